@@ -1,0 +1,172 @@
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
+use strum::Display;
+use ts_rs::TS;
+
+use crate::{RunId, Signal, Tags, Time};
+
+/// One conclusion about one benchmark, function or test, with every reason for it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Finding {
+    /// Derived from content, so it is the same on every machine.
+    pub id: String,
+    pub signal: Signal,
+    pub subject: String,
+    /// The subject without its package or suite, for narrow places.
+    pub title: String,
+    pub metric: String,
+    pub unit: String,
+    pub kind: FindingKind,
+    pub change: Change,
+    pub severity: Severity,
+    pub verdict: String,
+    pub confidence: Confidence,
+    pub next_step: String,
+    /// Who judged it: `driftbook`, or the name of a source.
+    pub origin: String,
+    /// Shared by findings at the same commits; without commits, by those of one comparison.
+    pub group: String,
+    pub recovered: bool,
+    pub before: Option<f64>,
+    pub after: Option<f64>,
+    /// Percent of `before` for a benchmark, points for a share or a rate. None from zero or nothing.
+    pub delta: Option<f64>,
+    /// The size of the change as it is shown: `+23.2%`, `+5.5 pt`.
+    pub delta_text: String,
+    /// Both levels as they are shown: `412 ms → 508 ms`.
+    pub levels_text: String,
+    /// What was compared with what.
+    pub compared: String,
+    pub at: At,
+    pub tags: Tags,
+    /// One sentence that a reviewer can paste.
+    pub summary: String,
+    pub evidence: Vec<Evidence>,
+}
+
+impl Finding {
+    /// The order of every list of findings: severity, then the kind of change, then its size.
+    pub fn worst_first(&self, other: &Self) -> Ordering {
+        let size = |finding: &Self| finding.delta.map_or(f64::INFINITY, f64::abs);
+        (other.severity.cmp(&self.severity))
+            .then(self.change.cmp(&other.change))
+            .then(self.signal.cmp(&other.signal))
+            .then(size(other).total_cmp(&size(self)))
+            .then_with(|| (&self.subject, &self.id).cmp(&(&other.subject, &other.id)))
+    }
+
+    pub fn is_regression_of(&self, least: Severity) -> bool {
+        self.change == Change::Regression && self.severity >= least
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum FindingKind {
+    /// A benchmark's level moved.
+    Step,
+    /// A function's share of the profile moved.
+    ShareChanged,
+    NewHotspot,
+    DisappearedHotspot,
+    NewlyFailing,
+    NewlyFlaky,
+    /// A test that the base lacks, and that fails.
+    NewFailingTest,
+    /// A test that already failed at times fails more often.
+    FailingMore,
+    Fixed,
+}
+
+/// In the order in which they deserve attention.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Change {
+    Regression,
+    Unstable,
+    /// It moved, and no direction is known to be better.
+    Changed,
+    Improvement,
+    Inconclusive,
+    /// It crossed a threshold, but the evidence explains that away.
+    Noise,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Severity {
+    Info,
+    Warning,
+    Critical,
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Confidence {
+    Low,
+    Medium,
+    High,
+}
+
+/// Where in history the change shows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct At {
+    /// The first changed run.
+    pub run_id: RunId,
+    pub commit: Option<String>,
+    pub time: Time,
+    pub range: Option<CommitRange>,
+}
+
+/// The commits that may hold the cause: after `from`, up to and including `to`, as git's `from..to`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct CommitRange {
+    pub from: String,
+    pub to: String,
+}
+
+/// A hash cut to the length at which git shows it. Any other name for a commit stays whole.
+pub fn short_commit(commit: &str) -> &str {
+    let is_hash = commit.len() >= 12 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
+    if is_hash { &commit[..7] } else { commit }
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, Display,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Effect {
+    Supports,
+    Weakens,
+    Missing,
+}
+
+/// One reason for or against believing that the change is real, with its numbers.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Evidence {
+    pub check: String,
+    pub effect: Effect,
+    pub detail: String,
+}
+
+impl Evidence {
+    pub fn new(check: &str, effect: Effect, detail: impl Into<String>) -> Self {
+        Self { check: check.into(), effect, detail: detail.into() }
+    }
+
+    /// Supports when the check `held`, and weakens otherwise.
+    pub fn weighed(check: &str, held: bool, detail: impl Into<String>) -> Self {
+        Self::new(check, if held { Effect::Supports } else { Effect::Weakens }, detail)
+    }
+}

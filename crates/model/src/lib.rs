@@ -1,0 +1,33 @@
+//! The words that every other crate speaks: runs, their measurements, findings and units.
+//!
+//! Nothing here reads or writes anything.
+
+mod benchmark;
+mod chart;
+mod digest;
+mod error;
+mod finding;
+mod profile;
+mod run;
+mod table;
+mod test_report;
+mod time;
+mod triage;
+pub mod units;
+mod work;
+
+pub use benchmark::{Benchmark, Measure, Series};
+pub use chart::{Chart, ChartSide, Point, Tick};
+pub use digest::Digest;
+pub use error::{Error, ErrorKind, IoContext, Result};
+pub use finding::{
+    At, Change, CommitRange, Confidence, Effect, Evidence, Finding, FindingKind, Severity,
+    short_commit,
+};
+pub use profile::{FunctionCost, Profile, ProfileBuilder, Sample, SampleType};
+pub use run::{Measurements, Run, RunFile, RunId, RunInfo, Signal, Tags};
+pub use table::{Column, ColumnKind, Row, RowSink};
+pub use test_report::{Outcome, Status, TestCase, TestName, TestReport, TestResult};
+pub use time::Time;
+pub use triage::{Triage, TriageState};
+pub use work::{Progress, Work};

@@ -1,0 +1,116 @@
+use std::{collections::BTreeMap, fmt};
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantNames};
+use ts_rs::TS;
+
+use crate::{Profile, Series, TestReport, Time};
+
+pub type Tags = BTreeMap<String, String>;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    TS,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantNames,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Signal {
+    Benchmark,
+    Profile,
+    Test,
+}
+
+/// Derived from a run's bytes, its name and the flags it was imported with.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, TS)]
+pub struct RunId(pub String);
+
+impl fmt::Display for RunId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// What is known about a run, apart from what it measured.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct RunInfo {
+    pub run_id: RunId,
+    pub signal: Signal,
+    pub format: String,
+    /// The file's name within what was imported.
+    pub source: String,
+    pub label: Option<String>,
+    pub commit_sha: Option<String>,
+    pub commit_time: Option<Time>,
+    pub branch: Option<String>,
+    pub started_at: Time,
+    pub job: Option<String>,
+    pub url: Option<String>,
+    pub tags: Tags,
+    /// How many benchmarks, distinct stacks or tests it holds.
+    pub items: usize,
+    /// Files that belong to this run but could not be read. While there are any, it is partial.
+    pub missing_files: Vec<String>,
+}
+
+impl RunInfo {
+    /// Where the run stands in history: by commit time where that is known.
+    pub fn order(&self) -> (Time, Time, &str, &RunId) {
+        (self.commit_time.unwrap_or(self.started_at), self.started_at, &self.source, &self.run_id)
+    }
+}
+
+/// One of the files that a run was read from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RunFile {
+    pub name: String,
+    pub digest: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Run {
+    pub info: RunInfo,
+    pub files: Vec<RunFile>,
+    pub data: Measurements,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Measurements {
+    Benchmarks(Vec<Series>),
+    Profile(Profile),
+    /// A report for each of the run's files, in the same order.
+    Tests(Vec<TestReport>),
+}
+
+impl Measurements {
+    pub fn signal(&self) -> Signal {
+        match self {
+            Self::Benchmarks(_) => Signal::Benchmark,
+            Self::Profile(_) => Signal::Profile,
+            Self::Tests(_) => Signal::Test,
+        }
+    }
+
+    /// How many benchmarks, distinct stacks or tests there are.
+    pub fn items(&self) -> usize {
+        match self {
+            Self::Benchmarks(series) => {
+                let names = series.iter().map(|series| &series.measure.benchmark);
+                names.collect::<std::collections::BTreeSet<_>>().len()
+            }
+            Self::Profile(profile) => profile.stacks.len(),
+            Self::Tests(reports) => reports.iter().map(|report| report.results.len()).sum(),
+        }
+    }
+}
