@@ -1,0 +1,136 @@
+//! Folded stacks: `root;caller;leaf 12`. The differential form ends each line in two counts.
+
+use driftbook_model::{Measurements, ProfileBuilder, SampleType, Tags};
+
+use crate::{Content, Fault, Format, Match, Parsed, excerpt, finite_number};
+
+pub const FORMAT: Format = Format {
+    name: "folded",
+    title: "folded stacks",
+    recognise,
+    parse: |content| parse(content, &["samples"]),
+};
+
+pub const DIFF_FORMAT: Format = Format {
+    name: "folded-diff",
+    title: "differential folded stacks",
+    recognise: recognise_diff,
+    parse: |content| {
+        let mut parsed = parse(content, &["before", "after"])?;
+        parsed.warnings.push(
+            "every line ends in two numbers, read as counts before and after; \
+             if the first belongs to the name, use --as folded"
+                .into(),
+        );
+        Ok(parsed)
+    },
+};
+
+fn stack_lines<'a>(content: &'a Content) -> impl Iterator<Item = (usize, &'a str)> {
+    let is_comment = |line: &str| line == "#" || line.starts_with("# ");
+    content.lines().filter(move |(_, line)| !line.is_empty() && !is_comment(line))
+}
+
+/// Splits off the last count. A line that is only a count has an empty stack.
+fn split_count(line: &str) -> Option<(&str, f64)> {
+    let (stack, count) = line.rsplit_once([' ', '\t']).unwrap_or(("", line));
+    Some((stack.trim_end(), finite_number(count)?))
+}
+
+/// Judges by the first lines, most of which must fit, so that a damaged file is still known.
+fn recognise(content: &Content) -> Match {
+    let lines: Vec<_> = stack_lines(content).take(200).collect();
+    let stacks: Vec<_> = lines.iter().filter_map(|(_, line)| split_count(line)).collect();
+    // Prose and logs put a space after a semicolon, and tables end a row's last field with one.
+    let has_callers =
+        |stack: &str| stack.contains(';') && !stack.ends_with(';') && !stack.contains("; ");
+    let deep = stacks.iter().filter(|(stack, _)| has_callers(stack)).count();
+    if deep > 0 && stacks.len() * 2 >= lines.len() && deep * 4 >= stacks.len() {
+        Match::Certain
+    } else if stacks.len() == lines.len() && stacks.iter().any(|(stack, _)| !stack.is_empty()) {
+        Match::Possible
+    } else {
+        Match::No
+    }
+}
+
+/// A name may end in a number, so only a file in which every line has two counts is differential.
+fn recognise_diff(content: &Content) -> Match {
+    let has_two = |line| split_count(line).and_then(|(rest, _)| split_count(rest)).is_some();
+    if stack_lines(content).all(|(_, line)| has_two(line)) { recognise(content) } else { Match::No }
+}
+
+fn parse(content: &Content, counts: &[&str]) -> Result<Parsed, Fault> {
+    let types = counts.iter().map(|name| SampleType::new(name, "count"));
+    let mut profile = ProfileBuilder::new(types.collect());
+    let mut values = vec![0.0; counts.len()];
+    let mut stack = Vec::new();
+    for (number, line) in stack_lines(content) {
+        let mut rest = line;
+        for value in values.iter_mut().rev() {
+            (rest, *value) = split_count(rest).ok_or_else(|| {
+                Fault::on_line(number, format_args!("{} does not end in a count", excerpt(line)))
+                    .help("a line reads: root;caller;leaf 12; mend it, or start it with \"# \"")
+            })?;
+        }
+        stack.clear();
+        stack.extend(frames(rest).map(|frame| profile.function(frame)));
+        profile.add(&stack, Tags::new(), &values);
+    }
+    let profile = profile.finish(counts.len() - 1);
+    if profile.samples.is_empty() {
+        return Err(Fault::new("it holds no stack"));
+    }
+    Ok(Parsed::single(Measurements::Profile(profile), None, Vec::new()))
+}
+
+fn frames(stack: &str) -> impl Iterator<Item = &str> {
+    let mut rest = stack;
+    std::iter::from_fn(move || {
+        let (frame, after) = rest.split_at(frame_end(rest));
+        let more = !rest.is_empty();
+        rest = after.strip_prefix(';').unwrap_or(after);
+        more.then_some(frame)
+    })
+    .filter(|frame| !frame.is_empty())
+}
+
+/// A semicolon ends a frame, unless it stands in brackets that close, as in Rust's `[T; 4]`.
+/// An opening bracket alone does not hold it: Java names an array type `[B`.
+fn frame_end(stack: &str) -> usize {
+    let first = stack.find(';').unwrap_or(stack.len());
+    if !stack[..first].contains('[') {
+        return first;
+    }
+    let mut depth = 0_usize;
+    let mut inside_from = None;
+    for (position, byte) in stack.bytes().enumerate() {
+        match byte {
+            b'[' => depth += 1,
+            b']' => depth = depth.saturating_sub(1),
+            b';' if depth == 0 => return position,
+            // One pair of brackets holds one semicolon, so a second means that it never closed.
+            b';' => match inside_from {
+                Some((start, outer)) if depth >= outer => return start,
+                _ => inside_from = Some((position, depth)),
+            },
+            _ => {}
+        }
+        inside_from = inside_from.filter(|(_, outer)| depth >= *outer);
+    }
+    inside_from.map_or(stack.len(), |(start, _)| start)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::frames;
+
+    #[test]
+    fn a_semicolon_stays_in_a_frame_only_between_brackets_that_close() {
+        let split = |stack| frames(stack).collect::<Vec<_>>();
+        assert_eq!(split("a;<[T; _]>::f;b_[k]"), ["a", "<[T; _]>::f", "b_[k]"]);
+        assert_eq!(split("a;f<[[u8; 4]; 2]>;b"), ["a", "f<[[u8; 4]; 2]>", "b"]);
+        assert_eq!(split("a;copy([BI);b;c_[k]"), ["a", "copy([BI)", "b", "c_[k]"]);
+        assert_eq!(split("copy([BI);b_[j]"), ["copy([BI)", "b_[j]"]);
+    }
+}

@@ -1,0 +1,219 @@
+//! The text that `go test -bench` prints.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use driftbook_model::{Benchmark, Measure, Measurements, Series, Tags, units::count};
+use indexmap::IndexMap;
+
+use crate::{Content, Fault, Format, Match, Parsed, ParsedRun, excerpt, finite_number};
+
+pub const FORMAT: Format = Format { name: "go", title: "Go benchmark text", recognise, parse };
+
+/// The configuration that describes a machine. Results from different machines are different runs.
+const MACHINE_KEYS: [&str; 3] = ["goos", "goarch", "cpu"];
+
+fn recognise(content: &Content) -> Match {
+    let is_result = |line| !matches!(result(line), Line::Other | Line::Interrupted);
+    if content.lines().any(|(_, line)| is_result(line)) { Match::Certain } else { Match::No }
+}
+
+enum Line<'a> {
+    Result {
+        name: &'a str,
+        values: Vec<(f64, &'a str)>,
+    },
+    Damaged(String),
+    /// The benchmark printed something between its name and its numbers.
+    Interrupted,
+    Other,
+}
+
+fn result(line: &str) -> Line<'_> {
+    let is_name = |rest: &str| !rest.starts_with(char::is_lowercase);
+    if !line.strip_prefix("Benchmark").is_some_and(is_name) {
+        return Line::Other;
+    }
+    let fields: Vec<_> = line.split_whitespace().collect();
+    let [name, iterations, pairs @ ..] = fields.as_slice() else { return Line::Other };
+    // Go puts a tab after the name, which sets its lines apart from prose about benchmarks.
+    let from_go = line[name.len()..].trim_start_matches(' ').starts_with('\t');
+    if iterations.parse::<u64>().is_err() {
+        return if from_go { Line::Interrupted } else { Line::Other };
+    }
+    let values = pairs.chunks(2).map(|pair| match *pair {
+        [value, unit] if finite_number(unit).is_none() => match value.parse() {
+            Ok(value) => Ok((value, unit)),
+            Err(_) => Err(format!("{} before {} is not a number", excerpt(value), excerpt(unit))),
+        },
+        _ => Err(format!("the value {} has no unit", excerpt(pair[0]))),
+    });
+    match values.collect::<Result<Vec<_>, _>>() {
+        Ok(values) if !values.is_empty() => Line::Result { name, values },
+        Ok(_) if from_go => Line::Damaged("the result has no value".into()),
+        Err(cause) if from_go || line.contains("/op") => Line::Damaged(cause),
+        _ => Line::Other,
+    }
+}
+
+fn configuration(line: &str) -> Option<(&str, &str)> {
+    let (key, value) = line.split_once(':')?;
+    let is_key = key.starts_with(char::is_lowercase)
+        && !key.contains(|letter: char| letter.is_whitespace() || letter.is_uppercase());
+    (is_key && (value.is_empty() || value.starts_with([' ', '\t']))).then(|| (key, value.trim()))
+}
+
+/// What a `Unit` line says about a unit.
+#[derive(Clone, Copy, Default)]
+struct Declared {
+    higher_is_better: Option<bool>,
+    exact: bool,
+}
+
+/// Samples by package, benchmark and printed unit.
+type Samples<'a> = IndexMap<(&'a str, &'a str, &'a str), Vec<f64>>;
+type Configuration<'a> = BTreeMap<&'a str, &'a str>;
+
+#[derive(Default)]
+struct Reader<'a> {
+    configuration: Configuration<'a>,
+    declared: HashMap<&'a str, Declared>,
+    machines: Vec<(Tags, Samples<'a>)>,
+    /// The configuration under which each machine first ran each benchmark.
+    first_seen: HashMap<(usize, &'a str, &'a str), Configuration<'a>>,
+    varied_keys: BTreeSet<&'a str>,
+    interrupted: Vec<usize>,
+    not_finite: Vec<usize>,
+}
+
+fn parse(content: &Content) -> Result<Parsed, Fault> {
+    let mut reader = Reader::default();
+    for (number, line) in content.lines() {
+        match result(line) {
+            Line::Result { name, values } => reader.record(number, name, &values),
+            Line::Damaged(cause) => {
+                return Err(Fault::on_line(number, cause).help(
+                    "a result reads: BenchmarkName 1000 452.5 ns/op; mend or remove the line",
+                ));
+            }
+            Line::Interrupted => reader.interrupted.push(number),
+            Line::Other => reader.note(line),
+        }
+    }
+    reader.finish()
+}
+
+impl<'a> Reader<'a> {
+    fn note(&mut self, line: &'a str) {
+        let mut fields = line.split_whitespace();
+        if let (Some("Unit"), Some(unit)) = (fields.next(), fields.next()) {
+            let declared = self.declared.entry(unit).or_default();
+            for field in fields {
+                match field {
+                    "better=higher" => declared.higher_is_better = Some(true),
+                    "better=lower" => declared.higher_is_better = Some(false),
+                    "assume=exact" => declared.exact = true,
+                    _ => {}
+                }
+            }
+        } else if let Some((key, value)) = configuration(line) {
+            match value {
+                "" => self.configuration.remove(key),
+                _ => self.configuration.insert(key, value),
+            };
+        }
+    }
+
+    fn record(&mut self, line: usize, name: &'a str, values: &[(f64, &'a str)]) {
+        let package = self.configuration.get("pkg").copied().unwrap_or_default();
+        let machine = self.machine();
+        let first = self.first_seen.entry((machine, package, name));
+        let first = first.or_insert_with(|| self.configuration.clone());
+        let differs =
+            |key: &&str| self.configuration.get(key).is_some_and(|now| *now != first[key]);
+        self.varied_keys.extend(first.keys().copied().filter(differs));
+
+        for &(value, unit) in values {
+            if value.is_finite() {
+                self.machines[machine].1.entry((package, name, unit)).or_default().push(value);
+            } else {
+                self.not_finite.push(line);
+            }
+        }
+    }
+
+    /// The machine that the configuration describes. Go does not always print every key, so a key
+    /// that one description lacks does not tell two machines apart.
+    fn machine(&mut self) -> usize {
+        let described =
+            || MACHINE_KEYS.iter().filter_map(|key| self.configuration.get_key_value(key));
+        let agrees = |tags: &Tags| {
+            described().all(|(key, value)| tags.get(*key).is_none_or(|known| known == value))
+        };
+        let known = self.machines.iter().position(|(tags, _)| agrees(tags));
+        let machine = known.unwrap_or(self.machines.len());
+        if known.is_none() {
+            self.machines.push(Default::default());
+        }
+        self.machines[machine].0.extend(described().map(|(k, v)| (k.to_string(), v.to_string())));
+        machine
+    }
+
+    fn finish(self) -> Result<Parsed, Fault> {
+        if self.machines.iter().all(|(_, samples)| samples.is_empty()) {
+            return Err(Fault::new("it holds no Go benchmark result")
+                .help("save the output of: go test -bench . -count 10"));
+        }
+        let left_out = |lines: &[usize], what: &str, why: &str| {
+            let first = lines.first()?;
+            Some(format!("left out {} {why}, the first on line {first}", count(lines.len(), what)))
+        };
+        let pooled = self.varied_keys.iter().map(|key| {
+            format!("samples taken under different values of \"{key}\" are pooled in one run")
+        });
+        let warnings = [
+            left_out(&self.interrupted, "result", "that other output cut into"),
+            left_out(&self.not_finite, "value", "of NaN or infinity"),
+        ];
+        let warnings = warnings.into_iter().flatten().chain(pooled).collect();
+
+        let runs = self.machines.into_iter().map(|(tags, samples)| {
+            let series = samples.into_iter().map(|((package, name, unit), values)| {
+                let benchmark = Benchmark { scope: package.into(), name: name.into() };
+                let declared = self.declared.get(unit).copied().unwrap_or_default();
+                in_base_units(benchmark, unit, declared, values)
+            });
+            ParsedRun { data: Measurements::Benchmarks(series.collect()), time: None, tags }
+        });
+        Ok(Parsed { runs: runs.collect(), warnings })
+    }
+}
+
+fn in_base_units(
+    benchmark: Benchmark,
+    printed: &str,
+    declared: Declared,
+    values: Vec<f64>,
+) -> Series {
+    let (metric, higher_is_better) = match printed {
+        "ns/op" | "sec/op" => ("time", Some(false)),
+        "MB/s" | "B/s" => ("throughput", Some(true)),
+        "B/op" | "allocs/op" => (printed, Some(false)),
+        _ => (printed, None),
+    };
+    let (numerator, denominator) = printed.split_once('/').unwrap_or((printed, ""));
+    let (unit, convert): (_, fn(f64) -> f64) = match (numerator.rsplit('-').next(), denominator) {
+        (Some("MB"), "s") => ("B/s", |value| value * 1e6),
+        (Some("B" | "bytes"), "s") => ("B/s", |value| value),
+        (Some("ns"), _) => ("s", |value| value / 1e9),
+        (Some("sec"), _) => ("s", |value| value),
+        (Some("MB"), _) => ("B", |value| value * 1e6),
+        (Some("B" | "bytes"), _) => ("B", |value| value),
+        _ => (printed, |value| value),
+    };
+    Series {
+        measure: Measure { benchmark, metric: metric.into(), unit: unit.into() },
+        higher_is_better: declared.higher_is_better.or(higher_is_better),
+        exact: declared.exact,
+        values: values.into_iter().map(|value| convert(value).clamp(f64::MIN, f64::MAX)).collect(),
+    }
+}

@@ -1,0 +1,160 @@
+//! Bytes in, measurements out. Each format is one module and one line of [`FORMATS`].
+//!
+//! No reader opens a file or looks at a file's name: extensions lie.
+
+mod compression;
+mod content;
+mod folded;
+mod go_bench;
+mod junit;
+mod pprof;
+
+use std::fmt;
+
+use driftbook_model::{Error, Measurements, Tags, Time};
+
+pub use compression::MAX_BYTES;
+use content::Content;
+
+/// A kind of result file.
+pub struct Format {
+    /// What `--as` takes and the `runs` view shows.
+    pub name: &'static str,
+    pub title: &'static str,
+    recognise: fn(&Content) -> Match,
+    parse: fn(&Content) -> Result<Parsed, Fault>,
+}
+
+/// Every format, in the order in which they are tried.
+pub const FORMATS: &[Format] =
+    &[pprof::FORMAT, junit::FORMAT, go_bench::FORMAT, folded::DIFF_FORMAT, folded::FORMAT];
+
+impl Format {
+    pub fn named(name: &str) -> Result<&'static Self, Error> {
+        FORMATS.iter().find(|format| format.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
+            Error::input(format!("there is no format \"{name}\""))
+                .help(format!("the formats are {}", names.join(", ")))
+        })
+    }
+}
+
+/// How well some content fits a format.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Match {
+    No,
+    /// It would read, but so would text that is something else.
+    Possible,
+    Certain,
+}
+
+/// How the format of some content is settled.
+#[derive(Clone, Copy)]
+pub enum Detection {
+    /// Only content that is unmistakably a result counts, as befits a file met in a folder.
+    Strict,
+    /// The user named the file, so it is taken to be a result if it can be one.
+    Lenient,
+    Given(&'static Format),
+}
+
+/// What one file holds.
+#[derive(Debug)]
+pub struct Parsed {
+    pub runs: Vec<ParsedRun>,
+    /// What was left out or could not be understood, though the file could be read.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct ParsedRun {
+    pub data: Measurements,
+    /// When it ran, if the file says.
+    pub time: Option<Time>,
+    pub tags: Tags,
+}
+
+impl Parsed {
+    fn single(data: Measurements, time: Option<Time>, warnings: Vec<String>) -> Self {
+        Self { runs: vec![ParsedRun { data, time, tags: Tags::new() }], warnings }
+    }
+}
+
+/// Why a result file cannot be read.
+#[derive(Debug)]
+pub struct Fault {
+    /// Such as `line 14`.
+    place: Option<String>,
+    cause: String,
+    help: Option<&'static str>,
+}
+
+impl Fault {
+    fn new(cause: impl fmt::Display) -> Self {
+        Self { place: None, cause: cause.to_string(), help: None }
+    }
+
+    fn at(place: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self { place: Some(place.to_string()), ..Self::new(cause) }
+    }
+
+    /// `line` counts from 1.
+    fn on_line(line: usize, cause: impl fmt::Display) -> Self {
+        Self::at(format_args!("line {line}"), cause)
+    }
+
+    fn help(self, help: &'static str) -> Self {
+        Self { help: Some(help), ..self }
+    }
+
+    pub fn in_file(self, file: impl fmt::Display) -> Error {
+        let place = self.place.map(|place| format!(", {place}")).unwrap_or_default();
+        let error = Error::input(format!("{file}{place}: {}", self.cause));
+        Error { help: self.help.map(Into::into), ..error }
+    }
+}
+
+/// A result file that could not be read.
+pub struct Broken {
+    /// None when it broke before its format showed.
+    pub format: Option<&'static Format>,
+    pub fault: Fault,
+}
+
+/// Reads a file's bytes, compressed or not. `None` means that they are no result.
+pub fn read(
+    bytes: &[u8],
+    detection: Detection,
+) -> Result<Option<(&'static Format, Parsed)>, Broken> {
+    let bytes = compression::expand(bytes).map_err(|fault| Broken { format: None, fault })?;
+    let content = Content::new(&bytes);
+    let first = |least| FORMATS.iter().find(|format| (format.recognise)(&content) >= least);
+    let format = match detection {
+        Detection::Strict => first(Match::Certain),
+        Detection::Lenient => first(Match::Certain).or_else(|| first(Match::Possible)),
+        Detection::Given(format) => Some(format),
+    };
+    let Some(format) = format else { return Ok(None) };
+    let parsed =
+        (format.parse)(&content).map_err(|fault| Broken { format: Some(format), fault })?;
+    Ok(Some((format, parsed)))
+}
+
+/// How much of a file [`may_be_result`] wants to see.
+pub const HEAD_BYTES: usize = 8192;
+
+/// Whether a file that starts with `head` is worth reading to its end.
+pub fn may_be_result(head: &[u8]) -> bool {
+    compression::is_compressed(head) || content::is_text(head) || pprof::starts_profile(head)
+}
+
+/// A finite decimal number. Rust's own parser also takes `inf` and `NaN`.
+fn finite_number(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+/// The start of `text` in quotes, for a message.
+fn excerpt(text: &str) -> String {
+    let start: String = text.chars().take(60).collect();
+    format!("{start:?}{}", if start.len() < text.len() { "…" } else { "" })
+}
