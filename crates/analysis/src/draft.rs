@@ -1,0 +1,153 @@
+//! What every detector's finding has in common: its id, its place in history, its summary.
+
+use driftbook_model::{
+    At, Change, Chart, ChartSide, CommitRange, Confidence, Digest, Evidence, Finding, FindingKind,
+    Point, RunInfo, Severity, Signal, short_commit, units::quantity,
+};
+
+use crate::pairing::{Pair, in_brackets};
+
+/// A detector's conclusion about one subject.
+pub(crate) struct Judgement {
+    pub kind: FindingKind,
+    pub change: Change,
+    pub severity: Severity,
+    pub confidence: Confidence,
+    pub verdict: String,
+    pub next_step: String,
+}
+
+/// What one side measured: its level, and the values behind it with their runs.
+pub(crate) struct Level<'a> {
+    pub value: Option<f64>,
+    pub interval: Option<(f64, f64)>,
+    pub points: Vec<(&'a RunInfo, f64)>,
+}
+
+pub(crate) struct Draft<'a> {
+    pub signal: Signal,
+    pub subject: String,
+    pub title: String,
+    /// What tells this subject from others that are shown by the same name.
+    pub identity: Vec<&'a str>,
+    pub metric: &'a str,
+    pub unit: &'a str,
+    pub judgement: Judgement,
+    pub before: Level<'a>,
+    pub after: Level<'a>,
+    pub delta: Option<f64>,
+    pub delta_text: String,
+    /// What happened, completing a sentence that starts with the subject.
+    pub happened: String,
+    /// What one point of the chart is.
+    pub caption: &'a str,
+    pub evidence: Vec<Evidence>,
+}
+
+impl Draft<'_> {
+    pub fn finish(mut self, pair: &Pair) -> (Finding, Chart) {
+        let sides = pair.sides;
+        let variant = in_brackets(&pair.variant);
+        let id = Digest::of("finding").and(&sides.id).and(self.signal.to_string());
+        let id = id.and_all(&self.identity).and(self.metric).and(self.unit).and(&variant).id();
+        let at = self.locate(pair);
+        let since = at.commit.as_deref().map(|commit| format!(" at {}", short_commit(commit)));
+        let shown = |level: &Level| level.value.map_or("none".into(), |v| quantity(v, self.unit));
+        let levels_text = format!("{} → {}", shown(&self.before), shown(&self.after));
+        let chart = Chart::new(
+            self.caption,
+            self.unit,
+            self.chart_side(&sides.base.label, &self.before),
+            self.chart_side(&sides.new.label, &self.after),
+        );
+        self.evidence.sort_by_key(|evidence| evidence.effect);
+        let Judgement { kind, change, severity, confidence, verdict, next_step } = self.judgement;
+        let doubt = match change {
+            Change::Inconclusive => ", but the evidence is inconclusive",
+            Change::Noise => ", which is within its noise",
+            _ => "",
+        };
+        let (subject, happened, since) = (self.subject, self.happened, since.unwrap_or_default());
+        let finding = Finding {
+            id,
+            signal: self.signal,
+            summary: format!("{subject}{variant} {happened}{since}{doubt}."),
+            subject,
+            title: format!("{}{variant}", self.title),
+            metric: self.metric.into(),
+            unit: self.unit.into(),
+            kind,
+            change,
+            severity,
+            verdict,
+            confidence,
+            next_step,
+            origin: "driftbook".into(),
+            group: match &at.range {
+                Some(range) => format!("{}..{}", range.from, range.to),
+                None => sides.id.clone(),
+            },
+            recovered: false,
+            before: self.before.value,
+            after: self.after.value,
+            delta: self.delta,
+            delta_text: self.delta_text,
+            levels_text,
+            compared: format!("{} → {}", sides.base.label, sides.new.label),
+            at,
+            tags: pair.shared_tags(),
+            evidence: self.evidence,
+        };
+        (finding, chart)
+    }
+
+    fn chart_side(&self, label: &str, level: &Level) -> ChartSide {
+        let point = |&(run, value): &(&RunInfo, f64)| {
+            let origin = run.commit_sha.as_deref().map_or(run.source.as_str(), short_commit);
+            let (shown, time) = (quantity(value, self.unit), run.started_at.to_minute());
+            Point { value, label: format!("{shown} · {origin} · {time}") }
+        };
+        ChartSide {
+            label: label.into(),
+            points: level.points.iter().map(point).collect(),
+            count: level.points.len(),
+            level: level.value,
+            interval: level.interval,
+        }
+    }
+
+    /// The new side may span commits. The change is put where its runs stop fitting the old level.
+    fn locate(&self, pair: &Pair) -> At {
+        let points = &self.after.points;
+        let gain = |&(_, value): &(&RunInfo, f64)| match (self.before.value, self.after.value) {
+            (Some(before), Some(after)) => (value - after).abs() - (value - before).abs(),
+            _ => 0.0,
+        };
+        let intermittent = self.judgement.kind == FindingKind::NewlyFlaky;
+        let (mut first, mut best, mut sum) = (0, 0.0, 0.0);
+        for (index, step) in points.windows(2).enumerate() {
+            sum += gain(&step[0]);
+            if step[0].0.run_id != step[1].0.run_id && sum > best {
+                (first, best) = (index + 1, sum);
+            }
+        }
+        if intermittent {
+            first =
+                points.iter().position(|&(_, value)| Some(value) != self.before.value).unwrap_or(0);
+        }
+
+        let run = points.get(first).map_or(&pair.new[0].info, |&(run, _)| run);
+        // A pass proves little about a test that fails only at times, so its range starts at the base.
+        let unchanged = if intermittent { &[][..] } else { &points[..first] };
+        let earlier = pair.base.iter().map(|run| &run.info).chain(unchanged.iter().map(|p| p.0));
+        let from = earlier.filter_map(|run| run.commit_sha.as_ref());
+        let from = from.rev().find(|&commit| Some(commit) != run.commit_sha.as_ref());
+        let range = from.zip(run.commit_sha.as_ref());
+        At {
+            run_id: run.run_id.clone(),
+            commit: run.commit_sha.clone(),
+            time: run.order().0,
+            range: range.map(|(from, to)| CommitRange { from: from.clone(), to: to.clone() }),
+        }
+    }
+}

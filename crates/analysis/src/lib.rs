@@ -1,0 +1,66 @@
+//! Runs in, findings out. Every function is pure: the same runs always give the same findings.
+
+mod benchmarks;
+mod draft;
+mod pairing;
+mod profiles;
+pub mod stats;
+mod test_results;
+mod thresholds;
+
+use std::collections::BTreeSet;
+
+use driftbook_model::{Chart, Error, Finding, Result, Signal};
+use serde::Serialize;
+use ts_rs::TS;
+
+pub use pairing::Side;
+use pairing::Sides;
+pub use thresholds::Thresholds;
+
+/// Everything that comparing two sides showed.
+#[derive(Debug, Default)]
+pub struct Comparison {
+    /// The same for the same two sides, on any machine.
+    pub id: String,
+    /// Worst first.
+    pub findings: Vec<(Finding, Chart)>,
+    /// How many benchmark metrics, functions and tests were on both sides.
+    pub compared: Compared,
+    pub added: BTreeSet<Subject>,
+    pub removed: BTreeSet<Subject>,
+    /// What could not be compared or judged, and why.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, TS)]
+pub struct Compared {
+    pub benchmark_metrics: usize,
+    pub functions: usize,
+    pub tests: usize,
+}
+
+/// A benchmark or test that only one side has.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
+pub struct Subject {
+    pub signal: Signal,
+    pub subject: String,
+}
+
+/// Compares each signal that both sides have.
+pub fn compare(base: &Side, new: &Side, thresholds: &Thresholds) -> Result<Comparison> {
+    let sides = Sides::new(base, new);
+    let mut comparison = Comparison { id: sides.id.clone(), ..Comparison::default() };
+    comparison.notes.extend(sides.partial_runs());
+    let [of_benchmarks, of_profiles, of_tests] = [Signal::Benchmark, Signal::Profile, Signal::Test]
+        .map(|signal| sides.pairs(signal, &mut comparison.notes));
+    let paired = benchmarks::compare(&of_benchmarks, thresholds, &mut comparison)
+        | profiles::compare(&of_profiles, thresholds, &mut comparison)
+        | test_results::compare(&of_tests, thresholds, &mut comparison);
+    if !paired {
+        let message = format!("{} and {} have nothing to compare", base.label, new.label);
+        return Err(Error::input(message).help(comparison.notes.join(" ")));
+    }
+    comparison.findings.sort_by(|(one, _), (other, _)| one.worst_first(other));
+    Ok(comparison)
+}

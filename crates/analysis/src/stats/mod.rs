@@ -1,0 +1,75 @@
+//! The statistics behind findings. All of them take finite numbers.
+
+mod mann_whitney;
+
+pub use mann_whitney::{least_p, mann_whitney, samples_needed};
+use statrs::{
+    distribution::{Binomial, DiscreteCDF},
+    function::{erf::erfc, factorial::ln_binomial},
+};
+
+/// The middle of a sample, and how well it is known.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Median {
+    pub value: f64,
+    /// At least 95% sure to hold the true median, whatever the distribution. It takes 6 samples.
+    pub interval: Option<(f64, f64)>,
+}
+
+impl Median {
+    pub fn of(values: &[f64]) -> Option<Self> {
+        let mut sorted = values.to_vec();
+        sorted.sort_by(f64::total_cmp);
+        let last = sorted.len().checked_sub(1)?;
+        let below = Binomial::new(0.5, sorted.len() as u64).ok()?;
+        let ranks: Vec<_> = (0..=last / 2).collect();
+        let rank = ranks.partition_point(|&rank| below.cdf(rank as u64) <= 0.025).checked_sub(1);
+        Some(Self {
+            value: sorted[last / 2].midpoint(sorted[last.div_ceil(2)]),
+            interval: rank.map(|rank| (sorted[rank], sorted[last - rank])),
+        })
+    }
+}
+
+/// Benjamini–Hochberg q-values, in the order of `p_values`. Among those at or under a level, that
+/// share is expected to be false at most.
+pub fn false_discovery_rates(p_values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<_> = (0..p_values.len()).collect();
+    order.sort_by(|&one, &other| p_values[one].total_cmp(&p_values[other]));
+    let mut rates = vec![1.0; p_values.len()];
+    let mut least = 1.0_f64;
+    for (rank, &index) in order.iter().enumerate().rev() {
+        least = least.min(p_values[index] * p_values.len() as f64 / (rank + 1) as f64);
+        rates[index] = least;
+    }
+    rates
+}
+
+/// So many `hits` in so many `trials`.
+#[derive(Clone, Copy, Debug)]
+pub struct Rate {
+    pub hits: u64,
+    pub trials: u64,
+}
+
+/// Fisher's exact test, one-sided: the chance of so high a `sample` rate if it is really the base's.
+pub fn fisher_greater(sample: Rate, base: Rate) -> f64 {
+    let hits = sample.hits + base.hits;
+    let tables = ln_binomial(sample.trials + base.trials, hits);
+    let chance = |own: u64| {
+        (ln_binomial(sample.trials, own) + ln_binomial(base.trials, hits - own) - tables).exp()
+    };
+    (sample.hits..=hits.min(sample.trials)).map(chance).sum::<f64>().min(1.0)
+}
+
+/// The two-sided chance of so large a gap between two shares of many samples, by the normal curve.
+/// Each is a part and its whole.
+pub fn share_gap(one: (f64, f64), other: (f64, f64)) -> f64 {
+    let pooled = (one.0 + other.0) / (one.1 + other.1);
+    let spread = (pooled * (1.0 - pooled) * (1.0 / one.1 + 1.0 / other.1)).sqrt();
+    if spread > 0.0 { normal_tails((one.0 / one.1 - other.0 / other.1) / spread) } else { 1.0 }
+}
+
+fn normal_tails(z: f64) -> f64 {
+    erfc(z.abs() / std::f64::consts::SQRT_2)
+}
