@@ -1,0 +1,104 @@
+//! SQLite, for the small records that cannot be rebuilt from anything else.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use driftbook_model::{Error, IoContext, Result, Time, Work};
+use rusqlite::{Connection, params};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::{
+    engine::OrFail,
+    lock::{Access, Lock},
+    migration::{self, Scripts},
+};
+
+const SCRIPTS: Scripts = &[include_str!("../migrations/catalog/1.sql")];
+
+pub struct Catalog {
+    connection: Connection,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+pub struct PastQuery {
+    pub ran_at: Time,
+    pub sql: String,
+    pub rows: usize,
+}
+
+impl Catalog {
+    pub fn open(folder: &Path, work: &Work) -> Result<Self> {
+        Self::open_with(folder.join("catalog.sqlite"), SCRIPTS, work)
+    }
+
+    fn open_with(path: PathBuf, scripts: Scripts, work: &Work) -> Result<Self> {
+        let failed = |cause| Error::other(format!("cannot open {}: {cause}", path.display()));
+        let _migrating = Lock::take(&path.with_extension("lock"), Access::Write, work)?;
+        let connection = Connection::open(&path).map_err(failed)?;
+        connection.busy_timeout(Duration::from_secs(30)).map_err(failed)?;
+        let version =
+            connection.pragma_query_value(None, "user_version", |row| row.get::<_, u32>(0));
+        let version = version.map_err(failed)? as usize;
+        let pending = migration::pending(&path, version, scripts)?;
+        if !pending.is_empty() {
+            if version > 0 {
+                let backup = migration::backup_path(&path, version);
+                fs::write(&backup, "").cannot("write", &backup)?;
+                connection.execute("VACUUM INTO ?", [backup.to_string_lossy()]).map_err(failed)?;
+            }
+            let (sql, latest) = (pending.join("\n;"), scripts.len());
+            let sql = format!("BEGIN IMMEDIATE; {sql}\n; PRAGMA user_version = {latest}; COMMIT");
+            connection.execute_batch(&sql).map_err(failed)?;
+        }
+        Ok(Self { connection })
+    }
+
+    pub fn record_query(&self, query: &PastQuery) -> Result<()> {
+        let sql = "INSERT INTO query_history (ran_at, sql, rows) VALUES (?, ?, ?)";
+        let values = params![query.ran_at.micros(), query.sql, query.rows as i64];
+        self.connection.execute(sql, values).map(drop).or_fail()
+    }
+
+    /// The latest run of each distinct query, newest first.
+    pub fn query_history(&self, most: u32) -> Result<Vec<PastQuery>> {
+        let sql =
+            "SELECT max(ran_at), sql, rows FROM query_history GROUP BY sql ORDER BY 1 DESC LIMIT ?";
+        let mut statement = self.connection.prepare(sql).or_fail()?;
+        let queries = statement.query_map([most], |row| {
+            let ran_at = Time::from_micros(row.get(0)?).unwrap_or_else(Time::now);
+            Ok(PastQuery { ran_at, sql: row.get(1)?, rows: row.get::<_, i64>(2)? as usize })
+        });
+        queries.and_then(Iterator::collect).or_fail()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_older_catalog_migrates_after_a_backup_and_is_then_refused_untouched() {
+        const NEWER: Scripts = &[SCRIPTS[0], "CREATE TABLE extra (id INTEGER)"];
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("catalog.sqlite");
+        let open =
+            |path: &Path, scripts| Catalog::open_with(path.into(), scripts, &Work::unwatched());
+        let query = PastQuery { ran_at: Time::now(), sql: "SELECT 1".into(), rows: 1 };
+        open(&path, SCRIPTS).unwrap().record_query(&query).unwrap();
+
+        let backup = migration::backup_path(&path, 1);
+        for (path, scripts) in [(&path, NEWER), (&backup, SCRIPTS)] {
+            assert_eq!(
+                open(path, scripts).unwrap().query_history(9).unwrap(),
+                std::slice::from_ref(&query)
+            );
+        }
+        let migrated = fs::read(&path).unwrap();
+        assert!(open(&path, SCRIPTS).err().unwrap().message.contains("format version 2"));
+        assert!(fs::read(&path).unwrap() == migrated);
+    }
+}

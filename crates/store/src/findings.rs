@@ -1,0 +1,80 @@
+use driftbook_model::{Chart, Finding, Result, RunId};
+use duckdb::Row;
+use serde::de::DeserializeOwned;
+
+use crate::{
+    Session,
+    columns::texts,
+    engine::{OrFail, json},
+    runs::unreadable,
+};
+
+/// A finding, and the few values of its sparkline.
+pub struct StoredFinding {
+    pub finding: Finding,
+    pub spark: Vec<f64>,
+}
+
+impl Session {
+    /// Replaces whatever the same comparison found before, in the signals that it covers now.
+    pub fn save_findings(
+        &self,
+        comparison: &str,
+        runs: &[&RunId],
+        findings: &[(Finding, Chart)],
+    ) -> Result<()> {
+        let run_ids = json(runs)?;
+        let sql = "DELETE FROM internal.findings WHERE comparison = ? AND (finding ->> 'signal') IN
+                   (SELECT signal FROM internal.runs WHERE run_id IN (SELECT unnest(?::JSON::VARCHAR[])))";
+        self.engine.execute(sql, [comparison, &run_ids]).or_fail()?;
+        let sql = "INSERT INTO internal.compared_runs
+                   SELECT ?, unnest(?::JSON::VARCHAR[]) EXCEPT FROM internal.compared_runs";
+        self.engine.execute(sql, [comparison, &run_ids]).or_fail()?;
+
+        let rows = findings.iter().map(|(finding, chart)| {
+            Ok([
+                finding.id.clone(),
+                comparison.into(),
+                json(finding)?,
+                json(&chart.spark())?,
+                json(chart)?,
+            ])
+        });
+        let rows = rows.collect::<Result<Vec<_>>>()?;
+        let columns = (0..5).map(|column| texts(rows.iter().map(|row| row[column].as_str())));
+        self.engine.append("findings", [columns.collect()])
+    }
+
+    /// Worst first.
+    pub fn findings(&self) -> Result<Vec<StoredFinding>> {
+        let mut all =
+            self.engine.all("SELECT finding, spark FROM internal.findings", [], |row| {
+                Ok(StoredFinding { finding: parsed(row, 0)?, spark: parsed(row, 1)? })
+            })?;
+        all.sort_by(|one, other| one.finding.worst_first(&other.finding));
+        Ok(all)
+    }
+
+    pub fn chart(&self, finding: &str) -> Result<Option<Chart>> {
+        let sql = "SELECT chart FROM internal.findings WHERE id = ?";
+        Ok(self.engine.all(sql, [finding], |row| parsed(row, 0))?.pop())
+    }
+
+    /// `run_ids` is a JSON array.
+    pub(crate) fn remove_findings_of(&self, run_ids: &str) -> Result<usize> {
+        let remove = |table| {
+            let sql = format!(
+                "DELETE FROM internal.{table} WHERE comparison IN (SELECT comparison
+                 FROM internal.compared_runs WHERE run_id IN (SELECT unnest(?::JSON::VARCHAR[])))"
+            );
+            self.engine.execute(&sql, [run_ids]).or_fail()
+        };
+        let removed = remove("findings")?;
+        remove("compared_runs")?;
+        Ok(removed)
+    }
+}
+
+fn parsed<T: DeserializeOwned>(row: &Row, column: usize) -> duckdb::Result<T> {
+    Ok(serde_json::from_str(&row.get::<_, String>(column)?).map_err(unreadable)?)
+}

@@ -1,0 +1,21 @@
+//! The workspace's two databases, and the sandbox in which people's SQL runs.
+//!
+//! Nothing is held open between operations, so the window and any number of commands can share a
+//! workspace. This crate knows no file format and no statistic.
+
+mod catalog;
+mod columns;
+mod engine;
+mod findings;
+mod lock;
+mod migration;
+mod results;
+mod runs;
+mod sandbox;
+mod session;
+
+pub use catalog::{Catalog, PastQuery};
+pub use findings::StoredFinding;
+pub use results::{ResultFile, Results};
+pub use sandbox::{Sandbox, View};
+pub use session::{Session, Store};

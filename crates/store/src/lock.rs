@@ -1,0 +1,54 @@
+//! Many readers or one writer, between threads and between processes.
+//!
+//! DuckDB's own lock belongs to a whole process and fails instead of waiting, so it cannot serve.
+
+use std::{
+    fs::{File, TryLockError},
+    path::Path,
+    thread,
+    time::{Duration, Instant},
+};
+
+use driftbook_model::{IoContext, Result, Work};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    Write,
+}
+
+/// Held until it is dropped, or until its process ends in any way.
+pub(crate) struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    /// Whoever waits holds the queue, so a writer between two batches cannot jump back in.
+    pub fn store(folder: &Path, access: Access, work: &Work) -> Result<Self> {
+        let _queue = Self::take(&folder.join("store.queue"), Access::Write, work)?;
+        Self::take(&folder.join("store.lock"), access, work)
+    }
+
+    pub fn take(path: &Path, access: Access, work: &Work) -> Result<Self> {
+        let options = File::options().create(true).append(true).read(true).open(path);
+        let file = options.cannot("open", path)?;
+        let started = Instant::now();
+        let mut said = false;
+        loop {
+            let attempt = match access {
+                Access::Read => file.try_lock_shared(),
+                Access::Write => file.try_lock(),
+            };
+            match attempt {
+                Ok(()) => return Ok(Self { _file: file }),
+                Err(TryLockError::Error(cause)) => return Err(cause).cannot("lock", path),
+                Err(TryLockError::WouldBlock) => work.check()?,
+            }
+            if !said && started.elapsed() > Duration::from_millis(500) {
+                work.waiting("Waiting for other work in this workspace");
+                said = true;
+            }
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+}

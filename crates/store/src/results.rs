@@ -1,0 +1,147 @@
+//! Query results as Parquet files, which are read without holding the store.
+
+use std::{
+    fs::{self, File},
+    ops::Range,
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use driftbook_model::{Column, ColumnKind, Error, IoContext, Result, RowSink, Work};
+use duckdb::arrow::array::{Array, AsArray};
+use tempfile::TempPath;
+
+use crate::engine::{Engine, OrFail, identifier, path_literal};
+
+/// Starts the name of a result that is free to compute again.
+const DISPOSABLE: &str = "local-";
+const DISPOSABLE_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// The folder of results.
+#[derive(Clone)]
+pub struct Results {
+    pub(crate) folder: PathBuf,
+}
+
+impl Results {
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.join("results") }
+    }
+
+    /// A place to write a result, which is removed unless it is kept.
+    pub(crate) fn scratch(&self) -> Result<TempPath> {
+        fs::create_dir_all(&self.folder).cannot("create", &self.folder)?;
+        let file =
+            tempfile::Builder::new().prefix(DISPOSABLE).suffix(".tmp").tempfile_in(&self.folder);
+        Ok(file.cannot("write in", &self.folder)?.into_temp_path())
+    }
+
+    /// Names a result by its content, and gives that name. It lasts a day from then.
+    pub(crate) fn keep_disposable(&self, scratch: TempPath) -> Result<String> {
+        let mut hasher = blake3::Hasher::new();
+        File::open(&scratch)
+            .and_then(|file| hasher.update_reader(file).map(drop))
+            .cannot("read", &scratch)?;
+        let name = format!("{DISPOSABLE}{}", &hasher.finalize().to_hex()[..16]);
+        let path = self.path(&name)?;
+        scratch.persist(&path).map_err(|failure| failure.error).cannot("write", &path)?;
+        self.sweep();
+        Ok(name)
+    }
+
+    /// Failures are ignored: a file that stays is tried again after the next query.
+    fn sweep(&self) {
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let modified = entry.metadata().and_then(|metadata| metadata.modified());
+            let is_old = modified.is_ok_and(|time| time + DISPOSABLE_LIFE < SystemTime::now());
+            if is_old && entry.file_name().to_string_lossy().starts_with(DISPOSABLE) {
+                fs::remove_file(entry.path()).ok();
+            }
+        }
+    }
+
+    fn path(&self, name: &str) -> Result<PathBuf> {
+        if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
+            return Err(Error::input(format!("\"{name}\" is not the name of a result")));
+        }
+        Ok(self.folder.join(name).with_extension("parquet"))
+    }
+
+    pub fn open(&self, name: &str) -> Result<ResultFile> {
+        let path = self.path(name)?;
+        if !path.is_file() {
+            return Err(Error::input("this result is no longer kept").help("run the query again"));
+        }
+        let engine = Engine::start(&self.folder)?;
+        engine.use_utc();
+        let source = parquet_source(&path);
+        let describe = format!("DESCRIBE FROM {source}");
+        let columns = engine.all(&describe, [], |row| {
+            Ok(Column { name: row.get(0)?, kind: kind(&row.get::<_, String>(1)?) })
+        })?;
+        let count = format!("SELECT count(*) FROM {source}");
+        let rows = engine.query_row(&count, [], |row| row.get(0)).or_fail()?;
+        Ok(ResultFile { engine, source, columns, rows })
+    }
+}
+
+/// Reads exactly this file, whatever the folders above it are called.
+fn parquet_source(path: &Path) -> String {
+    let pattern: String = (path.to_string_lossy().chars())
+        .map(|letter| if "*?[".contains(letter) { format!("[{letter}]") } else { letter.into() })
+        .collect();
+    format!("read_parquet({}, hive_partitioning = false)", path_literal(pattern.as_ref()))
+}
+
+fn kind(sql_type: &str) -> ColumnKind {
+    let name = sql_type.split('(').next().unwrap_or_default();
+    match name {
+        _ if sql_type.ends_with(']') => ColumnKind::Json,
+        "STRUCT" | "MAP" | "JSON" => ColumnKind::Json,
+        "BOOLEAN" => ColumnKind::Boolean,
+        "FLOAT" | "DOUBLE" | "DECIMAL" => ColumnKind::Number,
+        _ if name.ends_with("INT") || name.ends_with("INTEGER") => ColumnKind::Number,
+        _ => ColumnKind::Text,
+    }
+}
+
+/// One whole result.
+pub struct ResultFile {
+    engine: Engine,
+    source: String,
+    pub columns: Vec<Column>,
+    pub rows: usize,
+}
+
+impl ResultFile {
+    /// Streams the rows in `range` to `sink`, and finishes it.
+    pub fn send(&self, range: Range<usize>, sink: &mut dyn RowSink, work: &Work) -> Result<()> {
+        let as_text = self.columns.iter().map(|column| match column.kind {
+            ColumnKind::Json => format!("to_json({})::VARCHAR", identifier(&column.name)),
+            _ => format!("{}::VARCHAR", identifier(&column.name)),
+        });
+        let list = as_text.collect::<Vec<_>>().join(", ");
+        let (skip, take) = (range.start.min(self.rows), range.len().min(self.rows));
+        let sql = format!("SELECT {list} FROM {} LIMIT {take} OFFSET {skip}", self.source);
+        let mut statement = self.engine.prepare(&sql).or_fail()?;
+        drop(statement.stream_arrow([]).or_fail()?);
+        let mut sent = 0;
+        while let Some(batch) = statement.step().or_fail()? {
+            work.check()?;
+            let columns: Vec<_> = batch.columns().iter().map(AsArray::as_string::<i32>).collect();
+            let mut values = Vec::with_capacity(columns.len());
+            for row in 0..batch.len() {
+                values.clear();
+                values.extend(
+                    columns.iter().map(|column| column.is_valid(row).then(|| column.value(row))),
+                );
+                sink.row(&values)?;
+            }
+            sent += batch.len();
+        }
+        if sent != take.min(self.rows - skip) {
+            return Err(Error::other(format!("the result's file ended after {sent} rows")));
+        }
+        sink.finish()
+    }
+}

@@ -1,0 +1,127 @@
+use std::{collections::HashMap, sync::Arc};
+
+use driftbook_model::{Error, Profile, ProfileBuilder, Result, SampleType};
+use duckdb::arrow::{
+    array::{ArrayRef, AsArray, ListArray},
+    datatypes::{Float64Type, Int32Type},
+};
+
+use crate::{
+    columns::{booleans, floats, integers, positions, repeated, texts},
+    engine::{Engine, OrFail, json},
+};
+
+/// A profile, with the keys of its run, its functions and its label sets.
+struct Keyed<'a> {
+    run: i32,
+    profile: &'a Profile,
+    functions: Vec<i32>,
+    labels: Vec<i32>,
+}
+
+/// Each profile comes with its run's key.
+pub fn add(engine: &Engine, profiles: &[(i32, &Profile)]) -> Result<()> {
+    if profiles.is_empty() {
+        return Ok(());
+    }
+    let names = profiles.iter().flat_map(|(_, profile)| &profile.functions);
+    let mut functions =
+        engine.keys("functions", ["name"], names.map(|name| [name.as_str()]))?.into_iter();
+    let sets = profiles.iter().flat_map(|(_, profile)| &profile.labels).map(json);
+    let sets = sets.collect::<Result<Vec<_>>>()?;
+    let mut labels =
+        engine.keys("label_sets", ["labels"], sets.iter().map(|set| [set.as_str()]))?.into_iter();
+    let keyed: Vec<_> = (profiles.iter())
+        .map(|&(run, profile)| Keyed {
+            run,
+            profile,
+            functions: functions.by_ref().take(profile.functions.len()).collect(),
+            labels: labels.by_ref().take(profile.labels.len()).collect(),
+        })
+        .collect();
+    engine.append("sample_types", keyed.iter().map(Keyed::sample_types))?;
+    engine.append("stacks", keyed.iter().map(Keyed::stacks))?;
+    engine.append("function_costs", keyed.iter().flat_map(Keyed::costs))
+}
+
+impl Keyed<'_> {
+    fn sample_types(&self) -> Vec<ArrayRef> {
+        let types = &self.profile.sample_types;
+        vec![
+            repeated(self.run, types.len()),
+            positions(types.len()),
+            texts(types.iter().map(|sample_type| sample_type.name.as_str())),
+            texts(types.iter().map(|sample_type| sample_type.unit.as_str())),
+            booleans((0..types.len()).map(|index| index == self.profile.default_type)),
+        ]
+    }
+
+    fn stacks(&self) -> Vec<ArrayRef> {
+        let Profile { samples, stacks, .. } = self.profile;
+        let frames = samples.iter().map(|sample| {
+            Some(stacks[sample.stack as usize].iter().map(|&at| Some(self.functions[at as usize])))
+        });
+        let weights = samples.iter().map(|sample| Some(sample.values.iter().copied().map(Some)));
+        vec![
+            repeated(self.run, samples.len()),
+            positions(samples.len()),
+            Arc::new(ListArray::from_iter_primitive::<Int32Type, _, _>(frames)),
+            integers(samples.iter().map(|sample| self.labels[sample.labels as usize])),
+            Arc::new(ListArray::from_iter_primitive::<Float64Type, _, _>(weights)),
+        ]
+    }
+
+    fn costs(&self) -> impl Iterator<Item = Vec<ArrayRef>> {
+        (0..self.profile.sample_types.len()).map(|sample_type| {
+            let costs = self.profile.costs(sample_type);
+            vec![
+                repeated(self.run, costs.len()),
+                repeated(sample_type as i32, costs.len()),
+                integers(self.functions.iter().copied()),
+                floats(costs.iter().map(|cost| cost.own)),
+                floats(costs.iter().map(|cost| cost.total)),
+            ]
+        })
+    }
+}
+
+pub fn load(engine: &Engine, run_key: i32) -> Result<Profile> {
+    let sql = "SELECT name, unit, is_default FROM internal.sample_types WHERE run_key = ? ORDER BY type_index";
+    let types = engine.all(sql, [run_key], |row| {
+        Ok((SampleType { name: row.get(0)?, unit: row.get(1)? }, row.get::<_, bool>(2)?))
+    })?;
+    let damaged =
+        || Error::other("a stored profile is damaged; remove its run and import it again");
+    let default_type = types.iter().position(|(_, is_default)| *is_default).ok_or_else(damaged)?;
+    let mut builder =
+        ProfileBuilder::new(types.into_iter().map(|(sample_type, _)| sample_type).collect());
+
+    let sql = "SELECT key, name FROM internal.function_costs JOIN internal.functions ON key = function_key
+               WHERE run_key = ? AND type_index = 0 ORDER BY function_costs.rowid";
+    let functions = engine.all(sql, [run_key], |row| {
+        Ok((row.get::<_, i32>(0)?, builder.function(&row.get::<_, String>(1)?)))
+    })?;
+    let functions: HashMap<_, _> = functions.into_iter().collect();
+
+    let sql = "SELECT function_keys, labels, weights
+               FROM internal.stacks JOIN internal.label_sets ON key = labels_key
+               WHERE run_key = ? ORDER BY sample_index";
+    let mut statement = engine.prepare(sql).or_fail()?;
+    statement.execute([run_key]).or_fail()?;
+    while let Some(batch) = statement.step().or_fail()? {
+        let stacks = batch.column(0).as_list::<i32>().iter().flatten();
+        let labels = batch.column(1).as_string::<i32>().iter().flatten();
+        let weights = batch.column(2).as_list::<i32>().iter().flatten();
+        for ((keys, labels), weights) in stacks.zip(labels).zip(weights) {
+            let stack = keys
+                .as_primitive::<Int32Type>()
+                .values()
+                .iter()
+                .map(|key| functions.get(key).copied());
+            let stack = stack.collect::<Option<Vec<_>>>().ok_or_else(damaged)?;
+            let labels = serde_json::from_str(labels).or_fail()?;
+            builder.add(&stack, labels, weights.as_primitive::<Float64Type>().values());
+        }
+    }
+    Ok(builder.finish(default_type))
+}

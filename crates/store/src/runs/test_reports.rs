@@ -1,0 +1,91 @@
+use std::collections::HashMap;
+
+use driftbook_model::{Outcome, Result, Status, TestCase, TestName, TestReport, TestResult};
+use duckdb::{Row, types::FromSqlError};
+
+use crate::{
+    columns::{codes, floats, integers, positions, repeated, texts},
+    engine::Engine,
+};
+
+/// The stored code of each is its position here, which the views rely on.
+const STATUSES: [Status; 4] = [Status::Passed, Status::Skipped, Status::Failed, Status::Errored];
+const OUTCOMES: [Outcome; 4] = [Outcome::Pass, Outcome::Fail, Outcome::Flake, Outcome::Skip];
+
+fn encode<T: PartialEq>(all: [T; 4], value: T) -> u8 {
+    all.iter().take_while(|known| **known != value).count() as u8
+}
+
+fn decode<T: Copy>(all: [T; 4], row: &Row, column: usize) -> duckdb::Result<T> {
+    Ok(*all.get(row.get::<_, usize>(column)?).ok_or(FromSqlError::InvalidType)?)
+}
+
+/// Each report comes with its run's key and its file's position in the run.
+pub fn add(engine: &Engine, reports: &[(i32, i32, &TestReport)]) -> Result<()> {
+    if reports.is_empty() {
+        return Ok(());
+    }
+    let names = reports.iter().flat_map(|(.., report)| &report.results);
+    let names = names
+        .map(|TestResult { test, .. }| [&test.suite, &test.class, &test.name].map(String::as_str));
+    let mut keys = engine.keys("tests", ["suite", "class", "name"], names)?.into_iter();
+    let keyed: Vec<(_, _, _, Vec<_>)> = (reports.iter())
+        .map(|&(run, file, report)| {
+            (run, file, report, keys.by_ref().take(report.results.len()).collect())
+        })
+        .collect();
+
+    let results = keyed.iter().map(|(run, file, TestReport { results, .. }, keys)| {
+        vec![
+            repeated(*run, results.len()),
+            repeated(*file, results.len()),
+            integers(keys.iter().copied()),
+            codes(results.iter().map(|result| encode(OUTCOMES, result.outcome))),
+        ]
+    });
+    engine.append("results", results)?;
+    let cases = keyed.iter().map(|(run, file, TestReport { cases, .. }, keys)| {
+        vec![
+            repeated(*run, cases.len()),
+            repeated(*file, cases.len()),
+            positions(cases.len()),
+            integers(cases.iter().map(|case| keys[case.test as usize])),
+            codes(cases.iter().map(|case| encode(STATUSES, case.status))),
+            floats(cases.iter().map(|case| case.duration_s)),
+            texts(cases.iter().map(|case| case.message.as_deref())),
+        ]
+    });
+    engine.append("cases", cases)
+}
+
+pub fn load(engine: &Engine, run_key: i32, files: usize) -> Result<Vec<TestReport>> {
+    let mut reports = vec![TestReport::default(); files];
+    let mut positions = HashMap::new();
+    let sql = "SELECT file_index, key, suite, class, name, outcome
+               FROM internal.results JOIN internal.tests ON key = test_key
+               WHERE run_key = ? ORDER BY results.rowid";
+    engine.all(sql, [run_key], |row| {
+        let (file, key): (usize, i32) = (row.get(0)?, row.get(1)?);
+        let results = &mut reports.get_mut(file).ok_or(FromSqlError::InvalidType)?.results;
+        positions.insert((file, key), results.len() as u32);
+        let test = TestName { suite: row.get(2)?, class: row.get(3)?, name: row.get(4)? };
+        results.push(TestResult { test, outcome: decode(OUTCOMES, row, 5)? });
+        Ok(())
+    })?;
+
+    let sql = "SELECT file_index, test_key, status, duration_s, message FROM internal.cases
+               WHERE run_key = ? ORDER BY file_index, case_index";
+    engine.all(sql, [run_key], |row| {
+        let (file, key) = (row.get(0)?, row.get(1)?);
+        let test = *positions.get(&(file, key)).ok_or(FromSqlError::InvalidType)?;
+        let status = decode(STATUSES, row, 2)?;
+        reports[file].cases.push(TestCase {
+            test,
+            status,
+            duration_s: row.get(3)?,
+            message: row.get(4)?,
+        });
+        Ok(())
+    })?;
+    Ok(reports)
+}

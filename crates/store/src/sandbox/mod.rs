@@ -1,0 +1,120 @@
+//! Where people's SQL runs: one query, on a read-only store, with no way out.
+
+mod statement;
+
+use std::collections::BTreeMap;
+
+use driftbook_model::{Error, Result, Triage, Work};
+use serde::Serialize;
+use serde_json::Value;
+use ts_rs::TS;
+
+use crate::{
+    Results, Session, Store,
+    engine::{OrFail, identifier, json, path_literal},
+};
+
+/// A DuckDB instance of its own. It holds the store for reading until it is dropped.
+pub struct Sandbox {
+    session: Session,
+    results: Results,
+}
+
+/// Something that SQL can select from.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct View {
+    pub name: String,
+    /// Each column's name and SQL type.
+    pub columns: Vec<(String, String)>,
+}
+
+impl Store {
+    /// `triage` is by finding id, and shows in the `findings` view.
+    pub fn sandbox(&self, triage: &BTreeMap<String, Triage>, work: &Work) -> Result<Sandbox> {
+        let (session, results) = (self.read(work)?, Results::new(&self.folder));
+        let engine = &session.engine;
+        engine.use_utc();
+        let sql = "CREATE TABLE memory.triage AS
+                   SELECT key AS id, value ->> 'state' AS state, value ->> 'note' AS note FROM json_each(?)";
+        engine.execute(sql, [json(triage)?]).or_fail()?;
+        engine.run(&format!(
+            "CREATE TEMP VIEW findings AS
+                 SELECT f.*, coalesce(t.state, 'open') AS triage, t.note AS triage_note
+                 FROM store.main.findings f LEFT JOIN memory.triage t USING (id);
+             SET errors_as_json = true;
+             SET allowed_directories = [{}];
+             SET enable_external_access = false;
+             SET lock_configuration = true",
+            path_literal(&results.folder.join("")),
+        ))?;
+        Ok(Sandbox { session, results })
+    }
+}
+
+impl Sandbox {
+    pub fn views(&self) -> Result<Vec<View>> {
+        let sql = "SELECT table_name, column_name, data_type FROM duckdb_columns()
+                   WHERE NOT internal AND schema_name = 'main' AND database_name != 'memory'
+                     AND (database_name, table_name) != ('store', 'findings')
+                   ORDER BY table_name, column_index";
+        let columns: Vec<(String, _, _)> =
+            self.session.engine.all(sql, [], |row| row.try_into())?;
+        let view = |columns: &[(String, String, String)]| View {
+            name: columns[0].0.clone(),
+            columns: columns.iter().map(|(_, name, kind)| (name.clone(), kind.clone())).collect(),
+        };
+        Ok(columns.chunk_by(|one, other| one.0 == other.0).map(view).collect())
+    }
+
+    /// Runs one query to its end, and gives the name of its result.
+    pub fn run(&self, sql: &str, work: &Work) -> Result<String> {
+        let engine = &self.session.engine;
+        let query = statement::single_query(engine, sql)?;
+        let scratch = self.results.scratch()?;
+        engine.cancellable(work, || {
+            let before = "DESCRIBE FROM (\n";
+            let describe = engine
+                .prepare(&format!("{before}{query}\n)"))
+                .and_then(|mut statement| statement.query_map([], |row| row.try_into())?.collect());
+            let columns: Vec<(String, String)> =
+                describe.map_err(|cause| explain(&cause, before, query))?;
+            let list = columns.iter().map(storable).collect::<Vec<_>>().join(", ");
+            let before = format!("COPY (SELECT {list} FROM (\n");
+            let to = path_literal(&scratch);
+            let copy = format!("{before}{query}\n)) TO {to} (FORMAT parquet, USE_TMP_FILE false)");
+            engine.execute_batch(&copy).map_err(|cause| explain(&cause, &before, query))
+        })?;
+        self.results.keep_disposable(scratch)
+    }
+}
+
+/// Parquet would round or refuse some of DuckDB's types, the type of `sum` over integers among them.
+fn storable((name, sql_type): &(String, String)) -> String {
+    let name = identifier(name);
+    match sql_type.as_str() {
+        "HUGEINT" | "UHUGEINT" => format!("{name}::DECIMAL(38, 0) AS {name}"),
+        "INTERVAL" | "BIGNUM" | "BIT" => format!("{name}::VARCHAR AS {name}"),
+        _ => name,
+    }
+}
+
+/// DuckDB's complaint about `query`, which ran with `before` in front of it.
+fn explain(cause: &duckdb::Error, before: &str, query: &str) -> Error {
+    let text = cause.to_string();
+    let details =
+        text.find('{').and_then(|start| serde_json::from_str::<Value>(&text[start..]).ok());
+    let Some(details) = details else { return Error::input(text) };
+    let field = |name| details[name].as_str().unwrap_or_default();
+    let offset =
+        field("position").parse::<usize>().ok().and_then(|at| at.checked_sub(before.len()));
+    let position = offset.and_then(|offset| Some(query.get(..offset)?.chars().count()));
+    let message = field("exception_message");
+    match field("exception_type") {
+        "Permission" => statement::reaches_outside("this query"),
+        "IO" | "INTERNAL" | "FATAL" => Error::other(message),
+        "Out of Memory" => Error::input(message.lines().next().unwrap_or_default())
+            .help("the query went over its memory limit; filter or group earlier"),
+        _ => Error::input(message),
+    }
+    .at(position)
+}

@@ -1,0 +1,181 @@
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use driftbook_model::{Error, IoContext, Result, Work};
+
+use crate::{
+    engine::{Engine, OrFail, path_literal},
+    lock::{Access, Lock},
+    migration::{self, Scripts},
+};
+
+const SCRIPTS: Scripts = &[include_str!("../migrations/store/1.sql")];
+
+/// Where a workspace's DuckDB store lies. It is made on first use.
+#[derive(Clone)]
+pub struct Store {
+    pub(crate) folder: PathBuf,
+    scripts: Scripts,
+}
+
+/// The store while it is open. Others may be waiting, so drop it soon.
+pub struct Session {
+    // The engine must close before the lock is let go, and fields drop in this order.
+    pub(crate) engine: Engine,
+    _lock: Lock,
+}
+
+impl Store {
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.into(), scripts: SCRIPTS }
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.folder.join("store.duckdb")
+    }
+
+    pub fn read(&self, work: &Work) -> Result<Session> {
+        let engine = Engine::start(&self.folder)?;
+        loop {
+            let lock = Lock::store(&self.folder, Access::Read, work)?;
+            if self.attach_read_only(&engine)? == self.scripts.len() {
+                return Ok(Session { engine, _lock: lock });
+            }
+            detach(&engine)?;
+            drop(lock);
+            self.write(work, |_| Ok(()))?;
+        }
+    }
+
+    /// Runs `change` in one transaction: all of it is stored, or none.
+    pub fn write<T>(&self, work: &Work, change: impl FnOnce(&Session) -> Result<T>) -> Result<T> {
+        let engine = Engine::start(&self.folder)?;
+        let session = Session { engine, _lock: Lock::store(&self.folder, Access::Write, work)? };
+        let engine = &session.engine;
+        // Opening for writing can change the file, so a newer one has to be recognised before.
+        let version = self.attach_read_only(engine)?;
+        detach(engine)?;
+        if version < self.scripts.len() {
+            self.migrate(engine, version)?;
+        }
+        attach(engine, &self.path(), "READ_WRITE")?;
+        engine.run("BEGIN")?;
+        let value = engine.cancellable(work, || change(&session))?;
+        work.check()?;
+        engine.run("COMMIT")?;
+        Ok(value)
+    }
+
+    /// Gives the format version, which is 0 where there is no store yet.
+    fn attach_read_only(&self, engine: &Engine) -> Result<usize> {
+        let path = self.path();
+        if !path.try_exists().cannot("open", &path)? {
+            return Ok(0);
+        }
+        attach(engine, &path, "READ_ONLY")?;
+        let version = engine.query_row("SELECT version FROM internal.format", [], |row| row.get(0));
+        let version = version.or_fail().map_err(|error| error.within(path.display()))?;
+        migration::pending(&path, version, self.scripts)?;
+        Ok(version)
+    }
+
+    /// Works on a copy that takes the store's place only when it is whole.
+    fn migrate(&self, engine: &Engine, version: usize) -> Result<()> {
+        let (path, next) = (self.path(), self.path().with_added_extension("next"));
+        for leftover in [&next, &next.with_added_extension("wal")] {
+            if leftover.exists() {
+                fs::remove_file(leftover).cannot("remove", leftover)?;
+            }
+        }
+        if version > 0 {
+            // Closing folds the write-ahead log into the file, so that the copies hold everything.
+            attach(engine, &path, "READ_WRITE")?;
+            engine.run("CHECKPOINT")?;
+            detach(engine)?;
+            for copy in [&migration::backup_path(&path, version), &next] {
+                fs::copy(&path, copy).cannot("write", copy)?;
+            }
+        }
+        attach(engine, &next, "READ_WRITE")?;
+        engine.run(&format!(
+            "BEGIN; {}\n; DELETE FROM internal.format; INSERT INTO internal.format VALUES ({});
+             COMMIT; CHECKPOINT",
+            migration::pending(&path, version, self.scripts)?.join("\n;"),
+            self.scripts.len(),
+        ))?;
+        detach(engine)?;
+        fs::rename(&next, &path).cannot("replace", &path)
+    }
+}
+
+fn attach(engine: &Engine, path: &Path, mode: &str) -> Result<()> {
+    let sql = format!("ATTACH {} AS store (TYPE duckdb, {mode}); USE store", path_literal(path));
+    engine.execute_batch(&sql).map_err(|cause| {
+        Error::other(format!("cannot open {}: {cause}", path.display()))
+            .help("if another program has it open, close that; if it is damaged, move it away and import again")
+    })
+}
+
+fn detach(engine: &Engine) -> Result<()> {
+    engine.run("USE memory; DETACH DATABASE IF EXISTS store")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NEWER: Scripts = &[SCRIPTS[0], "ALTER TABLE internal.functions ADD COLUMN extra INTEGER"];
+
+    fn functions(store: &Store) -> Result<usize> {
+        let session = store.read(&Work::unwatched())?;
+        Ok(session.engine.all("FROM internal.functions", [], |_| Ok(()))?.len())
+    }
+
+    fn store_with_a_function(folder: &Path) -> Store {
+        let store = Store::new(folder);
+        let insert = |session: &Session| {
+            session.engine.run("INSERT INTO internal.functions VALUES (1, 'f')")
+        };
+        store.write(&Work::unwatched(), insert).unwrap();
+        store
+    }
+
+    #[test]
+    fn an_older_store_migrates_after_a_backup_and_is_then_refused_untouched() {
+        let folder = tempfile::tempdir().unwrap();
+        let old = store_with_a_function(folder.path());
+        assert_eq!(functions(&Store { scripts: NEWER, ..old.clone() }), Ok(1));
+
+        let migrated = fs::read(old.path()).unwrap();
+        assert!(functions(&old).unwrap_err().message.contains("format version 2"));
+        assert!(old.write(&Work::unwatched(), |_| Ok(())).is_err());
+        assert!(fs::read(old.path()).unwrap() == migrated);
+
+        fs::rename(migration::backup_path(&old.path(), 1), old.path()).unwrap();
+        assert_eq!(functions(&old), Ok(1));
+    }
+
+    #[test]
+    fn a_migration_that_fails_leaves_the_store_as_it_was() {
+        let folder = tempfile::tempdir().unwrap();
+        let old = store_with_a_function(folder.path());
+        const FAULTY: Scripts = &[SCRIPTS[0], "DELETE FROM internal.functions; SELECT error('no')"];
+        assert!(functions(&Store { scripts: FAULTY, ..old.clone() }).is_err());
+        assert_eq!(functions(&old), Ok(1));
+    }
+
+    #[test]
+    fn a_change_that_fails_or_is_cancelled_stores_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = store_with_a_function(folder.path());
+        let work = Work::unwatched();
+        let empty = |session: &Session| session.engine.run("DELETE FROM internal.functions");
+        let failed =
+            store.write(&work, |session| empty(session).and(Err::<(), _>(Error::other("no"))));
+        let cancelled = store.write(&work, |session| empty(session).map(|()| work.cancel()));
+        assert_eq!((failed, cancelled), (Err(Error::other("no")), Err(Error::cancelled())));
+        assert_eq!(functions(&store), Ok(1));
+    }
+}
