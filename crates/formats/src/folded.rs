@@ -1,12 +1,13 @@
 //! Folded stacks: `root;caller;leaf 12`. The differential form ends each line in two counts.
 
-use driftbook_model::{Measurements, ProfileBuilder, SampleType, Tags};
+use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags};
 
 use crate::{Content, Fault, Format, Match, Parsed, excerpt, finite_number};
 
 pub const FORMAT: Format = Format {
     name: "folded",
     title: "folded stacks",
+    signal: Signal::Profile,
     recognise,
     parse: |content| parse(content, &["samples"]),
 };
@@ -14,6 +15,7 @@ pub const FORMAT: Format = Format {
 pub const DIFF_FORMAT: Format = Format {
     name: "folded-diff",
     title: "differential folded stacks",
+    signal: Signal::Profile,
     recognise: recognise_diff,
     parse: |content| {
         let mut parsed = parse(content, &["before", "after"])?;

@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use driftbook_model::{Benchmark, Measure, Measurements, Series, Tags, units::count};
+use driftbook_model::{Benchmark, Measure, Measurements, Series, Signal, Tags, units::count};
 use indexmap::IndexMap;
 
 use crate::{Content, Fault, Format, Match, Parsed, ParsedRun, excerpt, finite_number};
 
-pub const FORMAT: Format = Format { name: "go", title: "Go benchmark text", recognise, parse };
+pub const FORMAT: Format =
+    Format { name: "go", title: "Go benchmark text", signal: Signal::Benchmark, recognise, parse };
 
 /// The configuration that describes a machine. Results from different machines are different runs.
 const MACHINE_KEYS: [&str; 3] = ["goos", "goarch", "cpu"];

@@ -11,7 +11,7 @@ mod pprof;
 
 use std::fmt;
 
-use driftbook_model::{Error, Measurements, Tags, Time};
+use driftbook_model::{Error, Measurements, Signal, Tags, Time};
 
 pub use compression::MAX_BYTES;
 use content::Content;
@@ -21,6 +21,7 @@ pub struct Format {
     /// What `--as` takes and the `runs` view shows.
     pub name: &'static str,
     pub title: &'static str,
+    pub signal: Signal,
     recognise: fn(&Content) -> Match,
     parse: fn(&Content) -> Result<Parsed, Fault>,
 }

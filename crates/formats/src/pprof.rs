@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use driftbook_model::{Measurements, ProfileBuilder, SampleType, Tags, Time};
+use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags, Time};
 use prost::{
     Message,
     encoding::{WireType, decode_key, decode_varint},
@@ -10,7 +10,8 @@ use prost::{
 
 use crate::{Content, Fault, Format, Match, Parsed};
 
-pub const FORMAT: Format = Format { name: "pprof", title: "pprof", recognise, parse };
+pub const FORMAT: Format =
+    Format { name: "pprof", title: "pprof", signal: Signal::Profile, recognise, parse };
 
 #[derive(Message)]
 struct Profile {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 use ts_rs::TS;
 
-use crate::{RunId, Signal, Tags, Time};
+use crate::{RunId, Signal, Tags, Time, Triage};
 
 /// One conclusion about one benchmark, function or test, with every reason for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -54,6 +54,38 @@ impl Finding {
             .then(self.signal.cmp(&other.signal))
             .then(size(other).total_cmp(&size(self)))
             .then_with(|| (&self.subject, &self.id).cmp(&(&other.subject, &other.id)))
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.tags.get("data").is_some_and(|data| data == "simulated")
+    }
+
+    /// What the terminal and a report say between the summary and the evidence, each under a name.
+    pub fn facts(&self, triage: &Triage) -> Vec<(&'static str, String)> {
+        let Self { signal, metric, severity, confidence, levels_text, .. } = self;
+        let commits = self
+            .at
+            .range
+            .as_ref()
+            .map(|range| format!("{}..{}", short_commit(&range.from), short_commit(&range.to)));
+        let tags: Vec<_> = self.tags.iter().map(|(key, value)| format!("{key}={value}")).collect();
+        let note = triage.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        let facts = [
+            (
+                "Verdict",
+                Some(format!(
+                    "{} ({severity}, {confidence} confidence)",
+                    self.verdict.trim_end_matches('.')
+                )),
+            ),
+            ("Measured", Some(format!("{signal} {metric}, {levels_text}"))),
+            ("Compared", Some(self.compared.clone())),
+            ("Commits", commits),
+            ("Where", (!tags.is_empty()).then(|| tags.join(", "))),
+            ("Triage", (*triage != Triage::default()).then(|| triage.state.words() + &note)),
+            ("Next step", Some(self.next_step.clone())),
+        ];
+        facts.into_iter().filter_map(|(name, fact)| Some((name, fact?))).collect()
     }
 
     pub fn is_regression_of(&self, least: Severity) -> bool {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantNames};
 use ts_rs::TS;
 
-use crate::{Profile, Series, TestReport, Time};
+use crate::{Profile, Series, TestReport, Time, units};
 
 pub type Tags = BTreeMap<String, String>;
 
@@ -65,6 +65,17 @@ pub struct RunInfo {
 }
 
 impl RunInfo {
+    /// As `12 benchmarks`.
+    pub fn holds(&self) -> String {
+        let noun = match self.signal {
+            Signal::Benchmark => "benchmark",
+            Signal::Profile => "stack",
+            Signal::Test => "test",
+        };
+        let partial = if self.missing_files.is_empty() { "" } else { ", partial" };
+        units::count(self.items, noun) + partial
+    }
+
     /// Where the run stands in history: by commit time where that is known.
     pub fn order(&self) -> (Time, Time, &str, &RunId) {
         (self.commit_time.unwrap_or(self.started_at), self.started_at, &self.source, &self.run_id)

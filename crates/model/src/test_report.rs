@@ -1,7 +1,5 @@
 use std::fmt;
 
-use strum::{EnumString, IntoStaticStr};
-
 /// What identifies a test from run to run. `suite` and `class` may be empty.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TestName {
@@ -22,8 +20,7 @@ impl fmt::Display for TestName {
 }
 
 /// How one attempt ended, from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumString, IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Passed,
     Skipped,
@@ -38,8 +35,7 @@ impl Status {
 }
 
 /// How a test ended after its retries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Pass,
     Fail,

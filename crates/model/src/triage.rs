@@ -28,6 +28,10 @@ pub enum TriageState {
 }
 
 impl TriageState {
+    pub fn words(self) -> String {
+        self.to_string().replace('_', " ")
+    }
+
     /// Whether someone has decided that the finding needs no more work.
     pub fn is_closed(self) -> bool {
         !matches!(self, Self::Open | Self::Acknowledged)

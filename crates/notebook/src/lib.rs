@@ -1,1 +1,12 @@
+//! The files that people write, and the tables and reports that they take away.
+//!
+//! Everything here turns text into values or values into text. It opens no file and runs no query.
 
+mod investigation;
+pub mod markdown;
+mod report;
+mod table;
+
+pub use investigation::{Cell, FindingRef, Investigation};
+pub use report::{Excerpt, Report};
+pub use table::{TableFormat, write_failed};

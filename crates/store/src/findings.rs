@@ -55,9 +55,10 @@ impl Session {
         Ok(all)
     }
 
-    pub fn chart(&self, finding: &str) -> Result<Option<Chart>> {
-        let sql = "SELECT chart FROM internal.findings WHERE id = ?";
-        Ok(self.engine.all(sql, [finding], |row| parsed(row, 0))?.pop())
+    /// At most two, which is enough to tell whether `id_start` is ambiguous.
+    pub fn findings_starting(&self, id_start: &str) -> Result<Vec<(Finding, Chart)>> {
+        let sql = "SELECT finding, chart FROM internal.findings WHERE starts_with(id, ?) LIMIT 2";
+        self.engine.all(sql, [id_start], |row| Ok((parsed(row, 0)?, parsed(row, 1)?)))
     }
 
     /// `run_ids` is a JSON array.

@@ -6,7 +6,7 @@ mod retries;
 use std::borrow::Cow;
 
 use driftbook_model::{
-    Measurements, Status, TestCase, TestName, TestReport, TestResult, Time, units::count,
+    Measurements, Signal, Status, TestCase, TestName, TestReport, TestResult, Time, units::count,
 };
 use indexmap::IndexMap;
 use quick_xml::{
@@ -18,7 +18,8 @@ use quick_xml::{
 use crate::{Content, Fault, Format, Match, Parsed, excerpt};
 use retries::{Attempts, Repeats};
 
-pub const FORMAT: Format = Format { name: "junit", title: "JUnit XML", recognise, parse };
+pub const FORMAT: Format =
+    Format { name: "junit", title: "JUnit XML", signal: Signal::Test, recognise, parse };
 
 /// Messages are for reading and grouping; whole logs stay in the file.
 const MAX_MESSAGE_BYTES: usize = 16_384;
