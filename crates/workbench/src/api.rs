@@ -1,0 +1,104 @@
+//! The operations that the window may call, as JSON, and the TypeScript that describes them.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use driftbook_model::{Error, Progress, Result, Row, RunInfo, Triage, Work};
+use driftbook_notebook::Investigation;
+use driftbook_store::{PastQuery, View};
+use serde::Deserialize;
+use serde_json::Value;
+use ts_rs::{Config, TS, TypeVisitor};
+
+use crate::*;
+
+/// Each line names a method of [`Workbench`], which takes its arguments by reference, and then the work.
+macro_rules! operations {
+    ($($name:ident($($argument:ident: $type:ty),*) -> $reply:ty;)*) => {
+        pub fn call(workbench: &Workbench, operation: &str, arguments: Value, work: &Work) -> Result<Value> {
+            match operation {
+                $(stringify!($name) => {
+                    #[derive(Deserialize)]
+                    struct Arguments { $($argument: $type),* }
+                    let Arguments { $($argument),* } = serde_json::from_value(arguments).map_err(Error::input)?;
+                    let reply: $reply = workbench.$name($(&$argument,)* work)?;
+                    serde_json::to_value(reply).map_err(Error::other)
+                })*
+                _ => Err(Error::input(format!("there is no operation {operation}"))),
+            }
+        }
+
+        fn signatures(types: &mut Declarations) -> Vec<String> {
+            vec![$({
+                let arguments: &[String] = &[$(format!("{}: {}", stringify!($argument), types.name::<$type>())),*];
+                let arguments = match arguments {
+                    [] => "Record<string, never>".into(),
+                    _ => format!("{{ {} }}", arguments.join(", ")),
+                };
+                format!("  {}: {{ takes: {arguments}, gives: {} }},", stringify!($name), types.name::<$reply>())
+            }),*]
+        }
+    };
+}
+
+operations! {
+    status() -> WorkspaceStatus;
+    demo() -> Demo;
+    import(request: ImportRequest) -> ImportReport;
+    runs() -> Vec<RunInfo>;
+    remove_runs(selections: Vec<Selection>) -> Removal;
+    compare(request: CompareRequest) -> Comparison;
+    findings() -> Vec<ListedFinding>;
+    finding(id: String) -> ChartedFinding;
+    finding_markdown(id: String) -> String;
+    triage(id: String, triage: Triage) -> TriagedFinding;
+    views() -> Vec<View>;
+    sql(sql: String) -> Answer;
+    run_cell(sql: String) -> Answer;
+    page(result: String, rows: Range<usize>) -> Vec<Row>;
+    history() -> Vec<PastQuery>;
+    investigations() -> Vec<InvestigationEntry>;
+    investigation(name: String) -> OpenInvestigation;
+    new_investigation(title: Option<String>, findings: Vec<String>) -> OpenInvestigation;
+    add_investigation(investigation: Investigation) -> OpenInvestigation;
+    save_investigation(name: String, investigation: Investigation, expected: Option<String>) -> String;
+}
+
+/// The text of `ui/api/types.ts`.
+pub fn typescript() -> String {
+    let mut types =
+        Declarations { config: Config::new().with_large_int("number"), by_name: BTreeMap::new() };
+    let operations = signatures(&mut types).join("\n");
+    types.visit::<(Error, Progress, Export, Exported)>();
+    let declarations =
+        types.by_name.into_values().map(|declaration| format!("export {declaration}\n\n"));
+    format!(
+        "// Generated from the Rust types by `UPDATE_TYPES=1 ./x test typescript`. Do not edit.\n\n\
+         {}export type Operations = {{\n{operations}\n}};\n",
+        declarations.collect::<String>()
+    )
+}
+
+struct Declarations {
+    config: Config,
+    by_name: BTreeMap<String, String>,
+}
+
+impl Declarations {
+    fn name<T: TS + 'static>(&mut self) -> String {
+        self.visit::<T>();
+        T::name(&self.config)
+    }
+}
+
+impl TypeVisitor for Declarations {
+    fn visit<T: TS + 'static + ?Sized>(&mut self) {
+        let is_declared = T::output_path().is_some();
+        if is_declared
+            && self.by_name.insert(T::ident(&self.config), T::decl(&self.config)).is_some()
+        {
+            return;
+        }
+        T::visit_dependencies(self);
+        T::visit_generics(self);
+    }
+}

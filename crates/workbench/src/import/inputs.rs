@@ -1,0 +1,118 @@
+//! Which files an import covers, and their bytes.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use driftbook_formats::{HEAD_BYTES, MAX_BYTES, may_be_result};
+use driftbook_model::{Error, IoContext, Result, Time, Work, units::quantity};
+use walkdir::WalkDir;
+
+use super::Leftovers;
+use crate::files::relative_name;
+
+pub struct Input {
+    /// None is standard input.
+    path: Option<PathBuf>,
+    /// Its name within what was imported.
+    pub name: String,
+    /// Whether it was met in a folder, and not named by the user.
+    pub was_found: bool,
+    pub size: u64,
+    pub modified: Option<Time>,
+}
+
+/// In the order given, and by name within a folder.
+pub fn list(paths: &[PathBuf], leftovers: &mut Leftovers, work: &Work) -> Result<Vec<Input>> {
+    let mut inputs = Vec::new();
+    for path in paths {
+        if path == Path::new("-") {
+            inputs.push(Input {
+                path: None,
+                name: "stdin".into(),
+                was_found: false,
+                size: 0,
+                modified: None,
+            });
+            continue;
+        }
+        let is_private = |entry: &walkdir::DirEntry| {
+            entry.depth() > 0 && (entry.file_name() == ".git" || entry.file_name() == ".driftbook")
+        };
+        for entry in WalkDir::new(path)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(|entry| !is_private(entry))
+        {
+            work.check()?;
+            let (file, was_found) = match entry {
+                Ok(entry) if entry.file_type().is_dir() => continue,
+                Ok(entry) => (entry.path().to_owned(), entry.depth() > 0),
+                Err(cause) => {
+                    let place = cause.path().unwrap_or(path).display().to_string();
+                    let cause = cause.io_error().map_or(cause.to_string(), ToString::to_string);
+                    leftovers.broken.push(Error::input(format!("cannot read {place}: {cause}")));
+                    continue;
+                }
+            };
+            let metadata = fs::metadata(&file).ok();
+            if !was_found && metadata.as_ref().is_some_and(fs::Metadata::is_dir) {
+                continue;
+            }
+            // A pipe that the user names is read. One met in a folder could wait for ever.
+            if was_found && !metadata.as_ref().is_some_and(fs::Metadata::is_file) {
+                leftovers.skipped.push(file.display().to_string());
+                continue;
+            }
+            inputs.push(Input {
+                name: relative_name(
+                    &file,
+                    if was_found { path } else { path.parent().unwrap_or(path) },
+                ),
+                was_found,
+                size: metadata.as_ref().map_or(0, fs::Metadata::len),
+                modified: metadata
+                    .and_then(|metadata| Time::from_system(metadata.modified().ok()?)),
+                path: Some(file),
+            });
+        }
+    }
+    Ok(inputs)
+}
+
+impl Input {
+    /// As the user would look for it.
+    pub fn place(&self) -> String {
+        self.path.as_ref().map_or("standard input".into(), |path| path.display().to_string())
+    }
+
+    /// None for a found file whose first bytes show that it is no result.
+    pub fn bytes(&self) -> Result<Option<Vec<u8>>> {
+        let place = PathBuf::from(self.place());
+        let mut source: Box<dyn Read> = match &self.path {
+            Some(path) => Box::new(File::open(path).cannot("read", path)?),
+            None => Box::new(io::stdin()),
+        };
+        let mut bytes = Vec::new();
+        source.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut bytes).cannot("read", &place)?;
+        if self.was_found && !may_be_result(&bytes) {
+            return Ok(None);
+        }
+        let most = MAX_BYTES as u64;
+        if self.size <= most {
+            bytes.reserve(self.size as usize);
+            source.take(most).read_to_end(&mut bytes).cannot("read", &place)?;
+        }
+        if self.size.max(bytes.len() as u64) > most {
+            let message = format!(
+                "{} is larger than the limit of {}",
+                place.display(),
+                quantity(most as f64, "B")
+            );
+            return Err(Error::input(message).help("split it, or move it out of the folder"));
+        }
+        Ok(Some(bytes))
+    }
+}

@@ -1,0 +1,111 @@
+//! From files to stored runs.
+
+mod inputs;
+mod reading;
+
+use std::path::PathBuf;
+
+use driftbook_formats::Format;
+use driftbook_model::{Error, Result, Run, RunInfo, Tags, Time, Work, units::count};
+use driftbook_store::Session;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::Workbench;
+pub(crate) use reading::{Leftovers, read_runs};
+
+/// What the user says of the runs, since their files do not.
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[serde(default)]
+#[ts(optional_fields)]
+pub struct RunDetails {
+    pub commit: Option<String>,
+    pub commit_time: Option<Time>,
+    pub branch: Option<String>,
+    pub time: Option<Time>,
+    pub label: Option<String>,
+    pub job: Option<String>,
+    pub url: Option<String>,
+    pub tags: Tags,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+pub struct ImportRequest {
+    /// Files and folders. `-` is standard input.
+    pub paths: Vec<PathBuf>,
+    /// Detected from each file's content unless it is given.
+    pub format: Option<String>,
+    pub details: RunDetails,
+}
+
+#[derive(Clone, Debug, Default, Serialize, TS)]
+pub struct ImportReport {
+    /// The counts, in words.
+    pub summary: String,
+    pub imported: Vec<RunInfo>,
+    pub already_stored: Vec<RunInfo>,
+    #[serde(flatten)]
+    pub leftovers: Leftovers,
+}
+
+impl ImportReport {
+    fn sentence(&self) -> String {
+        let Leftovers { skipped, broken, .. } = &self.leftovers;
+        let others = [
+            (self.already_stored.len(), "Already stored", "run"),
+            (skipped.len(), "Skipped as no result", "file"),
+            (broken.len(), "Could not be read", "file"),
+        ];
+        let others = others.into_iter().filter(|(number, ..)| *number > 0);
+        let others =
+            others.map(|(number, what, noun)| format!(" {what}: {}.", count(number, noun)));
+        format!("Imported {}.{}", count(self.imported.len(), "run"), others.collect::<String>())
+    }
+}
+
+impl Workbench {
+    /// A file that cannot be read is reported, and stops none of the others.
+    pub fn import(&self, request: &ImportRequest, work: &Work) -> Result<ImportReport> {
+        let mut report = ImportReport::default();
+        let format = request.format.as_deref().map(Format::named).transpose()?;
+        let leftovers = read_runs(&request.paths, format, &request.details, work, |runs| {
+            let are_new = self.store().write(work, |session| add(session, &runs))?;
+            for (run, is_new) in runs.into_iter().zip(are_new) {
+                if is_new { &mut report.imported } else { &mut report.already_stored }
+                    .push(run.info);
+            }
+            Ok(())
+        });
+        report.leftovers = leftovers.map_err(|error| match report.imported.len() {
+            0 => error,
+            done => Error {
+                help: Some(format!("{done} runs were stored first; importing again adds the rest")),
+                ..error
+            },
+        })?;
+        report.summary = report.sentence();
+        Ok(report)
+    }
+}
+
+/// A run whose broken files were mended takes the place of its partial self.
+fn add(session: &Session, runs: &[Run]) -> Result<Vec<bool>> {
+    let are_new = session.add_runs(runs)?;
+    for Run { info: new, files, .. } in runs.iter().filter(|run| run.files.len() > 1) {
+        for old in session
+            .runs()?
+            .iter()
+            .filter(|old| !old.missing_files.is_empty() && old.run_id != new.run_id)
+        {
+            let place = |run: &RunInfo| {
+                (run.commit_sha.clone(), run.job.clone(), run.label.clone(), run.tags.clone())
+            };
+            if place(old) == place(new)
+                && session.files(&old.run_id)?.iter().all(|file| files.contains(file))
+            {
+                session.remove_runs(std::slice::from_ref(&old.run_id))?;
+            }
+        }
+    }
+    Ok(are_new)
+}

@@ -1,0 +1,55 @@
+//! Lists of records as tables, for CSV, Markdown and the terminal.
+
+use driftbook_model::{Column, ColumnKind, Row, RunInfo};
+use driftbook_notebook::Excerpt;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::TriagedFinding;
+
+/// The fields that are named, with spaces between them. A path such as `at/commit` is the column `at_commit`.
+pub fn table_of<T: Serialize>(records: &[T], fields: &str) -> Excerpt {
+    let fields: Vec<_> = fields.split_whitespace().collect();
+    let records: Vec<_> =
+        records.iter().map(|record| serde_json::to_value(record).unwrap_or_default()).collect();
+    let value = |record: &Value, field: &str| {
+        record.pointer(&format!("/{field}")).cloned().unwrap_or_default()
+    };
+    let column = |field: &&str| {
+        let kind = match records
+            .iter()
+            .map(|record| value(record, field))
+            .find(|value| !value.is_null())
+        {
+            Some(Value::Number(_)) => ColumnKind::Number,
+            Some(Value::Bool(_)) => ColumnKind::Boolean,
+            Some(Value::Array(_) | Value::Object(_)) => ColumnKind::Json,
+            _ => ColumnKind::Text,
+        };
+        Column::new(&field.replace('/', "_"), kind)
+    };
+    let row = |record: &Value| -> Row {
+        let text = |field: &&str| match value(record, field) {
+            Value::Null => None,
+            Value::String(text) => Some(text),
+            other => Some(other.to_string()),
+        };
+        fields.iter().map(text).collect()
+    };
+    Excerpt {
+        columns: fields.iter().map(column).collect(),
+        rows: records.iter().map(row).collect(),
+        total: records.len(),
+    }
+}
+
+pub fn findings_table(findings: &[TriagedFinding]) -> Excerpt {
+    let fields = "id signal subject metric unit kind change severity confidence before after delta at/commit at/time \
+                  tags triage triage_note summary verdict next_step evidence";
+    table_of(findings, fields)
+}
+
+pub fn runs_table(runs: &[RunInfo]) -> Excerpt {
+    let fields = "run_id signal format source label commit_sha commit_time branch started_at job url tags items missing_files";
+    table_of(runs, fields)
+}
