@@ -1,1 +1,86 @@
+//! The command line: it reads arguments, calls the workbench, and prints.
 
+mod commands;
+mod output;
+mod progress;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::Parser;
+use driftbook_workbench::{Error, ErrorKind, Result, Work, Workbench};
+
+use commands::Command;
+use output::{Format, Output};
+
+/// What got worse, since when, whether it is real, and why.
+#[derive(Parser)]
+#[command(
+    name = "driftbook",
+    version,
+    after_help = "Example:\n  driftbook compare old.txt new.txt"
+)]
+struct Arguments {
+    /// The workspace [default: $DRIFTBOOK_WORKSPACE, else the nearest folder with a driftbook.toml, else your own]
+    #[arg(short, long, global = true, value_name = "DIR", help_heading = "Global options")]
+    workspace: Option<PathBuf>,
+    /// Open no network connection
+    #[arg(long, global = true, help_heading = "Global options")]
+    offline: bool,
+    /// How to print results
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        ignore_case = true,
+        default_value_t,
+        help_heading = "Global options"
+    )]
+    format: Format,
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// What every command is given.
+struct Context {
+    workbench: Workbench,
+    work: Work,
+    out: Output,
+}
+
+/// How a command ended. The numbers are a contract.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Exit {
+    Done = 0,
+    Regression = 1,
+    BadInput = 2,
+    Other = 5,
+}
+
+impl Exit {
+    fn of(error: &Error) -> Self {
+        match error.kind {
+            ErrorKind::Input | ErrorKind::Conflict => Self::BadInput,
+            ErrorKind::Cancelled | ErrorKind::Other => Self::Other,
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let Arguments { workspace, format, command, offline: _ } = Arguments::parse();
+    let (work, bar) = progress::watch();
+    let out = Output::new(format, bar);
+    let run = || -> Result<Exit> {
+        let workbench = Workbench::open(command.own_workspace(workspace).as_deref())?;
+        command.run(&Context { workbench, work: work.clone(), out: out.clone() })
+    };
+    let exit = run().unwrap_or_else(|error| {
+        // Cancelled, but not by the user: whoever read the output has had enough.
+        if error.kind == ErrorKind::Cancelled && !work.is_cancelled() {
+            return Exit::Done;
+        }
+        out.error(&error);
+        Exit::of(&error)
+    });
+    out.clear_progress();
+    ExitCode::from(exit as u8)
+}

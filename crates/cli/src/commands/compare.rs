@@ -1,0 +1,143 @@
+use clap::Args;
+use driftbook_workbench::{
+    CompareRequest, ComparisonReport, Report, Result, Selection, Severity, ThresholdOverrides,
+    findings_table, units::count,
+};
+
+use super::{findings::short_table, word};
+use crate::{Context, Exit, output::Format};
+
+/// The terminal names this many added or removed subjects. The other formats name all.
+const MOST_NAMED: usize = 20;
+
+#[derive(Args)]
+pub struct Compare {
+    /// A file, folder, run id, label or commit. Several runs are pooled
+    base: String,
+    /// Likewise
+    new: String,
+    /// Exit with 1 if a regression is this severe: warning or critical
+    #[arg(long, value_name = "SEVERITY", value_parser = word::<Severity>)]
+    fail_on: Option<Severity>,
+    /// Store the findings in the inbox, and the runs of any files
+    #[arg(long)]
+    save: bool,
+    /// Also list what crossed a threshold but is explained by noise
+    #[arg(long)]
+    all: bool,
+    /// Print each finding's evidence
+    #[arg(long, short)]
+    evidence: bool,
+    /// The format of the files [default: detected]
+    #[arg(long = "as", value_name = "FORMAT")]
+    file_format: Option<String>,
+    #[command(flatten, next_help_heading = "Thresholds, in place of those in driftbook.toml")]
+    thresholds: Thresholds,
+}
+
+#[derive(Args)]
+struct Thresholds {
+    /// The least change of a benchmark that is a finding
+    #[arg(long, value_name = "PERCENT")]
+    min_effect: Option<f64>,
+    /// The change of a benchmark that is critical
+    #[arg(long, value_name = "PERCENT")]
+    critical_effect: Option<f64>,
+    /// The share of false discoveries that is tolerated
+    #[arg(long, value_name = "FRACTION")]
+    alpha: Option<f64>,
+    /// The least change of a function's self share that is a finding
+    #[arg(long, value_name = "POINTS")]
+    function_delta: Option<f64>,
+    /// The least self share of a new hotspot
+    #[arg(long, value_name = "PERCENT")]
+    new_hotspot: Option<f64>,
+    /// The change of self share that is critical
+    #[arg(long, value_name = "POINTS")]
+    critical_delta: Option<f64>,
+    /// The self share of a new hotspot that is critical
+    #[arg(long, value_name = "PERCENT")]
+    critical_hotspot: Option<f64>,
+}
+
+impl Compare {
+    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
+        let Thresholds {
+            min_effect,
+            critical_effect,
+            alpha,
+            function_delta,
+            new_hotspot,
+            critical_delta,
+            critical_hotspot,
+        } = self.thresholds;
+        let request = CompareRequest {
+            base: Selection::Named(self.base),
+            new: Selection::Named(self.new),
+            save: self.save,
+            with_noise: self.all,
+            format: self.file_format,
+            thresholds: ThresholdOverrides {
+                min_effect,
+                critical_effect,
+                alpha,
+                function_delta,
+                new_hotspot,
+                critical_delta,
+                critical_hotspot,
+            },
+        };
+        let report = workbench.compare(&request, work)?.report;
+        let print = || match out.format {
+            Format::Json => out.json(&report),
+            Format::Csv => {
+                remarks(&report, usize::MAX).iter().for_each(|remark| out.note(remark));
+                out.table(&findings_table(&report.findings))
+            }
+            Format::Md => out.line(markdown(&report)),
+            Format::Table => {
+                if self.evidence {
+                    report.findings.iter().try_for_each(|one| {
+                        out.line(super::findings::in_full(one)).and_then(|()| out.line(""))
+                    })?;
+                } else if !report.findings.is_empty() {
+                    out.table(&short_table(&report.findings))?;
+                    out.line("")?;
+                }
+                out.line(remarks(&report, MOST_NAMED).join("\n"))
+            }
+        };
+        let printed = print();
+        if self.save {
+            out.note(format!("Saved {} to the inbox.", count(report.findings.len(), "finding")));
+        }
+        // A gate must hold even when nobody reads the output to its end.
+        if self.fail_on.is_some_and(|least| report.findings.iter().any(|one| one.fails(least))) {
+            return Ok(Exit::Regression);
+        }
+        printed.map(|()| Exit::Done)
+    }
+}
+
+fn remarks(report: &ComparisonReport, most_named: usize) -> Vec<String> {
+    let lists = [("Added", &report.added), ("Removed", &report.removed)];
+    let lists =
+        lists.into_iter().filter(|(_, subjects)| !subjects.is_empty()).map(|(name, subjects)| {
+            let named: Vec<_> =
+                subjects.iter().take(most_named).map(|one| one.subject.as_str()).collect();
+            let more = match subjects.len() - named.len() {
+                0 => String::new(),
+                more => format!(", and {more} more that --format json lists"),
+            };
+            format!("{name}: {}{more}", named.join(", "))
+        });
+    [report.summary.clone()].into_iter().chain(lists).chain(report.notes.iter().cloned()).collect()
+}
+
+fn markdown(comparison: &ComparisonReport) -> String {
+    let mut report = Report::default();
+    report.title(&format!("{} → {}", comparison.base.label, comparison.new.label));
+    remarks(comparison, usize::MAX).iter().for_each(|remark| report.sentence(remark));
+    comparison.findings.iter().for_each(|one| report.finding(&one.finding, &one.decision()));
+    report.into_text()
+}

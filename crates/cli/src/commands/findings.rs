@@ -1,0 +1,158 @@
+use clap::{Args, Subcommand};
+use driftbook_workbench::{
+    Excerpt, Report, Result, Severity, Signal, Triage, TriageState, TriagedFinding, findings_table,
+    units::count,
+};
+use serde_json::json;
+
+use super::word;
+use crate::{
+    Context,
+    output::{Format, Output, words},
+};
+
+#[derive(Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Findings {
+    #[command(subcommand)]
+    action: Option<Action>,
+    #[command(flatten)]
+    filter: Filter,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// List the findings that are open or acknowledged, worst first (the default)
+    List(Filter),
+    /// Show one finding with its evidence
+    Show {
+        /// The id, or its start
+        id: String,
+    },
+    /// Record a decision in triage.toml
+    Triage {
+        /// The id, or its start
+        id: String,
+        /// open, acknowledged, expected, false-alarm or fixed
+        #[arg(value_parser = word::<TriageState>)]
+        state: TriageState,
+        /// Why. An empty note removes the old one
+        #[arg(long)]
+        note: Option<String>,
+    },
+}
+
+#[derive(Args)]
+struct Filter {
+    /// Also those that are expected, false alarms or fixed
+    #[arg(long)]
+    all: bool,
+    /// Only those in this triage state
+    #[arg(long, value_parser = word::<TriageState>)]
+    state: Option<TriageState>,
+    /// Only benchmark, profile or test
+    #[arg(long, value_parser = word::<Signal>)]
+    signal: Option<Signal>,
+    /// Only those at least this severe: info, warning or critical
+    #[arg(long, value_parser = word::<Severity>)]
+    severity: Option<Severity>,
+}
+
+impl Findings {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let Context { workbench, work, out } = context;
+        match self.action.unwrap_or(Action::List(self.filter)) {
+            Action::List(filter) => list(&filter, context),
+            Action::Show { id } => {
+                let found = workbench.finding(&id, work)?.finding;
+                match out.format {
+                    Format::Json => out.json(&found),
+                    Format::Table => out.line(in_full(&found)),
+                    _ => export(&[found], out),
+                }
+            }
+            Action::Triage { id, state, note } => {
+                let found = workbench.triage(&id, &Triage { state, note }, work)?;
+                out.outcome(&found, format!("{}: {}", found.finding.title, state.words()))
+            }
+        }
+    }
+}
+
+fn list(filter: &Filter, Context { workbench, work, out }: &Context) -> Result<()> {
+    let all = workbench.findings(work)?;
+    let stored = all.len();
+    let wanted = all.into_iter().filter(|listed| {
+        let TriagedFinding { finding, triage, .. } = &listed.finding;
+        filter.state.map_or(filter.all || !listed.closed, |state| state == *triage)
+            && filter.signal.is_none_or(|signal| signal == finding.signal)
+            && filter.severity.is_none_or(|least| finding.severity >= least)
+    });
+    let findings: Vec<_> = wanted.map(|listed| listed.finding).collect();
+    let hidden = stored - findings.len();
+    match out.format {
+        Format::Json => return out.json(&json!({ "findings": findings, "hidden": hidden })),
+        Format::Table if stored == 0 => {
+            out.line("No findings yet. Try: driftbook compare BASE NEW --save, or driftbook demo")?
+        }
+        Format::Table if findings.is_empty() => out.line("No findings to show.")?,
+        Format::Table => out.table(&short_table(&findings))?,
+        _ => export(&findings, out)?,
+    }
+    if findings.iter().any(|one| one.finding.is_simulated()) {
+        out.note("These include findings on simulated data.");
+    }
+    if hidden > 0 {
+        out.note(format!("Not shown: {}, closed or filtered out.", count(hidden, "finding")));
+    }
+    Ok(())
+}
+
+fn export(findings: &[TriagedFinding], out: &Output) -> Result<()> {
+    if out.format == Format::Csv {
+        return out.table(&findings_table(findings));
+    }
+    let mut report = Report::default();
+    findings.iter().for_each(|one| report.finding(&one.finding, &one.decision()));
+    out.line(report.into_text())
+}
+
+pub fn short_table(findings: &[TriagedFinding]) -> Excerpt {
+    let row = |TriagedFinding { finding, triage, .. }: &TriagedFinding| {
+        let decided = if *triage == TriageState::Open {
+            String::new()
+        } else {
+            format!(" ({})", triage.words())
+        };
+        [
+            finding.id.chars().take(8).collect(),
+            finding.severity.to_string(),
+            format!("{}{decided}", finding.change),
+            format!("{} {}", finding.signal, finding.metric),
+            finding.title.clone(),
+            finding.delta_text.clone(),
+            finding.levels_text.clone(),
+        ]
+    };
+    words(
+        ["id", "severity", "change", "measure", "subject", "by", "before → after"],
+        findings.iter().map(row),
+    )
+}
+
+pub fn in_full(triaged: &TriagedFinding) -> String {
+    let finding = &triaged.finding;
+    let facts = finding
+        .facts(&triaged.decision())
+        .into_iter()
+        .map(|(name, fact)| format!("  {name:<10} {fact}\n"));
+    let evidence =
+        finding.evidence.iter().map(|one| format!("  {:<10} {}\n", one.effect, one.detail));
+    format!(
+        "{}\n  {:<10} {}\n{}",
+        finding.summary,
+        "Id",
+        finding.id,
+        facts.chain(evidence).collect::<String>()
+    )
+}

@@ -1,0 +1,98 @@
+//! A module for each command, with its arguments and its output.
+
+mod compare;
+mod findings;
+mod import;
+mod notebook;
+mod runs;
+mod sql;
+mod workspace;
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use driftbook_workbench::{Result, Workbench};
+
+use crate::{Context, Exit};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Make a workspace, in the current folder unless another is named
+    #[command(after_help = "Example:\n  driftbook init perf")]
+    Init { folder: Option<PathBuf> },
+    /// Fill the workspace with simulated data and an investigation
+    #[command(after_help = "Example:\n  driftbook -w demo demo")]
+    Demo,
+    /// Open the window
+    #[command(after_help = "Example:\n  driftbook -w demo open")]
+    Open,
+    /// Store benchmark results, profiles and test reports
+    #[command(
+        after_help = "Example:\n  go test -bench . -count 10 | driftbook import - --commit $(git rev-parse HEAD)"
+    )]
+    Import(import::Import),
+    /// List or remove what is stored
+    #[command(after_help = "Example:\n  driftbook runs rm nightly")]
+    Runs(runs::Runs),
+    /// Say what changed between two files, folders, runs, labels or commits
+    #[command(after_help = "Example:\n  driftbook compare old.txt new.txt --fail-on warning")]
+    Compare(compare::Compare),
+    /// The inbox
+    #[command(
+        after_help = "Example:\n  driftbook findings triage 3fa8 expected --note 'the price of the new check'"
+    )]
+    Findings(findings::Findings),
+    /// Run one query
+    #[command(
+        after_help = "Example:\n  driftbook sql 'SELECT benchmark, median(value) FROM benchmark_samples GROUP BY ALL'"
+    )]
+    Sql(sql::Sql),
+    /// Make, run and export investigations
+    #[command(
+        subcommand,
+        after_help = "Example:\n  driftbook notebook export checkout-slowdown --to report.md"
+    )]
+    Notebook(notebook::Notebook),
+}
+
+impl Command {
+    /// `init` makes a workspace where it is told to, and never settles for one further up.
+    pub fn own_workspace(&self, given: Option<PathBuf>) -> Option<PathBuf> {
+        match self {
+            Self::Init { folder } => folder
+                .clone()
+                .or(given)
+                .or_else(Workbench::named_by_environment)
+                .or(Some(".".into())),
+            _ => given,
+        }
+    }
+
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let done = |()| Exit::Done;
+        match self {
+            Self::Init { .. } => workspace::init(context).map(done),
+            Self::Demo => workspace::demo(context).map(done),
+            Self::Open => workspace::open(context).map(done),
+            Self::Import(import) => import.run(context),
+            Self::Runs(runs) => runs.run(context).map(done),
+            Self::Compare(compare) => compare.run(context),
+            Self::Findings(findings) => findings.run(context).map(done),
+            Self::Sql(sql) => sql.run(context),
+            Self::Notebook(notebook) => notebook.run(context),
+        }
+    }
+}
+
+/// One of the words that a type is written as in JSON. A dash may stand for an underscore.
+fn word<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
+    let word = serde_json::Value::from(text.to_lowercase().replace('-', "_"));
+    serde_json::from_value(word)
+        .map_err(|cause| cause.to_string().replace("unknown variant", "there is no"))
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) =
+        text.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or("write it as KEY=VALUE")?;
+    Ok((key.into(), value.into()))
+}

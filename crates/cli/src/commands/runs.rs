@@ -1,0 +1,77 @@
+use clap::{Args, Subcommand};
+use driftbook_workbench::{
+    Excerpt, Result, RunInfo, Selection, runs_table, short_commit, units::count,
+};
+
+use crate::{
+    Context,
+    output::{Format, words},
+};
+
+#[derive(Args)]
+pub struct Runs {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// List the runs, newest first (the default)
+    List,
+    /// Remove runs, and the findings that rest on them
+    Rm {
+        /// Run ids, labels or commits
+        #[arg(required = true)]
+        runs: Vec<String>,
+    },
+}
+
+impl Runs {
+    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<()> {
+        match self.action.unwrap_or(Action::List) {
+            Action::List => {
+                let runs = workbench.runs(work)?;
+                let table = if out.format == Format::Table {
+                    short_table(&runs)
+                } else {
+                    runs_table(&runs)
+                };
+                out.list(
+                    &runs,
+                    &table,
+                    "No runs yet. Try: driftbook import PATH, or driftbook demo",
+                )
+            }
+            Action::Rm { runs } => {
+                let selections: Vec<_> = runs.into_iter().map(Selection::Named).collect();
+                let removed = workbench.remove_runs(&selections, work)?;
+                out.outcome(
+                    &removed,
+                    format!(
+                        "Removed {} and {}.",
+                        count(removed.runs, "run"),
+                        count(removed.findings, "finding")
+                    ),
+                )
+            }
+        }
+    }
+}
+
+pub fn short_table(runs: &[RunInfo]) -> Excerpt {
+    let row = |run: &RunInfo| {
+        [
+            run.run_id.to_string(),
+            run.started_at.to_minute(),
+            run.format.clone(),
+            run.holds(),
+            run.label.clone().unwrap_or_default(),
+            run.commit_sha.as_deref().map(short_commit).unwrap_or_default().into(),
+            run.source.clone(),
+        ]
+    };
+    words(
+        ["run", "time (UTC)", "format", "holds", "label", "commit", "source"],
+        runs.iter().map(row),
+    )
+}

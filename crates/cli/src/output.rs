@@ -1,0 +1,139 @@
+//! Results on standard output, and everything else on standard error.
+
+use std::io::{self, BufWriter, Write};
+
+use clap::ValueEnum;
+use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
+use driftbook_workbench::{ColumnKind, Error, Excerpt, Result, TableFormat, write_failed};
+use indicatif::ProgressBar;
+use serde::Serialize;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    #[default]
+    Table,
+    Json,
+    Csv,
+    #[value(alias = "markdown")]
+    Md,
+}
+
+impl Format {
+    /// None for the terminal's own table, which has to see every row before it draws one.
+    pub fn streamed(self) -> Option<TableFormat> {
+        match self {
+            Self::Table => None,
+            Self::Json => Some(TableFormat::Json),
+            Self::Csv => Some(TableFormat::Csv),
+            Self::Md => Some(TableFormat::Markdown),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Output {
+    pub format: Format,
+    bar: ProgressBar,
+}
+
+impl Output {
+    pub fn new(format: Format, bar: ProgressBar) -> Self {
+        Self { format, bar }
+    }
+
+    pub fn clear_progress(&self) {
+        self.bar.finish_and_clear();
+    }
+
+    pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+        self.clear_progress();
+        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+        fill(&mut out)?;
+        out.flush().map_err(write_failed)
+    }
+
+    pub fn line(&self, text: impl AsRef<str>) -> Result<()> {
+        self.write(|out| {
+            writeln!(out, "{}", harmless(text.as_ref().trim_end())).map_err(write_failed)
+        })
+    }
+
+    pub fn json(&self, value: &impl Serialize) -> Result<()> {
+        let text = serde_json::to_string_pretty(value).map_err(Error::other)?;
+        self.write(|out| writeln!(out, "{text}").map_err(write_failed))
+    }
+
+    /// `value` for a program that asked for JSON, and otherwise `sentence`.
+    pub fn outcome(&self, value: &impl Serialize, sentence: impl AsRef<str>) -> Result<()> {
+        if self.format == Format::Json { self.json(value) } else { self.line(sentence) }
+    }
+
+    /// `records` for a program that asked for JSON, and otherwise `table`.
+    pub fn list(&self, records: &impl Serialize, table: &Excerpt, when_empty: &str) -> Result<()> {
+        match self.format {
+            Format::Json => self.json(records),
+            Format::Table if table.rows.is_empty() => self.line(when_empty),
+            _ => self.table(table),
+        }
+    }
+
+    pub fn table(&self, table: &Excerpt) -> Result<()> {
+        match self.format.streamed() {
+            Some(format) => self.write(|out| table.send(&mut *format.writer(&table.columns, out)?)),
+            None => self.line(drawn(table)),
+        }
+    }
+
+    pub fn note(&self, text: impl AsRef<str>) {
+        // Nobody is left to tell when standard error is closed.
+        self.bar.suspend(|| writeln!(io::stderr(), "{}", harmless(text.as_ref())).ok());
+    }
+
+    pub fn error(&self, error: &Error) {
+        self.note(format!("error: {}", error.message));
+        if let Some(help) = &error.help {
+            self.note(format!(" help: {help}"));
+        }
+    }
+}
+
+/// Names come from files, and must not be able to drive the terminal.
+fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for letter in text.replace("\r\n", "\n").chars() {
+        if letter.is_control() && !"\n\t".contains(letter) {
+            shown.extend(letter.escape_default());
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown
+}
+
+fn drawn(Excerpt { columns, rows, .. }: &Excerpt) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_style(comfy_table::TableComponent::HeaderLines, '─');
+    table.set_content_arrangement(ContentArrangement::Dynamic);
+    table.set_header(columns.iter().map(|column| harmless(&column.name)));
+    for row in rows {
+        table.add_row(row.iter().map(|value| value.as_deref().map_or("NULL".into(), harmless)));
+    }
+    for (drawn, column) in table.column_iter_mut().zip(columns) {
+        drawn.set_padding((0, 2));
+        if column.kind == ColumnKind::Number {
+            drawn.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    table.trim_fmt()
+}
+
+/// A table for people, from text that is already in its final form.
+pub fn words<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> Excerpt {
+    let rows: Vec<_> = rows.into_iter().map(|row| row.map(Some).to_vec()).collect();
+    let columns =
+        header.map(|name| driftbook_workbench::Column::new(name, ColumnKind::Text)).to_vec();
+    Excerpt { columns, total: rows.len(), rows }
+}
