@@ -1,0 +1,102 @@
+//! All that the page can ask for. It never names a file to write: the user does, in a dialog.
+
+use std::{
+    collections::HashMap,
+    path::PathBuf,
+    sync::{Mutex, MutexGuard, PoisonError},
+};
+
+use driftbook_workbench::{Error, Export, Exported, Progress, Result, Work, Workbench, api};
+use serde_json::Value;
+use tauri::{State, Url, Window, async_runtime::spawn_blocking, ipc::Channel};
+use tauri_plugin_dialog::DialogExt;
+
+pub struct Shell {
+    /// A workspace that cannot be opened answers every request with the reason.
+    workbench: Result<Workbench>,
+    running: Mutex<HashMap<u32, Work>>,
+}
+
+impl Shell {
+    pub fn new(workbench: Result<Workbench>) -> Self {
+        Self { workbench, running: Mutex::default() }
+    }
+
+    fn running(&self) -> MutexGuard<'_, HashMap<u32, Work>> {
+        self.running.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Runs `job` off the window's thread. The id of its channel is the name by which to cancel it.
+    async fn run<T: Send + 'static>(
+        &self,
+        progress: Channel<Progress>,
+        job: impl FnOnce(&Workbench, &Work) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (workbench, id) = (self.workbench.clone()?, progress.id());
+        let work = Work::new(move |step| drop(progress.send(step)));
+        self.running().insert(id, work.clone());
+        let result = spawn_blocking(move || job(&workbench, &work)).await;
+        self.running().remove(&id);
+        result.map_err(Error::other)?
+    }
+}
+
+#[tauri::command]
+pub async fn call(
+    shell: State<'_, Shell>,
+    operation: String,
+    takes: Value,
+    progress: Channel<Progress>,
+) -> Result<Value> {
+    shell.run(progress, move |workbench, work| api::call(workbench, &operation, takes, work)).await
+}
+
+#[tauri::command]
+pub fn cancel(shell: State<'_, Shell>, id: u32) {
+    if let Some(work) = shell.running().get(&id) {
+        work.cancel();
+    }
+}
+
+/// Empty when the user picks nothing.
+#[tauri::command]
+pub async fn pick(window: Window, folders: bool) -> Result<Vec<PathBuf>> {
+    let dialog = window.dialog().file().set_parent(&window).set_title("Import");
+    let picked = spawn_blocking(move || {
+        if folders { dialog.blocking_pick_folders() } else { dialog.blocking_pick_files() }
+    });
+    let picked = picked.await.map_err(Error::other)?.unwrap_or_default();
+    picked.into_iter().map(|path| path.into_path().map_err(Error::other)).collect()
+}
+
+/// None when the user picks no file.
+#[tauri::command]
+pub async fn export(
+    window: Window,
+    shell: State<'_, Shell>,
+    what: Export,
+    progress: Channel<Progress>,
+) -> Result<Option<Exported>> {
+    let dialog = window
+        .dialog()
+        .file()
+        .set_parent(&window)
+        .set_title("Export")
+        .set_file_name(what.file_name());
+    let job = move |workbench: &Workbench, work: &Work| {
+        let Some(to) = dialog.set_directory(workbench.root()).blocking_save_file() else {
+            return Ok(None);
+        };
+        workbench.export(&what, &to.into_path().map_err(Error::other)?, work).map(Some)
+    };
+    shell.run(progress, job).await
+}
+
+#[tauri::command]
+pub async fn open_link(url: String) -> Result<()> {
+    let web_address = Url::parse(&url).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+    let web_address =
+        web_address.ok_or_else(|| Error::input(format!("{url} is not a web address")))?;
+    open::that_detached(web_address.as_str())
+        .map_err(|cause| Error::other(format!("cannot open a browser: {cause}")))
+}

@@ -1,0 +1,61 @@
+// The only module that talks to Rust.
+import { Channel, invoke } from "@tauri-apps/api/core";
+import { Shared } from "./shared";
+import type { Export, Exported, Failure, Operations, Progress } from "./types";
+
+export type Operation = keyof Operations;
+export type Takes<O extends Operation> = Operations[O]["takes"];
+export type Gives<O extends Operation> = Operations[O]["gives"];
+
+export type Job = { id: number; progress: Progress };
+
+/** The running operations that have reported progress. */
+export const jobs = new Shared<Job[]>([]);
+
+export function cancel(id: number): void {
+  void invoke("cancel", { id });
+}
+
+export function asFailure(thrown: unknown): Failure {
+  if (typeof thrown === "object" && thrown !== null && "kind" in thrown) return thrown as Failure;
+  return { kind: "other", message: String(thrown), help: null, position: null };
+}
+
+async function watched<T>(command: string, request: object, signal?: AbortSignal): Promise<T> {
+  let running = true;
+  const others = (): Job[] => jobs.get().filter((job) => job.id !== channel.id);
+  const channel = new Channel<Progress>((progress) => {
+    if (signal?.aborted) cancel(channel.id);
+    if (running) jobs.set([...others(), { id: channel.id, progress }].sort((a, b) => a.id - b.id));
+  });
+  signal?.addEventListener("abort", () => cancel(channel.id));
+  try {
+    return await invoke<T>(command, { ...request, progress: channel });
+  } catch (thrown) {
+    throw asFailure(thrown);
+  } finally {
+    running = false;
+    if (others().length !== jobs.get().length) jobs.set(others());
+  }
+}
+
+export function call<O extends Operation>(
+  operation: O,
+  takes: Takes<O>,
+  signal?: AbortSignal,
+): Promise<Gives<O>> {
+  return watched("call", { operation, takes }, signal);
+}
+
+/** Null when the user closes the dialog. */
+export function exportToFile(what: Export): Promise<Exported | null> {
+  return watched("export", { what });
+}
+
+export function pick(folders: boolean): Promise<string[]> {
+  return invoke("pick", { folders });
+}
+
+export function openLink(url: string): Promise<void> {
+  return invoke("open_link", { url });
+}

@@ -1,0 +1,57 @@
+import type { ReactElement } from "react";
+import { useShared } from "../api/shared";
+import { Button } from "../controls/Button";
+import { FailureNote } from "../controls/FailureNote";
+import { Field } from "../controls/Field";
+import { capitalised } from "../controls/words";
+import { details, lastImport, pickAndImport } from "./importing";
+import { Listing } from "./Listing";
+
+const DETAILS = ["label", "commit", "branch", "job"] as const;
+const MOST_FAILURES = 20;
+
+export function ImportCard(): ReactElement {
+  const given = useShared(details);
+  const { report, failure } = useShared(lastImport);
+  return (
+    <section className="card" aria-label="Import">
+      <div className="card-head">
+        <h2>Import</h2>
+        <span className="muted clip grow">
+          Drop Go benchmarks, JUnit XML, pprof or folded stacks anywhere
+        </span>
+        <Button onClick={() => void pickAndImport(false)}>Import files…</Button>
+        <Button onClick={() => void pickAndImport(true)}>Import a folder…</Button>
+      </div>
+      <div className="card-body">
+        <div className="row">
+          {DETAILS.map((name) => (
+            <Field
+              key={name}
+              label={capitalised(name)}
+              placeholder="optional"
+              size={11}
+              value={given[name]}
+              onChange={(value) => details.set({ ...given, [name]: value })}
+            />
+          ))}
+        </div>
+        <FailureNote failure={failure} />
+        {report && (
+          <>
+            <p role="status">{report.summary}</p>
+            {report.broken.slice(0, MOST_FAILURES).map((broken) => (
+              <FailureNote key={broken.message} failure={broken} />
+            ))}
+            <Listing
+              title="More that could not be read"
+              lines={report.broken.slice(MOST_FAILURES).map(({ message }) => message)}
+            />
+            <Listing title="Warnings" lines={report.warnings} open />
+            <Listing title="Skipped" lines={report.skipped} />
+          </>
+        )}
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,95 @@
+import { Trash2 } from "lucide-react";
+import { type ReactElement, type ReactNode, useState } from "react";
+import { useAction } from "../api/hooks";
+import { useShared } from "../api/shared";
+import type { RunInfo } from "../api/types";
+import { Button, IconButton } from "../controls/Button";
+import { ExportButton } from "../controls/ExportButton";
+import { FailureNote } from "../controls/FailureNote";
+import { capitalised, count, minute, shortCommit } from "../controls/words";
+import { Grid } from "../sql/Grid";
+import { useRowWindow } from "../sql/rowWindow";
+import { pickedRuns, SIDES, sides, toggleRun } from "./sides";
+
+const NOUNS = { benchmark: "benchmark", profile: "stack", test: "test" };
+const COLUMNS = [
+  { name: "Compare as", width: 116 },
+  { name: "Source", width: 200 },
+  { name: "Holds", width: 130 },
+  { name: "Label", width: 110 },
+  { name: "Commit", width: 84 },
+  { name: "Time (UTC)", width: 132 },
+  { name: "Format", width: 76 },
+  { name: "", width: 46 },
+];
+
+export function RunsCard({ runs }: { runs: RunInfo[] }): ReactElement {
+  const picked = useShared(sides);
+  const [search, setSearch] = useState("");
+  const [doomed, setDoomed] = useState<RunInfo | null>(null);
+  const remove = useAction("remove_runs", () => setDoomed(null));
+  const words = (run: RunInfo): string =>
+    [run.run_id, run.source, run.label, run.commit_sha, run.branch, run.job, run.format].join(" ");
+  const shown = runs.filter((run) => words(run).toLowerCase().includes(search.toLowerCase()));
+  const window = useRowWindow(shown.length, 12);
+
+  const cells = (run: RunInfo): ReactNode[] => [
+    SIDES.map((side) => (
+      <Button
+        key={side}
+        aria-label={`${run.source} as ${side}`}
+        aria-pressed={pickedRuns(picked[side]).includes(run.run_id)}
+        onClick={() => toggleRun(side, run.run_id)}
+      >
+        {capitalised(side)}
+      </Button>
+    )),
+    <span key="source" title={`${run.source}\n${run.run_id}`}>
+      {run.source}
+    </span>,
+    count(run.items, NOUNS[run.signal]) + (run.missing_files.length > 0 ? ", partial" : ""),
+    run.label,
+    run.commit_sha && <code key="commit">{shortCommit(run.commit_sha)}</code>,
+    minute(run.started_at),
+    run.format,
+    <IconButton key="remove" icon={Trash2} label={`Remove ${run.source}`} onClick={() => setDoomed(run)} />,
+  ];
+  return (
+    <section className="card" aria-label="Runs">
+      <div className="card-head">
+        <h2>Runs</h2>
+        <span className="muted grow">
+          {shown.length < runs.length && `${shown.length} of `}
+          {runs.length.toLocaleString("en")}
+        </span>
+        <input
+          className="input"
+          aria-label="Filter runs"
+          placeholder="Filter"
+          value={search}
+          onChange={(event) => setSearch(event.target.value)}
+        />
+        <ExportButton what={{ kind: "runs" }}>Export CSV</ExportButton>
+      </div>
+      {doomed && (
+        <div className="caution row" role="alert">
+          <span className="grow">
+            Remove {doomed.source} from the store, with the findings that rest on it?
+          </span>
+          <Button onClick={() => setDoomed(null)}>Keep</Button>
+          <Button primary onClick={() => remove.mutate({ selections: [[doomed.run_id]] })}>
+            Remove
+          </Button>
+        </div>
+      )}
+      <FailureNote failure={remove.error} />
+      <Grid
+        label="Stored runs"
+        columns={COLUMNS}
+        total={shown.length}
+        window={window}
+        cells={(row) => (shown[row] ? cells(shown[row]) : [])}
+      />
+    </section>
+  );
+}

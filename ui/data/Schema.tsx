@@ -1,0 +1,38 @@
+import type { ReactElement } from "react";
+import { useRead } from "../api/hooks";
+import { Button } from "../controls/Button";
+import { FailureNote } from "../controls/FailureNote";
+import { scratchSql } from "../queries/QueriesPlace";
+import { go } from "../shell/route";
+
+export function Schema(): ReactElement {
+  const { data: views, error } = useRead("views", {});
+  const query = (name: string): void => {
+    scratchSql.set(`SELECT * FROM ${name}`);
+    go({ place: "queries" });
+  };
+  return (
+    <aside className="pane schema" aria-label="Tables">
+      <div className="toolbar">
+        <h1>Tables</h1>
+      </div>
+      <div className="scroll">
+        <FailureNote failure={error} />
+        {views?.map(({ name, columns }) => (
+          <details key={name}>
+            <summary className="mono clip" title={name}>
+              {name}
+            </summary>
+            {columns.map(([column, type]) => (
+              <p key={column} title={type}>
+                <span className="mono">{column}</span>
+                <span className="muted clip">{type.toLowerCase()}</span>
+              </p>
+            ))}
+            <Button onClick={() => query(name)}>Query</Button>
+          </details>
+        ))}
+      </div>
+    </aside>
+  );
+}

@@ -1,0 +1,45 @@
+import { getCurrentWebview } from "@tauri-apps/api/webview";
+import { useEffect, useState } from "react";
+import { asFailure, call, pick } from "../api/client";
+import { workspaceChanged } from "../api/hooks";
+import { Shared } from "../api/shared";
+import type { Failure, ImportReport } from "../api/types";
+import { go } from "../shell/route";
+
+/** What the next import is marked with, whether it is picked or dropped. */
+export const details = new Shared({ label: "", commit: "", branch: "", job: "" });
+
+export const lastImport = new Shared<{ report?: ImportReport; failure?: Failure }>({});
+
+async function importPaths(paths: string[]): Promise<void> {
+  if (paths.length === 0) return;
+  go({ place: "data" });
+  lastImport.set({});
+  const given = Object.entries(details.get()).flatMap(([name, value]) =>
+    value.trim() ? [[name, value.trim()]] : [],
+  );
+  try {
+    const request = { paths, format: null, details: { ...Object.fromEntries(given), tags: {} } };
+    lastImport.set({ report: await call("import", { request }) });
+  } catch (thrown) {
+    lastImport.set({ failure: asFailure(thrown) });
+  }
+  await workspaceChanged();
+}
+
+export async function pickAndImport(folders: boolean): Promise<void> {
+  await importPaths(await pick(folders));
+}
+
+/** Imports what is dropped anywhere on the window. True while files hang over it. */
+export function useDroppedFiles(): boolean {
+  const [isOver, setOver] = useState(false);
+  useEffect(() => {
+    const listening = getCurrentWebview().onDragDropEvent(({ payload }) => {
+      if (payload.type !== "over") setOver(payload.type === "enter" && payload.paths.length > 0);
+      if (payload.type === "drop") void importPaths(payload.paths);
+    });
+    return () => void listening.then((stop) => stop());
+  }, []);
+  return isOver;
+}

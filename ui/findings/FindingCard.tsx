@@ -1,0 +1,62 @@
+import "./findings.css";
+import type { ReactElement, ReactNode } from "react";
+import { useAction } from "../api/hooks";
+import type { Chart, TriagedFinding, TriageState } from "../api/types";
+import { Choice } from "../controls/Choice";
+import { FailureNote } from "../controls/FailureNote";
+import { capitalised } from "../controls/words";
+import { FindingChart } from "./FindingChart";
+import { tone } from "./grouping";
+
+const STATES: [TriageState, string][] = [
+  ["open", "Open"],
+  ["acknowledged", "Acknowledged"],
+  ["expected", "Expected"],
+  ["false_alarm", "False alarm"],
+  ["fixed", "Fixed"],
+];
+
+type Props = { finding: TriagedFinding; chart: Chart | undefined; canTriage?: boolean; actions?: ReactNode };
+
+export function FindingCard({ finding, chart, canTriage, actions }: Props): ReactElement {
+  const triage = useAction("triage");
+  const colour = tone(finding.change);
+  const effects = { supports: colour, weakens: colour === "worse" ? "better" : "", missing: "muted" };
+  return (
+    <article className="card finding-card" aria-label={finding.title}>
+      <div className="card-head">
+        <h2 className="clip" title={finding.subject}>
+          {finding.title}
+        </h2>
+        <span className="muted optional">{finding.metric.replace("_", " ")}</span>
+        <strong className={colour}>
+          {capitalised(finding.change)} {finding.delta_text}
+        </strong>
+        <span className="muted optional">{finding.levels_text}</span>
+        {finding.tags.data === "simulated" && <span className="badge">Simulated</span>}
+        <span className="grow" />
+        {canTriage && (
+          <Choice
+            label="Triage"
+            value={finding.triage}
+            options={STATES}
+            onChange={(state) => triage.mutate({ id: finding.id, triage: { state, note: null } })}
+          />
+        )}
+        {actions}
+      </div>
+      <FailureNote failure={triage.error} />
+      <div className="finding-body">
+        <FindingChart chart={chart} colour={colour} summary={finding.summary} />
+        <dl className="evidence" aria-label="Evidence">
+          {finding.evidence.map(({ check, effect, detail }) => (
+            <div key={check + detail}>
+              <dt className={effects[effect]}>{capitalised(effect)}</dt>
+              <dd>{detail}</dd>
+            </div>
+          ))}
+        </dl>
+      </div>
+    </article>
+  );
+}

@@ -1,0 +1,34 @@
+import type { Change, ListedFinding } from "../api/types";
+import { day, shortCommit } from "../controls/words";
+
+export type InboxRow = { key: string; heading: string } | { key: string; listed: ListedFinding };
+
+/** Findings at the same commits go together, and each group stands where its worst finding would. */
+export function inboxRows(findings: ListedFinding[]): InboxRow[] {
+  const groups = new Map<string, ListedFinding[]>();
+  for (const listed of findings) {
+    const group = groups.get(listed.finding.group) ?? [];
+    groups.set(listed.finding.group, group);
+    group.push(listed);
+  }
+  return [...groups].flatMap(([key, group]) => [
+    { key: `group ${key}`, heading: heading(group) },
+    ...group.map((listed) => ({ key: listed.finding.id, listed })),
+  ]);
+}
+
+function heading(group: ListedFinding[]): string {
+  const first = group[0]?.finding;
+  if (!first) return "";
+  const { commit, range, time } = first.at;
+  if (!commit || !range) return first.compared;
+  const worse = group.filter(({ finding }) => finding.change === "regression");
+  const signals = new Set(worse.map(({ finding }) => finding.signal)).size;
+  const agreement = signals > 1 ? [`${signals === 2 ? "two" : "three"} signals agree`] : [];
+  return [shortCommit(commit), day(time), ...agreement].join(" · ");
+}
+
+export function tone(change: Change): "worse" | "better" | "neutral" {
+  if (change === "regression") return "worse";
+  return change === "improvement" ? "better" : "neutral";
+}

@@ -1,0 +1,28 @@
+import type { ReactElement } from "react";
+import type { Failure } from "../api/types";
+import { Button } from "../controls/Button";
+import { go } from "../shell/route";
+import type { Draft } from "./draft";
+import { keepBoth } from "./drafts";
+
+export function SaveTrouble({ draft, failure }: { draft: Draft; failure: Failure }): ReactElement {
+  return (
+    <div className="caution row" role="alert">
+      <span className="grow">{failure.message}.</span>
+      {failure.kind === "conflict" ? (
+        <>
+          <Button onClick={() => void draft.reload({ discard: true })}>Take the file</Button>
+          <Button onClick={() => void draft.save({ overwrite: true })}>Keep mine</Button>
+          <Button
+            primary
+            onClick={() => void keepBoth(draft).then((item) => go({ place: "investigations", item }))}
+          >
+            Keep both
+          </Button>
+        </>
+      ) : (
+        <Button onClick={() => void draft.save().then(() => draft.reload())}>Try again</Button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,17 @@
+import "@fontsource-variable/inter";
+import "@fontsource-variable/jetbrains-mono";
+import "./shell/theme.css";
+import "./controls/controls.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { cache } from "./api/hooks";
+import { App } from "./shell/App";
+
+const root = document.getElementById("root");
+if (root) {
+  createRoot(root).render(
+    <QueryClientProvider client={cache}>
+      <App />
+    </QueryClientProvider>,
+  );
+}

@@ -1,0 +1,71 @@
+import "./shell.css";
+import { getCurrentWindow } from "@tauri-apps/api/window";
+import { type ReactElement, useEffect, useState } from "react";
+import { useStatus } from "../api/hooks";
+import { useShared } from "../api/shared";
+import { FailureNote } from "../controls/FailureNote";
+import { useKeys } from "../controls/keys";
+import { DataPlace } from "../data/DataPlace";
+import { useDroppedFiles } from "../data/importing";
+import { FindingsPlace } from "../findings/FindingsPlace";
+import { keepAllDrafts } from "../investigations/drafts";
+import { InvestigationsPlace } from "../investigations/InvestigationsPlace";
+import { QueriesPlace } from "../queries/QueriesPlace";
+import { SourcesPlace } from "../sources/SourcesPlace";
+import { Palette } from "./Palette";
+import { go, PLACES, route } from "./route";
+import { Sidebar } from "./Sidebar";
+import { StatusBar } from "./StatusBar";
+
+const VIEWS = {
+  findings: FindingsPlace,
+  investigations: InvestigationsPlace,
+  queries: QueriesPlace,
+  data: DataPlace,
+  sources: SourcesPlace,
+};
+
+export function App(): ReactElement {
+  const { place, item } = useShared(route);
+  const { error } = useStatus();
+  const [isSearching, setSearching] = useState(false);
+  const isDragging = useDroppedFiles();
+
+  useKeys((event) => {
+    if (!event.ctrlKey && !event.metaKey) return;
+    const numbered = PLACES[Number(event.key) - 1];
+    if (event.key === "k") setSearching((was) => !was);
+    else if (numbered) go({ place: numbered });
+    else return;
+    event.preventDefault();
+  });
+  useEffect(() => {
+    const listening = getCurrentWindow().onCloseRequested(async (event) => {
+      const unsaved = await keepAllDrafts();
+      if (unsaved === undefined) return;
+      event.preventDefault();
+      go({ place: "investigations", item: unsaved });
+    });
+    return () => void listening.then((stop) => stop());
+  }, []);
+
+  const View = VIEWS[place];
+  return (
+    <div className="app">
+      <Sidebar />
+      <main>
+        {error ? (
+          <div className="empty">
+            <h2>The workspace cannot be opened</h2>
+            <FailureNote failure={error} />
+          </div>
+        ) : (
+          <View item={item} />
+        )}
+      </main>
+      <StatusBar onSearch={() => setSearching(true)} />
+      {isSearching && <Palette onClose={() => setSearching(false)} />}
+      {isDragging && <div className="drop-target">Drop to import</div>}
+    </div>
+  );
+}

@@ -1,0 +1,94 @@
+import { Command } from "cmdk";
+import { type ReactElement, useEffect, useRef, useState } from "react";
+import { useAction, useRead } from "../api/hooks";
+import { FailureNote } from "../controls/FailureNote";
+import { capitalised } from "../controls/words";
+import { pickAndImport } from "../data/importing";
+import { go, PLACES, type Route } from "./route";
+
+type Entry = { key: string; words: string; detail?: string; act: () => void };
+
+const MOST_IN_GROUP = 8;
+
+export function Palette({ onClose }: { onClose: () => void }): ReactElement {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useEffect(() => dialog.current?.showModal(), []);
+  const [search, setSearch] = useState("");
+  const show = (route: Route): void => {
+    go(route);
+    onClose();
+  };
+  const importing = (folders: boolean) => (): void => {
+    onClose();
+    void pickAndImport(folders);
+  };
+  const create = useAction("new_investigation", ({ name }) => show({ place: "investigations", item: name }));
+  const demo = useAction("demo", () => show({ place: "findings" }));
+  const findings = useRead("findings", {}).data ?? [];
+  const investigations = useRead("investigations", {}, { follows: "files_stamp" }).data ?? [];
+
+  const groups: Record<string, Entry[]> = {
+    Places: PLACES.map((place) => ({
+      key: place,
+      words: `Go to ${capitalised(place)}`,
+      act: () => show({ place }),
+    })),
+    Commands: [
+      { key: "new", words: "New investigation", act: () => create.mutate({ title: null, findings: [] }) },
+      { key: "files", words: "Import files…", act: importing(false) },
+      { key: "folder", words: "Import a folder…", act: importing(true) },
+      { key: "demo", words: "Load the simulated demo", act: () => demo.mutate({}) },
+    ],
+    Investigations: investigations.map(({ name, title }) => ({
+      key: name,
+      words: title,
+      detail: `${name}.md`,
+      act: () => show({ place: "investigations", item: name }),
+    })),
+    Findings: findings.map(({ finding }) => ({
+      key: finding.id,
+      words: finding.subject,
+      detail: `${finding.metric} ${finding.delta_text}`,
+      act: () => show({ place: "findings", item: finding.id }),
+    })),
+  };
+  const terms = search.toLowerCase().split(/\s+/);
+  const fits = (entry: Entry): boolean =>
+    terms.every((term) => `${entry.words} ${entry.detail ?? ""} ${entry.key}`.toLowerCase().includes(term));
+
+  return (
+    <dialog
+      ref={dialog}
+      className="palette"
+      onClose={onClose}
+      onPointerDown={(event) => event.target === dialog.current && onClose()}
+    >
+      <Command label="Find anything" shouldFilter={false} vimBindings={false}>
+        <Command.Input
+          value={search}
+          onValueChange={setSearch}
+          placeholder="Find a command, query, finding or investigation"
+        />
+        <FailureNote failure={create.error ?? demo.error} />
+        <Command.List>
+          <Command.Empty>Nothing matches.</Command.Empty>
+          {Object.entries(groups).map(([heading, entries]) => {
+            const shown = entries.filter(fits).slice(0, MOST_IN_GROUP);
+            return (
+              shown.length > 0 && (
+                <Command.Group key={heading} heading={heading}>
+                  {shown.map(({ key, words, detail, act }) => (
+                    <Command.Item key={key} value={`${heading} ${key}`} onSelect={act}>
+                      <span className="clip grow">{words}</span>
+                      <span className="muted">{detail}</span>
+                    </Command.Item>
+                  ))}
+                </Command.Group>
+              )
+            );
+          })}
+        </Command.List>
+      </Command>
+    </dialog>
+  );
+}

@@ -1,0 +1,45 @@
+import type { ReactElement } from "react";
+import { useRead } from "../api/hooks";
+import { useShared } from "../api/shared";
+import { capitalised } from "../controls/words";
+import { go, PLACES, type Route, route } from "./route";
+
+const MOST_RECENT = 5;
+
+export function Sidebar(): ReactElement {
+  const current = useShared(route);
+  const findings = useRead("findings", {}).data;
+  const investigations = useRead("investigations", {}, { follows: "files_stamp" }).data ?? [];
+  const counts: Partial<Record<Route["place"], number>> = {
+    findings: findings?.filter((listed) => !listed.closed).length,
+    investigations: investigations.length,
+  };
+  return (
+    <nav className="sidebar" aria-label="Places">
+      <strong>Driftbook</strong>
+      {PLACES.map((place, index) => (
+        <button
+          key={place}
+          type="button"
+          title={`Ctrl+${index + 1}`}
+          aria-current={place === current.place ? "page" : undefined}
+          onClick={() => go({ place })}
+        >
+          <span className="grow">{capitalised(place)}</span>
+          {counts[place] || null}
+        </button>
+      ))}
+      {investigations.length > 0 && <h2>Recent</h2>}
+      {investigations.slice(0, MOST_RECENT).map(({ name, title }) => (
+        <button
+          key={name}
+          type="button"
+          title={title}
+          onClick={() => go({ place: "investigations", item: name })}
+        >
+          <span className="clip">{title}</span>
+        </button>
+      ))}
+    </nav>
+  );
+}

@@ -1,0 +1,29 @@
+import type { ReactElement } from "react";
+import { cancel, jobs } from "../api/client";
+import { useStatus } from "../api/hooks";
+import { useShared } from "../api/shared";
+
+const MOST_JOBS = 3;
+
+export function StatusBar({ onSearch }: { onSearch: () => void }): ReactElement {
+  const status = useStatus().data;
+  const running = useShared(jobs);
+  return (
+    <footer className="status-bar">
+      <span title={status?.path}>{status?.name}</span>
+      {running.slice(0, MOST_JOBS).map(({ id, progress: { activity, steps } }) => (
+        <span key={id} className="job clip" role="status">
+          {activity}
+          {steps && ` · ${steps[0].toLocaleString("en")} of ${steps[1].toLocaleString("en")}`} ·{" "}
+          <button type="button" onClick={() => cancel(id)}>
+            Cancel
+          </button>
+        </span>
+      ))}
+      <span className="grow" />
+      <button type="button" aria-label="Find anything" onClick={onSearch}>
+        Ctrl K
+      </button>
+    </footer>
+  );
+}

@@ -1,0 +1,103 @@
+import { autocompletion, closeBrackets } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { PostgreSQL, sql } from "@codemirror/lang-sql";
+import { HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { setDiagnostics } from "@codemirror/lint";
+import { Compartment, EditorState } from "@codemirror/state";
+import { EditorView, keymap, placeholder } from "@codemirror/view";
+import { tags } from "@lezer/highlight";
+import { type ReactElement, useEffect, useRef } from "react";
+import { useRead } from "../api/hooks";
+
+/** Something to underline. The position counts code points, as Rust does. */
+export type Mark = { position: number | null; message: string };
+
+type Props = {
+  label: string;
+  value: string;
+  marks: Mark[];
+  onChange: (value: string) => void;
+  onRun: (movesOn: boolean) => void;
+};
+
+const colours = HighlightStyle.define([
+  { tag: tags.keyword, color: "var(--accent)" },
+  { tag: [tags.string, tags.number, tags.bool, tags.null], color: "var(--literal)" },
+  { tag: tags.comment, color: "var(--muted)" },
+]);
+const language = new Compartment();
+
+export function SqlEditor(props: Props): ReactElement {
+  const { label, value, marks } = props;
+  const parent = useRef<HTMLDivElement>(null);
+  const editor = useRef<EditorView>(null);
+  const latest = useRef(props);
+  latest.current = props;
+  const views = useRead("views", {}).data;
+
+  useEffect(() => {
+    const run = (movesOn: boolean) => (): boolean => {
+      latest.current.onRun(movesOn);
+      return true;
+    };
+    const view = new EditorView({
+      parent: parent.current ?? undefined,
+      state: EditorState.create({
+        doc: latest.current.value,
+        extensions: [
+          EditorView.cspNonce.of(document.getElementById("first-style")?.nonce ?? ""),
+          keymap.of([
+            { key: "Mod-Enter", run: run(false) },
+            { key: "Shift-Enter", run: run(true) },
+            ...defaultKeymap,
+            ...historyKeymap,
+          ]),
+          history(),
+          closeBrackets(),
+          autocompletion({ selectOnOpen: false, icons: false }),
+          language.of(sql({ dialect: PostgreSQL })),
+          syntaxHighlighting(colours),
+          placeholder("SELECT … Ctrl+Enter runs it"),
+          EditorView.lineWrapping,
+          EditorView.contentAttributes.of({ "aria-label": label }),
+          EditorView.updateListener.of((update) => {
+            const text = update.docChanged ? update.state.doc.toString() : latest.current.value;
+            if (text !== latest.current.value) latest.current.onChange(text);
+          }),
+        ],
+      }),
+    });
+    editor.current = view;
+    return () => view.destroy();
+  }, [label]);
+
+  useEffect(() => {
+    const view = editor.current;
+    if (view && view.state.doc.toString() !== value)
+      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: value } });
+  }, [value]);
+
+  useEffect(() => {
+    const schema = Object.fromEntries(
+      (views ?? []).map(({ name, columns }) => [name, columns.map(([column]) => column)]),
+    );
+    editor.current?.dispatch({
+      effects: language.reconfigure(sql({ dialect: PostgreSQL, schema, upperCaseKeywords: true })),
+    });
+  }, [views]);
+
+  const marksKey = JSON.stringify(marks);
+  useEffect(() => {
+    const view = editor.current;
+    if (!view) return;
+    const letters = [...view.state.doc.toString()];
+    const diagnostics = (JSON.parse(marksKey) as Mark[]).flatMap(({ position, message }) => {
+      if (position === null) return [];
+      const from = letters.slice(0, position).join("").length;
+      return [{ from, to: view.state.wordAt(from)?.to ?? from, severity: "error" as const, message }];
+    });
+    view.dispatch(setDiagnostics(view.state, diagnostics));
+  }, [marksKey]);
+
+  return <div className="sql-editor" ref={parent} />;
+}
