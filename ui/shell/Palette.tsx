@@ -12,7 +12,10 @@ const MOST_IN_GROUP = 8;
 
 export function Palette({ onClose }: { onClose: () => void }): ReactElement {
   const dialog = useRef<HTMLDialogElement>(null);
-  useEffect(() => dialog.current?.showModal(), []);
+  useEffect(() => {
+    dialog.current?.showModal();
+    dialog.current?.querySelector("input")?.focus();
+  }, []);
   const [search, setSearch] = useState("");
   const show = (route: Route): void => {
     go(route);

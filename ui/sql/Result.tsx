@@ -24,7 +24,7 @@ export function Result({ answer, name, visibleRows, isStale }: Props): ReactElem
 
   const sized = columns.map(({ name, kind }, index) => {
     const longest = Math.max(name.length, 4, ...(top.data ?? []).map((row) => row[index]?.length ?? 0));
-    return { name, isNumber: kind === "number", width: 26 + 7.4 * Math.min(longest, 70) };
+    return { name, isNumber: kind === "number", width: 26 + 8 * Math.min(longest, 70) };
   });
   return (
     <div className={isStale ? "result stale" : "result"}>

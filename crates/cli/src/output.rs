@@ -119,7 +119,7 @@ fn drawn(Excerpt { columns, rows, .. }: &Excerpt) -> String {
         table.add_row(row.iter().map(|value| value.as_deref().map_or("NULL".into(), harmless)));
     }
     for (drawn, column) in table.column_iter_mut().zip(columns) {
-        drawn.set_padding((0, 2));
+        drawn.set_padding((0, 1));
         if column.kind == ColumnKind::Number {
             drawn.set_cell_alignment(CellAlignment::Right);
         }

@@ -30,14 +30,13 @@ enum Line<'a> {
 }
 
 fn result(line: &str) -> Line<'_> {
-    let is_name = |rest: &str| !rest.starts_with(char::is_lowercase);
-    if !line.strip_prefix("Benchmark").is_some_and(is_name) {
-        return Line::Other;
-    }
+    let Some(rest) = line.strip_prefix("Benchmark") else { return Line::Other };
+    // Go's own names go on with a capital, but other tools' need not. "Benchmarking" is prose.
+    let may_be_prose = rest.starts_with(char::is_lowercase);
     let fields: Vec<_> = line.split_whitespace().collect();
     let [name, iterations, pairs @ ..] = fields.as_slice() else { return Line::Other };
     // Go puts a tab after the name, which sets its lines apart from prose about benchmarks.
-    let from_go = line[name.len()..].trim_start_matches(' ').starts_with('\t');
+    let from_go = !may_be_prose && line[name.len()..].trim_start_matches(' ').starts_with('\t');
     if iterations.parse::<u64>().is_err() {
         return if from_go { Line::Interrupted } else { Line::Other };
     }
@@ -51,7 +50,7 @@ fn result(line: &str) -> Line<'_> {
     match values.collect::<Result<Vec<_>, _>>() {
         Ok(values) if !values.is_empty() => Line::Result { name, values },
         Ok(_) if from_go => Line::Damaged("the result has no value".into()),
-        Err(cause) if from_go || line.contains("/op") => Line::Damaged(cause),
+        Err(cause) if from_go || (line.contains("/op") && !may_be_prose) => Line::Damaged(cause),
         _ => Line::Other,
     }
 }

@@ -1,0 +1,123 @@
+# shellcheck shell=bash
+# What `./x` installs. Each function does nothing, and needs no network, once its work is done.
+
+BUILD_PACKAGES=(build-essential pkg-config libwebkit2gtk-4.1-dev libgtk-3-dev librsvg2-dev libxdo-dev
+  libssl-dev libdbus-1-dev fonts-dejavu-core)
+TEST_PACKAGES=(webkit2gtk-driver xvfb xauth xdotool imagemagick dbus-x11 gnome-keyring)
+
+say() { echo "x: $*" >&2; }
+
+fail() {
+  say "$@"
+  exit 1
+}
+
+# sudo resets PATH and HOME, which hides a Rust or a Node that was installed for one user.
+find_users_tools() {
+  local home=$HOME folder
+  if [[ -n ${SUDO_USER:-} ]] && command -v getent >/dev/null; then
+    home=$(getent passwd "$SUDO_USER" | cut -d: -f6)
+  fi
+  if ! command -v cargo >/dev/null && [[ -x $home/.cargo/bin/cargo ]]; then
+    export PATH=$home/.cargo/bin:$PATH RUSTUP_HOME=${RUSTUP_HOME:-$home/.rustup}
+  fi
+  if ! command -v node >/dev/null; then
+    for folder in "$home"/.nvm/versions/node/*/bin "$home/.volta/bin"; do
+      if [[ -x $folder/node ]]; then export PATH=$folder:$PATH; fi
+    done
+  fi
+}
+
+need_toolchains() {
+  find_users_tools
+  command -v cargo >/dev/null || fail "install Rust 1.95 or later (https://rustup.rs), then run this again"
+  command -v npm >/dev/null || fail "install Node.js 20.19 or later with npm, then run this again"
+}
+
+has_apt() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
+
+apt_install() {
+  local missing=() package as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  say "installing ${missing[*]}"
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -qq --yes --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+need_system_libraries() {
+  if has_apt; then
+    apt_install "${BUILD_PACKAGES[@]}"
+  elif [[ $(uname) == Darwin ]]; then
+    xcode-select --print-path >/dev/null 2>&1 || fail "install Apple's compilers: xcode-select --install"
+  elif [[ $(uname) == Linux ]] && ! pkg-config --exists webkit2gtk-4.1 dbus-1 openssl 2>/dev/null; then
+    fail "install a C compiler, pkg-config, and the headers of WebKitGTK 4.1, GTK 3, librsvg, D-Bus and OpenSSL
+   Fedora: dnf install gcc pkgconf webkit2gtk4.1-devel librsvg2-devel dbus-devel openssl-devel
+   Arch:   pacman -S base-devel webkit2gtk-4.1 librsvg dbus openssl"
+  fi
+}
+
+need_node_modules() {
+  local stamp=node_modules/.installed-lock.json
+  if ! cmp -s package-lock.json $stamp; then
+    say "installing the interface's packages"
+    npm ci --silent >&2
+    cp package-lock.json $stamp
+  fi
+}
+
+# DuckDB's makers publish its library on npm. Compiling it instead takes half an hour.
+need_duckdb() {
+  need_node_modules
+  local platform library found=
+  platform=$(node --print 'process.platform + "-" + process.arch')
+  mkdir -p .deps/duckdb
+  for library in node_modules/@duckdb/node-bindings-"$platform"/{libduckdb.so,libduckdb.dylib}; do
+    [[ -f $library ]] || continue
+    found=yes
+    cmp -s "$library" ".deps/duckdb/${library##*/}" || cp "$library" .deps/duckdb/
+  done
+  [[ -n $found ]] || fail "there is no prebuilt DuckDB for $platform; compile it in: cargo build --features bundled"
+}
+
+need_build_tools() {
+  need_toolchains
+  need_system_libraries
+  need_duckdb
+}
+
+need_test_tools() {
+  need_build_tools
+  if has_apt; then
+    apt_install "${TEST_PACKAGES[@]}"
+  elif [[ $(uname) == Linux ]]; then
+    local tool
+    for tool in WebKitWebDriver Xvfb xdotool import dbus-run-session gnome-keyring-daemon; do
+      command -v $tool >/dev/null ||
+        fail "the tests need $tool; on Debian the packages are ${TEST_PACKAGES[*]}"
+    done
+  fi
+}
+
+# need_python_tools NAME PACKAGE…: a Python environment in .deps/NAME, which the product never uses.
+need_python_tools() {
+  local folder=.deps/$1
+  shift
+  [[ $(cat "$folder/installed" 2>/dev/null) != "$*" ]] || return 0
+  if ! python3 -c 'import ensurepip' 2>/dev/null; then
+    has_apt || fail "install Python 3.11 or later with venv, then run this again"
+    apt_install python3-venv
+  fi
+  say "installing $* in $folder"
+  python3 -m venv --clear "$folder"
+  "$folder/bin/pip" install --quiet --disable-pip-version-check "$@" >&2
+  echo "$*" >"$folder/installed"
+}

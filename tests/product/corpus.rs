@@ -1,0 +1,165 @@
+//! Real public files against the values that other tools read from them.
+//!
+//! The corpus is not part of the project. `./x test` runs these when `DRIFTBOOK_CORPUS` names it.
+
+use std::{
+    collections::HashMap,
+    env, fs,
+    path::{Path, PathBuf},
+};
+
+use serde_json::{Value, json};
+
+use crate::workspace::Workspace;
+
+pub fn corpus(path: &str) -> PathBuf {
+    Path::new(&env::var_os("DRIFTBOOK_CORPUS").expect("DRIFTBOOK_CORPUS names no corpus"))
+        .join(path)
+}
+
+type Expected = HashMap<String, String>;
+
+/// Imports the files that `folder` has expected values for, each labelled with its own name.
+fn imported(folder: &str, formats: &[&str]) -> (Workspace, Vec<Expected>) {
+    let table = fs::read_to_string(corpus(folder).join("expected.tsv")).unwrap();
+    let mut lines = table
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .map(|line| line.split('\t').map(String::from));
+    let header: Vec<_> = lines.next().unwrap().collect();
+    let rows = lines.map(|line| header.iter().cloned().zip(line).collect::<Expected>());
+    let rows: Vec<_> = rows
+        .filter(|row| row.get("format").is_none_or(|format| formats.contains(&format.as_str())))
+        .collect();
+    assert!(!rows.is_empty());
+
+    let workspace = Workspace::new();
+    for of_file in rows.chunk_by(|one, other| one["file"] == other["file"]) {
+        let file = &of_file[0]["file"];
+        workspace
+            .run(&["import", corpus(folder).join(file).to_str().unwrap(), "--label", file])
+            .exits(0);
+    }
+    (workspace, rows)
+}
+
+fn of_file<'a>(records: &'a Value, row: &'a Expected) -> impl Iterator<Item = &'a Value> {
+    records.as_array().unwrap().iter().filter(|record| record["label"] == row["file"])
+}
+
+fn is_close(found: &Value, expected: &str) -> bool {
+    let expected: f64 = expected.parse().unwrap();
+    found.as_f64().is_some_and(|found| (found - expected).abs() <= 1e-9 * expected.abs())
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_junit_file_has_its_counts() {
+    let (workspace, rows) = imported("junit", &[]);
+    let counts = workspace.sql(
+        "SELECT label, status, count(*) AS n FROM test_cases JOIN runs USING (run_id) GROUP BY ALL",
+    );
+    for row in &rows {
+        let count = |column: &str| -> u64 {
+            let counted = of_file(&counts, row)
+                .filter(|record| column == "testcase_elements" || record["status"] == column);
+            counted.map(|record| record["n"].as_u64().unwrap()).sum()
+        };
+        for column in ["testcase_elements", "passed", "failed", "errored", "skipped"] {
+            assert_eq!(count(column).to_string(), row[column], "{column} of {}", row["file"]);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_profile_has_its_total_and_its_top_function() {
+    let (workspace, rows) = imported("profiles", &["pprof", "folded", "folded-diff"]);
+    let tops = workspace.sql(
+        "SELECT label, sample_type, unit, any_value(total) AS total, max(self_value) AS top, list(function) AS functions
+         FROM (SELECT *, sum(self_value) OVER profile AS total FROM profile_functions
+               WINDOW profile AS (PARTITION BY run_id, sample_type, unit)
+               QUALIFY self_value = max(self_value) OVER profile) JOIN runs USING (run_id)
+         GROUP BY ALL",
+    );
+    let stacks = workspace.sql("SELECT label, sample_type, unit, sum(value) AS total FROM profile_stacks JOIN runs USING (run_id) GROUP BY ALL");
+    for row in &rows {
+        let is_type = |record: &&Value| {
+            let [name, unit] = ["sample_type", "unit"].map(|field| record[field].as_str().unwrap());
+            match row["sample_type"].as_str() {
+                "count (second column)" => name == "after",
+                expected => expected == unit || expected == format!("{name}/{unit}"),
+            }
+        };
+        let nothing = json!({"total": 0});
+        let [top, summed] =
+            [&tops, &stacks].map(|records| of_file(records, row).find(is_type).unwrap_or(&nothing));
+        assert!(
+            is_close(&top["total"], &row["total"]) && is_close(&summed["total"], &row["total"]),
+            "{top} {summed} {row:?}"
+        );
+        if row["top_self_function"] != "-" {
+            let is_top = |name: &str| top["functions"].as_array().unwrap().contains(&name.into());
+            assert!(
+                is_close(&top["top"], &row["top_self_value"])
+                    && row["top_self_function"].split(" | ").all(is_top),
+                "{top} {row:?}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn every_go_file_has_its_benchmarks_and_its_median() {
+    let (workspace, rows) = imported("benchmarks", &["go"]);
+    let medians = workspace.sql(
+        "SELECT label, scope, name, metric, unit, median(value) AS median, count(*) AS samples,
+                count(DISTINCT (scope, name)) OVER (PARTITION BY label) AS benchmarks
+         FROM benchmark_samples JOIN runs USING (run_id) GROUP BY label, scope, name, metric, unit",
+    );
+    for row in &rows {
+        let is_it = |record: &&Value| {
+            record["name"] == row["name"]
+                && record["unit"] == row["unit"]
+                && (record["metric"] == row["metric"]
+                    || ["time", "throughput"].iter().any(|metric| record["metric"] == *metric))
+                && (row["scope"].is_empty()
+                    || row["scope"] == "-"
+                    || record["scope"] == row["scope"])
+        };
+        let found = of_file(&medians, row).find(is_it).unwrap_or_else(|| panic!("{row:?}"));
+        assert!(
+            ["median", "samples", "benchmarks"]
+                .iter()
+                .all(|field| is_close(&found[field], &row[*field])),
+            "{found} {row:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_crc_files_differ_and_a_file_does_not_differ_from_itself() {
+    let workspace = Workspace::new();
+    let [old, new] = ["old", "new"]
+        .map(|side| corpus(&format!("benchmarks/go/crc-{side}.txt")).display().to_string());
+    let findings = |base: &str, new: &str| {
+        workspace.run(&["compare", base, new, "--format", "json"]).exits(0).json()["findings"]
+            .clone()
+    };
+    assert_eq!(findings(&old, &old), json!([]));
+    let found = findings(&old, &new);
+    let told = |name: &str| {
+        let is_it = |finding: &&Value| {
+            finding["metric"] == "time" && finding["subject"].as_str().unwrap().contains(name)
+        };
+        found.as_array().unwrap().iter().find(is_it).map(|finding| {
+            ["change", "delta_text"].map(|field| finding[field].as_str().unwrap()).join(" ")
+        })
+    };
+    // Medians from Python's statistics module. SciPy's Mann-Whitney test sees no change in the last.
+    assert_eq!(told("IEEE/size=1kB/align=0").as_deref(), Some("improvement -79.0%"));
+    assert_eq!(told("Koopman/size=1kB/align=1").as_deref(), Some("regression +9.6%"));
+    assert_eq!(told("Castagnoli/size=32kB/align=0"), None);
+}

@@ -1,0 +1,28 @@
+//! Small result files whose every number is known.
+
+/// Ten samples of each benchmark, from its given nanoseconds up in steps of one thousandth.
+pub fn go(benchmarks: &[(&str, f64)]) -> String {
+    let lines = benchmarks.iter().flat_map(|(name, least)| {
+        (0..10).map(move |step| {
+            format!("Benchmark{name} 100 {} ns/op\n", least * f64::from(1000 + step) / 1000.0)
+        })
+    });
+    format!("goos: linux\n{}PASS\n", lines.collect::<String>())
+}
+
+/// Each test's name, and whether it passes.
+pub fn junit(tests: &[(&str, bool)]) -> String {
+    let cases = tests.iter().map(|(name, passes)| {
+        format!(
+            "<testcase name=\"{name}\">{}</testcase>\n",
+            if *passes { "" } else { "<failure message=\"no\"/>" }
+        )
+    });
+    format!("<testsuite name=\"suite\">\n{}</testsuite>\n", cases.collect::<String>())
+}
+
+/// 10,000 samples, of which `lookup` has the given number and ten others share the rest.
+pub fn folded(lookup: u32) -> String {
+    let others = (0..10).map(|index| format!("main;other{index} {}\n", (10_000 - lookup) / 10));
+    format!("main;lookup {lookup}\n{}", others.collect::<String>())
+}

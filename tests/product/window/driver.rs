@@ -1,0 +1,215 @@
+//! The real window, on a display of its own, driven as a person would drive it.
+
+use std::{
+    env,
+    io::{BufRead, BufReader},
+    net::{TcpListener, TcpStream},
+    path::Path,
+    process::{Child, Command, Stdio},
+    sync::{Mutex, MutexGuard, PoisonError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use fantoccini::{Client, ClientBuilder, Locator, elements::Element};
+use hyper_util::client::legacy::connect::HttpConnector;
+use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+
+use crate::workspace::Workspace;
+
+/// Only a test that is going to fail waits this long.
+const PATIENCE: Duration = Duration::from_secs(40);
+
+/// WebDriver's characters for keys. A modifier stays down until `RELEASE`.
+pub const CONTROL: &str = "\u{e009}";
+pub const ENTER: &str = "\u{e007}";
+pub const RELEASE: &str = "\u{e000}";
+
+pub struct Stopped(pub Child);
+
+impl Drop for Stopped {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
+pub struct Window {
+    client: Client,
+    runtime: Runtime,
+    display: String,
+    _programs: [Stopped; 2],
+    _turn: MutexGuard<'static, ()>,
+}
+
+#[track_caller]
+pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
+    let started = Instant::now();
+    loop {
+        if let Some(value) = attempt() {
+            return value;
+        }
+        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
+        thread::sleep(Duration::from_millis(50));
+    }
+}
+
+impl Window {
+    pub fn open(workspace: &Workspace) -> Self {
+        // One at a time: windows that share a small machine starve each other.
+        static TURN: Mutex<()> = Mutex::new(());
+        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut x = Command::new("Xvfb");
+        x.args(["-displayfd", "1", "-screen", "0", "1400x860x24", "-nolisten", "tcp"]);
+        let mut x = Stopped(
+            x.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb: run ./x setup"),
+        );
+        let number = BufReader::new(x.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let display = format!(":{number}");
+
+        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let mut driver = workspace.program("WebKitWebDriver");
+        driver
+            .arg(format!("--port={}", address.port()))
+            .env("DISPLAY", &display)
+            .env("TAURI_WEBVIEW_AUTOMATION", "true");
+        driver
+            .env("NO_AT_BRIDGE", "1")
+            .envs(env::var("GTK_THEME").map(|theme| ("GTK_THEME", theme)));
+        let driver = Stopped(driver.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
+        eventually("the driver", || TcpStream::connect(address).ok());
+
+        let options = json!({"binary": env!("CARGO_BIN_EXE_driftbook-desktop"), "args": ["--workspace", workspace.root()]});
+        let capabilities = [("webkitgtk:browserOptions".into(), options)].into_iter().collect();
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        let client = runtime
+            .block_on(builder.capabilities(capabilities).connect(&format!("http://{address}")))
+            .unwrap();
+        Self { client, runtime, display, _programs: [driver, x], _turn: turn }
+    }
+
+    /// Acts on the last element that fits, once there is one that takes the action.
+    #[track_caller]
+    fn with<T>(&self, xpath: &str, act: impl AsyncFn(Element) -> Option<T>) -> T {
+        eventually(xpath, || {
+            self.runtime.block_on(async {
+                act(self.client.find_all(Locator::XPath(xpath)).await.ok()?.pop()?).await
+            })
+        })
+    }
+
+    /// Presses the button that has this name, or whose words start so.
+    #[track_caller]
+    pub fn press(&self, name: &str) {
+        let name = json!(name);
+        self.click(&format!(
+            "//button[not(@disabled)][@aria-label={name} or starts-with(normalize-space(), {name})]"
+        ));
+    }
+
+    #[track_caller]
+    pub fn click(&self, xpath: &str) {
+        self.with(xpath, async |element| {
+            let reveal = "arguments[0].scrollIntoView({ block: 'nearest' })";
+            self.client.execute(reveal, vec![json!(element)]).await.ok()?;
+            element.click().await.ok()
+        });
+    }
+
+    #[track_caller]
+    pub fn type_in(&self, label: &str, keys: &str) {
+        self.with(
+            &format!(
+                "//*[self::input or self::textarea or @contenteditable][@aria-label={}]",
+                json!(label)
+            ),
+            async |element| element.send_keys(keys).await.ok(),
+        );
+    }
+
+    #[track_caller]
+    pub fn choose(&self, label: &str, option: &str) {
+        self.click(&format!(
+            "//select[@aria-label={}]/option[starts-with(., {})]",
+            json!(label),
+            json!(option)
+        ));
+    }
+
+    /// Types wherever the focus is.
+    pub fn keys(&self, keys: &str) {
+        self.runtime.block_on(async {
+            self.client.active_element().await.unwrap().send_keys(keys).await.unwrap()
+        });
+    }
+
+    pub fn script(&self, script: &str) -> Value {
+        self.runtime.block_on(self.client.execute(script, vec![])).unwrap()
+    }
+
+    pub fn text(&self) -> String {
+        self.script("return document.body.innerText").as_str().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn shows(&self, text: &str) {
+        eventually(text, || self.text().contains(text).then_some(()));
+    }
+
+    /// Answers the system's file dialog, which WebDriver cannot see.
+    #[track_caller]
+    pub fn answer_dialog(&self, title: &str, path: &Path) {
+        let xdotool = |arguments: &[&str]| {
+            Command::new("xdotool").env("DISPLAY", &self.display).args(arguments).output().unwrap()
+        };
+        let find = || {
+            let found =
+                xdotool(&["search", "--onlyvisible", "--name", &format!("^{title}$")]).stdout;
+            String::from_utf8(found).unwrap().lines().next().map(String::from)
+        };
+        let dialog = eventually("the dialog", find);
+        // Keys that come before the dialog is ready are lost, so the path is typed until it closes.
+        eventually("the dialog to close", || {
+            thread::sleep(Duration::from_millis(500));
+            xdotool(&["windowfocus", &dialog, "key", "slash", "sleep", "0.3", "key", "ctrl+a"]);
+            xdotool(&["type", "--delay", "15", path.to_str().unwrap()]);
+            xdotool(&["sleep", "0.5", "key", "Return"]);
+            (0..60)
+                .any(|_| {
+                    thread::sleep(Duration::from_millis(50));
+                    find().is_none()
+                })
+                .then_some(())
+        });
+        xdotool(&["search", "--onlyvisible", "--name", "^Driftbook$", "windowfocus"]);
+    }
+
+    /// Saves a picture for people to look at, when `DRIFTBOOK_SCREENSHOTS` names a folder.
+    pub fn screenshot(&self, name: &str) {
+        if let Some(folder) = env::var_os("DRIFTBOOK_SCREENSHOTS") {
+            thread::sleep(Duration::from_millis(1200));
+            let file = Path::new(&folder).join(name).with_extension("png");
+            Command::new("import")
+                .env("DISPLAY", &self.display)
+                .args(["-window", "root"])
+                .arg(file)
+                .status()
+                .ok();
+        }
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        if thread::panicking() {
+            self.screenshot(&format!("failed-{}", thread::current().name().unwrap_or_default()));
+            let text = self
+                .runtime
+                .block_on(self.client.execute("return document.body.innerText", vec![]));
+            eprintln!("The window showed: {text:?}");
+        }
+        self.runtime.block_on(self.client.clone().close()).ok();
+    }
+}

@@ -1,0 +1,127 @@
+//! A scratch workspace with a home of its own, and the command line run in it.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub struct Workspace {
+    folder: TempDir,
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "{}\n{}", self.out, self.err);
+        self
+    }
+
+    /// On either stream.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(
+            self.out.contains(text) || self.err.contains(text),
+            "no {text:?} in\n{}\n{}",
+            self.out,
+            self.err
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|cause| panic!("{cause} in {self:?}"))
+    }
+}
+
+impl From<std::process::Output> for Ran {
+    fn from(output: std::process::Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            out: text(output.stdout),
+            err: text(output.stderr),
+        }
+    }
+}
+
+impl Workspace {
+    pub fn new() -> Self {
+        let workspace = Self { folder: tempfile::tempdir().unwrap() };
+        for folder in [workspace.root(), workspace.home()] {
+            fs::create_dir(folder).unwrap();
+        }
+        workspace.write("driftbook.toml", "");
+        workspace
+    }
+
+    pub fn root(&self) -> PathBuf {
+        self.folder.path().join("shop-perf")
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.folder.path().join("home")
+    }
+
+    pub fn write(&self, name: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.root().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    #[track_caller]
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.root().join(name)).unwrap()
+    }
+
+    /// It sees nothing of the environment of whoever runs the tests.
+    pub fn program(&self, program: &str) -> Command {
+        let mut command = Command::new(program);
+        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.home());
+        command.env("LANG", "C.UTF-8").current_dir(self.root());
+        command
+    }
+
+    pub fn command(&self, arguments: &[&str]) -> Command {
+        let mut command = self.program(env!("CARGO_BIN_EXE_driftbook"));
+        command.args(arguments);
+        command
+    }
+
+    pub fn run(&self, arguments: &[&str]) -> Ran {
+        self.command(arguments).output().unwrap().into()
+    }
+
+    /// For a command with no space within an argument.
+    pub fn line(&self, line: &str) -> Ran {
+        self.run(&line.split(' ').collect::<Vec<_>>())
+    }
+
+    #[track_caller]
+    pub fn json(&self, line: &str) -> Value {
+        self.line(&format!("{line} --format json")).exits(0).json()
+    }
+
+    #[track_caller]
+    pub fn sql(&self, sql: &str) -> Value {
+        self.run(&["sql", sql, "--format", "json"]).exits(0).json()
+    }
+}
+
+/// One field of each record, in order.
+#[track_caller]
+pub fn column(records: &Value, field: &str) -> Value {
+    records.as_array().unwrap().iter().map(|record| record[field].clone()).collect()
+}

@@ -1,0 +1,112 @@
+#!/usr/bin/env bash
+# The one script: every command installs what it lacks, then does its job.
+set -euo pipefail
+
+caller=$PWD
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+cd "$root"
+# shellcheck source=scripts/setup.sh
+source scripts/setup.sh
+
+usage() {
+  cat <<'TEXT'
+usage: ./x COMMAND
+
+  setup              install everything that the other commands need
+  run                build, then open the window on the demo (with no display: print its findings)
+  build [--release]  leave driftbook and driftbook-desktop in target/debug or target/release
+  cli ARGS…          build and run the command line
+  test [FILTER]      run the tests, those of the real window included
+  lint [--fix]       rustfmt, clippy, Biome and tsc
+  bench              time Driftbook beside its peers
+  package            build a Debian package
+TEXT
+}
+
+build_interface() {
+  need_node_modules
+  local built=ui/dist/index.html
+  if [[ ! -f $built || -n $(find ui package-lock.json -path ui/dist -prune -o -newer $built -print -quit) ]]; then
+    npm run --silent build >&2
+  fi
+}
+
+build() {
+  need_build_tools
+  build_interface
+  cargo build --locked --workspace "$@"
+}
+
+has_display() {
+  [[ $(uname) != Linux || -n ${DISPLAY:-}${WAYLAND_DISPLAY:-} ]]
+}
+
+run() {
+  build
+  local driftbook=("$target/debug/driftbook" --workspace "$target/demo")
+  "${driftbook[@]}" demo >&2
+  if has_display; then
+    exec "$target/debug/driftbook-desktop" --workspace "$target/demo"
+  fi
+  "${driftbook[@]}" findings list
+  "${driftbook[@]}" notebook export checkout-slowdown --to "$target/demo/checkout-slowdown-report.md"
+}
+
+run_tests() {
+  need_test_tools
+  build_interface
+  local options=()
+  export DRIFTBOOK_CORPUS=${DRIFTBOOK_CORPUS:-$root/../shared/corpus}
+  if [[ -d $DRIFTBOOK_CORPUS ]]; then
+    options+=(--include-ignored)
+  fi
+  npm run --silent test
+  cargo test --locked --workspace --no-fail-fast -- ${options[@]+"${options[@]}"} "$@"
+  if [[ ! -d $DRIFTBOOK_CORPUS ]]; then
+    say "Skipped the corpus tests, marked \"ignored\" above: there is no $DRIFTBOOK_CORPUS."
+  fi
+}
+
+lint() {
+  need_build_tools
+  build_interface
+  if [[ ${1:-} == --fix ]]; then
+    cargo fmt --all
+    npx biome check --write
+  fi
+  cargo fmt --all --check
+  npx biome ci --error-on-warnings
+  npx tsc --project ui
+  cargo clippy --locked --workspace --all-targets -- --deny warnings
+}
+
+bench() {
+  build --release
+  need_python_tools peers duckdb==1.5.5 junitparser pyarrow
+  .deps/peers/bin/python benches/run.py "$target/release/driftbook" "$@"
+}
+
+package() {
+  need_build_tools
+  build_interface
+  npx tauri build --bundles deb "$@"
+}
+
+target=${CARGO_TARGET_DIR:-$root/target}
+command=${1:-help}
+shift || true
+case $command in
+  setup) need_test_tools ;;
+  build | run | lint | bench | package) "$command" "$@" ;;
+  test) run_tests "$@" ;;
+  cli)
+    build --quiet
+    cd "$caller"
+    exec "$target/debug/driftbook" "$@"
+    ;;
+  help | -h | --help) usage ;;
+  *)
+    usage >&2
+    exit 2
+    ;;
+esac
