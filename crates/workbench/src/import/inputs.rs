@@ -100,7 +100,7 @@ impl Input {
         if self.was_found && !may_be_result(&bytes) {
             return Ok(None);
         }
-        let most = MAX_BYTES as u64;
+        let most = MAX_BYTES;
         if self.size <= most {
             bytes.reserve(self.size as usize);
             source.take(most).read_to_end(&mut bytes).cannot("read", &place)?;
