@@ -16,7 +16,8 @@ usage: ./x COMMAND
   run                build, then open the window on the demo (with no display: print its findings)
   build [--release]  leave driftbook and driftbook-desktop in target/debug or target/release
   cli ARGS…          build and run the command line
-  test [FILTER]      run the tests, those of the real window included
+  test [--all] [FILTER]
+                     run the tests, the real window's included; --all adds those on real SQL engines
   lint [--fix]       rustfmt, clippy, Biome and tsc
   bench              time Driftbook beside its peers
   package            build a Debian package
@@ -55,16 +56,24 @@ run() {
 run_tests() {
   need_test_tools
   build_interface
-  local options=()
+  local skips=() skipped=()
   export DRIFTBOOK_CORPUS=${DRIFTBOOK_CORPUS:-$root/../shared/corpus}
-  if [[ -d $DRIFTBOOK_CORPUS ]]; then
-    options+=(--include-ignored)
+  if [[ ! -d $DRIFTBOOK_CORPUS ]]; then
+    skips+=(--skip corpus)
+    skipped+=("the corpus tests, because there is no $DRIFTBOOK_CORPUS")
+  fi
+  if [[ ${1:-} == --all ]]; then
+    shift
+    need_engines
+  else
+    skips+=(--skip engines::)
+    skipped+=("the tests on bqemulator and ClickHouse, which are large downloads: ./x test --all runs them")
   fi
   npm run --silent test
-  cargo test --locked --workspace --no-fail-fast -- ${options[@]+"${options[@]}"} "$@"
-  if [[ ! -d $DRIFTBOOK_CORPUS ]]; then
-    say "Skipped the corpus tests, marked \"ignored\" above: there is no $DRIFTBOOK_CORPUS."
-  fi
+  cargo test --locked --workspace --no-fail-fast -- --include-ignored ${skips[@]+"${skips[@]}"} "$@"
+  for reason in ${skipped[@]+"${skipped[@]}"}; do
+    say "skipped $reason"
+  done
 }
 
 lint() {

@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(build-essential pkg-config libwebkit2gtk-4.1-dev libgtk-3-dev librsvg2-dev libxdo-dev
   libssl-dev libdbus-1-dev fonts-dejavu-core)
-TEST_PACKAGES=(webkit2gtk-driver xvfb xauth xdotool imagemagick dbus-x11 gnome-keyring)
+TEST_PACKAGES=(webkit2gtk-driver xvfb xauth xdotool imagemagick dbus-x11 gnome-keyring openssl)
 
 say() { echo "x: $*" >&2; }
 
@@ -100,7 +100,7 @@ need_test_tools() {
     apt_install "${TEST_PACKAGES[@]}"
   elif [[ $(uname) == Linux ]]; then
     local tool
-    for tool in WebKitWebDriver Xvfb xdotool import dbus-run-session gnome-keyring-daemon; do
+    for tool in WebKitWebDriver Xvfb xdotool import dbus-run-session gnome-keyring-daemon openssl; do
       command -v $tool >/dev/null ||
         fail "the tests need $tool; on Debian the packages are ${TEST_PACKAGES[*]}"
     done
@@ -120,4 +120,12 @@ need_python_tools() {
   python3 -m venv --clear "$folder"
   "$folder/bin/pip" install --quiet --disable-pip-version-check "$@" >&2
   echo "$*" >"$folder/installed"
+}
+
+# The emulator would download its DuckDB extension, so that is installed from PyPI beforehand.
+need_engines() {
+  need_python_tools engines bqemulator==1.4.0 duckdb==1.5.5 duckdb-extension-spatial==1.5.5 numpy chdb-core
+  local folder=$PWD/.deps/engines
+  [[ -d $folder/.duckdb ]] || HOME=$folder "$folder/bin/python" -c \
+    'import duckdb, sys; duckdb.install_extension(sys.argv[1])' "$(find "$folder/lib" -name spatial.duckdb_extension)"
 }

@@ -28,7 +28,9 @@ fn run() -> Result<()> {
     };
     tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
-        .manage(commands::Shell::new(Workbench::open(folder.as_deref())))
+        .manage(commands::Shell::new(
+            Workbench::open(folder.as_deref()).inspect(Workbench::restore_offline_switch),
+        ))
         .invoke_handler(tauri::generate_handler![
             commands::call,
             commands::cancel,

@@ -1,4 +1,4 @@
-use std::{fs, io::Write, process::Stdio};
+use std::{fs, io::Write};
 
 use serde_json::json;
 
@@ -96,9 +96,7 @@ fn reports_of_one_job_are_one_run_which_is_partial_until_its_broken_file_is_mend
 fn commands_that_run_at_once_all_succeed() {
     let workspace = Workspace::new();
     workspace.write("bench.txt", go(&[("Sort", 100.0)]));
-    let start = |arguments: &[&str]| {
-        workspace.command(arguments).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-    };
+    let start = |arguments: &[&str]| workspace.start(arguments);
     let running = ["a", "b", "c", "d"].map(|label| {
         [start(&["import", "bench.txt", "--label", label]), start(&["sql", "FROM runs"])]
     });

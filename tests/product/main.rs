@@ -3,10 +3,18 @@
 
 mod comparing;
 mod corpus;
+mod engines;
 mod importing;
 mod investigating;
+mod mirroring;
+mod paying;
+mod processes;
 mod querying;
 mod samples;
+mod saved_queries;
+mod signing_in;
+mod stand_in;
+mod translating;
 #[cfg(all(target_os = "linux", feature = "desktop"))]
 mod window;
 mod workspace;

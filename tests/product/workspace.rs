@@ -3,7 +3,7 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::Command,
+    process::{Child, Command, Stdio},
 };
 
 use serde_json::Value;
@@ -11,6 +11,8 @@ use tempfile::TempDir;
 
 pub struct Workspace {
     folder: TempDir,
+    /// For every program that it starts.
+    pub variables: Vec<(&'static str, String)>,
 }
 
 #[derive(Debug)]
@@ -58,7 +60,7 @@ impl From<std::process::Output> for Ran {
 
 impl Workspace {
     pub fn new() -> Self {
-        let workspace = Self { folder: tempfile::tempdir().unwrap() };
+        let workspace = Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() };
         for folder in [workspace.root(), workspace.home()] {
             fs::create_dir(folder).unwrap();
         }
@@ -90,6 +92,12 @@ impl Workspace {
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.home());
+        command.envs(self.variables.iter().cloned());
+        // Without this, the keyring would be looked for on the session bus of whoever runs the tests.
+        command.env(
+            "DBUS_SESSION_BUS_ADDRESS",
+            format!("unix:path={}", self.home().join("bus").display()),
+        );
         command.env("LANG", "C.UTF-8").current_dir(self.root());
         command
     }
@@ -102,6 +110,23 @@ impl Workspace {
 
     pub fn run(&self, arguments: &[&str]) -> Ran {
         self.command(arguments).output().unwrap().into()
+    }
+
+    pub fn start(&self, arguments: &[&str]) -> Child {
+        self.command(arguments)
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
+    }
+
+    pub fn with_input(&self, arguments: &[&str], input: &str) -> Ran {
+        assert_cmd::Command::from_std(self.command(arguments))
+            .write_stdin(input)
+            .output()
+            .unwrap()
+            .into()
     }
 
     /// For a command with no space within an argument.

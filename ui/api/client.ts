@@ -18,7 +18,7 @@ export function cancel(id: number): void {
 
 export function asFailure(thrown: unknown): Failure {
   if (typeof thrown === "object" && thrown !== null && "kind" in thrown) return thrown as Failure;
-  return { kind: "other", message: String(thrown), help: null, position: null };
+  return { kind: "other", message: String(thrown), help: null, position: null, sql: null };
 }
 
 async function watched<T>(command: string, request: object, signal?: AbortSignal): Promise<T> {

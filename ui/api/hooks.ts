@@ -27,19 +27,19 @@ export function workspaceChanged(): Promise<void> {
 }
 
 type Reading = {
-  /** The change upon which to read again. */
-  follows?: "data_stamp" | "files_stamp" | null;
+  /** The changes upon which to read again. */
+  follows?: (keyof WorkspaceStatus)[];
   enabled?: boolean;
 };
 
 export function useRead<O extends Operation>(
   operation: O,
   takes: Takes<O>,
-  { follows = "data_stamp", enabled = true }: Reading = {},
+  { follows = ["data_stamp"], enabled = true }: Reading = {},
 ): UseQueryResult<Gives<O>, Failure> {
   const status = useStatus().data;
   return useQuery<Gives<O>, Failure>({
-    queryKey: [operation, takes, follows && status?.[follows]],
+    queryKey: [operation, takes, follows.map((stamp) => status?.[stamp])],
     queryFn: ({ signal }) => call(operation, takes, signal),
     placeholderData: keepPreviousData,
     enabled: enabled && status !== undefined,

@@ -1,12 +1,62 @@
 // Generated from the Rust types by `UPDATE_TYPES=1 ./x test typescript`. Do not edit.
 
-export type Answer = { result: string, columns: Array<Column>, rows: number, ran_at: Time, seconds: number, };
+export type Answer = { result: string, columns: Array<Column>, rows: number, ran_at: Time, 
+/**
+ * Where it came from, and what it cost or how old it is.
+ */
+origin: string, 
+/**
+ * What was paid for it just now.
+ */
+usd: number, 
+/**
+ * Its name as a table in local SQL, where it is cached.
+ */
+table: string | null, notes: Array<string>, next: Array<FollowUp>, };
+
+export type Ask = { question: Question, 
+/**
+ * A source, or `local`. Without one, the only source of the query's engine.
+ */
+on: string | null, 
+/**
+ * A name may carry a type, as in `limit:float`, where no header declares it.
+ */
+parameters: Array<[string, string]>, 
+/**
+ * The most dollars that the user agrees to.
+ */
+max_cost: number | null, 
+/**
+ * Asks anew, though the answer is cached.
+ */
+refresh: boolean, 
+/**
+ * Goes on in spite of a check's refusal. Nothing lets anything but a `SELECT` run.
+ */
+override_checks: boolean, };
 
 export type At = { 
 /**
  * The first changed run.
  */
 run_id: RunId, commit: string | null, time: Time, range: CommitRange | null, };
+
+export type Auth = "adc" | "gcloud" | "none";
+
+export type Cached = { 
+/**
+ * Says what it holds, and is its name as a table in local SQL.
+ */
+name: string, 
+/**
+ * The name of its result.
+ */
+file: string, source: string, sql: string, parameters: Array<[string, string]>, rows: number, 
+/**
+ * On disk, in bytes.
+ */
+size: number, billed_bytes: number, usd: number, ran_at: Time, };
 
 export type Cell = { "kind": "prose", text: string, } | { "kind": "sql", name: string | null, sql: string, 
 /**
@@ -15,6 +65,20 @@ export type Cell = { "kind": "prose", text: string, } | { "kind": "sql", name: s
 options: Array<string>, } | { "kind": "findings", findings: Array<FindingRef>, options: Array<string>, };
 
 export type Change = "regression" | "unstable" | "changed" | "improvement" | "inconclusive" | "noise";
+
+export type Charge = { job_id: string, source: string, query: string, location: string | null, started_at: Time, 
+/**
+ * None when the dry run could not tell.
+ */
+estimated_bytes: number | null, max_bytes: number, 
+/**
+ * None until the job has been seen to end.
+ */
+billed_bytes: number | null, 
+/**
+ * Of the billed bytes. Until those are known, of the estimate or else the cap.
+ */
+usd: number, };
 
 export type Chart = { 
 /**
@@ -88,13 +152,17 @@ export type Confidence = "low" | "medium" | "high";
 
 export type Demo = { runs: number, findings: number, investigation: string, };
 
+export type Detail = "jobs" | "counts" | "rows" | "messages" | "all";
+
 export type Effect = "supports" | "weakens" | "missing";
 
-export type ErrorKind = "input" | "conflict" | "cancelled" | "other";
+export type Engine = "local" | "bigquery" | "clickhouse";
+
+export type ErrorKind = "input" | "conflict" | "approval" | "budget" | "unreachable" | "cancelled" | "other";
 
 export type Evidence = { check: string, effect: Effect, detail: string, };
 
-export type Export = { "kind": "investigation", name: string, } | { "kind": "result", result: string, name: string, } | { "kind": "findings", findings: Array<Finding>, } | { "kind": "runs" };
+export type Export = { "kind": "investigation", name: string, } | { "kind": "result", result: string, name: string, } | { "kind": "findings", findings: Array<Finding>, } | { "kind": "runs" } | { "kind": "charges" } | { "kind": "cache" } | { "kind": "mirror" };
 
 export type Exported = { files: Array<string>, 
 /**
@@ -104,9 +172,35 @@ failures: Array<Failure>, };
 
 export type Failure = { kind: ErrorKind, message: string, help: string | null, 
 /**
- * Where in the user's SQL, in characters from its start.
+ * Where in `sql`, in characters from its start.
  */
-position: number | null, };
+position: number | null, sql: string | null, };
+
+export type FetchPlan = { 
+/**
+ * What is missing. Each is one job.
+ */
+parts: Array<string>, warnings: Array<string>, 
+/**
+ * None, as is `usd`, when BigQuery cannot tell.
+ */
+bytes: number | null, usd: number | null, needs_approval: boolean, 
+/**
+ * What a yes agrees to.
+ */
+consent_usd: number, 
+/**
+ * As `312 GB · $1.95`.
+ */
+headline: string, advice: string, };
+
+export type FetchRequest = { source: string, wanted: Wanted, 
+/**
+ * The most dollars that the user agrees to, for all the parts together.
+ */
+max_cost: number | null, };
+
+export type Fetched = { summary: string, parts: Array<string>, rows: number, billed_bytes: number, usd: number, };
 
 export type Finding = { 
 /**
@@ -154,6 +248,18 @@ export type FindingRef = { id: string,
  */
 note: string, };
 
+export type FollowUp = { name: string, title: string, parameters: Array<[string, string]>, 
+/**
+ * The parameters that it still needs.
+ */
+needs: Array<string>, };
+
+export type Held = { table: string, days: string, 
+/**
+ * The release, job and test that it is limited to.
+ */
+only: string, detail: Detail, fetched_at: Time, };
+
 export type ImportReport = { 
 /**
  * The counts, in words.
@@ -190,11 +296,47 @@ export type InvestigationEntry = {
  */
 name: string, title: string, modified: Time | null, };
 
+export type Level = "refuse" | "warn" | "advise";
+
+export type LibraryEntry = { 
+/**
+ * The path under `queries/`, without `.sql`.
+ */
+name: string, built_in: boolean, 
+/**
+ * Why it cannot be read.
+ */
+problem: string | null, title: string, 
+/**
+ * The header's other comments.
+ */
+description: string, engine: Engine | null, parameters: Array<Parameter>, 
+/**
+ * Other saved queries that this one reads as tables: each table's name, and the query's.
+ */
+with: Array<[string, string]>, 
+/**
+ * The queries worth asking after this one.
+ */
+next: Array<string>, sql: string, };
+
 export type ListedFinding = { finding: TriagedFinding, 
 /**
  * Whether triage has taken it out of the inbox.
  */
 closed: boolean, spark: Array<number>, };
+
+export type MirrorOffer = { sentence: string, missing_days: number, 
+/**
+ * Of what is missing. None when nothing is.
+ */
+price: Price | null, };
+
+export type Narrower = { since: string, days: number, 
+/**
+ * The parameter to set to `since`, where there is one.
+ */
+parameter: string | null, price: Price, };
 
 export type OpenInvestigation = { name: string, path: string, 
 /**
@@ -202,13 +344,77 @@ export type OpenInvestigation = { name: string, path: string,
  */
 revision: string, investigation: Investigation, };
 
-export type PastQuery = { ran_at: Time, sql: string, rows: number, };
+export type Parameter = { name: string, kind: ValueType, is_list: boolean, choices: Array<string>, 
+/**
+ * As a person would write it. Without one, a value must be given.
+ */
+default: string | null, label: string, };
+
+export type PastQuery = { ran_at: Time, 
+/**
+ * Of a saved query.
+ */
+name: string | null, sql: string, 
+/**
+ * Where it was asked to run.
+ */
+on: string | null, parameters: Array<[string, string]>, rows: number, usd: number, };
+
+export type Period = "daily" | "monthly";
 
 export type Point = { value: number, 
 /**
  * The value in words, and its run.
  */
 label: string, };
+
+export type Policy = { price: number, per: PriceUnit, approve_above: number, narrow_above: number, daily_budget: number | null, monthly_budget: number | null, };
+
+export type Preview = { 
+/**
+ * As it is sent.
+ */
+sql: string, parameters: Array<[string, string]>, engine: Engine, 
+/**
+ * A source, or `local`.
+ */
+on: string, remarks: Array<Remark>, cached: Cached | null, 
+/**
+ * The rows that ClickHouse expects to read.
+ */
+estimated_rows: number | null, narrower: Narrower | null, mirror: MirrorOffer | null, 
+/**
+ * Why it would not run, whatever the user agrees to.
+ */
+obstacle: Failure | null, 
+/**
+ * None, as is `usd`, when BigQuery cannot tell.
+ */
+bytes: number | null, usd: number | null, needs_approval: boolean, 
+/**
+ * What a yes agrees to.
+ */
+consent_usd: number, 
+/**
+ * As `312 GB · $1.95`.
+ */
+headline: string, advice: string, };
+
+export type Price = { 
+/**
+ * None, as is `usd`, when BigQuery cannot tell.
+ */
+bytes: number | null, usd: number | null, needs_approval: boolean, 
+/**
+ * What a yes agrees to.
+ */
+consent_usd: number, 
+/**
+ * As `312 GB · $1.95`.
+ */
+headline: string, advice: string, };
+
+export type PriceUnit = "TB" | "TiB";
 
 export type Progress = { activity: string, 
 /**
@@ -219,6 +425,14 @@ steps: [number, number] | null,
  * Nothing advances until another process lets go of something.
  */
 waiting: boolean, };
+
+export type Question = { "kind": "saved", name: string, } | { "kind": "text", sql: string, };
+
+export type Remark = { level: Level, check: string, message: string, fix: string, 
+/**
+ * In characters from the start of the SQL.
+ */
+position: number | null, };
 
 export type Removal = { runs: number, 
 /**
@@ -244,6 +458,20 @@ items: number,
  */
 missing_files: Array<string>, };
 
+export type SavedQuery = { title: string, 
+/**
+ * The header's other comments.
+ */
+description: string, engine: Engine | null, parameters: Array<Parameter>, 
+/**
+ * Other saved queries that this one reads as tables: each table's name, and the query's.
+ */
+with: Array<[string, string]>, 
+/**
+ * The queries worth asking after this one.
+ */
+next: Array<string>, sql: string, };
+
 export type Selection = string | Array<RunId>;
 
 export type Severity = "info" | "warning" | "critical";
@@ -251,6 +479,44 @@ export type Severity = "info" | "warning" | "critical";
 export type SideSummary = { label: string, runs: number, };
 
 export type Signal = "benchmark" | "profile" | "test";
+
+export type Source = { kind: SourceKind, 
+/**
+ * The whole base.
+ */
+url: string | null, 
+/**
+ * The Google project that pays.
+ */
+project: string | null, location: string | null, user: string | null, auth: Auth | null, };
+
+export type SourceEntry = { name: string, kind: SourceKind, url: string, project: string | null, 
+/**
+ * Whether this user's credentials may go there.
+ */
+trusted: boolean, tested_at: Time | null, 
+/**
+ * Why that test failed.
+ */
+problem: string | null, fetched_at: Time | null, };
+
+export type SourceKind = "bigquery" | "clickhouse";
+
+export type Spending = { 
+/**
+ * As `BigQuery this month $6.40 of $50.00`.
+ */
+headline: string, spent: Spent, 
+/**
+ * This month, by answers from the cache.
+ */
+saved_bytes: number, saved_usd: number, policy: Policy, 
+/**
+ * Newest first.
+ */
+charges: Array<Charge>, };
+
+export type Spent = { today: number, month: number, };
 
 export type Subject = { signal: Signal, subject: string, };
 
@@ -300,11 +566,25 @@ compared: string, at: At, tags: { [key in string]: string },
  */
 summary: string, evidence: Array<Evidence>, };
 
+export type ValueType = "string" | "int" | "float" | "bool" | "date" | "datetime" | "choice";
+
 export type View = { name: string, 
 /**
  * Each column's name and SQL type.
  */
 columns: Array<[string, string]>, };
+
+export type Wanted = { "kind": "days" } & WantedDays | { "kind": "query", ask: Ask, };
+
+export type WantedDays = { dataset: string, 
+/**
+ * A day, or one relative to today. Both are included.
+ */
+since: string, until: string, 
+/**
+ * An empty list stands for all, as in the next two.
+ */
+releases: Array<string>, jobs: Array<string>, tests: Array<string>, detail: Detail, };
 
 export type WorkspaceStatus = { name: string, path: string, 
 /**
@@ -314,7 +594,11 @@ data_stamp: string,
 /**
  * Changes whenever a file that people write may have changed.
  */
-files_stamp: string, };
+files_stamp: string, 
+/**
+ * Changes whenever the ledger, the history, the sources or the limits may have changed.
+ */
+ledger_stamp: string, offline: boolean, };
 
 export type Operations = {
   status: { takes: Record<string, never>, gives: WorkspaceStatus },
@@ -328,7 +612,24 @@ export type Operations = {
   finding_markdown: { takes: { id: string }, gives: string },
   triage: { takes: { id: string, triage: Triage }, gives: TriagedFinding },
   views: { takes: Record<string, never>, gives: Array<View> },
-  sql: { takes: { sql: string }, gives: Answer },
+  queries: { takes: Record<string, never>, gives: Array<LibraryEntry> },
+  describe: { takes: { ask: Ask }, gives: SavedQuery },
+  preview: { takes: { ask: Ask }, gives: Preview },
+  ask: { takes: { ask: Ask }, gives: Answer },
+  save_query: { takes: { name: string, title: string, ask: Ask }, gives: string },
+  cached_results: { takes: Record<string, never>, gives: Array<Cached> },
+  remove_cached: { takes: { names: Array<string> }, gives: Array<Cached> },
+  sources: { takes: Record<string, never>, gives: Array<SourceEntry> },
+  add_source: { takes: { name: string, source: Source }, gives: null },
+  remove_source: { takes: { name: string }, gives: null },
+  log_in: { takes: { name: string, secret: string | null }, gives: null },
+  test_source: { takes: { name: string }, gives: string },
+  switch_offline: { takes: { offline: boolean }, gives: null },
+  spending: { takes: Record<string, never>, gives: Spending },
+  set_budget: { takes: { period: Period, usd: number | null }, gives: null },
+  mirrored: { takes: Record<string, never>, gives: Array<Held> },
+  plan_fetch: { takes: { request: FetchRequest }, gives: FetchPlan },
+  fetch: { takes: { request: FetchRequest }, gives: Fetched },
   run_cell: { takes: { sql: string }, gives: Answer },
   page: { takes: { result: string, rows: { start: number, end: number, } }, gives: Array<Array<string | null>> },
   history: { takes: Record<string, never>, gives: Array<PastQuery> },

@@ -29,3 +29,12 @@ export function age(time: string, now: number = Date.now()): string {
 export function shortCommit(commit: string): string {
   return /^[0-9a-f]{12,}$/i.test(commit) ? commit.slice(0, 7) : commit;
 }
+
+export function dollars(usd: number): string {
+  return usd > 0 && usd < 0.005 ? "under $0.01" : `$${usd.toFixed(2)}`;
+}
+
+export function size(bytes: number): string {
+  const power = Math.min(Math.max(Math.floor(Math.log10(bytes / 0.9995) / 3), 0), 4);
+  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB", "TB"][power]}`;
+}

@@ -3,8 +3,10 @@ import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
 import { Empty } from "../controls/Empty";
 import { FailureNote } from "../controls/FailureNote";
+import { CacheCard } from "./CacheCard";
 import { CompareCard } from "./CompareCard";
 import { ImportCard } from "./ImportCard";
+import { MirrorCard } from "./MirrorCard";
 import { RunsCard } from "./RunsCard";
 import { Schema } from "./Schema";
 
@@ -29,6 +31,8 @@ export function DataPlace(): ReactElement {
                 <CompareCard runs={runs} />
               </>
             )}
+            <CacheCard />
+            <MirrorCard />
           </div>
         </div>
       </section>

@@ -7,8 +7,7 @@ import { Button, IconButton } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { capitalised, count, minute, shortCommit } from "../controls/words";
-import { Grid } from "../sql/Grid";
-import { useRowWindow } from "../sql/rowWindow";
+import { Table } from "../sql/Table";
 import { pickedRuns, SIDES, sides, toggleRun } from "./sides";
 
 const NOUNS = { benchmark: "benchmark", profile: "stack", test: "test" };
@@ -31,7 +30,6 @@ export function RunsCard({ runs }: { runs: RunInfo[] }): ReactElement {
   const words = (run: RunInfo): string =>
     [run.run_id, run.source, run.label, run.commit_sha, run.branch, run.job, run.format].join(" ");
   const shown = runs.filter((run) => words(run).toLowerCase().includes(search.toLowerCase()));
-  const window = useRowWindow(shown.length, 12);
 
   const cells = (run: RunInfo): ReactNode[] => [
     SIDES.map((side) => (
@@ -83,13 +81,7 @@ export function RunsCard({ runs }: { runs: RunInfo[] }): ReactElement {
         </div>
       )}
       <FailureNote failure={remove.error} />
-      <Grid
-        label="Stored runs"
-        columns={COLUMNS}
-        total={shown.length}
-        window={window}
-        cells={(row) => (shown[row] ? cells(shown[row]) : [])}
-      />
+      <Table label="Stored runs" columns={COLUMNS} records={shown} cells={cells} />
     </section>
   );
 }

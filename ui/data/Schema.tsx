@@ -2,15 +2,10 @@ import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
-import { scratchSql } from "../queries/QueriesPlace";
-import { go } from "../shell/route";
+import { openQuery } from "../queries/opening";
 
 export function Schema(): ReactElement {
   const { data: views, error } = useRead("views", {});
-  const query = (name: string): void => {
-    scratchSql.set(`SELECT * FROM ${name}`);
-    go({ place: "queries" });
-  };
   return (
     <aside className="pane schema" aria-label="Tables">
       <div className="toolbar">
@@ -29,7 +24,7 @@ export function Schema(): ReactElement {
                 <span className="muted clip">{type.toLowerCase()}</span>
               </p>
             ))}
-            <Button onClick={() => query(name)}>Query</Button>
+            <Button onClick={() => openQuery({ kind: "text", sql: `SELECT * FROM ${name}` })}>Query</Button>
           </details>
         ))}
       </div>

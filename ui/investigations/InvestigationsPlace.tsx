@@ -10,7 +10,7 @@ import { draftOf } from "./drafts";
 import { Notebook } from "./Notebook";
 
 export function InvestigationsPlace({ item }: { item?: string }): ReactElement {
-  const { data: all, error } = useRead("investigations", {}, { follows: "files_stamp" });
+  const { data: all, error } = useRead("investigations", {}, { follows: ["files_stamp"] });
   const open = (name: string): void => go({ place: "investigations", item: name });
   const create = useAction("new_investigation", ({ name }) => open(name));
   const selected = item ?? all?.[0]?.name;
@@ -56,7 +56,7 @@ export function InvestigationsPlace({ item }: { item?: string }): ReactElement {
 }
 
 function Opened({ name }: { name: string }): ReactElement {
-  const { data, error } = useRead("investigation", { name }, { follows: null });
+  const { data, error } = useRead("investigation", { name }, { follows: [] });
   return (
     <section className="pane" aria-label="Investigation">
       {data ? <Notebook name={name} draft={draftOf(data)} /> : <FailureNote failure={error} />}

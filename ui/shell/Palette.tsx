@@ -4,6 +4,7 @@ import { useAction, useRead } from "../api/hooks";
 import { FailureNote } from "../controls/FailureNote";
 import { capitalised } from "../controls/words";
 import { pickAndImport } from "../data/importing";
+import { openQuery } from "../queries/opening";
 import { go, PLACES, type Route } from "./route";
 
 type Entry = { key: string; words: string; detail?: string; act: () => void };
@@ -27,8 +28,9 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
   };
   const create = useAction("new_investigation", ({ name }) => show({ place: "investigations", item: name }));
   const demo = useAction("demo", () => show({ place: "findings" }));
+  const queries = useRead("queries", {}, { follows: ["files_stamp"] }).data ?? [];
   const findings = useRead("findings", {}).data ?? [];
-  const investigations = useRead("investigations", {}, { follows: "files_stamp" }).data ?? [];
+  const investigations = useRead("investigations", {}, { follows: ["files_stamp"] }).data ?? [];
 
   const groups: Record<string, Entry[]> = {
     Places: PLACES.map((place) => ({
@@ -47,6 +49,15 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
       words: title,
       detail: `${name}.md`,
       act: () => show({ place: "investigations", item: name }),
+    })),
+    Queries: queries.map(({ name, title }) => ({
+      key: name,
+      words: title,
+      detail: name,
+      act: () => {
+        openQuery({ kind: "saved", name });
+        onClose();
+      },
     })),
     Findings: findings.map(({ finding }) => ({
       key: finding.id,

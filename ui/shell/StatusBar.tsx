@@ -1,16 +1,28 @@
 import type { ReactElement } from "react";
 import { cancel, jobs } from "../api/client";
-import { useStatus } from "../api/hooks";
+import { useAction, useRead, useStatus } from "../api/hooks";
 import { useShared } from "../api/shared";
+import { go } from "./route";
 
 const MOST_JOBS = 3;
 
 export function StatusBar({ onSearch }: { onSearch: () => void }): ReactElement {
   const status = useStatus().data;
   const running = useShared(jobs);
+  const spending = useRead("spending", {}, { follows: ["ledger_stamp"] }).data;
+  const switching = useAction("switch_offline");
   return (
     <footer className="status-bar">
       <span title={status?.path}>{status?.name}</span>
+      <button
+        type="button"
+        role="switch"
+        aria-label="Offline"
+        aria-checked={status?.offline ?? false}
+        onClick={() => switching.mutate({ offline: !status?.offline })}
+      >
+        {status?.offline ? "○ Offline" : "● Online"}
+      </button>
       {running.slice(0, MOST_JOBS).map(({ id, progress: { activity, steps } }) => (
         <span key={id} className="job clip" role="status">
           {activity}
@@ -21,6 +33,9 @@ export function StatusBar({ onSearch }: { onSearch: () => void }): ReactElement 
         </span>
       ))}
       <span className="grow" />
+      <button type="button" onClick={() => go({ place: "sources" })}>
+        {spending?.headline}
+      </button>
       <button type="button" aria-label="Find anything" onClick={onSearch}>
         Ctrl K
       </button>

@@ -1,19 +1,40 @@
-import type { ReactElement } from "react";
+import "./sources.css";
+import { type ReactElement, useState } from "react";
+import { useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
-import { go } from "../shell/route";
+import { FailureNote } from "../controls/FailureNote";
+import { AddSource } from "./AddSource";
+import { SourceCard } from "./SourceCard";
+import { SpendingCard } from "./SpendingCard";
 
 export function SourcesPlace(): ReactElement {
+  const { data: sources, error } = useRead("sources", {}, { follows: ["ledger_stamp"] });
+  const [isAdding, setAdding] = useState(false);
   return (
-    <Empty
-      title="No sources"
-      actions={
-        <Button primary onClick={() => go({ place: "data" })}>
-          Import files
+    <section className="pane" aria-label="Sources">
+      <div className="toolbar">
+        <h1 className="grow">Sources</h1>
+        <Button primary={sources?.length === 0} onClick={() => setAdding(true)}>
+          Add a source
         </Button>
-      }
-    >
-      Driftbook reads files, and connects to no service.
-    </Empty>
+      </div>
+      <div className="scroll">
+        <div className="page">
+          <FailureNote failure={error} />
+          {isAdding && <AddSource onClose={() => setAdding(false)} />}
+          {sources?.length === 0 && !isAdding && (
+            <Empty title="No sources yet">
+              Add BigQuery or ClickHouse to ask them questions. You see each price first, and every answer is
+              kept for use offline.
+            </Empty>
+          )}
+          {sources?.map((source) => (
+            <SourceCard key={source.name} source={source} />
+          ))}
+          <SpendingCard />
+        </div>
+      </div>
+    </section>
   );
 }

@@ -2,9 +2,11 @@ import type { ReactElement, ReactNode } from "react";
 import { openLink } from "../api/client";
 import { useRead } from "../api/hooks";
 import type { Answer } from "../api/types";
+import { Button } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { count, minute } from "../controls/words";
+import { openQuery } from "../queries/opening";
 import { Grid } from "./Grid";
 import { useRowWindow } from "./rowWindow";
 
@@ -18,8 +20,8 @@ export function Result({ answer, name, visibleRows, isStale }: Props): ReactElem
   // Pages overlap, so that one always covers the window.
   const start = Math.floor(window.first / PAGE) * PAGE;
   const pageAt = (from: number) => ({ result, rows: { start: from, end: from + PAGE + visibleRows } });
-  const top = useRead("page", pageAt(0), { follows: null });
-  const page = useRead("page", pageAt(start), { follows: null });
+  const top = useRead("page", pageAt(0), { follows: [] });
+  const page = useRead("page", pageAt(start), { follows: [] });
   const loaded = page.isPlaceholderData ? undefined : page.data;
 
   const sized = columns.map(({ name, kind }, index) => {
@@ -36,11 +38,20 @@ export function Result({ answer, name, visibleRows, isStale }: Props): ReactElem
         cells={(row) => loaded?.[row - start]?.map(shown) ?? []}
       />
       <FailureNote failure={page.error} />
+      {answer.notes.length > 0 && <p className="caution">{answer.notes.join("\n")}</p>}
       <div className="card-foot">
         <span className="muted grow">
-          {count(total, "row")} · local store · {minute(answer.ran_at)} UTC
+          {count(total, "row")} · {answer.origin} · {minute(answer.ran_at)} UTC
         </span>
         {isStale && <span className="badge">Edited since it ran</span>}
+        {answer.table && (
+          <Button
+            title={answer.table}
+            onClick={() => openQuery({ kind: "text", sql: `SELECT * FROM ${answer.table}` })}
+          >
+            Query this result
+          </Button>
+        )}
         <ExportButton what={{ kind: "result", result, name }}>Export CSV</ExportButton>
       </div>
     </div>

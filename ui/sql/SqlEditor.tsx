@@ -10,13 +10,14 @@ import { type ReactElement, useEffect, useRef } from "react";
 import { useRead } from "../api/hooks";
 
 /** Something to underline. The position counts code points, as Rust does. */
-export type Mark = { position: number | null; message: string };
+export type Mark = { position: number | null; message: string; isMild?: boolean };
 
 type Props = {
   label: string;
   value: string;
   marks: Mark[];
-  onChange: (value: string) => void;
+  /** Without it, the text cannot be edited. */
+  onChange?: (value: string) => void;
   onRun: (movesOn: boolean) => void;
 };
 
@@ -53,6 +54,7 @@ export function SqlEditor(props: Props): ReactElement {
             ...historyKeymap,
           ]),
           history(),
+          EditorState.readOnly.of(!latest.current.onChange),
           closeBrackets(),
           autocompletion({ selectOnOpen: false, icons: false }),
           language.of(sql({ dialect: PostgreSQL })),
@@ -62,7 +64,7 @@ export function SqlEditor(props: Props): ReactElement {
           EditorView.contentAttributes.of({ "aria-label": label }),
           EditorView.updateListener.of((update) => {
             const text = update.docChanged ? update.state.doc.toString() : latest.current.value;
-            if (text !== latest.current.value) latest.current.onChange(text);
+            if (text !== latest.current.value) latest.current.onChange?.(text);
           }),
         ],
       }),
@@ -91,10 +93,17 @@ export function SqlEditor(props: Props): ReactElement {
     const view = editor.current;
     if (!view) return;
     const letters = [...view.state.doc.toString()];
-    const diagnostics = (JSON.parse(marksKey) as Mark[]).flatMap(({ position, message }) => {
+    const diagnostics = (JSON.parse(marksKey) as Mark[]).flatMap(({ position, message, isMild }) => {
       if (position === null) return [];
       const from = letters.slice(0, position).join("").length;
-      return [{ from, to: view.state.wordAt(from)?.to ?? from, severity: "error" as const, message }];
+      return [
+        {
+          from,
+          to: view.state.wordAt(from)?.to ?? from,
+          severity: isMild ? ("warning" as const) : ("error" as const),
+          message,
+        },
+      ];
     });
     view.dispatch(setDiagnostics(view.state, diagnostics));
   }, [marksKey]);

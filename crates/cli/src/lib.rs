@@ -1,6 +1,7 @@
 //! The command line: it reads arguments, calls the workbench, and prints.
 
 mod commands;
+mod cost;
 mod output;
 mod progress;
 
@@ -53,6 +54,8 @@ enum Exit {
     Done = 0,
     Regression = 1,
     BadInput = 2,
+    Cost = 3,
+    Unreachable = 4,
     Other = 5,
 }
 
@@ -60,17 +63,20 @@ impl Exit {
     fn of(error: &Error) -> Self {
         match error.kind {
             ErrorKind::Input | ErrorKind::Conflict => Self::BadInput,
+            ErrorKind::Approval | ErrorKind::Budget => Self::Cost,
+            ErrorKind::Unreachable => Self::Unreachable,
             ErrorKind::Cancelled | ErrorKind::Other => Self::Other,
         }
     }
 }
 
 pub fn main() -> ExitCode {
-    let Arguments { workspace, format, command, offline: _ } = Arguments::parse();
+    let Arguments { workspace, format, command, offline } = Arguments::parse();
     let (work, bar) = progress::watch();
     let out = Output::new(format, bar);
     let run = || -> Result<Exit> {
         let workbench = Workbench::open(command.own_workspace(workspace).as_deref())?;
+        workbench.set_offline(offline);
         command.run(&Context { workbench, work: work.clone(), out: out.clone() })
     };
     let exit = run().unwrap_or_else(|error| {

@@ -1,6 +1,6 @@
 //! Results on standard output, and everything else on standard error.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 
 use clap::ValueEnum;
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
@@ -90,10 +90,55 @@ impl Output {
     }
 
     pub fn error(&self, error: &Error) {
-        self.note(format!("error: {}", error.message));
-        if let Some(help) = &error.help {
+        self.remark(
+            "error",
+            &error.message,
+            error.sql.as_deref().zip(error.position),
+            error.help.as_deref(),
+        );
+    }
+
+    /// With a place, it shows that line of the SQL and a mark under the spot.
+    pub fn remark(
+        &self,
+        level: &str,
+        message: &str,
+        place: Option<(&str, usize)>,
+        help: Option<&str>,
+    ) {
+        match place {
+            None => self.note(format!("{level}: {message}")),
+            Some((sql, position)) => {
+                let before: String = sql.chars().take(position).collect();
+                let number = before.matches('\n').count();
+                let column = before.rsplit('\n').next().unwrap_or_default().chars().count();
+                let line = sql.lines().nth(number).unwrap_or_default().replace('\t', " ");
+                self.note(format!(
+                    "{level}: line {}, column {}: {message}\n    {line}\n    {}^",
+                    number + 1,
+                    column + 1,
+                    " ".repeat(column)
+                ));
+            }
+        }
+        if let Some(help) = help {
             self.note(format!(" help: {help}"));
         }
+    }
+
+    /// False, without asking, where no person is there to answer.
+    pub fn agrees(&self, question: &str) -> bool {
+        self.is_attended()
+            && self.bar.suspend(|| {
+                eprint!("{} [y/N] ", harmless(question));
+                let mut answer = String::new();
+                io::stdin().read_line(&mut answer).is_ok()
+                    && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
+            })
+    }
+
+    pub fn is_attended(&self) -> bool {
+        io::stdin().is_terminal() && io::stderr().is_terminal()
     }
 }
 

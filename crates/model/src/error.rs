@@ -13,6 +13,12 @@ pub enum ErrorKind {
     Input,
     /// A file changed on disk since it was read.
     Conflict,
+    /// The cost needs a yes.
+    Approval,
+    /// The cost is over a budget, which no yes lifts.
+    Budget,
+    /// The network, the credentials or the service failed, or Driftbook is offline.
+    Unreachable,
     Cancelled,
     Other,
 }
@@ -24,13 +30,14 @@ pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
     pub help: Option<String>,
-    /// Where in the user's SQL, in characters from its start.
+    /// Where in `sql`, in characters from its start.
     pub position: Option<usize>,
+    pub sql: Option<String>,
 }
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string(), help: None, position: None }
+        Self { kind, message: message.to_string(), help: None, position: None, sql: None }
     }
 
     pub fn input(message: impl fmt::Display) -> Self {
@@ -53,6 +60,12 @@ impl Error {
     #[must_use]
     pub fn at(self, position: Option<usize>) -> Self {
         Self { position, ..self }
+    }
+
+    /// Says which text the position is in, unless that is known.
+    #[must_use]
+    pub fn in_sql(self, sql: &str) -> Self {
+        Self { sql: self.position.and(self.sql.or_else(|| Some(sql.into()))), ..self }
     }
 
     /// Puts the name of what was being read in front of the message.

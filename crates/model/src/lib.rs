@@ -3,10 +3,15 @@
 //! Nothing here reads or writes anything.
 
 mod benchmark;
+mod charge;
 mod chart;
+mod day;
 mod digest;
 mod error;
+mod field;
 mod finding;
+pub mod openshift;
+mod parameter;
 mod profile;
 mod run;
 mod table;
@@ -17,13 +22,17 @@ pub mod units;
 mod work;
 
 pub use benchmark::{Benchmark, Measure, Series};
+pub use charge::{Charge, Ledger, Spent};
 pub use chart::{Chart, ChartSide, Point, Tick};
+pub use day::Day;
 pub use digest::Digest;
 pub use error::{Error, ErrorKind, IoContext, Result};
+pub use field::{Field, FieldType, RecordSink};
 pub use finding::{
     At, Change, CommitRange, Confidence, Effect, Evidence, Finding, FindingKind, Severity,
     short_commit,
 };
+pub use parameter::{Binding, Bindings, Engine, Parameter, ValueType};
 pub use profile::{FunctionCost, Profile, ProfileBuilder, Sample, SampleType};
 pub use run::{Measurements, Run, RunFile, RunId, RunInfo, Signal, Tags};
 pub use table::{Column, ColumnKind, Row, RowSink};

@@ -4,7 +4,7 @@ use jiff::{Timestamp, civil::DateTime, fmt::rfc2822, tz::Offset};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Error;
+use crate::{Day, Error, units::count};
 
 /// An instant, to the microsecond. It is always shown in UTC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
@@ -13,6 +13,8 @@ use crate::Error;
 pub struct Time(Timestamp);
 
 impl Time {
+    pub const LAST: Self = Self(Timestamp::MAX);
+
     pub fn now() -> Self {
         Self::truncated(Timestamp::now())
     }
@@ -27,6 +29,25 @@ impl Time {
 
     pub fn micros(self) -> i64 {
         self.0.as_microsecond()
+    }
+
+    pub fn day(self) -> Day {
+        Day(Offset::UTC.to_datetime(self.0).date())
+    }
+
+    /// As `2026-05-18 09:30:00`, with any fraction of a second.
+    pub fn to_sql(self) -> String {
+        self.0.strftime("%Y-%m-%d %H:%M:%S%.f").to_string()
+    }
+
+    /// As `3 hours ago`.
+    pub fn age(self) -> String {
+        match ((Self::now().micros() - self.micros()) / 60_000_000).max(0) as usize {
+            0 => "just now".into(),
+            minutes @ ..60 => format!("{minutes} min ago"),
+            minutes @ ..2880 => format!("{} ago", count(minutes / 60, "hour")),
+            minutes => format!("{} ago", count(minutes / 1440, "day")),
+        }
     }
 
     /// As `2026-05-18 09:30`.

@@ -58,6 +58,11 @@ pub fn count(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(&count.to_string()), if count == 1 { "" } else { "s" })
 }
 
+/// To the cent. What is not free never shows as $0.00.
+pub fn dollars(usd: f64) -> String {
+    if usd > 0.0 && usd < 0.005 { "under $0.01".into() } else { format!("${:.2}", usd.abs()) }
+}
+
 /// A relative change: `+23.2%`.
 pub fn percent_change(percent: f64) -> String {
     format!("{percent:+.1}%")

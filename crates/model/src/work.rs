@@ -1,6 +1,9 @@
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering},
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Instant,
 };
 
 use serde::Serialize;
@@ -22,16 +25,22 @@ pub struct Progress {
 #[derive(Clone)]
 pub struct Work {
     cancelled: Arc<AtomicBool>,
+    deadline: Option<Instant>,
     listener: Arc<dyn Fn(Progress) + Send + Sync>,
 }
 
 impl Work {
     pub fn new(listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { cancelled: Arc::default(), listener: Arc::new(listener) }
+        Self { cancelled: Arc::default(), deadline: None, listener: Arc::new(listener) }
     }
 
     pub fn unwatched() -> Self {
         Self::new(|_| ())
+    }
+
+    /// Unwatched work that cancels itself.
+    pub fn until(deadline: Instant) -> Self {
+        Self { deadline: Some(deadline), ..Self::unwatched() }
     }
 
     pub fn cancel(&self) {
@@ -40,6 +49,7 @@ impl Work {
 
     pub fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
+            || self.deadline.is_some_and(|end| Instant::now() > end)
     }
 
     /// Fails once the work has been cancelled.

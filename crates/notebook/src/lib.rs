@@ -5,8 +5,10 @@
 mod investigation;
 pub mod markdown;
 mod report;
+mod saved_query;
 mod table;
 
 pub use investigation::{Cell, FindingRef, Investigation};
 pub use report::{Excerpt, Report};
+pub use saved_query::SavedQuery;
 pub use table::{TableFormat, write_failed};

@@ -18,18 +18,23 @@ pub(crate) enum Access {
 }
 
 /// Held until it is dropped, or until its process ends in any way.
-pub(crate) struct Lock {
+pub struct Lock {
     _file: File,
 }
 
 impl Lock {
     /// Whoever waits holds the queue, so a writer between two batches cannot jump back in.
-    pub fn store(folder: &Path, access: Access, work: &Work) -> Result<Self> {
+    pub(crate) fn store(folder: &Path, access: Access, work: &Work) -> Result<Self> {
         let _queue = Self::take(&folder.join("store.queue"), Access::Write, work)?;
         Self::take(&folder.join("store.lock"), access, work)
     }
 
-    pub fn take(path: &Path, access: Access, work: &Work) -> Result<Self> {
+    /// For one holder at a time.
+    pub fn exclusive(path: &Path, work: &Work) -> Result<Self> {
+        Self::take(path, Access::Write, work)
+    }
+
+    pub(crate) fn take(path: &Path, access: Access, work: &Work) -> Result<Self> {
         let options = File::options().create(true).append(true).read(true).open(path);
         let file = options.cannot("open", path)?;
         let started = Instant::now();

@@ -38,11 +38,15 @@ impl Results {
 
     /// Names a result by its content, and gives that name. It lasts a day from then.
     pub(crate) fn keep_disposable(&self, scratch: TempPath) -> Result<String> {
+        self.keep(scratch, DISPOSABLE)
+    }
+
+    pub(crate) fn keep(&self, scratch: TempPath, prefix: &str) -> Result<String> {
         let mut hasher = blake3::Hasher::new();
         File::open(&scratch)
             .and_then(|file| hasher.update_reader(file).map(drop))
             .cannot("read", &scratch)?;
-        let name = format!("{DISPOSABLE}{}", &hasher.finalize().to_hex()[..16]);
+        let name = format!("{prefix}{}", &hasher.finalize().to_hex()[..16]);
         let path = self.path(&name)?;
         scratch.persist(&path).map_err(|failure| failure.error).cannot("write", &path)?;
         self.sweep();
@@ -60,7 +64,28 @@ impl Results {
         }
     }
 
-    fn path(&self, name: &str) -> Result<PathBuf> {
+    /// In bytes. None for a result that is not there.
+    pub fn size(&self, name: &str) -> Option<u64> {
+        Some(fs::metadata(self.path(name).ok()?).ok()?.len())
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        let path = self.path(name)?;
+        if path.exists() { fs::remove_file(&path).cannot("remove", &path) } else { Ok(()) }
+    }
+
+    /// The files of the results that are not disposable.
+    pub fn lasting(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let names = entries.filter(|entry| {
+            entry.path().is_file() && !entry.file_name().to_string_lossy().starts_with(DISPOSABLE)
+        });
+        let mut paths: Vec<_> = names.map(|entry| entry.path()).collect();
+        paths.sort();
+        paths
+    }
+
+    pub(crate) fn path(&self, name: &str) -> Result<PathBuf> {
         if !name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
             return Err(Error::input(format!("\"{name}\" is not the name of a result")));
         }
@@ -85,12 +110,16 @@ impl Results {
     }
 }
 
-/// Reads exactly this file, whatever the folders above it are called.
-fn parquet_source(path: &Path) -> String {
+/// A literal that DuckDB's readers take for exactly this file, whatever the folders above it are called.
+pub(crate) fn exact_path(path: &Path) -> String {
     let pattern: String = (path.to_string_lossy().chars())
         .map(|letter| if "*?[".contains(letter) { format!("[{letter}]") } else { letter.into() })
         .collect();
-    format!("read_parquet({}, hive_partitioning = false)", path_literal(pattern.as_ref()))
+    path_literal(pattern.as_ref())
+}
+
+pub(crate) fn parquet_source(path: &Path) -> String {
+    format!("read_parquet({}, hive_partitioning = false)", exact_path(path))
 }
 
 fn kind(sql_type: &str) -> ColumnKind {
@@ -108,7 +137,7 @@ fn kind(sql_type: &str) -> ColumnKind {
 /// One whole result.
 pub struct ResultFile {
     engine: Engine,
-    source: String,
+    pub(crate) source: String,
     pub columns: Vec<Column>,
     pub rows: usize,
 }

@@ -1,6 +1,6 @@
 #![allow(clippy::unwrap_used)]
 
-use std::{collections::BTreeMap, sync::mpsc, thread};
+use std::{sync::mpsc, thread};
 
 use driftbook_model::*;
 use driftbook_store::{Results, Store};
@@ -70,7 +70,7 @@ fn add(store: &Store) -> Vec<bool> {
 /// Rows joined by `;`, and their values by `|`.
 fn ask(folder: &TempDir, sql: &str) -> Result<String> {
     let work = Work::unwatched();
-    let name = Store::new(folder.path()).sandbox(&BTreeMap::new(), &work)?.run(sql, &work)?;
+    let name = Store::new(folder.path()).sandbox(&Default::default(), &work)?.run(sql, &work)?;
     let mut rows = Vec::<Row>::new();
     Results::new(folder.path()).open(&name)?.send(0..usize::MAX, &mut rows, &work)?;
     let row = |row: Row| {
@@ -192,7 +192,7 @@ fn an_error_points_at_its_character() {
 fn an_endless_query_can_be_cancelled() {
     let (_folder, store) = scratch();
     let work = Work::unwatched();
-    let sandbox = store.sandbox(&BTreeMap::new(), &work).unwrap();
+    let sandbox = store.sandbox(&Default::default(), &work).unwrap();
     work.cancel();
     let endless = "SELECT sum(hash(range)) FROM range(1000000000000000)";
     assert_eq!(sandbox.run(endless, &work), Err(Error::cancelled()));

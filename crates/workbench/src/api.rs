@@ -1,10 +1,10 @@
 //! The operations that the window may call, as JSON, and the TypeScript that describes them.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{collections::BTreeMap, ops::Range, path::PathBuf};
 
 use driftbook_model::{Error, Progress, Result, Row, RunInfo, Triage, Work};
 use driftbook_notebook::Investigation;
-use driftbook_store::{PastQuery, View};
+use driftbook_store::View;
 use serde::Deserialize;
 use serde_json::Value;
 use ts_rs::{Config, TS, TypeVisitor};
@@ -52,7 +52,24 @@ operations! {
     finding_markdown(id: String) -> String;
     triage(id: String, triage: Triage) -> TriagedFinding;
     views() -> Vec<View>;
-    sql(sql: String) -> Answer;
+    queries() -> Vec<LibraryEntry>;
+    describe(ask: Ask) -> SavedQuery;
+    preview(ask: Ask) -> Preview;
+    ask(ask: Ask) -> Answer;
+    save_query(name: String, title: String, ask: Ask) -> PathBuf;
+    cached_results() -> Vec<Cached>;
+    remove_cached(names: Vec<String>) -> Vec<Cached>;
+    sources() -> Vec<SourceEntry>;
+    add_source(name: String, source: Source) -> ();
+    remove_source(name: String) -> ();
+    log_in(name: String, secret: Option<String>) -> ();
+    test_source(name: String) -> String;
+    switch_offline(offline: bool) -> ();
+    spending() -> Spending;
+    set_budget(period: Period, usd: Option<f64>) -> ();
+    mirrored() -> Vec<Held>;
+    plan_fetch(request: FetchRequest) -> FetchPlan;
+    fetch(request: FetchRequest) -> Fetched;
     run_cell(sql: String) -> Answer;
     page(result: String, rows: Range<usize>) -> Vec<Row>;
     history() -> Vec<PastQuery>;

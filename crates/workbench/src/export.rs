@@ -10,7 +10,10 @@ use driftbook_notebook::{Cell, Excerpt, FindingRef, Report, TableFormat};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{OpenInvestigation, TriagedFinding, Workbench, files, findings_table, runs_table};
+use crate::{
+    OpenInvestigation, TriagedFinding, Workbench, cache_table, charges_table, files,
+    findings_table, mirror_table, runs_table,
+};
 
 /// What the window can save to a file.
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -20,6 +23,9 @@ pub enum Export {
     Result { result: String, name: String },
     Findings { findings: Vec<Finding> },
     Runs,
+    Charges,
+    Cache,
+    Mirror,
 }
 
 impl Export {
@@ -29,6 +35,9 @@ impl Export {
             Self::Result { name, .. } => format!("{}.csv", files::slug(name, "-")),
             Self::Findings { .. } => "findings.csv".into(),
             Self::Runs => "runs.csv".into(),
+            Self::Charges => "ledger.csv".into(),
+            Self::Cache => "cache.csv".into(),
+            Self::Mirror => "mirror.csv".into(),
         }
     }
 }
@@ -56,6 +65,9 @@ impl Workbench {
                 write_table(&findings_table(&triaged), to)?;
             }
             Export::Runs => write_table(&runs_table(&self.runs(work)?), to)?,
+            Export::Charges => write_table(&charges_table(&self.spending(work)?.charges), to)?,
+            Export::Cache => write_table(&cache_table(&self.cached_results(work)?), to)?,
+            Export::Mirror => write_table(&mirror_table(&self.mirrored(work)?), to)?,
         }
         Ok(Exported { files: vec![to.into()], failures: Vec::new() })
     }
@@ -104,7 +116,10 @@ impl Workbench {
                 Cell::Sql { name, sql, .. } if !sql.trim().is_empty() => {
                     report.query(name.as_deref(), sql);
                     match self.excerpt(sql, work) {
-                        Ok(excerpt) => report.table(&excerpt)?,
+                        Ok((excerpt, notes)) => {
+                            report.table(&excerpt)?;
+                            notes.iter().for_each(|note| report.sentence(note));
+                        }
                         Err(error) if error.kind != ErrorKind::Input => return Err(error),
                         Err(error) => {
                             report.failure(&error);
@@ -124,10 +139,10 @@ impl Workbench {
         Ok((report.into_text(), failures))
     }
 
-    fn excerpt(&self, sql: &str, work: &Work) -> Result<Excerpt> {
+    fn excerpt(&self, sql: &str, work: &Work) -> Result<(Excerpt, Vec<String>)> {
         let answer = self.run_cell(sql, work)?;
         let rows = self.page(&answer.result, &(0..Excerpt::MOST_ROWS), work)?;
-        Ok(Excerpt { columns: answer.columns, rows, total: answer.rows })
+        Ok((Excerpt { columns: answer.columns, rows, total: answer.rows }, answer.notes))
     }
 
     fn report_findings(

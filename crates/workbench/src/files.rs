@@ -9,6 +9,7 @@ use std::{
 use driftbook_model::{Error, IoContext, Result};
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
+use toml_edit::DocumentMut;
 use walkdir::WalkDir;
 
 use crate::Workbench;
@@ -35,7 +36,23 @@ pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
     parse_toml(path, &read(path)?.unwrap_or_default())
 }
 
-pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
+/// Changes a file that reads as a `T`, and keeps its comments and its layout.
+pub fn edit_toml<T: DeserializeOwned>(
+    path: &Path,
+    change: impl FnOnce(&mut DocumentMut),
+) -> Result<()> {
+    let text = read(path)?.unwrap_or_default();
+    parse_toml::<T>(path, &text)?;
+    let mut document: DocumentMut = text.parse().map_err(Error::input)?;
+    // In a file of comments alone they would trail whatever is added, and so come to belong to it.
+    let heading =
+        if document.is_empty() { std::mem::take(&mut document).to_string() } else { String::new() };
+    change(&mut document);
+    let gap = if heading.trim().is_empty() { "" } else { "\n\n" };
+    replace(path, &format!("{}{gap}{document}", heading.trim_end()))
+}
+
+fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
     toml_edit::de::from_str(text).map_err(|cause| {
         let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
         let line = before.matches('\n').count() + 1;

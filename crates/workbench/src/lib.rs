@@ -4,6 +4,8 @@
 //! neither decides anything for itself.
 
 pub mod api;
+mod asking;
+mod cache;
 mod compare;
 mod demo;
 mod export;
@@ -11,25 +13,38 @@ mod files;
 mod findings;
 mod import;
 mod investigations;
+mod library;
+mod mirror;
 mod records;
 mod runs;
 mod settings;
-mod sql;
+mod sources;
+mod spending;
 mod status;
 mod triage;
+mod user_settings;
 mod workspace;
 
+pub use asking::{Answer, Ask, Confirm, FollowUp, MirrorOffer, Narrower, Preview, Question};
 pub use compare::{CompareRequest, Comparison, ComparisonReport, ThresholdOverrides};
 pub use demo::Demo;
 pub use driftbook_formats::FORMATS;
 pub use driftbook_model::*;
-pub use driftbook_notebook::{Cell, Excerpt, Investigation, Report, TableFormat, write_failed};
+pub use driftbook_notebook::{
+    Cell, Excerpt, Investigation, Report, SavedQuery, TableFormat, write_failed,
+};
+pub use driftbook_remote::{Auth, Price, Source, SourceKind};
+pub use driftbook_sql::{Level, Remark};
+pub use driftbook_store::{Cached, PastQuery};
 pub use export::{Export, Exported};
 pub use findings::{ChartedFinding, ListedFinding, TriagedFinding};
 pub use import::{ImportReport, ImportRequest, RunDetails};
 pub use investigations::{InvestigationEntry, OpenInvestigation};
-pub use records::{findings_table, runs_table, table_of};
+pub use library::LibraryEntry;
+pub use mirror::{FetchPlan, FetchRequest, Fetched, Held, Wanted, WantedDays};
+pub use records::{cache_table, charges_table, findings_table, mirror_table, runs_table, table_of};
 pub use runs::{Removal, Selection};
-pub use sql::Answer;
+pub use sources::SourceEntry;
+pub use spending::{Period, Spending};
 pub use status::WorkspaceStatus;
 pub use workspace::Workbench;

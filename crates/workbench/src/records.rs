@@ -5,7 +5,7 @@ use driftbook_notebook::Excerpt;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::TriagedFinding;
+use crate::{Cached, Charge, Held, TriagedFinding};
 
 /// The fields that are named, with spaces between them. A path such as `at/commit` is the column `at_commit`.
 pub fn table_of<T: Serialize>(records: &[T], fields: &str) -> Excerpt {
@@ -52,4 +52,16 @@ pub fn findings_table(findings: &[TriagedFinding]) -> Excerpt {
 pub fn runs_table(runs: &[RunInfo]) -> Excerpt {
     let fields = "run_id signal format source label commit_sha commit_time branch started_at job url tags items missing_files";
     table_of(runs, fields)
+}
+
+pub fn charges_table(charges: &[Charge]) -> Excerpt {
+    table_of(charges, "started_at source query job_id estimated_bytes max_bytes billed_bytes usd")
+}
+
+pub fn cache_table(entries: &[Cached]) -> Excerpt {
+    table_of(entries, "name source rows size billed_bytes usd ran_at parameters sql")
+}
+
+pub fn mirror_table(held: &[Held]) -> Excerpt {
+    table_of(held, "table days only detail fetched_at")
 }

@@ -4,7 +4,7 @@ use driftbook_model::{Digest, Result, Work};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Workbench, files};
+use crate::{Workbench, files, settings, user_settings};
 
 /// What the window asks every few seconds. It opens no database.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -15,16 +15,29 @@ pub struct WorkspaceStatus {
     pub data_stamp: String,
     /// Changes whenever a file that people write may have changed.
     pub files_stamp: String,
+    /// Changes whenever the ledger, the history, the sources or the limits may have changed.
+    pub ledger_stamp: String,
+    pub offline: bool,
 }
 
 impl Workbench {
     pub fn status(&self, _: &Work) -> Result<WorkspaceStatus> {
-        let written =
-            files::list(&self.investigations_folder(), "md").into_iter().map(|(_, path)| path);
+        let written = [(self.investigations_folder(), "md"), (self.queries_folder(), "sql")];
+        let written = written
+            .iter()
+            .flat_map(|(folder, extension)| files::list(folder, extension))
+            .map(|(_, path)| path);
+        let limits = [self.data_folder().join("catalog.sqlite"), self.root().join(settings::FILE)];
         Ok(WorkspaceStatus {
             name: self.root().file_name().unwrap_or_default().to_string_lossy().into(),
             path: self.root().into(),
-            data_stamp: stamp([self.store().path(), self.triage_path()]),
+            data_stamp: stamp(
+                [self.store().path(), self.triage_path()]
+                    .into_iter()
+                    .chain(self.results().lasting()),
+            ),
+            ledger_stamp: stamp(limits.into_iter().chain(user_settings::path())),
+            offline: self.is_offline(),
             files_stamp: stamp(written),
         })
     }

@@ -2,8 +2,8 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use driftbook_model::{Error, Finding, Result, Triage};
-use toml_edit::{DocumentMut, table, value};
+use driftbook_model::{Finding, Result, Triage};
+use toml_edit::{table, value};
 
 use crate::{Workbench, files};
 
@@ -20,21 +20,18 @@ impl Workbench {
 
     /// Keeps the file's comments, and the old note unless there is a new one. An empty note removes it.
     pub(crate) fn decide(&self, finding: &Finding, triage: &Triage) -> Result<()> {
-        let path = self.triage_path();
         self.editing(|| {
-            let text = files::read(&path)?.unwrap_or_default();
-            files::parse_toml::<Decisions>(&path, &text)?;
-            let mut document: DocumentMut = text.parse().map_err(Error::input)?;
-            let entry = document.entry(&finding.id).or_insert_with(table);
-            // For whoever reviews the diff, since an id says nothing.
-            entry["finding"] = value(&finding.summary);
-            entry["state"] = value(triage.state.to_string());
-            match (triage.note.as_deref(), entry.as_table_like_mut()) {
-                (Some(""), Some(entry)) => drop(entry.remove("note")),
-                (Some(note), Some(entry)) => drop(entry.insert("note", value(note))),
-                _ => (),
-            }
-            files::replace(&path, &document.to_string())
+            files::edit_toml::<Decisions>(&self.triage_path(), |document| {
+                let entry = document.entry(&finding.id).or_insert_with(table);
+                // For whoever reviews the diff, since an id says nothing.
+                entry["finding"] = value(&finding.summary);
+                entry["state"] = value(triage.state.to_string());
+                match (triage.note.as_deref(), entry.as_table_like_mut()) {
+                    (Some(""), Some(entry)) => drop(entry.remove("note")),
+                    (Some(note), Some(entry)) => drop(entry.insert("note", value(note))),
+                    _ => (),
+                }
+            })
         })
     }
 }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use driftbook_model::{Error, IoContext, Result, Work};
+use driftbook_remote::Http;
 use driftbook_store::{Catalog, Results, Store};
 
 use crate::{files, settings};
@@ -14,6 +15,7 @@ use crate::{files, settings};
 #[derive(Clone)]
 pub struct Workbench {
     root: PathBuf,
+    pub(crate) http: Http,
 }
 
 impl Workbench {
@@ -32,7 +34,8 @@ impl Workbench {
                 Error::input("there is no home folder to keep a workspace in")
                     .help("name one with --workspace")
             })?;
-        let workbench = Self { root: path::absolute(&root).cannot("open", &root)? };
+        let workbench =
+            Self { root: path::absolute(&root).cannot("open", &root)?, http: Http::default() };
         workbench.create()?;
         Ok(workbench)
     }
@@ -46,6 +49,34 @@ impl Workbench {
         fs::create_dir_all(&data).cannot("create", &data)?;
         files::create_unless_present(&data.join(".gitignore"), "*\n")?;
         files::create_unless_present(&self.root.join(settings::FILE), settings::TEMPLATE).map(drop)
+    }
+
+    /// While it is offline, nothing opens a socket, and requests under way are given up.
+    pub fn set_offline(&self, offline: bool) {
+        self.http.set_offline(offline);
+    }
+
+    pub fn is_offline(&self) -> bool {
+        self.http.is_offline()
+    }
+
+    fn offline_marker(&self) -> PathBuf {
+        self.data_folder().join("window-is-offline")
+    }
+
+    /// The window's switch, which it finds as it was left. The command line has its own flag.
+    pub fn switch_offline(&self, offline: &bool, _: &Work) -> Result<()> {
+        self.set_offline(*offline);
+        let marker = self.offline_marker();
+        match offline {
+            true => files::create_unless_present(&marker, "").map(drop),
+            false if marker.exists() => fs::remove_file(&marker).cannot("remove", &marker),
+            false => Ok(()),
+        }
+    }
+
+    pub fn restore_offline_switch(&self) {
+        self.set_offline(self.offline_marker().exists());
     }
 
     pub fn root(&self) -> &Path {

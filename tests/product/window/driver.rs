@@ -3,12 +3,12 @@
 use std::{
     env,
     io::{BufRead, BufReader},
-    net::{TcpListener, TcpStream},
+    net::TcpStream,
     path::Path,
-    process::{Child, Command, Stdio},
+    process::{Command, Stdio},
     sync::{Mutex, MutexGuard, PoisonError},
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use fantoccini::{Client, ClientBuilder, Locator, elements::Element};
@@ -16,24 +16,15 @@ use hyper_util::client::legacy::connect::HttpConnector;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
-use crate::workspace::Workspace;
-
-/// Only a test that is going to fail waits this long.
-const PATIENCE: Duration = Duration::from_secs(40);
+use crate::{
+    processes::{Stopped, eventually, free_address},
+    workspace::Workspace,
+};
 
 /// WebDriver's characters for keys. A modifier stays down until `RELEASE`.
 pub const CONTROL: &str = "\u{e009}";
 pub const ENTER: &str = "\u{e007}";
 pub const RELEASE: &str = "\u{e000}";
-
-pub struct Stopped(pub Child);
-
-impl Drop for Stopped {
-    fn drop(&mut self) {
-        self.0.kill().ok();
-        self.0.wait().ok();
-    }
-}
 
 pub struct Window {
     client: Client,
@@ -41,18 +32,6 @@ pub struct Window {
     display: String,
     _programs: [Stopped; 2],
     _turn: MutexGuard<'static, ()>,
-}
-
-#[track_caller]
-pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
-    let started = Instant::now();
-    loop {
-        if let Some(value) = attempt() {
-            return value;
-        }
-        assert!(started.elapsed() < PATIENCE, "gave up waiting for {what}");
-        thread::sleep(Duration::from_millis(50));
-    }
 }
 
 impl Window {
@@ -68,7 +47,7 @@ impl Window {
         let number = BufReader::new(x.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         let display = format!(":{number}");
 
-        let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+        let address = free_address();
         let mut driver = workspace.program("WebKitWebDriver");
         driver
             .arg(format!("--port={}", address.port()))
@@ -107,6 +86,15 @@ impl Window {
         self.click(&format!(
             "//button[not(@disabled)][@aria-label={name} or starts-with(normalize-space(), {name})]"
         ));
+    }
+
+    /// Two clicks, with no time between them for the button to be disabled.
+    pub fn double_press(&self, words: &str) {
+        let twice = "arguments[0].click(); arguments[0].click()";
+        let xpath = format!("//button[not(@disabled) and .={}]", json!(words));
+        self.with(&xpath, async |element| {
+            self.client.execute(twice, vec![json!(element)]).await.ok()
+        });
     }
 
     #[track_caller]

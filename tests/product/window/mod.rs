@@ -1,10 +1,11 @@
 mod driver;
+mod queries;
 
 use std::path::Path;
 
-use driver::{CONTROL, ENTER, RELEASE, Window, eventually};
+use driver::{CONTROL, ENTER, RELEASE, Window};
 
-use crate::{comparing::two_releases, corpus::corpus, workspace::Workspace};
+use crate::{comparing::two_releases, corpus::corpus, processes::eventually, workspace::Workspace};
 
 /// Imports and compares two Go files, investigates the worst finding, exports, and starts again.
 fn the_main_job(workspace: &Workspace, [old, new]: [&Path; 2], samples: usize) {
@@ -72,7 +73,7 @@ fn from_files_to_a_report_and_it_is_all_there_after_a_restart() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn from_real_files_to_a_report_and_it_is_all_there_after_a_restart() {
+fn from_corpus_files_to_a_report_and_it_is_all_there_after_a_restart() {
     let [old, new] = ["old", "new"]
         .map(|side| corpus(&format!("benchmarks/go/crc-{side}.txt")).canonicalize().unwrap());
     let lines = |file| std::fs::read_to_string(file).unwrap().matches(" ns/op").count();

@@ -1,17 +1,22 @@
 //! A module for each command, with its arguments and its output.
 
+mod cache;
 mod compare;
+mod fetch;
 mod findings;
 mod import;
 mod notebook;
+mod query;
 mod runs;
+mod source;
+mod spend;
 mod sql;
 mod workspace;
 
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use driftbook_workbench::{Result, Workbench};
+use driftbook_workbench::{Error, Result, Workbench};
 
 use crate::{Context, Exit};
 
@@ -47,6 +52,29 @@ pub enum Command {
         after_help = "Example:\n  driftbook sql 'SELECT benchmark, median(value) FROM benchmark_samples GROUP BY ALL'"
     )]
     Sql(sql::Sql),
+    /// List, price and run saved queries
+    #[command(
+        subcommand,
+        after_help = "Example:\n  driftbook query run ci/worst-jobs -p platform=aws -p since=-3d"
+    )]
+    Query(query::Query),
+    /// Add, test and sign in to services
+    #[command(
+        after_help = "Example:\n  driftbook source add bigquery ci --project my-billing-project"
+    )]
+    Source(source::Sources),
+    /// Copy OpenShift CI data into the local mirror, paying only for what it lacks
+    #[command(after_help = "Example:\n  driftbook fetch ci --since -7d --release 4.22 --dry-run")]
+    Fetch(fetch::Fetch),
+    /// List what the mirror holds
+    #[command(after_help = "Example:\n  driftbook mirror")]
+    Mirror,
+    /// Show the ledger, and set budgets
+    #[command(after_help = "Example:\n  driftbook spend --monthly-budget 50")]
+    Spend(spend::Spend),
+    /// List or remove cached answers
+    #[command(after_help = "Example:\n  driftbook cache")]
+    Cache(cache::Cache),
     /// Make, run and export investigations
     #[command(
         subcommand,
@@ -79,6 +107,12 @@ impl Command {
             Self::Compare(compare) => compare.run(context),
             Self::Findings(findings) => findings.run(context).map(done),
             Self::Sql(sql) => sql.run(context),
+            Self::Query(query) => query.run(context),
+            Self::Source(sources) => sources.run(context).map(done),
+            Self::Fetch(fetch) => fetch.run(context).map(done),
+            Self::Mirror => fetch::list_mirror(context).map(done),
+            Self::Spend(spend) => spend.run(context).map(done),
+            Self::Cache(cache) => cache.run(context).map(done),
             Self::Notebook(notebook) => notebook.run(context),
         }
     }
@@ -89,6 +123,16 @@ fn word<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
     let word = serde_json::Value::from(text.to_lowercase().replace('-', "_"));
     serde_json::from_value(word)
         .map_err(|cause| cause.to_string().replace("unknown variant", "there is no"))
+}
+
+fn amount(text: &str) -> Result<f64, &'static str> {
+    let amount = text.trim_start_matches('$').parse().ok();
+    amount.filter(|usd: &f64| usd.is_finite() && *usd >= 0.0).ok_or("write it in dollars, as 2.50")
+}
+
+fn standard_input() -> Result<String> {
+    std::io::read_to_string(std::io::stdin())
+        .map_err(|cause| Error::input(format!("cannot read standard input: {cause}")))
 }
 
 fn key_and_value(text: &str) -> Result<(String, String), &'static str> {

@@ -1,9 +1,12 @@
-use std::io;
+//! Asking a question, whether it is typed or saved.
 
 use clap::Args;
-use driftbook_workbench::{Answer, Error, Excerpt, Result, units::count};
+use driftbook_workbench::{
+    Answer, Ask, Excerpt, FetchRequest, FollowUp, Preview, Question, Result, Wanted, units::count,
+};
 
-use crate::{Context, Exit};
+use super::{amount, fetch, key_and_value, standard_input};
+use crate::{Context, Exit, cost, output::Format};
 
 /// The terminal's table stops here, and says so. The other formats have every row.
 const MOST_DRAWN: usize = 1000;
@@ -13,24 +16,134 @@ pub struct Sql {
     /// The query, or - to read it from standard input
     #[arg(allow_hyphen_values = true)]
     text: String,
+    /// Show the price, and run nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Write it to queries/NAME.sql, and run nothing
+    #[arg(long, value_name = "NAME", conflicts_with = "dry_run")]
+    save_as: Option<String>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// A parameter's value. A list takes commas, or the option again
+    #[arg(short, long = "param", value_name = "KEY=VALUE", value_parser = key_and_value)]
+    parameters: Vec<(String, String)>,
+    /// A source, or local for the store and its mirror
+    #[arg(long, value_name = "SOURCE")]
+    on: Option<String>,
+    /// Agree to pay up to this many dollars, and no more
+    #[arg(long, value_name = "USD", value_parser = amount)]
+    max_cost: Option<f64>,
+    /// Ask anew, though the answer is cached
+    #[arg(long)]
+    refresh: bool,
+    /// Go on in spite of a cost check's refusal. The price still needs its approval
+    #[arg(long)]
+    override_checks: bool,
+    /// Fetch what the mirror lacks for this query, and then run it there
+    #[arg(long, conflicts_with = "refresh")]
+    fetch_missing: bool,
 }
 
 impl Sql {
     pub fn run(self, context: &Context) -> Result<Exit> {
-        let sql = match self.text.as_str() {
-            "-" => io::read_to_string(io::stdin())
-                .map_err(|cause| Error::input(format!("cannot read standard input: {cause}")))?,
-            _ => self.text,
-        };
-        let answer = context
-            .workbench
-            .sql(&sql, &context.work)
-            .map_err(|error| pointing_into(&sql, error))?;
-        print(&answer, context).map(|()| Exit::Done)
+        let question =
+            Question::Text { sql: if self.text == "-" { standard_input()? } else { self.text } };
+        match self.save_as {
+            Some(name) => self.options.save(question, &name, context),
+            None if self.dry_run => self.options.cost(question, context),
+            None => self.options.run(question, context),
+        }
     }
 }
 
-pub fn print(answer: &Answer, Context { workbench, work, out }: &Context) -> Result<()> {
+impl Options {
+    fn ask(&self, question: Question) -> Ask {
+        let Self { max_cost, refresh, override_checks, .. } = *self;
+        Ask {
+            question,
+            on: self.on.clone(),
+            parameters: self.parameters.clone(),
+            max_cost,
+            refresh,
+            override_checks,
+        }
+    }
+
+    pub fn save(
+        &self,
+        question: Question,
+        name: &str,
+        Context { workbench, work, out }: &Context,
+    ) -> Result<Exit> {
+        let path = workbench.save_query(name, "", &self.ask(question), work)?;
+        out.outcome(&serde_json::json!({ "name": name, "path": path }), path.to_string_lossy())
+            .map(|()| Exit::Done)
+    }
+
+    pub fn cost(
+        &self,
+        question: Question,
+        Context { workbench, work, out }: &Context,
+    ) -> Result<Exit> {
+        let preview = workbench.preview(&self.ask(question), work)?;
+        let lines = [cost::final_sql(&preview), cost::sentence(&preview.price)]
+            .into_iter()
+            .chain(cost::offers(&preview));
+        out.outcome(&preview, lines.collect::<Vec<_>>().join("\n"))?;
+        cost::print_remarks(&preview, out);
+        preview.obstacle.map_or(Ok(Exit::Done), Err)
+    }
+
+    pub fn run(&self, question: Question, context: &Context) -> Result<Exit> {
+        let Context { workbench, work, out } = context;
+        let mut ask = self.ask(question);
+        if self.fetch_missing {
+            let source = workbench.fetch_source(ask.on.as_deref())?;
+            let request = FetchRequest {
+                source,
+                wanted: Wanted::Query { ask: ask.clone() },
+                max_cost: ask.max_cost,
+            };
+            out.note(fetch::confirmed(&request, context)?.summary);
+            ask.on = Some("local".into());
+        }
+        let confirm = |preview: &Preview| {
+            let is_asked = preview.price.needs_approval
+                && preview.obstacle.is_none()
+                && ask.max_cost.is_none()
+                && out.is_attended();
+            if is_asked {
+                out.note(cost::final_sql(preview));
+            }
+            cost::print_remarks(preview, out);
+            if is_asked || preview.estimated_rows.is_some() {
+                out.note(cost::sentence(&preview.price));
+            }
+            cost::offers(preview).iter().for_each(|offer| out.note(offer));
+            is_asked.then(|| cost::consent(&preview.price, None, out)).flatten()
+        };
+        let answer = workbench.ask_confirming(&ask, &confirm, work)?;
+        let printed = print(&answer, context);
+        let table =
+            answer.table.as_ref().map(|table| format!(" · table {table}")).unwrap_or_default();
+        if printed.is_ok() && (answer.table.is_some() || out.format == Format::Table) {
+            out.note(format!("{} · {}{table}", count(answer.rows, "row"), answer.origin));
+        }
+        answer.notes.iter().for_each(|note| out.note(note));
+        if out.format == Format::Table {
+            answer.next.iter().for_each(|next| {
+                out.note(format!("Next: {}", command_for(next, ask.on.as_deref())))
+            });
+        }
+        printed.map(|()| Exit::Done)
+    }
+}
+
+fn print(answer: &Answer, Context { workbench, work, out }: &Context) -> Result<()> {
     if let Some(format) = out.format.streamed() {
         return out.write(|out| {
             workbench.stream(&answer.result, &mut *format.writer(&answer.columns, out)?, work)
@@ -39,27 +152,23 @@ pub fn print(answer: &Answer, Context { workbench, work, out }: &Context) -> Res
     let rows = workbench.page(&answer.result, &(0..MOST_DRAWN), work)?;
     let shown = rows.len();
     out.table(&Excerpt { columns: answer.columns.clone(), rows, total: answer.rows })?;
-    let total = count(answer.rows, "row");
     if shown < answer.rows {
-        return out.line(format!("The first {shown} of {total}. --format csv or json prints all."));
+        out.line(format!(
+            "The first {shown} of {}. --format csv or json prints all.",
+            count(answer.rows, "row")
+        ))?;
     }
-    out.note(total);
     Ok(())
 }
 
-/// Adds the line of SQL that the error is about, with a mark under the place.
-pub fn pointing_into(sql: &str, error: Error) -> Error {
-    let Some(position) = error.position else { return error };
-    let before: String = sql.chars().take(position).collect();
-    let number = before.matches('\n').count();
-    let column = before.rsplit('\n').next().unwrap_or_default().chars().count();
-    let line = sql.lines().nth(number).unwrap_or_default().replace('\t', " ");
-    let message = format!(
-        "line {}, column {}: {}\n    {line}\n    {}^",
-        number + 1,
-        column + 1,
-        error.message,
-        " ".repeat(column)
-    );
-    Error { message, ..error }
+fn command_for(next: &FollowUp, on: Option<&str>) -> String {
+    let quoted = |text: &str| shlex::try_quote(text).map(String::from).unwrap_or_default();
+    let given = next.parameters.iter().map(|(name, value)| format!(" -p {name}={}", quoted(value)));
+    let needed = next.needs.iter().map(|name| format!(" -p {name}=…"));
+    let on = on.map(|source| format!(" --on {source}"));
+    format!(
+        "driftbook query run {}{}",
+        quoted(&next.name),
+        given.chain(needed).chain(on).collect::<String>()
+    )
 }

@@ -174,3 +174,67 @@ FROM (
     }') AS f
     FROM internal.findings
 );
+
+-- The mirror of OpenShift CI. What it holds is written in the same transaction as the rows.
+CREATE TABLE internal.mirror_slices (
+    dataset VARCHAR NOT NULL,
+    ci_table VARCHAR NOT NULL,
+    day DATE,
+    release VARCHAR, -- NULL stands for all, as in the next two
+    job VARCHAR,
+    test VARCHAR,
+    detail VARCHAR NOT NULL,
+    fetched_at TIMESTAMP NOT NULL
+);
+CREATE TABLE internal.ci_junit (
+    dataset VARCHAR NOT NULL,
+    prowjob_build_id VARCHAR, prowjob_name VARCHAR, file_path VARCHAR, testsuite VARCHAR,
+    test_name VARCHAR, test_id VARCHAR, release VARCHAR,
+    success_val BIGINT, flake_count BIGINT, duration_ms BIGINT, success BOOLEAN, skipped BOOLEAN,
+    modified_time TIMESTAMP, start_time TIMESTAMP, end_time TIMESTAMP,
+    failure_message VARCHAR, failure_content VARCHAR,
+    branch VARCHAR, platform VARCHAR, arch VARCHAR, network VARCHAR, upgrade VARCHAR
+);
+CREATE TABLE internal.ci_jobs (
+    dataset VARCHAR NOT NULL,
+    prowjob_build_id VARCHAR, prowjob_job_name VARCHAR, prowjob_url VARCHAR, prowjob_state VARCHAR,
+    prowjob_type VARCHAR, org VARCHAR, repo VARCHAR, pr_number VARCHAR, base_ref VARCHAR,
+    prowjob_start TIMESTAMP, prowjob_completion TIMESTAMP, is_release_verify BOOLEAN
+);
+CREATE TABLE internal.ci_job_variants (
+    dataset VARCHAR NOT NULL,
+    job_name VARCHAR, variant_name VARCHAR, variant_value VARCHAR
+);
+CREATE TABLE internal.ci_job_labels (
+    dataset VARCHAR NOT NULL,
+    prowjob_build_id VARCHAR, label VARCHAR, symptom_id VARCHAR, prowjob_start TIMESTAMP
+);
+CREATE TABLE internal.ci_junit_daily (
+    dataset VARCHAR NOT NULL,
+    day DATE, release VARCHAR, prowjob_name VARCHAR, testsuite VARCHAR, test_name VARCHAR,
+    test_id VARCHAR, passes BIGINT, failures BIGINT, flakes BIGINT
+);
+
+CREATE SCHEMA ci_analysis_us;
+CREATE VIEW ci_analysis_us.junit AS
+SELECT * EXCLUDE (dataset) FROM internal.ci_junit WHERE dataset = 'ci_analysis_us';
+CREATE VIEW ci_analysis_us.jobs AS
+SELECT * EXCLUDE (dataset) FROM internal.ci_jobs WHERE dataset = 'ci_analysis_us';
+CREATE VIEW ci_analysis_us.job_variants AS
+SELECT * EXCLUDE (dataset) FROM internal.ci_job_variants WHERE dataset = 'ci_analysis_us';
+CREATE VIEW ci_analysis_us.job_labels AS
+SELECT * EXCLUDE (dataset) FROM internal.ci_job_labels WHERE dataset = 'ci_analysis_us';
+CREATE VIEW ci_analysis_us.junit_daily AS
+SELECT * EXCLUDE (dataset) FROM internal.ci_junit_daily WHERE dataset = 'ci_analysis_us';
+
+CREATE SCHEMA ci_analysis_qe;
+CREATE VIEW ci_analysis_qe.junit AS
+SELECT * EXCLUDE (dataset) FROM internal.ci_junit WHERE dataset = 'ci_analysis_qe';
+CREATE VIEW ci_analysis_qe.jobs AS
+SELECT * EXCLUDE (dataset) FROM internal.ci_jobs WHERE dataset = 'ci_analysis_qe';
+CREATE VIEW ci_analysis_qe.job_variants AS
+SELECT * EXCLUDE (dataset) FROM internal.ci_job_variants WHERE dataset = 'ci_analysis_qe';
+CREATE VIEW ci_analysis_qe.job_labels AS
+SELECT * EXCLUDE (dataset) FROM internal.ci_job_labels WHERE dataset = 'ci_analysis_qe';
+CREATE VIEW ci_analysis_qe.junit_daily AS
+SELECT * EXCLUDE (dataset) FROM internal.ci_junit_daily WHERE dataset = 'ci_analysis_qe';

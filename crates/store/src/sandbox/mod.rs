@@ -4,7 +4,7 @@ mod statement;
 
 use std::collections::BTreeMap;
 
-use driftbook_model::{Error, Result, Triage, Work};
+use driftbook_model::{Bindings, Error, Result, Triage, ValueType, Work};
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -12,6 +12,7 @@ use ts_rs::TS;
 use crate::{
     Results, Session, Store,
     engine::{OrFail, identifier, json, path_literal},
+    results::parquet_source,
 };
 
 /// A DuckDB instance of its own. It holds the store for reading until it is dropped.
@@ -28,15 +29,49 @@ pub struct View {
     pub columns: Vec<(String, String)>,
 }
 
+/// What a query sees besides the store.
+#[derive(Default)]
+pub struct Surroundings {
+    /// By finding id. It shows in the `findings` view.
+    pub triage: BTreeMap<String, Triage>,
+    /// Results that are tables: each table's name, and the result's.
+    pub tables: Vec<(String, String)>,
+    /// What `getvariable` gives.
+    pub bindings: Bindings,
+}
+
 impl Store {
-    /// `triage` is by finding id, and shows in the `findings` view.
-    pub fn sandbox(&self, triage: &BTreeMap<String, Triage>, work: &Work) -> Result<Sandbox> {
+    pub fn sandbox(&self, surroundings: &Surroundings, work: &Work) -> Result<Sandbox> {
+        let Surroundings { triage, tables, bindings } = surroundings;
         let (session, results) = (self.read(work)?, Results::new(&self.folder));
         let engine = &session.engine;
         engine.use_utc();
         let sql = "CREATE TABLE memory.triage AS
                    SELECT key AS id, value ->> 'state' AS state, value ->> 'note' AS note FROM json_each(?)";
         engine.execute(sql, [json(triage)?]).or_fail()?;
+        for (table, result) in tables {
+            engine.run(&format!(
+                "CREATE TEMP VIEW {} AS FROM {}",
+                identifier(table),
+                parquet_source(&results.path(result)?)
+            ))?;
+        }
+        for (name, binding) in bindings {
+            let kind = match binding.kind {
+                ValueType::String | ValueType::Choice => "VARCHAR",
+                ValueType::Int => "BIGINT",
+                ValueType::Float => "DOUBLE",
+                ValueType::Bool => "BOOLEAN",
+                ValueType::Date => "DATE",
+                ValueType::Datetime => "TIMESTAMP",
+            };
+            let first = if binding.is_list { "" } else { "[1]" };
+            let sql = format!(
+                "SET VARIABLE {} = (?::JSON::VARCHAR[]::{kind}[]){first}",
+                identifier(name)
+            );
+            engine.execute(&sql, [json(&binding.values)?]).or_fail()?;
+        }
         engine.run(&format!(
             "CREATE TEMP VIEW findings AS
                  SELECT f.*, coalesce(t.state, 'open') AS triage, t.note AS triage_note
@@ -52,11 +87,17 @@ impl Store {
 }
 
 impl Sandbox {
+    /// The store as the query will see it.
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
     pub fn views(&self) -> Result<Vec<View>> {
-        let sql = "SELECT table_name, column_name, data_type FROM duckdb_columns()
-                   WHERE NOT internal AND schema_name = 'main' AND database_name != 'memory'
-                     AND (database_name, table_name) != ('store', 'findings')
-                   ORDER BY table_name, column_index";
+        let sql = "SELECT if(schema_name = 'main', '', schema_name || '.') || table_name AS name, column_name, data_type
+                   FROM duckdb_columns()
+                   WHERE NOT internal AND database_name != 'memory' AND (database_name, name) != ('store', 'findings')
+                     AND (schema_name = 'main' OR schema_name IN (SELECT dataset FROM store.internal.mirror_slices))
+                   ORDER BY schema_name != 'main', name, column_index";
         let columns: Vec<(String, _, _)> =
             self.session.engine.all(sql, [], |row| row.try_into())?;
         let view = |columns: &[(String, String, String)]| View {

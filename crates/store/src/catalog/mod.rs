@@ -1,5 +1,10 @@
 //! SQLite, for the small records that cannot be rebuilt from anything else.
 
+mod cache;
+mod history;
+mod ledger;
+mod sources;
+
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -7,9 +12,7 @@ use std::{
 };
 
 use driftbook_model::{Error, IoContext, Result, Time, Work};
-use rusqlite::{Connection, params};
-use serde::Serialize;
-use ts_rs::TS;
+use rusqlite::{Connection, Params, Row};
 
 use crate::{
     engine::OrFail,
@@ -17,17 +20,22 @@ use crate::{
     migration::{self, Scripts},
 };
 
-const SCRIPTS: Scripts = &[include_str!("../migrations/catalog/1.sql")];
+pub use cache::Cached;
+pub use history::PastQuery;
+pub use sources::SourceState;
+
+const SCRIPTS: Scripts = &[include_str!("../../migrations/catalog/1.sql")];
 
 pub struct Catalog {
     connection: Connection,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
-pub struct PastQuery {
-    pub ran_at: Time,
-    pub sql: String,
-    pub rows: usize,
+fn time(micros: i64) -> Time {
+    Time::from_micros(micros).unwrap_or_else(Time::now)
+}
+
+fn pairs(json: &str) -> Vec<(String, String)> {
+    serde_json::from_str(json).unwrap_or_default()
 }
 
 impl Catalog {
@@ -57,22 +65,18 @@ impl Catalog {
         Ok(Self { connection })
     }
 
-    pub fn record_query(&self, query: &PastQuery) -> Result<()> {
-        let sql = "INSERT INTO query_history (ran_at, sql, rows) VALUES (?, ?, ?)";
-        let values = params![query.ran_at.micros(), query.sql, query.rows as i64];
-        self.connection.execute(sql, values).map(drop).or_fail()
+    fn run(&self, sql: &str, parameters: impl Params) -> Result<()> {
+        self.connection.execute(sql, parameters).map(drop).or_fail()
     }
 
-    /// The latest run of each distinct query, newest first.
-    pub fn query_history(&self, most: u32) -> Result<Vec<PastQuery>> {
-        let sql =
-            "SELECT max(ran_at), sql, rows FROM query_history GROUP BY sql ORDER BY 1 DESC LIMIT ?";
+    fn all<T>(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+        read: impl FnMut(&Row) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
         let mut statement = self.connection.prepare(sql).or_fail()?;
-        let queries = statement.query_map([most], |row| {
-            let ran_at = Time::from_micros(row.get(0)?).unwrap_or_else(Time::now);
-            Ok(PastQuery { ran_at, sql: row.get(1)?, rows: row.get::<_, i64>(2)? as usize })
-        });
-        queries.and_then(Iterator::collect).or_fail()
+        statement.query_map(parameters, read).and_then(Iterator::collect).or_fail()
     }
 }
 
@@ -87,7 +91,15 @@ mod tests {
         let path = folder.path().join("catalog.sqlite");
         let open =
             |path: &Path, scripts| Catalog::open_with(path.into(), scripts, &Work::unwatched());
-        let query = PastQuery { ran_at: Time::now(), sql: "SELECT 1".into(), rows: 1 };
+        let query = PastQuery {
+            ran_at: Time::now(),
+            name: None,
+            sql: "SELECT 1".into(),
+            on: None,
+            parameters: Vec::new(),
+            rows: 1,
+            usd: 0.0,
+        };
         open(&path, SCRIPTS).unwrap().record_query(&query).unwrap();
 
         let backup = migration::backup_path(&path, 1);

@@ -1,0 +1,100 @@
+use clap::Args;
+use driftbook_workbench::{
+    Ask, FetchPlan, FetchRequest, Fetched, Question, Result, Wanted, WantedDays, mirror_table,
+    openshift::{DATASETS, Detail},
+};
+
+use super::{amount, key_and_value, word};
+use crate::{Context, cost};
+
+#[derive(Args)]
+pub struct Fetch {
+    /// A BigQuery source
+    source: String,
+    #[command(flatten)]
+    days: Days,
+    /// Fetch what this saved query needs, in place of chosen days
+    #[arg(long = "for", value_name = "QUERY", conflicts_with = "Days")]
+    query: Option<String>,
+    /// A parameter of that query
+    #[arg(short, long = "param", value_name = "KEY=VALUE", value_parser = key_and_value, requires = "query")]
+    parameters: Vec<(String, String)>,
+    /// Agree to pay up to this many dollars, and no more
+    #[arg(long, value_name = "USD", value_parser = amount)]
+    max_cost: Option<f64>,
+    /// Show what is missing and its price, and fetch nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+#[derive(Args)]
+struct Days {
+    /// The first day: a date, or days ago
+    #[arg(long, default_value = "-7d", allow_hyphen_values = true, value_name = "DAY")]
+    since: String,
+    /// The last day. One that is not over is fetched again next time
+    #[arg(long, default_value = "-1d", allow_hyphen_values = true, value_name = "DAY")]
+    until: String,
+    /// Only these releases, which costs less
+    #[arg(long = "release", value_delimiter = ',', value_name = "RELEASE")]
+    releases: Vec<String>,
+    /// Only this job; may be repeated. It downloads less, and costs the same
+    #[arg(long = "job", value_name = "JOB")]
+    jobs: Vec<String>,
+    /// Only this test; likewise
+    #[arg(long = "test", value_name = "TEST")]
+    tests: Vec<String>,
+    /// jobs (no tests), counts (by day, reduced in BigQuery), rows, messages (rows with failure_message) or all
+    #[arg(long, default_value = "rows", value_parser = word::<Detail>)]
+    detail: Detail,
+    /// ci_analysis_us or ci_analysis_qe
+    #[arg(long, default_value = DATASETS[0])]
+    dataset: String,
+}
+
+impl Fetch {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let Context { workbench, work, out } = context;
+        let Days { since, until, releases, jobs, tests, detail, dataset } = self.days;
+        let wanted = match self.query {
+            Some(name) => Wanted::Query {
+                ask: Ask { parameters: self.parameters, ..Ask::new(Question::Saved { name }) },
+            },
+            None => {
+                Wanted::Days(WantedDays { dataset, since, until, releases, jobs, tests, detail })
+            }
+        };
+        let request = FetchRequest { source: self.source, wanted, max_cost: self.max_cost };
+        if self.dry_run {
+            let plan = workbench.plan_fetch(&request, work)?;
+            return out.outcome(&plan, format!("{}{}", listed(&plan), cost::sentence(&plan.price)));
+        }
+        let fetched = confirmed(&request, context)?;
+        out.outcome(&fetched, &fetched.summary)
+    }
+}
+
+fn listed(plan: &FetchPlan) -> String {
+    let parts = plan.parts.iter().map(|part| format!("Missing: {part}\n"));
+    parts.chain(plan.warnings.iter().map(|warning| format!("warning: {warning}\n"))).collect()
+}
+
+pub fn confirmed(
+    request: &FetchRequest,
+    Context { workbench, work, out }: &Context,
+) -> Result<Fetched> {
+    let confirm = |plan: &FetchPlan| {
+        out.note(format!("{}{}", listed(plan), plan.price.headline));
+        cost::consent(&plan.price, request.max_cost, out)
+    };
+    workbench.fetch_confirming(request, &confirm, work)
+}
+
+pub fn list_mirror(Context { workbench, work, out }: &Context) -> Result<()> {
+    let held = workbench.mirrored(work)?;
+    out.list(
+        &held,
+        &mirror_table(&held),
+        "The mirror is empty. Try: driftbook fetch SOURCE --release 4.22 --dry-run",
+    )
+}

@@ -1,0 +1,110 @@
+use clap::{Args, Subcommand};
+use driftbook_workbench::{Ask, Question, Result, table_of, units::dollars};
+
+use super::sql::Options;
+use crate::{
+    Context, Exit,
+    output::{Format, words},
+};
+
+#[derive(Subcommand)]
+pub enum Query {
+    /// List the built-in queries and the workspace's own
+    List {
+        /// Only those with this in their name or title
+        search: Option<String>,
+    },
+    /// Show a query's parameters and SQL
+    Show { name: String },
+    /// Show the final SQL, the checks and the price. It is free
+    Cost(Named),
+    /// Run it
+    Run(Named),
+    /// Write a copy to queries/, with the given parameters as its defaults
+    Copy {
+        #[command(flatten)]
+        query: Named,
+        new_name: String,
+    },
+    /// What was asked, newest first
+    History,
+}
+
+#[derive(Args)]
+pub struct Named {
+    /// The path under queries/, without .sql
+    name: String,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl Query {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let Context { workbench, work, out } = context;
+        match self {
+            Self::Cost(Named { name, options }) => {
+                return options.cost(Question::Saved { name }, context);
+            }
+            Self::Run(Named { name, options }) => {
+                return options.run(Question::Saved { name }, context);
+            }
+            Self::Copy { query: Named { name, options }, new_name } => {
+                return options.save(Question::Saved { name }, &new_name, context);
+            }
+            Self::List { search } => {
+                let search = search.unwrap_or_default().to_lowercase();
+                let mut all = workbench.queries(work)?;
+                all.retain(|entry| {
+                    format!("{} {}", entry.name, entry.query.title).to_lowercase().contains(&search)
+                });
+                all.iter()
+                    .filter_map(|entry| entry.problem.as_ref())
+                    .for_each(|problem| out.note(format!("warning: {problem}")));
+                out.list(&all, &table_of(&all, "name engine title"), "No query matches.")?;
+            }
+            Self::Show { name } => {
+                let query = workbench.describe(&Ask::new(Question::Saved { name }), work)?;
+                // The SQL has those tables written into it.
+                out.outcome(
+                    &query,
+                    driftbook_workbench::SavedQuery { with: Vec::new(), ..query.clone() }.to_text(),
+                )?;
+            }
+            Self::History => {
+                let history = workbench.history(work)?;
+                let rows = history.iter().map(|past| {
+                    let parameters: Vec<_> = past
+                        .parameters
+                        .iter()
+                        .map(|(name, value)| format!("{name}={value}"))
+                        .collect();
+                    let query = past.name.clone().unwrap_or_else(|| {
+                        past.sql
+                            .split_whitespace()
+                            .collect::<Vec<_>>()
+                            .join(" ")
+                            .chars()
+                            .take(80)
+                            .collect()
+                    });
+                    [
+                        past.ran_at.to_minute(),
+                        query,
+                        parameters.join(" "),
+                        past.on.clone().unwrap_or_default(),
+                        past.rows.to_string(),
+                        dollars(past.usd),
+                    ]
+                });
+                let table = match out.format {
+                    Format::Table => {
+                        words(["time (UTC)", "query", "parameters", "on", "rows", "cost"], rows)
+                    }
+                    _ => table_of(&history, "ran_at name sql on parameters rows usd"),
+                };
+                out.list(&history, &table, "Nothing has been asked yet.")?;
+            }
+        }
+        Ok(Exit::Done)
+    }
+}

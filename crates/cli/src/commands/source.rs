@@ -1,0 +1,115 @@
+use std::{fs, path::PathBuf};
+
+use clap::{Args, Subcommand};
+use driftbook_workbench::{Auth, Error, IoContext, Result, Source, SourceKind, table_of};
+use serde_json::json;
+
+use super::{standard_input, word};
+use crate::Context;
+
+#[derive(Args)]
+pub struct Sources {
+    #[command(subcommand)]
+    action: Option<Action>,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// List the sources (the default)
+    List,
+    /// Write a source into driftbook.toml, and approve its host for your credentials. It sends nothing
+    Add {
+        /// bigquery or clickhouse
+        #[arg(value_parser = word::<SourceKind>)]
+        kind: SourceKind,
+        name: String,
+        /// The whole base, such as https://…/bigquery/v2 [default: the kind's usual one]
+        #[arg(long)]
+        url: Option<String>,
+        /// The Google project that pays
+        #[arg(long)]
+        project: Option<String>,
+        /// BigQuery's location [default: that of the data]
+        #[arg(long)]
+        location: Option<String>,
+        /// The ClickHouse user
+        #[arg(long)]
+        user: Option<String>,
+        /// adc, gcloud or none [default: the first place that has credentials]
+        #[arg(long, value_parser = word::<Auth>)]
+        auth: Option<Auth>,
+    },
+    /// Ask a source something that is free
+    Test { name: String },
+    /// Keep a token or password, read from standard input, in the system's keyring, and approve the host
+    Login {
+        name: String,
+        /// Keep this Google service account key instead
+        #[arg(long, value_name = "FILE")]
+        key: Option<PathBuf>,
+        /// Only approve the host, for the credentials that you have already
+        #[arg(long, conflicts_with = "key")]
+        trust: bool,
+    },
+    /// Remove a source and its secret. What was fetched stays
+    #[command(alias = "rm")]
+    Remove { name: String },
+}
+
+impl Sources {
+    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<()> {
+        let say = |name: &str, sentence: String| {
+            out.outcome(&json!({ "name": name, "message": sentence }), &sentence)
+        };
+        match self.action.unwrap_or(Action::List) {
+            Action::List => {
+                let sources = workbench.sources(work)?;
+                let table = table_of(&sources, "name kind url project trusted fetched_at problem");
+                out.list(
+                    &sources,
+                    &table,
+                    "No sources yet. Try: driftbook source add bigquery NAME --project PROJECT",
+                )
+            }
+            Action::Add { kind, name, url, project, location, user, auth } => {
+                workbench.add_source(
+                    &name,
+                    &Source { kind, url, project, location, user, auth },
+                    work,
+                )?;
+                say(&name, format!("Added {name}. Next: driftbook source test {name}"))
+            }
+            Action::Test { name } => say(&name, workbench.test_source(&name, work)?),
+            Action::Login { name, key, trust } => {
+                // The user must see where a secret will go before giving it.
+                let url = workbench
+                    .sources(work)?
+                    .into_iter()
+                    .find(|source| source.name == name)
+                    .map(|source| source.url);
+                let secret = match (key, &url) {
+                    _ if trust || url.is_none() => None,
+                    (Some(path), _) => Some(fs::read_to_string(&path).cannot("read", &path)?),
+                    (None, Some(url)) if out.is_attended() => Some(
+                        rpassword::prompt_password(format!("Token or password for {url}: "))
+                            .map_err(Error::other)?,
+                    ),
+                    (None, _) => Some(standard_input()?),
+                };
+                workbench.log_in(&name, &secret, work)?;
+                let kept = if secret.is_some() { " The secret is in the keyring." } else { "" };
+                say(
+                    &name,
+                    format!(
+                        "Your credentials for {name} may go to {}.{kept}",
+                        url.unwrap_or_default()
+                    ),
+                )
+            }
+            Action::Remove { name } => {
+                workbench.remove_source(&name, work)?;
+                say(&name, format!("Removed {name}."))
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+use clap::Args;
+use driftbook_workbench::{
+    Charge, Period, Result, charges_table,
+    units::{dollars, quantity},
+};
+
+use super::amount;
+use crate::{
+    Context,
+    output::{Format, words},
+};
+
+/// The terminal lists this many jobs. The other formats list all.
+const MOST_LISTED: usize = 20;
+
+#[derive(Args)]
+pub struct Spend {
+    /// Set your budget for a day (UTC) in each workspace, in dollars, or none
+    #[arg(long, value_name = "USD", value_parser = budget)]
+    daily_budget: Option<Budget>,
+    /// Likewise for a month
+    #[arg(long, value_name = "USD", value_parser = budget)]
+    monthly_budget: Option<Budget>,
+}
+
+#[derive(Clone)]
+struct Budget(Option<f64>);
+
+fn budget(text: &str) -> Result<Budget, &'static str> {
+    Ok(Budget(if text == "none" { None } else { Some(amount(text)?) }))
+}
+
+impl Spend {
+    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<()> {
+        for (period, budget) in
+            [(Period::Daily, self.daily_budget), (Period::Monthly, self.monthly_budget)]
+        {
+            budget.map_or(Ok(()), |Budget(usd)| workbench.set_budget(&period, &usd, work))?;
+        }
+        let spending = workbench.spending(work)?;
+        match out.format {
+            Format::Json => return out.json(&spending),
+            Format::Table => (),
+            _ => return out.table(&charges_table(&spending.charges)),
+        }
+        let size = |bytes: Option<u64>, otherwise: &str| {
+            bytes.map_or(otherwise.into(), |bytes| quantity(bytes as f64, "B"))
+        };
+        let row = |charge: &Charge| {
+            let (estimated, billed) = (
+                size(charge.estimated_bytes, "unknown"),
+                size(charge.billed_bytes, "not yet known"),
+            );
+            [
+                charge.started_at.to_minute(),
+                charge.source.clone(),
+                charge.query.clone(),
+                estimated,
+                billed,
+                dollars(charge.usd),
+            ]
+        };
+        if !spending.charges.is_empty() {
+            out.table(&words(
+                ["time (UTC)", "source", "query", "estimated", "billed", "cost"],
+                spending.charges.iter().take(MOST_LISTED).map(row),
+            ))?;
+            let older = spending.charges.len().saturating_sub(MOST_LISTED);
+            out.line(if older > 0 {
+                format!("And {older} older; --format csv lists all.")
+            } else {
+                String::new()
+            })?;
+        }
+        let of = |budget: Option<f64>| {
+            budget.map_or(", no budget".into(), |budget| format!(" of {}", dollars(budget)))
+        };
+        out.line(format!(
+            "Today: {}{}\nThis month: {}{}\nSaved by the cache this month: {}, {}",
+            dollars(spending.spent.today),
+            of(spending.policy.daily_budget),
+            dollars(spending.spent.month),
+            of(spending.policy.monthly_budget),
+            size(Some(spending.saved_bytes), ""),
+            dollars(spending.saved_usd),
+        ))
+    }
+}

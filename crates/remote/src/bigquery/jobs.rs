@@ -1,0 +1,294 @@
+//! Billed jobs. A job's id is in the ledger before it is sent, and whoever asks the same question
+//! next takes that job over, so nothing is paid for twice.
+
+use std::time::{Duration, Instant};
+
+use driftbook_model::{Charge, Digest, ErrorKind, Ledger, RecordSink, Result, Time, Work};
+use serde_json::{Value, json};
+
+use super::{BigQuery, Fault, number, rows};
+use crate::{Approval, Policy, http::unreachable};
+
+/// BigQuery keeps a result for about a day.
+const RESULT_LIFE_MICROS: i64 = 23 * 60 * 60 * 1_000_000;
+const PAGE_ROWS: &str = "50000";
+/// How long a cancelled job is watched for its bill.
+const CANCEL_PATIENCE: Duration = Duration::from_secs(3);
+
+impl BigQuery {
+    /// Sends the job, waits for it, and streams its rows. The charge stays open until the caller,
+    /// having kept the rows, closes it.
+    pub fn run(
+        &self,
+        approval: Approval,
+        policy: &Policy,
+        ledger: &dyn Ledger,
+        sink: &mut dyn RecordSink,
+        work: &Work,
+    ) -> Result<Charge> {
+        self.0.http.check(work)?;
+        let Approval { estimate, max_bytes } = approval;
+        let (query, started_at) = (&estimate.query, Time::now());
+        let fresh = Digest::of("job")
+            .and(&query.key)
+            .and(started_at.to_string())
+            .and(fastrand::u64(..).to_string());
+        let estimated_bytes = estimate.is_bounded.then_some(estimate.bytes);
+        let mut charge = Charge {
+            // A request that never arrived may yet, so its id is used again.
+            job_id: ledger
+                .open_charge(&query.key)?
+                .map_or(format!("driftbook_{}_{}", query.key, fresh.id()), |open| open.job_id),
+            key: query.key.clone(),
+            source: self.0.name.clone(),
+            query: query.title.clone(),
+            location: estimate.location.clone(),
+            started_at,
+            estimated_bytes,
+            max_bytes,
+            billed_bytes: None,
+            usd: policy.usd(estimated_bytes.unwrap_or(max_bytes)),
+        };
+        ledger.reserve(&charge, &|spent| policy.within_budget(spent, charge.usd))?;
+
+        let mut request = Self::job_request(
+            query,
+            self.reference(Some(&charge.job_id), charge.location.as_deref()),
+        );
+        request["configuration"]["query"]["maximumBytesBilled"] = max_bytes.to_string().into();
+        let job = self
+            .submit(&request, &mut charge, ledger, work)
+            .and_then(|job| self.wait(job, &charge, work));
+        let job =
+            job.inspect_err(|error| self.cancel_if_asked(error.kind, &charge, policy, ledger))?;
+        match settle(&job, &mut charge, policy, ledger)? {
+            Some(fault) => Err(self.explain(&fault, &query.sql)),
+            None => self
+                .download(&charge, sink, work)?
+                .map(|()| charge)
+                .map_err(|fault| self.unfetched(&fault)),
+        }
+    }
+
+    /// Takes over the job that was sent for this key before. None when there is no result to be had from one.
+    pub fn adopt(
+        &self,
+        key: &str,
+        policy: &Policy,
+        ledger: &dyn Ledger,
+        sink: &mut dyn RecordSink,
+        work: &Work,
+    ) -> Result<Option<Charge>> {
+        let Some(mut charge) = ledger.open_charge(key)? else { return Ok(None) };
+        let is_old = Time::now().micros() - charge.started_at.micros() > RESULT_LIFE_MICROS;
+        let job = match self.find(&charge, work)? {
+            Some(job) => self
+                .wait(job, &charge, work)
+                .inspect_err(|error| self.cancel_if_asked(error.kind, &charge, policy, ledger))?,
+            None if charge.billed_bytes.is_none() => return Ok(None),
+            None if is_old => return ledger.close(&charge.job_id).map(|()| None),
+            None => {
+                return Err(unreachable(format!(
+                    "BigQuery cannot find the job {}, which was paid for",
+                    charge.job_id
+                ))
+                .help("ask again later"));
+            }
+        };
+        if settle(&job, &mut charge, policy, ledger)?.is_some() {
+            return Ok(None);
+        }
+        match self.download(&charge, sink, work)? {
+            Ok(()) => Ok(Some(charge)),
+            Err(fault) if fault.status == 404 && is_old => {
+                ledger.close(&charge.job_id).map(|()| None)
+            }
+            Err(fault) => Err(self.unfetched(&fault)),
+        }
+    }
+
+    fn submit(
+        &self,
+        request: &Value,
+        charge: &mut Charge,
+        ledger: &dyn Ledger,
+        work: &Work,
+    ) -> Result<Value> {
+        work.doing("Starting the job");
+        let again = "the job may have started. Asking again takes it over, and does not pay twice";
+        let fault = match self
+            .call(&[self.project(), "jobs"], &[], Some(request), work)
+            .map_err(|error| error.help(again))?
+        {
+            Ok(job) => {
+                if let Some(location) = job["jobReference"]["location"]
+                    .as_str()
+                    .filter(|own| Some(*own) != charge.location.as_deref())
+                {
+                    charge.location = Some(location.into());
+                    ledger.reserve(charge, &|_| Ok(()))?;
+                }
+                return Ok(job);
+            }
+            Err(fault) => fault,
+        };
+        // An earlier try may have got through, whatever this one was told.
+        match self.find(charge, work) {
+            Ok(Some(job)) => Ok(job),
+            _ if fault.status == 409 || fault.is_transient() => {
+                Err(self.explain(&fault, "").help(again))
+            }
+            Ok(None) => {
+                ledger.settle(&charge.job_id, 0, 0.0)?;
+                ledger.close(&charge.job_id)?;
+                Err(self.explain(&fault, ""))
+            }
+            Err(_) => work.check().and(Err(self.explain(&fault, ""))),
+        }
+    }
+
+    /// A new job can be missing for a moment, so that is believed only after some tries.
+    fn find(&self, charge: &Charge, work: &Work) -> Result<Option<Value>> {
+        for pause in [0, 100, 300, 900] {
+            self.0.http.pause(Duration::from_millis(pause), work)?;
+            match self.call(
+                &[self.project(), "jobs", &charge.job_id],
+                &[("location", charge.location.as_deref())],
+                None,
+                work,
+            )? {
+                Ok(job) => return Ok(Some(job)),
+                Err(fault) if fault.status == 404 => (),
+                Err(fault) => return Err(self.explain(&fault, "")),
+            }
+        }
+        Ok(None)
+    }
+
+    fn wait(&self, mut job: Value, charge: &Charge, work: &Work) -> Result<Value> {
+        work.doing("Waiting for BigQuery");
+        let has_ended = |job: &Value| job["status"]["state"] == "DONE";
+        // The reply to an insert may be done and yet lack the bill.
+        let mut must_ask =
+            !has_ended(&job) || job["statistics"]["query"]["totalBytesBilled"].is_null();
+        let mut pause = Duration::ZERO;
+        while must_ask {
+            self.0.http.pause(pause, work)?;
+            job = self.find(charge, work)?.ok_or_else(|| {
+                unreachable(format!("BigQuery cannot find the job {}", charge.job_id))
+            })?;
+            must_ask = !has_ended(&job);
+            pause = (pause * 2).clamp(Duration::from_millis(100), Duration::from_secs(2));
+        }
+        Ok(job)
+    }
+
+    /// Only asks. A job that is not seen to end stays open, and is settled by whoever asks next.
+    fn cancel_if_asked(
+        &self,
+        kind: ErrorKind,
+        charge: &Charge,
+        policy: &Policy,
+        ledger: &dyn Ledger,
+    ) {
+        if kind != ErrorKind::Cancelled {
+            return;
+        }
+        let work = Work::until(Instant::now() + CANCEL_PATIENCE);
+        let path = [self.project(), "jobs", &charge.job_id, "cancel"];
+        let asked =
+            self.call(&path, &[("location", charge.location.as_deref())], Some(&json!({})), &work);
+        if let Ok(job) = asked.and_then(|_| self.wait(Value::Null, charge, &work)) {
+            settle(&job, &mut charge.clone(), policy, ledger).ok();
+        }
+    }
+
+    fn download(
+        &self,
+        charge: &Charge,
+        sink: &mut dyn RecordSink,
+        work: &Work,
+    ) -> Result<Result<(), Fault>> {
+        let (mut token, mut fields, mut total, mut received) = (None::<String>, None, None, 0);
+        loop {
+            let query = [
+                ("location", charge.location.as_deref()),
+                ("maxResults", Some(PAGE_ROWS)),
+                ("formatOptions.useInt64Timestamp", Some("true")),
+                ("pageToken", token.as_deref()),
+            ];
+            let mut page = match self
+                .call(&[self.project(), "queries", &charge.job_id], &query, None, work)
+                .map_err(|error| error.help(PAID))?
+            {
+                Ok(page) => page,
+                Err(fault) => return Ok(Err(fault)),
+            };
+            if page["jobComplete"] == false {
+                self.0.http.pause(Duration::from_millis(200), work)?;
+                continue;
+            }
+            if fields.is_none() {
+                sink.fields(fields.insert(rows::Schema::of(&page["schema"])?).fields());
+            }
+            total = number(&page["totalRows"]).or(total);
+            for (row, schema) in rows::items(page["rows"].take()).zip(fields.iter().cycle()) {
+                sink.record(schema.values(row)?)?;
+                received += 1;
+            }
+            work.advanced(
+                "Downloading rows",
+                received as usize,
+                total.unwrap_or(received) as usize,
+            );
+            let next = page["pageToken"].as_str().filter(|next| !next.is_empty()).map(String::from);
+            let is_stuck =
+                next.is_some() && (next == token || total.is_some_and(|total| received > total));
+            if is_stuck || (next.is_none() && total.is_some_and(|total| total != received)) {
+                let message = format!(
+                    "BigQuery sent {received} rows of {}, so none were kept",
+                    total.unwrap_or(0)
+                );
+                return Err(unreachable(message).help(PAID));
+            }
+            token = next;
+            if token.is_none() {
+                return Ok(Ok(()));
+            }
+        }
+    }
+
+    fn unfetched(&self, fault: &Fault) -> driftbook_model::Error {
+        unreachable(format!(
+            "{}: the result could not be downloaded: {}",
+            self.0.name, fault.message
+        ))
+        .help(PAID)
+    }
+}
+
+const PAID: &str = "the job is paid for. Asking again downloads its result, and does not pay twice";
+
+/// Writes down the bill of a job that has ended. One that failed is closed, and gives its fault.
+fn settle(
+    job: &Value,
+    charge: &mut Charge,
+    policy: &Policy,
+    ledger: &dyn Ledger,
+) -> Result<Option<Fault>> {
+    let (statistics, fault) = (&job["statistics"]["query"], Fault::of_job(job));
+    let is_free = statistics["cacheHit"] == true
+        || fault.as_ref().is_some_and(|fault| fault.reason != "stopped");
+    // A bill that is not stated is not taken for none.
+    let assumed = number(&statistics["totalBytesProcessed"])
+        .or(charge.estimated_bytes)
+        .unwrap_or(charge.max_bytes);
+    let billed =
+        number(&statistics["totalBytesBilled"]).unwrap_or(if is_free { 0 } else { assumed });
+    (charge.billed_bytes, charge.usd) = (Some(billed), policy.usd(billed));
+    ledger.settle(&charge.job_id, billed, charge.usd)?;
+    if fault.is_some() {
+        ledger.close(&charge.job_id)?;
+    }
+    Ok(fault)
+}

@@ -1,0 +1,176 @@
+//! Which secret a source gets, if it may get any.
+
+use std::env;
+
+use driftbook_model::{Error, Result, Work};
+use secrecy::{ExposeSecret, SecretString};
+
+use crate::{
+    Auth, Http, Source, SourceKind,
+    google::Google,
+    http::{Reply, Request, check_private, unreachable},
+};
+
+/// One source's entry in the system's keyring. It is filed under the address too, so a workspace that
+/// gives the same name to another host finds nothing.
+pub struct Keyring(String);
+
+impl Keyring {
+    pub fn of(name: &str, source: &Source) -> Result<Self> {
+        Ok(Self(format!("{name} ({} at {})", source.kind, source.origin()?)))
+    }
+
+    fn entry(&self) -> keyring::Result<keyring::Entry> {
+        keyring::Entry::new("driftbook", &self.0)
+    }
+
+    /// A token, a password, or the text of a Google key file.
+    pub fn set(&self, name: &str, secret: &str) -> Result<()> {
+        if secret.starts_with('{') {
+            Google::from_key("the key", secret)?;
+        }
+        self.entry().and_then(|entry| entry.set_password(secret)).map_err(|cause| {
+            unreachable(format!("the system's keyring cannot keep the secret: {cause}"))
+                .help(format!("on a machine without one, set {}", variable(name)))
+        })
+    }
+
+    /// A machine without a keyring has no secret in it.
+    fn get(&self) -> Result<Option<SecretString>> {
+        match self.entry().and_then(|entry| entry.get_password()) {
+            Err(keyring::Error::NoEntry | keyring::Error::NoDefaultStore) => Ok(None),
+            found => found.map(|secret| Some(secret.into())).map_err(|cause| {
+                unreachable(format!("cannot read the system's keyring: {cause}")).help("unlock it")
+            }),
+        }
+    }
+
+    /// Says whether there was a secret.
+    pub fn remove(&self) -> bool {
+        self.entry().and_then(|entry| entry.delete_credential()).is_ok()
+    }
+}
+
+fn variable(source_name: &str) -> String {
+    format!("DRIFTBOOK_TOKEN_{}", source_name.to_uppercase().replace('-', "_"))
+}
+
+enum Credential {
+    None,
+    Secret(SecretString),
+    Google(Google),
+}
+
+/// A source with its credentials. There is none while offline, nor for a host that may not have them.
+pub struct Connection {
+    pub(crate) http: Http,
+    pub(crate) name: String,
+    pub(crate) source: Source,
+    credential: Credential,
+    /// Where the credentials came from, in words.
+    pub signed_in_by: String,
+}
+
+impl Connection {
+    /// `is_approved` says that this user has named the source's host. It sends nothing.
+    pub fn open(
+        http: &Http,
+        name: &str,
+        source: &Source,
+        is_approved: bool,
+        work: &Work,
+    ) -> Result<Self> {
+        // The keyring is reached through a socket, so this comes first.
+        http.check(work)?;
+        let (credential, signed_in_by) = find(name, source)?;
+        let origin = source.origin()?;
+        match credential {
+            Credential::None
+                if source.kind == SourceKind::BigQuery && source.is_at_usual_host() =>
+            {
+                return Err(unreachable(format!("there are no Google credentials for {name}"))
+                    .help(format!("run `gcloud auth login`, or `driftbook source login {name}`")));
+            }
+            Credential::None => (),
+            _ if source.is_trusted(is_approved)? => check_private(&source.base()?)?,
+            _ => {
+                return Err(unreachable(format!("this workspace sends {name} to {origin}, which you have not approved for your credentials"))
+                    .help(format!("if you trust it, run `driftbook source login {name} --trust`, or list it in DRIFTBOOK_TRUSTED_HOSTS")));
+            }
+        }
+        Ok(Self {
+            http: http.clone(),
+            name: name.into(),
+            source: source.clone(),
+            credential,
+            signed_in_by,
+        })
+    }
+
+    /// Signs the request. A token that is turned down is renewed once, where it can be.
+    pub(crate) fn send(
+        &self,
+        request: &Request,
+        is_transient: impl Fn(&mut Reply) -> bool,
+        work: &Work,
+    ) -> Result<Reply> {
+        let reply = self.http.send(&self.signed(request, false, work)?, &is_transient, work)?;
+        if reply.status != 401 || !matches!(self.credential, Credential::Google(_)) {
+            return Ok(reply);
+        }
+        self.http.send(&self.signed(request, true, work)?, is_transient, work)
+    }
+
+    fn signed(&self, request: &Request, renew: bool, work: &Work) -> Result<Request> {
+        let mut request = request.clone();
+        let secret = match &self.credential {
+            Credential::None => return Ok(request),
+            Credential::Secret(secret) => secret.clone(),
+            Credential::Google(google) => {
+                request.headers.extend(
+                    google.quota_project().map(|project| ("x-goog-user-project", project.into())),
+                );
+                google.token(&self.http, renew, work)?
+            }
+        };
+        request.headers.push(match self.source.kind {
+            SourceKind::BigQuery => {
+                ("authorization", format!("Bearer {}", secret.expose_secret()).into())
+            }
+            SourceKind::ClickHouse => ("x-clickhouse-key", secret.clone()),
+        });
+        request.secrets.push(secret);
+        Ok(request)
+    }
+}
+
+fn find(name: &str, source: &Source) -> Result<(Credential, String)> {
+    let is_google = source.kind == SourceKind::BigQuery;
+    let given = |secret: &str, place: String| -> Result<_, Error> {
+        let is_key = is_google && secret.starts_with('{');
+        Ok((
+            if is_key {
+                Credential::Google(Google::from_key(&place, secret)?)
+            } else {
+                Credential::Secret(secret.into())
+            },
+            place,
+        ))
+    };
+    let nothing = || Ok((Credential::None, "no credentials".into()));
+    if source.auth == Some(Auth::None) {
+        return nothing();
+    }
+    if let Some(secret) = env::var(variable(name)).ok().filter(|secret| !secret.trim().is_empty()) {
+        return given(secret.trim(), variable(name));
+    }
+    if source.auth.is_none()
+        && let Some(secret) = Keyring::of(name, source)?.get()?
+    {
+        return given(secret.expose_secret(), "the keyring".into());
+    }
+    match Google::find(source.auth).filter(|_| is_google).transpose()? {
+        Some((google, place)) => Ok((Credential::Google(google), place)),
+        None => nothing(),
+    }
+}

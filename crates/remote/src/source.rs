@@ -1,0 +1,120 @@
+use driftbook_model::{Engine, Error, Result};
+use serde::{Deserialize, Serialize};
+use strum::Display;
+use ts_rs::TS;
+use url::Url;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, Display)]
+#[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
+pub enum SourceKind {
+    BigQuery,
+    ClickHouse,
+}
+
+impl SourceKind {
+    pub fn usual_url(self) -> &'static str {
+        match self {
+            Self::BigQuery => "https://bigquery.googleapis.com/bigquery/v2",
+            Self::ClickHouse => "https://play.clickhouse.com/?user=explorer",
+        }
+    }
+
+    pub fn engine(self) -> Engine {
+        match self {
+            Self::BigQuery => Engine::BigQuery,
+            Self::ClickHouse => Engine::ClickHouse,
+        }
+    }
+}
+
+/// Where to sign in from, when not from the first place that has credentials.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Auth {
+    /// Google's application default credentials.
+    Adc,
+    Gcloud,
+    None,
+}
+
+/// As `driftbook.toml` has it, which anyone may have written.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    pub kind: SourceKind,
+    /// The whole base.
+    pub url: Option<String>,
+    /// The Google project that pays.
+    pub project: Option<String>,
+    pub location: Option<String>,
+    pub user: Option<String>,
+    pub auth: Option<Auth>,
+}
+
+impl Source {
+    pub fn base(&self) -> Result<Url> {
+        let url = Url::parse(self.url.as_deref().unwrap_or(self.kind.usual_url()));
+        // The address is not repeated, since it may hold a password.
+        let url = url.ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+        let url = url.ok_or_else(|| {
+            Error::input("the url is not a web address")
+                .help(format!("write the whole base, as in {}", self.kind.usual_url()))
+        })?;
+        let is_secret = |name: &str| {
+            ["password", "key", "token", "secret"]
+                .iter()
+                .any(|word| name.to_lowercase().contains(word))
+        };
+        if url.password().is_some()
+            || !url.username().is_empty()
+            || url.query_pairs().any(|(name, _)| is_secret(&name))
+        {
+            return Err(Error::input(
+                "the url holds credentials, and driftbook.toml belongs in git",
+            )
+            .help("take them out, and use --user and `driftbook source login`"));
+        }
+        Ok(url)
+    }
+
+    /// Scheme, host and port.
+    pub fn origin(&self) -> Result<String> {
+        Ok(self.base()?.origin().ascii_serialization())
+    }
+
+    pub fn is_at_usual_host(&self) -> bool {
+        Self { url: None, ..self.clone() }.origin() == self.origin()
+    }
+
+    /// Whether credentials may go to its host. `is_approved` says that this user has named it.
+    pub fn is_trusted(&self, is_approved: bool) -> Result<bool> {
+        let base = self.base()?;
+        let host = base.host_str().unwrap_or_default();
+        let names = [
+            host.into(),
+            format!("{host}:{}", base.port_or_known_default().unwrap_or(0)),
+            self.origin()?,
+        ];
+        let listed = std::env::var("DRIFTBOOK_TRUSTED_HOSTS").unwrap_or_default().to_lowercase();
+        let is_listed = listed
+            .split([',', ' '])
+            .any(|entry| names.iter().any(|name| name == entry.trim_end_matches('/')));
+        Ok(is_approved || is_listed || self.is_at_usual_host())
+    }
+
+    pub fn check(&self) -> Result<()> {
+        self.base()?;
+        let is_project = |name: &String| {
+            name.starts_with(|first: char| first.is_ascii_alphanumeric())
+                && name
+                    .chars()
+                    .all(|letter| letter.is_ascii_alphanumeric() || "-_.:".contains(letter))
+        };
+        if self.kind == SourceKind::BigQuery && !self.project.as_ref().is_some_and(is_project) {
+            return Err(Error::input("a BigQuery source needs the id of the project that pays")
+                .help("give it with --project"));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,202 @@
+//! One parsed BigQuery query.
+
+use std::{collections::BTreeSet, convert::Infallible, fmt, ops::ControlFlow};
+
+use driftbook_model::{
+    Binding, Bindings, Day, Engine, Error, Result, Time, ValueType,
+    openshift::{self, CiTable, Detail, Portion},
+};
+use sqlparser::{
+    ast::{Expr, ObjectName, Query, Statement, Value, visit_expressions_mut, visit_statements},
+    dialect::BigQueryDialect,
+    parser::Parser,
+};
+
+use crate::{
+    SqlText,
+    reading::{self, Reading, Scan},
+    text::Lines,
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TableName {
+    pub project: Option<String>,
+    pub dataset: String,
+    pub table: String,
+}
+
+impl TableName {
+    pub(crate) fn of(name: &ObjectName) -> Self {
+        let mut parts: Vec<_> =
+            name.0.iter().filter_map(|part| Some(part.as_ident()?.value.clone())).collect();
+        let (table, dataset) = (parts.pop().unwrap_or_default(), parts.pop().unwrap_or_default());
+        Self { project: (!parts.is_empty()).then(|| parts.join(".")), dataset, table }
+    }
+
+    /// Which OpenShift CI table it is, in whichever project.
+    pub fn known(&self) -> Option<CiTable> {
+        self.table.parse().ok().filter(|_| openshift::DATASETS.contains(&self.dataset.as_str()))
+    }
+}
+
+impl fmt::Display for TableName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts =
+            self.project.iter().chain([&self.dataset, &self.table]).filter(|part| !part.is_empty());
+        f.write_str(&parts.cloned().collect::<Vec<_>>().join("."))
+    }
+}
+
+pub struct GoogleSql {
+    pub(crate) text: SqlText,
+    pub(crate) lines: Lines,
+    pub(crate) query: Query,
+    pub(crate) reading: Reading,
+    pub(crate) now: Time,
+    bindings: Bindings,
+}
+
+/// The same query from a later first day.
+pub struct Narrowed {
+    pub sql: String,
+    pub bindings: Bindings,
+    pub since: Day,
+    pub days: i64,
+    /// The parameter that sets the first day, where one does.
+    pub parameter: Option<String>,
+}
+
+fn only_select() -> Error {
+    Error::input("only a single SELECT runs on BigQuery")
+        .help("leave out whatever changes data, and any script")
+}
+
+impl GoogleSql {
+    /// Fails for anything but one query. The inner error is why the parser cannot read it, which
+    /// BigQuery may all the same.
+    pub fn parse(sql: &str, bindings: &Bindings, now: Time) -> Result<Result<Self, String>> {
+        let text = SqlText::new(sql, Engine::BigQuery);
+        let is_query = text
+            .first_word()
+            .is_some_and(|word| ["select", "with", "from"].contains(&word.as_str()));
+        if !is_query || text.fingerprint().iter().any(|token| token == ";") {
+            return Err(only_select());
+        }
+        let mut statements = match Parser::parse_sql(&BigQueryDialect {}, sql) {
+            Ok(statements) => statements,
+            Err(cause) => return Ok(Err(cause.to_string().replace("sql parser error: ", ""))),
+        };
+        let changes = |statement: &Statement| match statement {
+            Statement::Query(_) => ControlFlow::Continue(()),
+            _ => ControlFlow::Break(()),
+        };
+        let is_safe = visit_statements(&statements, changes).is_continue();
+        let Some(Statement::Query(query)) = statements.pop().filter(|_| is_safe) else {
+            return Err(only_select());
+        };
+        if text.fingerprint().iter().any(|token| token == "|>") {
+            return Ok(Err("pipe syntax is not followed".into()));
+        }
+        let lines = Lines::of(sql);
+        let reading = reading::read(&query, &lines, bindings, now);
+        Ok(Ok(Self { text, lines, query: *query, reading, now, bindings: bindings.clone() }))
+    }
+
+    pub fn tables(&self) -> BTreeSet<&TableName> {
+        self.reading.scans.iter().map(|scan| &scan.table).collect()
+    }
+
+    /// What a mirror must hold for the query to give its whole answer there.
+    pub fn portions(&self) -> Result<Vec<Portion>> {
+        self.reading
+            .scans
+            .iter()
+            .map(|scan| self.portion(scan).map_err(|error| error.at(scan.position)))
+            .collect()
+    }
+
+    fn portion(&self, scan: &Scan) -> Result<Portion> {
+        let name = &scan.table;
+        let is_mirrored =
+            name.project.as_deref().is_none_or(|project| project == openshift::PROJECT);
+        let table = name.known().filter(|_| is_mirrored).ok_or_else(|| {
+            Error::input(format!("the mirror does not hold {name}"))
+                .help("it holds only the OpenShift CI tables")
+        })?;
+        if let Some(column) = &scan.unknown_column {
+            return Err(Error::input(format!("the mirror has no column {column} in {table}")));
+        }
+        let days = table.partition_column().map(|column| match scan.days(column) {
+            (Some(first), last) => Ok((first, last.unwrap_or(self.now.day()).min(self.now.day()))),
+            (None, _) => Err(Error::input(format!(
+                "the mirror cannot tell from which day on {table} is read"
+            ))
+            .help(format!(
+                "compare {column} with a date, as in {column} >= DATETIME('2026-05-01')"
+            ))),
+        });
+        let least = table.detail_of("");
+        Ok(Portion {
+            dataset: name.dataset.clone(),
+            table,
+            days: days.transpose()?,
+            only: table
+                .filter_columns()
+                .map(|columns| columns.map(|column| scan.values(column)))
+                .unwrap_or_default(),
+            detail: scan
+                .columns
+                .iter()
+                .map(|column| table.detail_of(column))
+                .fold(least, Detail::max),
+        })
+    }
+
+    /// Keeps at most `share` of the days, and at least the last one. None for a range that is not
+    /// known or is a single day.
+    pub fn narrowed(&self, share: f64) -> Option<Narrowed> {
+        let starts = self
+            .reading
+            .scans
+            .iter()
+            .flat_map(|scan| scan.conditions.iter().map(move |condition| (scan, condition)));
+        let starts: Vec<_> = starts
+            .filter_map(|(scan, condition)| Some((scan, condition, condition.start.as_ref()?)))
+            .collect();
+        let (scan, condition, _) =
+            starts.iter().min_by_key(|(scan, ..)| scan.table.known() != Some(CiTable::Junit))?;
+        let (first, last) = scan.days(&condition.column);
+        let (first, last) = (first?, last.unwrap_or(self.now.day()).min(self.now.day()));
+        let all = last.days_since(first) + 1;
+        let days = ((all as f64 * share) as i64).max(1);
+        if days >= all {
+            return None;
+        }
+        let since = last.plus(1 - days);
+
+        let mut bindings = self.bindings.clone();
+        let is_first = |binding: &Binding| {
+            binding.kind == ValueType::Date
+                && !binding.is_list
+                && binding.value() == first.to_string()
+        };
+        if let Some((name, binding)) = bindings.iter_mut().find(|(_, binding)| is_first(binding)) {
+            *binding = Binding::one(ValueType::Date, since);
+            return Some(Narrowed {
+                sql: self.text.statement(),
+                parameter: Some(name.clone()),
+                bindings,
+                since,
+                days,
+            });
+        }
+        let mut query = self.query.clone();
+        let ControlFlow::<Infallible>::Continue(()) = visit_expressions_mut(&mut query, |expr| {
+            if starts.iter().any(|(.., start)| *start == expr) {
+                *expr = Expr::value(Value::SingleQuotedString(since.to_string()));
+            }
+            ControlFlow::Continue(())
+        });
+        Some(Narrowed { sql: query.to_string(), bindings, since, days, parameter: None })
+    }
+}

@@ -1,0 +1,4 @@
+fn main() {
+    // The built-in queries are compiled in.
+    println!("cargo::rerun-if-changed=../../queries");
+}

@@ -1,0 +1,194 @@
+//! Questions that a source answers: from the cache, from a job that was sent before, or through the gate.
+
+use std::fs;
+
+use driftbook_model::{
+    Charge, Error, ErrorKind, IoContext, Result, Time, Work,
+    units::{dollars, quantity},
+};
+use driftbook_remote::{Approval, BigQuery, BoundQuery, ClickHouse, Source, SourceKind};
+use driftbook_store::{Cached, Lock, ResultWriter};
+
+use super::{Answer, Ask, Confirm, Prepared, Preview, preview::for_clickhouse};
+use crate::Workbench;
+
+/// One question to one source, which no other thread or process is asking meanwhile.
+pub struct Paid<'a> {
+    pub workbench: &'a Workbench,
+    pub name: &'a str,
+    pub source: &'a Source,
+    pub query: BoundQuery,
+    /// What its cached result is called.
+    pub table: String,
+}
+
+impl Workbench {
+    /// Whoever asks the same at the same time waits here, and then finds the answer cached.
+    pub(crate) fn take_turn(&self, key: &str, work: &Work) -> Result<Lock> {
+        let folder = self.data_folder().join("locks");
+        fs::create_dir_all(&folder).cannot("create", &folder)?;
+        Lock::exclusive(&folder.join(key), work)
+    }
+
+    pub(super) fn ask_source(
+        &self,
+        name: &str,
+        source: &Source,
+        prepared: &Prepared,
+        ask: &Ask,
+        confirm: Confirm<Preview>,
+        work: &Work,
+    ) -> Result<Answer> {
+        let query = prepared.bound(name, source);
+        let paid =
+            Paid { workbench: self, name, source, table: prepared.table_name(&query.key), query };
+        let key = &paid.query.key;
+        let before = self.cached(key, work)?;
+        let _turn = self.take_turn(key, work)?;
+        // An answer that came while this one waited is as fresh as a refresh would be.
+        if let Some(cached) =
+            self.cached(key, work)?.filter(|now| !ask.refresh || Some(now) != before.as_ref())
+        {
+            self.catalog(work)?.record_saving(cached.billed_bytes, cached.usd)?;
+            return self.cached_answer(
+                format!("{name} · cached, free · from {}", cached.ran_at.age()),
+                0.0,
+                cached,
+            );
+        }
+        if self.is_offline() {
+            let help = if source.kind == SourceKind::BigQuery {
+                "ask it once online, or try the mirror with --on local"
+            } else {
+                "ask it once online"
+            };
+            let cause = if before.is_some() {
+                "a refresh needs the network"
+            } else {
+                "this answer is not cached"
+            };
+            return Err(Error::new(
+                ErrorKind::Unreachable,
+                format!("{cause}, and Driftbook is offline"),
+            )
+            .help(help));
+        }
+        if let Some(cached) = paid.adopt(work)? {
+            return self.cached_answer(
+                format!("{name} · from the job of {}, not billed again", cached.ran_at.age()),
+                0.0,
+                cached,
+            );
+        }
+
+        let (preview, estimate) = self.preview_source(name, source, prepared, ask, work)?;
+        let consent = confirm(&preview).or(ask.max_cost);
+        if let Some(obstacle) = preview.obstacle {
+            return Err(obstacle);
+        }
+        let Some(estimate) = estimate else {
+            let (mut writer, ran_at) = (self.results().writer()?, Time::now());
+            ClickHouse(self.connect(name, source, work)?).run(
+                &for_clickhouse(prepared)?,
+                &prepared.bindings,
+                &mut writer,
+                work,
+            )?;
+            return self.cached_answer(
+                format!("{name} · free"),
+                0.0,
+                paid.keep(writer, ran_at, None, work)?,
+            );
+        };
+        let approval = self
+            .policy()?
+            .approve(vec![estimate], consent, self.catalog(work)?.spent(&[key])?)?
+            .remove(0);
+        let cached = paid.pay(approval, work)?;
+        let origin = format!(
+            "{name} · billed {}, {}",
+            quantity(cached.billed_bytes as f64, "B"),
+            dollars(cached.usd)
+        );
+        self.cached_answer(origin, cached.usd, cached)
+    }
+
+    fn cached_answer(&self, origin: String, usd: f64, cached: Cached) -> Result<Answer> {
+        Ok(Answer {
+            usd,
+            table: Some(cached.name),
+            ..self.answer(cached.file, cached.ran_at, origin)?
+        })
+    }
+}
+
+impl Paid<'_> {
+    fn bigquery(&self, work: &Work) -> Result<BigQuery> {
+        self.workbench.connect(self.name, self.source, work).map(BigQuery)
+    }
+
+    /// The result of a job that an earlier try left behind.
+    pub fn adopt(&self, work: &Work) -> Result<Option<Cached>> {
+        let (catalog, key) = (self.workbench.catalog(work)?, &self.query.key);
+        if driftbook_model::Ledger::open_charge(&catalog, key)?.is_none() {
+            return Ok(None);
+        }
+        let mut writer = self.workbench.results().writer()?;
+        let charge = self.bigquery(work)?.adopt(
+            key,
+            &self.workbench.policy()?,
+            &catalog,
+            &mut writer,
+            work,
+        )?;
+        charge.map(|charge| self.keep(writer, charge.started_at, Some(&charge), work)).transpose()
+    }
+
+    pub fn pay(&self, approval: Approval, work: &Work) -> Result<Cached> {
+        let (catalog, mut writer) =
+            (self.workbench.catalog(work)?, self.workbench.results().writer()?);
+        let charge = self.bigquery(work)?.run(
+            approval,
+            &self.workbench.policy()?,
+            &catalog,
+            &mut writer,
+            work,
+        )?;
+        self.keep(writer, charge.started_at, Some(&charge), work)
+    }
+
+    fn keep(
+        &self,
+        writer: ResultWriter,
+        ran_at: Time,
+        charge: Option<&Charge>,
+        work: &Work,
+    ) -> Result<Cached> {
+        let (catalog, results) = (self.workbench.catalog(work)?, self.workbench.results());
+        let file = writer.keep(&self.table, work)?;
+        let old = catalog.cached(&self.query.key)?;
+        let entry = Cached {
+            key: self.query.key.clone(),
+            // People's SQL may name it already.
+            name: old.as_ref().map_or(self.table.clone(), |old| old.name.clone()),
+            source: self.name.into(),
+            sql: self.query.sql.clone(),
+            parameters: self
+                .query
+                .bindings
+                .iter()
+                .map(|(name, binding)| (name.clone(), binding.to_string()))
+                .collect(),
+            rows: results.open(&file)?.rows,
+            size: results.size(&file).unwrap_or(0),
+            billed_bytes: charge.and_then(|charge| charge.billed_bytes).unwrap_or(0),
+            usd: charge.map_or(0.0, |charge| charge.usd),
+            ran_at,
+            file,
+        };
+        catalog.keep(&entry)?;
+        catalog.record_fetch(self.name)?;
+        old.filter(|old| old.file != entry.file).map_or(Ok(()), |old| results.remove(&old.file))?;
+        Ok(entry)
+    }
+}

@@ -1,0 +1,161 @@
+//! The services that a workspace names, and signing in to them.
+
+use driftbook_model::{Bindings, Engine, Error, ErrorKind, Result, Work};
+use driftbook_remote::{BigQuery, ClickHouse, Connection, Keyring, Source, SourceKind};
+use driftbook_store::SourceState;
+use serde::Serialize;
+use toml_edit::{Item, Table};
+use ts_rs::TS;
+
+use crate::{
+    Workbench,
+    asking::bound,
+    files,
+    settings::{self, Settings},
+    user_settings::UserSettings,
+};
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct SourceEntry {
+    pub name: String,
+    pub kind: SourceKind,
+    pub url: String,
+    pub project: Option<String>,
+    /// Whether this user's credentials may go there.
+    pub trusted: bool,
+    #[serde(flatten)]
+    pub state: SourceState,
+}
+
+pub(crate) fn check_name(name: &str) -> Result<()> {
+    if name.is_empty()
+        || name == "local"
+        || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter))
+    {
+        return Err(Error::input(format!("\"{name}\" cannot name a source"))
+            .help("use letters, digits, - and _, and not \"local\""));
+    }
+    Ok(())
+}
+
+impl Workbench {
+    pub(crate) fn source(&self, name: &str) -> Result<Source> {
+        let unknown = || {
+            Error::input(format!("there is no source \"{name}\""))
+                .help("`driftbook source list` shows those that there are")
+        };
+        self.settings()?.sources.remove(name).ok_or_else(unknown)
+    }
+
+    pub(crate) fn only_source(&self, engine: Engine) -> Result<(String, Source)> {
+        let mut fitting: Vec<_> = self
+            .settings()?
+            .sources
+            .into_iter()
+            .filter(|(_, source)| source.kind.engine() == engine)
+            .collect();
+        let names: Vec<_> = fitting.iter().map(|(name, _)| name.as_str()).collect();
+        let project = if engine == Engine::BigQuery { " --project PROJECT" } else { "" };
+        match names.len() {
+            1 => Ok(fitting.remove(0)),
+            0 => Err(Error::input(format!("there is no {engine} source to run this on"))
+                .help(format!("add one with `driftbook source add {engine} NAME{project}`"))),
+            _ => Err(Error::input(format!("this could run on {}", names.join(" or ")))
+                .help("say which with --on")),
+        }
+    }
+
+    pub(crate) fn connect(&self, name: &str, source: &Source, work: &Work) -> Result<Connection> {
+        Connection::open(&self.http, name, source, UserSettings::read()?.approves(source)?, work)
+    }
+
+    /// It reaches neither the network nor the keyring.
+    pub fn sources(&self, work: &Work) -> Result<Vec<SourceEntry>> {
+        let (catalog, user) = (self.catalog(work)?, UserSettings::read()?);
+        let entry = |(name, source): (String, Source)| {
+            Ok(SourceEntry {
+                state: catalog.source_state(&name)?,
+                url: source.base()?.into(),
+                trusted: source.is_trusted(user.approves(&source)?)?,
+                kind: source.kind,
+                project: source.project,
+                name,
+            })
+        };
+        self.settings()?.sources.into_iter().map(entry).collect()
+    }
+
+    /// Sends nothing. Naming the host approves it for this user's credentials.
+    pub fn add_source(&self, name: &str, source: &Source, _: &Work) -> Result<()> {
+        check_name(name)?;
+        source.check()?;
+        if self.settings()?.sources.get(name).is_some_and(|old| old != source) {
+            return Err(Error::input(format!("there is a source {name} already"))
+                .help("remove it first, or edit driftbook.toml"));
+        }
+        let entry = toml_edit::ser::to_document(source).map_err(Error::other)?.as_table().clone();
+        UserSettings::approve(source)?;
+        self.edit_sources(|sources| {
+            drop(sources.insert(name, Item::Table(entry.into_iter().collect())))
+        })
+    }
+
+    /// Also removes its secret. What was fetched from it stays.
+    pub fn remove_source(&self, name: &str, work: &Work) -> Result<()> {
+        let source = self.source(name)?;
+        if !self.is_offline() {
+            Keyring::of(name, &source)?.remove();
+        }
+        self.edit_sources(|sources| drop(sources.remove(name)))?;
+        self.catalog(work)?.forget_source(name)
+    }
+
+    fn edit_sources(&self, change: impl FnOnce(&mut dyn toml_edit::TableLike)) -> Result<()> {
+        self.editing(|| {
+            files::edit_toml::<Settings>(&self.root().join(settings::FILE), |document| {
+                let mut untitled = Table::new();
+                untitled.set_implicit(true);
+                document
+                    .entry("sources")
+                    .or_insert(Item::Table(untitled))
+                    .as_table_like_mut()
+                    .map(change);
+            })
+        })
+    }
+
+    /// Approves the source's host, and keeps the secret, if there is one, in the system's keyring.
+    pub fn log_in(&self, name: &str, secret: &Option<String>, _: &Work) -> Result<()> {
+        let source = self.source(name)?;
+        match secret.as_deref().map(|secret| secret.trim_start_matches('\u{feff}').trim()) {
+            Some("") => return Err(Error::input("the secret is empty")),
+            Some(secret) => Keyring::of(name, &source)?.set(name, secret)?,
+            None => (),
+        }
+        UserSettings::approve(&source)
+    }
+
+    /// Asks something that is free, and says how it signed in.
+    pub fn test_source(&self, name: &str, work: &Work) -> Result<String> {
+        let source = self.source(name)?;
+        let outcome = self.connect(name, &source, work).and_then(|connection| {
+            let sentence = format!("{name} answers, signed in by {}.", connection.signed_in_by);
+            let query = bound("test", "SELECT 1", &Bindings::new(), name, &source);
+            match source.kind {
+                SourceKind::BigQuery => BigQuery(connection).dry_run(query, true, work).map(drop),
+                SourceKind::ClickHouse => ClickHouse(connection).run(
+                    &query.sql,
+                    &query.bindings,
+                    &mut self.results().writer()?,
+                    work,
+                ),
+            }?;
+            Ok(sentence)
+        });
+        let problem = outcome.as_ref().err();
+        if !self.is_offline() && problem.is_none_or(|error| error.kind != ErrorKind::Cancelled) {
+            self.catalog(work)?.record_test(name, problem.map(|error| error.message.as_str()))?;
+        }
+        outcome
+    }
+}

@@ -1,0 +1,168 @@
+//! What the mirror pays for, and what it refuses to answer.
+
+use driftbook_model::Day;
+use serde_json::{Value, json};
+
+use crate::{
+    paying::priced_by_days,
+    stand_in::bigquery::{BigQuery, Fault, Step, Table, parameter},
+    workspace::{Workspace, column},
+};
+
+const JUNIT: &str = "`openshift-gce-devel.ci_analysis_us.junit`";
+
+/// Each day has one failure of the test `t` in release 4.22, and costs `usd`.
+pub fn daily_failures(usd: f64) -> BigQuery {
+    let bigquery = BigQuery::start(0);
+    priced_by_days(&bigquery, usd);
+    bigquery.state().table = Box::new(|query| {
+        let sql = query["query"].as_str().unwrap();
+        let Some((list, table)) =
+            sql.strip_prefix("SELECT ").and_then(|rest| rest.split_once("\nFROM "))
+        else {
+            return Table::new(
+                &[("test_name", "STRING"), ("failures", "INTEGER")],
+                &[json!(["from the warehouse", "7"])],
+            );
+        };
+        let kind = |name| match name {
+            "success_val" | "flake_count" | "duration_ms" => "INTEGER",
+            "success" | "skipped" | "is_release_verify" => "BOOLEAN",
+            "modified_time" | "prowjob_start" | "prowjob_completion" => "DATETIME",
+            _ => "STRING",
+        };
+        let columns: Vec<_> = list.split(", ").map(|name| (name, kind(name))).collect();
+        let day = |name| {
+            parameter(query, name).unwrap()["value"].as_str().unwrap().parse::<Day>().unwrap()
+        };
+        let row = |day: Day| -> Value {
+            let known = json!({"test_name": "t", "release": "4.22", "success_val": "0", "file_path": day, "modified_time": format!("{day}T10:00:00"), "failure_message": "boom"});
+            columns.iter().map(|(name, _)| known[name].clone()).collect()
+        };
+        let rows: Vec<_> = if table.starts_with(JUNIT) {
+            day("since").through(day("end_day").plus(-1)).map(row).collect()
+        } else {
+            Vec::new()
+        };
+        Table::new(&columns, &rows)
+    });
+    bigquery
+}
+
+fn failures(workspace: &Workspace, range: &str) -> Value {
+    workspace.json(&format!("--offline query run ci/test-summary -p test=t --on local {range}"))[0]
+        ["failures"]
+        .clone()
+}
+
+#[test]
+fn a_fetch_goes_through_the_gate_and_pays_only_for_what_is_missing() {
+    let bigquery = daily_failures(0.4);
+    let workspace = bigquery.workspace();
+    workspace.line("fetch ci --release 4.22 --since -5d").exits(3).says("$2.00");
+    assert_eq!(bigquery.billed_jobs(), 0);
+    workspace
+        .line("fetch ci --release 4.22 --since -5d --max-cost 2.01")
+        .exits(0)
+        .says("Fetched 5 rows in 4 parts.");
+    assert_eq!(failures(&workspace, "-p since=-5d"), 5);
+
+    let requests = bigquery.state().requests.len();
+    workspace
+        .line("fetch ci --release 4.22 --since -4d --test t")
+        .exits(0)
+        .says("Nothing to fetch");
+    assert_eq!(bigquery.state().requests.len(), requests);
+
+    let offer = &workspace.json("query cost ci/test-summary -p test=t")["mirror"];
+    assert_eq!(
+        [&offer["sentence"], &offer["price"]["headline"]],
+        ["5 of these 7 days are already stored.", "128 GB · $0.80"]
+    );
+    let answer = workspace.json("query run ci/test-summary -p test=t --fetch-missing");
+    assert_eq!((answer[0]["failures"].as_u64(), workspace.json("cache")), (Some(7), json!([])));
+    assert!((workspace.json("spend")["spent"]["month"].as_f64().unwrap() - 2.8).abs() < 0.001);
+}
+
+#[test]
+fn a_range_a_filter_or_a_column_that_the_mirror_lacks_is_an_error() {
+    let bigquery = daily_failures(0.01);
+    let workspace = bigquery.workspace();
+    workspace.line("fetch ci --release 4.22 --since -3d --test t").exits(0);
+    let local = |rest: &str| workspace.line(&format!("query run {rest} --on local")).exits(2);
+    local("ci/test-summary -p test=t -p since=-4d").says(&format!(
+        "lacks ci_analysis_us.junit for {} (release 4.22; test t)",
+        Day::today().plus(-4)
+    ));
+    local("ci/test-summary -p test=t -p since=-3d -p release=4.21").says("release 4.21");
+    local("ci/test-summary -p test=t -p since=-3d -p dataset=ci_analysis_qe")
+        .says("lacks ci_analysis_qe.junit");
+    local("ci/most-failing-tests -p since=-3d").says("(release 4.22)");
+    local("ci/failure-messages -p test=t -p since=-3d").says("with failure_message");
+    local("ci/daily-counts -p test=t -p since=-3d").says("junit_daily");
+
+    let held = format!(
+        "FROM {JUNIT} WHERE DATE(modified_time) = DATE_SUB(CURRENT_DATE(), INTERVAL 1 DAY) AND release = \"4.22\" AND test_name = 't'"
+    );
+    assert_eq!(workspace.sql(&format!("SELECT COUNT(*) {held}")), json!([{"f0_": 1}]));
+    workspace
+        .run(&["sql", &format!("SELECT FARM_FINGERPRINT(test_name) {held}")])
+        .exits(2)
+        .says("column 8: this use of FARM_FINGERPRINT cannot be translated");
+    workspace
+        .run(&["sql", &format!("SELECT COUNT(*) FROM {JUNIT}")])
+        .exits(2)
+        .says("from which day");
+    workspace
+        .run(&["sql", "SELECT count(*) FROM ci_analysis_us.junit"])
+        .exits(0)
+        .says("only what the mirror holds")
+        .says("release 4.22; test t");
+}
+
+#[test]
+fn today_is_answered_with_a_note_and_is_fetched_again() {
+    let bigquery = daily_failures(0.01);
+    let workspace = bigquery.workspace();
+    let fetch = "fetch ci --release 4.22 --since -2d --until today";
+    workspace.line(fetch).exits(0).says("Fetched 3 rows");
+    workspace
+        .line("query run ci/test-summary -p test=t -p since=-2d -p until=today --on local")
+        .exits(0)
+        .says("Today is not over");
+    workspace.line(fetch).exits(0).says("Fetched 1 row ");
+    assert_eq!(failures(&workspace, "-p since=-2d -p until=today"), 3);
+}
+
+#[test]
+fn a_wider_fetch_repeats_no_row_and_loses_no_column_that_was_paid_for() {
+    let bigquery = daily_failures(0.01);
+    let workspace = bigquery.workspace();
+    workspace.line("fetch ci --release 4.22 --since -2d --detail messages").exits(0);
+    workspace.line("fetch ci --since -3d").exits(0).says("without a filter on release");
+    assert_eq!(
+        column(
+            &workspace.sql("FROM ci_analysis_us.junit ORDER BY modified_time"),
+            "failure_message"
+        ),
+        json!([null, "boom", "boom"])
+    );
+    assert_eq!(
+        column(
+            &workspace.json("query run ci/failure-messages -p test=t -p since=-2d --on local"),
+            "pattern"
+        ),
+        json!(["boom"])
+    );
+}
+
+#[test]
+fn a_fetch_that_breaks_holds_nothing_of_its_part_and_resumes_without_paying_again() {
+    let bigquery = daily_failures(0.1);
+    let workspace = bigquery.workspace();
+    bigquery.state().faults = vec![(Step::LaterPage, Fault::Fails(403, "accessDenied"))];
+    workspace.line("fetch ci --release 4.22").exits(4);
+    assert_eq!(workspace.json("mirror"), json!([]));
+    workspace.line("fetch ci --release 4.22").exits(0);
+    assert_eq!((failures(&workspace, "-p since=-7d"), bigquery.billed_jobs()), (json!(7), 4));
+}

@@ -1,0 +1,79 @@
+import { Trash2 } from "lucide-react";
+import { type ReactElement, useState } from "react";
+import { useAction, useRead } from "../api/hooks";
+import type { Cached } from "../api/types";
+import { Button, IconButton } from "../controls/Button";
+import { ExportButton } from "../controls/ExportButton";
+import { FailureNote } from "../controls/FailureNote";
+import { age, dollars, size } from "../controls/words";
+import { openQuery } from "../queries/opening";
+import { Table } from "../sql/Table";
+
+const COLUMNS = [
+  { name: "Table", width: 340 },
+  { name: "Source", width: 80 },
+  { name: "Rows", width: 90, isNumber: true },
+  { name: "Size", width: 80, isNumber: true },
+  { name: "Cost", width: 96, isNumber: true },
+  { name: "Age", width: 104 },
+  { name: "", width: 46 },
+];
+
+export function CacheCard(): ReactElement {
+  const { data: entries = [], error } = useRead(
+    "cached_results",
+    {},
+    { follows: ["data_stamp", "ledger_stamp"] },
+  );
+  const [doomed, setDoomed] = useState<Cached | null>(null);
+  const remove = useAction("remove_cached", () => setDoomed(null));
+  if (entries.length === 0) return <FailureNote failure={error} />;
+  return (
+    <section className="card" aria-label="Cache">
+      <div className="card-head">
+        <h2>Cached answers</h2>
+        <span className="muted grow">{size(entries.reduce((sum, entry) => sum + entry.size, 0))}</span>
+        <ExportButton what={{ kind: "cache" }}>Export CSV</ExportButton>
+      </div>
+      {doomed && (
+        <div className="caution row" role="alert">
+          <span className="grow">
+            Remove {doomed.name}? It cost {dollars(doomed.usd)}, and asking again is billed again.
+          </span>
+          <Button onClick={() => setDoomed(null)}>Keep</Button>
+          <Button primary onClick={() => remove.mutate({ names: [doomed.name] })}>
+            Remove
+          </Button>
+        </div>
+      )}
+      <FailureNote failure={remove.error} />
+      <Table
+        label="Cached answers"
+        columns={COLUMNS}
+        records={entries}
+        cells={(entry) => [
+          <button
+            key="name"
+            type="button"
+            className="link"
+            title={entry.name}
+            onClick={() => openQuery({ kind: "text", sql: `SELECT * FROM ${entry.name}` })}
+          >
+            {entry.name}
+          </button>,
+          entry.source,
+          entry.rows.toLocaleString("en"),
+          size(entry.size),
+          dollars(entry.usd),
+          age(entry.ran_at),
+          <IconButton
+            key="remove"
+            icon={Trash2}
+            label={`Remove ${entry.name}`}
+            onClick={() => setDoomed(entry)}
+          />,
+        ]}
+      />
+    </section>
+  );
+}

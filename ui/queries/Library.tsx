@@ -1,0 +1,82 @@
+import { type ReactElement, useState } from "react";
+import { useRead } from "../api/hooks";
+import { Button } from "../controls/Button";
+import { Choice } from "../controls/Choice";
+import { FailureNote } from "../controls/FailureNote";
+import { age, count, dollars } from "../controls/words";
+import { openQuery, openScratch } from "./opening";
+
+export const ENGINES = { local: "local", bigquery: "BigQuery", clickhouse: "ClickHouse" };
+
+export function Library({ selected }: { selected: string | undefined }): ReactElement {
+  const [list, setList] = useState<"library" | "history">("library");
+  const [search, setSearch] = useState("");
+  const queries = useRead("queries", {}, { follows: ["files_stamp"] });
+  const history = useRead("history", {}, { follows: ["ledger_stamp"], enabled: list === "history" });
+  const fits = (words: string): boolean =>
+    search
+      .toLowerCase()
+      .split(/\s+/)
+      .every((term) => words.toLowerCase().includes(term));
+  const items =
+    list === "library"
+      ? queries.data?.map(({ name, title, engine, problem }) => ({
+          key: name,
+          words: title,
+          detail: problem ?? `${name} · ${ENGINES[engine ?? "local"]}`,
+          open: () => openQuery({ kind: "saved", name }),
+        }))
+      : history.data?.map(({ name, sql, on, parameters, rows, usd, ran_at }) => ({
+          key: ran_at,
+          words: [name ?? sql, ...parameters.map((pair) => pair.join("="))].join(" "),
+          detail: [count(rows, "row"), on, usd > 0 && dollars(usd), age(ran_at)].filter(Boolean).join(" · "),
+          open: () => openQuery(name ? { kind: "saved", name } : { kind: "text", sql }, parameters, on),
+        }));
+  const shown = items?.filter(({ words, detail }) => fits(`${words} ${detail}`));
+  return (
+    <section className="pane list" aria-label="Library">
+      <div className="toolbar">
+        <Choice
+          label="List"
+          value={list}
+          onChange={setList}
+          options={[
+            ["library", "Library"],
+            ["history", "History"],
+          ]}
+        />
+        <input
+          className="input grow clip"
+          aria-label="Search queries"
+          placeholder="Search"
+          value={search}
+          onChange={(event) => setSearch(event.target.value)}
+        />
+        <Button aria-pressed={selected === undefined} onClick={openScratch}>
+          SQL
+        </Button>
+      </div>
+      <div className="scroll">
+        <FailureNote failure={queries.error ?? history.error} />
+        {shown?.length === 0 && (
+          <p className="empty muted">{search ? "Nothing matches." : "Nothing has been asked yet."}</p>
+        )}
+        {shown?.map(({ key, words, detail, open }) => (
+          <button
+            key={key}
+            type="button"
+            className="list-item"
+            title={words}
+            aria-current={key === selected}
+            onClick={open}
+          >
+            <span className="two-lines">
+              <span className="clip">{words}</span>
+              <small className="clip">{detail}</small>
+            </span>
+          </button>
+        ))}
+      </div>
+    </section>
+  );
+}

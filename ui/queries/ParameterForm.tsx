@@ -1,0 +1,49 @@
+import type { ReactElement } from "react";
+import type { Ask, Parameter } from "../api/types";
+import { Choice } from "../controls/Choice";
+import { setParameter } from "./opening";
+
+type Props = { parameters: Parameter[]; given: Ask["parameters"] };
+
+export function ParameterForm({ parameters, given }: Props): ReactElement | null {
+  if (parameters.length === 0) return null;
+  return (
+    <div className="parameters">
+      {parameters.map(({ name, kind, is_list, choices, label, default: usual }) => {
+        const values = given.filter(([own]) => own === name).map(([, value]) => value);
+        const value = values.length > 0 ? values.join(",") : (usual ?? "");
+        const options = kind === "bool" ? ["true", "false"] : choices;
+        const hint = is_list
+          ? `${options.join(", ") || "values"}, with commas`
+          : kind === "date"
+            ? "2026-05-18 or -7d"
+            : kind;
+        const isWide = kind === "string" && (usual === null || name === "job" || name === "test");
+        return (
+          <div key={name} className={isWide ? "wide" : undefined}>
+            <span className="clip muted" title={label}>
+              <code>{name}</code> {label}
+            </span>
+            {options.length > 0 && !is_list ? (
+              <Choice
+                label={name}
+                value={value}
+                options={[...new Set([value, ...options])].sort().map((option) => [option, option])}
+                onChange={(next) => setParameter(name, next)}
+              />
+            ) : (
+              <input
+                className="input"
+                aria-label={name}
+                spellCheck={false}
+                placeholder={usual === null ? "required" : usual === "" ? "" : hint}
+                value={value}
+                onChange={(event) => setParameter(name, event.target.value)}
+              />
+            )}
+          </div>
+        );
+      })}
+    </div>
+  );
+}

@@ -1,0 +1,65 @@
+import { type ReactElement, useState } from "react";
+import { useAction } from "../api/hooks";
+import type { SourceKind } from "../api/types";
+import { Button } from "../controls/Button";
+import { Choice } from "../controls/Choice";
+import { FailureNote } from "../controls/FailureNote";
+import { Field } from "../controls/Field";
+
+export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
+  const [kind, setKind] = useState<SourceKind>("bigquery");
+  const [typed, setTyped] = useState({ name: "", project: "", user: "", url: "" });
+  const adding = useAction("add_source", onClose);
+  const field = (key: keyof typeof typed) => ({
+    value: typed[key],
+    onChange: (value: string) => setTyped({ ...typed, [key]: value.trim() }),
+  });
+  const source = {
+    kind,
+    url: typed.url || null,
+    project: (kind === "bigquery" && typed.project) || null,
+    user: (kind === "clickhouse" && typed.user) || null,
+    location: null,
+    auth: null,
+  };
+  return (
+    <form
+      className="card"
+      onSubmit={(event) => {
+        event.preventDefault();
+        adding.mutate({ name: typed.name, source });
+      }}
+    >
+      <div className="card-head">
+        <h2>New source</h2>
+        <span className="muted clip grow">Adding it sends nothing</span>
+        <Button onClick={onClose}>Cancel</Button>
+        <Button primary type="submit" disabled={!typed.name || (kind === "bigquery" && !typed.project)}>
+          Save source
+        </Button>
+      </div>
+      <div className="card-body">
+        <div className="row">
+          <Choice
+            label="Kind"
+            value={kind}
+            onChange={setKind}
+            options={[
+              ["bigquery", "BigQuery"],
+              ["clickhouse", "ClickHouse"],
+            ]}
+          />
+          <Field label="Name" size={10} placeholder="ci" {...field("name")} />
+          {kind === "bigquery" && (
+            <Field label="Project" placeholder="the one that pays" {...field("project")} />
+          )}
+          {kind === "clickhouse" && (
+            <Field label="User" size={10} placeholder="optional" {...field("user")} />
+          )}
+          <Field label="Address" size={34} placeholder="the usual one" {...field("url")} />
+        </div>
+      </div>
+      <FailureNote failure={adding.error} />
+    </form>
+  );
+}
