@@ -183,3 +183,28 @@ fn the_demo_shows_three_signals_at_one_commit_and_asking_again_changes_nothing()
     assert_eq!((workspace.json("runs"), workspace.json("findings")), before);
     assert_eq!(workspace.read("investigations/checkout-slowdown.md"), "Mine.");
 }
+
+#[test]
+fn a_gate_that_compared_nothing_does_not_pass_and_a_crashed_run_is_named() {
+    let workspace = two_releases();
+    workspace.write("renamed.txt", go(&[("Sort-4", 200.0)]) + "panic: boom\n");
+    let ran = workspace.line("compare old/bench.txt renamed.txt --fail-on warning").exits(2);
+    ran.says("nothing was compared").says("the run failed on line 13");
+}
+
+#[test]
+fn a_copy_of_a_file_is_no_more_evidence() {
+    let workspace = Workspace::new();
+    for (side, nanoseconds) in [("old", 100), ("new", 200)] {
+        let text: String =
+            (0..3).map(|step| format!("BenchmarkSort 1 {} ns/op\n", nanoseconds + step)).collect();
+        for name in ["bench.txt", "copy.txt"] {
+            workspace.write(format!("{side}/{name}"), &text);
+        }
+    }
+    workspace
+        .line("compare old new --fail-on warning")
+        .exits(0)
+        .says("1 inconclusive")
+        .says("count once");
+}

@@ -59,9 +59,12 @@ fn a_folder_gets_each_named_cell_whole_and_nothing_lands_outside_it() {
     assert_eq!(workspace.read("tables/all.csv").lines().count(), 301);
     assert!(!workspace.root().join("escape.csv").exists());
 
-    workspace
-        .line("notebook export notes --to investigations/notes.md")
-        .exits(2)
-        .says("is the investigation itself");
-    assert_eq!(workspace.read("investigations/notes.md"), text);
+    workspace.write("investigations/other.md", text);
+    for file in ["investigations/notes.md", "investigations/other.md"] {
+        workspace
+            .line(&format!("notebook export notes --to {file}"))
+            .exits(2)
+            .says("would overwrite");
+        assert_eq!(workspace.read(file), text);
+    }
 }

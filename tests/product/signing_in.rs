@@ -246,12 +246,13 @@ fn gcloud_is_asked_for_a_token_but_not_while_offline() {
     bigquery.state().tokens = vec!["print-access-token".into()];
     let mut workspace = signed_out(&bigquery);
     // A shell writes the script: one that this process has had open can be busy when it is run.
-    let script = r#"printf '#!/bin/sh\n: > ran\necho "$2"\n' > gcloud && chmod +x gcloud"#;
+    let script = r#"printf '#!/bin/sh\necho $CLOUDSDK_CORE_CHECK_GCE_METADATA > ran\necho "$2"\n' > gcloud && /bin/chmod +x gcloud"#;
     workspace.program("sh").args(["-c", script]).status().unwrap();
     workspace.variables.push(("PATH", workspace.root().display().to_string()));
     workspace.line("--offline source test ci").exits(4);
     assert!(!workspace.root().join("ran").exists());
     workspace.line("source test ci").exits(0).says("signed in by gcloud");
+    assert_eq!(workspace.read("ran"), "false\n");
 }
 
 #[test]

@@ -88,10 +88,16 @@ impl Workspace {
         fs::read_to_string(self.root().join(name)).unwrap()
     }
 
-    /// It sees nothing of the environment of whoever runs the tests.
+    /// It sees nothing of the environment of whoever runs the tests, and no program such as a real gcloud.
     pub fn program(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", self.home());
+        let folders = std::env::var_os("PATH").unwrap();
+        let found = std::env::split_paths(&folders)
+            .map(|folder| folder.join(program))
+            .find(|path| path.is_file());
+        let mut command = Command::new(
+            found.unwrap_or_else(|| panic!("there is no {program}: run ./x test --all")),
+        );
+        command.env_clear().env("PATH", self.home()).env("HOME", self.home());
         command.envs(self.variables.iter().cloned());
         // Without this, the keyring would be looked for on the session bus of whoever runs the tests.
         command.env(

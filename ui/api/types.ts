@@ -88,7 +88,15 @@ caption: string,
 /**
  * From the bottom of the axis to its top. They enclose every point.
  */
-ticks: Array<Tick>, before: ChartSide, after: ChartSide, };
+ticks: Array<Tick>, before: ChartSide, after: ChartSide, 
+/**
+ * Where the change is, as a fraction of the way through `after`.
+ */
+changed_at: number, 
+/**
+ * The commit there.
+ */
+changed_by: string | null, };
 
 export type ChartSide = { label: string, 
 /**

@@ -1,6 +1,6 @@
 import { type ReactElement, useId, useState } from "react";
 import { useAction } from "../api/hooks";
-import { useShared } from "../api/shared";
+import { Shared, useShared } from "../api/shared";
 import type { CompareRequest, Comparison, RunInfo } from "../api/types";
 import { Button } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
@@ -15,10 +15,14 @@ import { pickedRuns, SIDES, sides } from "./sides";
 
 const MOST_LISTED = 200;
 
+/** It outlives the place, so a look at the inbox does not lose it. */
+const latest = new Shared<{ comparison: Comparison; request: CompareRequest } | null>(null);
+
 export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
   const picked = useShared(sides);
   const names = useId();
   const comparing = useAction("compare");
+  const outcome = useShared(latest);
   const labels = runs.flatMap((run) => run.label ?? []);
   const commits = runs.flatMap((run) => (run.commit_sha ? [shortCommit(run.commit_sha)] : []));
   const isReady = picked.base.length > 0 && picked.new.length > 0;
@@ -28,7 +32,13 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
         className="card-head"
         onSubmit={(event) => {
           event.preventDefault();
-          comparing.mutate({ request: { ...picked, save: false, with_noise: false } });
+          const [request, card] = [{ ...picked, save: false, with_noise: false }, event.currentTarget];
+          const show = (comparison: Comparison): void => {
+            latest.set({ comparison, request });
+            setTimeout(() => card.scrollIntoView({ block: "start" }));
+          };
+          latest.set(null);
+          comparing.mutate({ request }, { onSuccess: show });
         }}
       >
         <h2 className="grow">Compare</h2>
@@ -57,8 +67,8 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
         </Button>
       </form>
       <FailureNote failure={comparing.error} />
-      {comparing.data ? (
-        <Outcome comparison={comparing.data} request={comparing.variables.request} />
+      {outcome ? (
+        <Outcome {...outcome} />
       ) : (
         !comparing.error && (
           <p className="card-body muted">

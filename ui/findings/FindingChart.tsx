@@ -9,13 +9,14 @@ type Props = { chart: Chart | undefined; colour: string; summary: string };
 /** Both sides' measurements in the order of history, each with its level and that level's interval. */
 export function FindingChart({ chart, colour, summary }: Props): ReactElement {
   if (!chart) return <figure className="chart" />;
-  const { ticks, before, after, caption } = chart;
+  const { ticks, before, after, caption, changed_at, changed_by } = chart;
   const [low, high] = [ticks[0]?.value ?? 0, ticks.at(-1)?.value ?? 1];
   const y = (value: number): number =>
     HEIGHT - MARGIN - ((HEIGHT - 2 * MARGIN) * (value - low)) / (high - low || 1);
   const share = before.points.length / (before.points.length + after.points.length || 1);
   // In percent of the width. Neither side is ever too narrow for its label.
   const split = Math.min(Math.max(100 * share, 30), 70);
+  const change = `${split + (100 - split) * changed_at}%`;
   const drawn = before.points.length + after.points.length;
   const thinned =
     drawn < before.count + after.count ? ` (${drawn} of ${before.count + after.count} drawn)` : "";
@@ -34,7 +35,10 @@ export function FindingChart({ chart, colour, summary }: Props): ReactElement {
         ))}
         <Side side={before} from={0} to={split} y={y} className="before" />
         <Side side={after} from={split} to={100} y={y} className={colour} />
-        <line className={`divide ${colour}`} x1={`${split}%`} x2={`${split}%`} y1="0" y2={HEIGHT} />
+        <line className={`divide ${colour}`} x1={change} x2={change} y1="0" y2={HEIGHT} />
+        <text className={colour} x={change} y={HEIGHT / 2} dx="-5" textAnchor="end">
+          {changed_by}
+        </text>
       </svg>
       <figcaption style={{ gridTemplateColumns: `${split}% ${100 - split}%` }}>
         <span className="clip" title={before.label}>

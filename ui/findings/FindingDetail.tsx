@@ -1,7 +1,9 @@
 import type { ReactElement } from "react";
+import { call } from "../api/client";
 import { useAction, useRead } from "../api/hooks";
 import type { ListedFinding, TriagedFinding } from "../api/types";
 import { Button } from "../controls/Button";
+import { CopyButton } from "../controls/CopyButton";
 import { FailureNote } from "../controls/FailureNote";
 import { capitalised, shortCommit } from "../controls/words";
 import { go } from "../shell/route";
@@ -15,7 +17,6 @@ const MOST_OTHERS = 8;
 export function FindingDetail({ finding, others, onSelect }: Props): ReactElement {
   const { id, at, triage, triage_note } = finding;
   const charted = useRead("finding", { id });
-  const markdown = useRead("finding_markdown", { id }).data;
   const investigate = useAction("new_investigation", ({ name }) =>
     go({ place: "investigations", item: name }),
   );
@@ -35,9 +36,7 @@ export function FindingDetail({ finding, others, onSelect }: Props): ReactElemen
         <span className="muted clip grow">
           findings / <span className="mono">{id}</span>
         </span>
-        <Button disabled={!markdown} onClick={() => void navigator.clipboard.writeText(markdown ?? "")}>
-          Copy as Markdown
-        </Button>
+        <CopyButton text={() => call("finding_markdown", { id })}>Copy as Markdown</CopyButton>
         <Button
           primary
           disabled={investigate.isPending}

@@ -54,12 +54,16 @@ impl Draft<'_> {
         let since = at.commit.as_deref().map(|commit| format!(" at {}", short_commit(commit)));
         let shown = |level: &Level| level.value.map_or("none".into(), |v| quantity(v, self.unit));
         let levels_text = format!("{} → {}", shown(&self.before), shown(&self.after));
-        let chart = Chart::new(
+        let mut chart = Chart::new(
             self.caption,
             self.unit,
             self.chart_side(&sides.base.label, &self.before),
             self.chart_side(&sides.new.label, &self.after),
         );
+        let unchanged = self.after.points.iter().position(|(run, _)| run.run_id == at.run_id);
+        chart.changed_at =
+            unchanged.map_or(0.0, |points| points as f64 / self.after.points.len() as f64);
+        chart.changed_by = at.commit.as_deref().map(|commit| short_commit(commit).into());
         self.evidence.sort_by_key(|evidence| evidence.effect);
         let Judgement { kind, change, severity, confidence, verdict, next_step } = self.judgement;
         let doubt = match change {

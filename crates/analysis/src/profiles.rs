@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use driftbook_model::{
     Change, Confidence, Effect, Evidence, FindingKind, Measurements, Profile, Run, RunInfo,
     SampleType, Severity, Signal,
-    units::{number, percent_change, point_change, probability, profile_quantity, quantity},
+    units::{count, number, percent_change, point_change, probability, profile_quantity, quantity},
 };
 
 use crate::{
@@ -120,6 +120,8 @@ struct Contrast<'a> {
     base: Pool<'a>,
     new: Pool<'a>,
     counted: Option<(Pool<'a>, Pool<'a>)>,
+    /// How many functions are tested, any one of which could stand out by chance.
+    functions: usize,
 }
 
 /// Compares in each file's default sample type. Returns whether there were any runs to compare.
@@ -148,7 +150,7 @@ pub(crate) fn compare(pairs: &[Pair], thresholds: &Thresholds, into: &mut Compar
                 costs.filter(|cost| *cost.1 > 0.0).map(|cost| *cost.0).collect();
             into.compared.functions += functions.len();
             let counted = base.counted().zip(new.counted());
-            let contrast = Contrast { sample_type, base, new, counted };
+            let contrast = Contrast { sample_type, base, new, counted, functions: functions.len() };
             for draft in
                 functions.into_iter().filter_map(|function| contrast.draft(function, thresholds))
             {
@@ -241,13 +243,14 @@ impl<'a> Contrast<'a> {
         };
         let counts = |pool: &Pool| (pool.cost(function), pool.total());
         let shown = |(own, total)| format!("{} of {}", number(own), number(total));
-        let p = share_gap(counts(base), counts(new));
+        let p = (share_gap(counts(base), counts(new)) * self.functions as f64).min(1.0);
         let detail = format!(
-            "{} samples, then {}: {} sampling noise ({})",
+            "{} samples, then {}: {} sampling noise ({}, allowing for {})",
             shown(counts(base)),
             shown(counts(new)),
             if p <= alpha { "beyond" } else { "within" },
             probability("p", p),
+            count(self.functions, "function"),
         );
         Evidence::weighed("sampling_noise", p <= alpha, detail)
     }

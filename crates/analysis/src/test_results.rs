@@ -263,7 +263,12 @@ impl<'a> Contrast<'a> {
         Draft {
             signal: Signal::Test,
             subject: test.to_string(),
-            title: test.name.clone(),
+            // A name such as `[build failed]` says nothing without its package.
+            title: if test.name.starts_with('[') && test.name.ends_with(']') {
+                test.to_string()
+            } else {
+                test.name.clone()
+            },
             identity: vec![&test.suite, &test.class, &test.name],
             metric,
             unit: "%",

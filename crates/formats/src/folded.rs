@@ -83,7 +83,12 @@ fn parse(content: &Content, counts: &[&str]) -> Result<Parsed, Fault> {
     if profile.samples.is_empty() {
         return Err(Fault::new("it holds no stack"));
     }
-    Ok(Parsed::single(Measurements::Profile(profile), None, Vec::new()))
+    let is_flat = stack_lines(content).all(|(_, line)| !line.contains(';'));
+    let doubt = is_flat.then(|| {
+        "read as folded stacks because each line ends in a number, though no line has a caller"
+            .into()
+    });
+    Ok(Parsed::single(Measurements::Profile(profile), None, doubt.into_iter().collect()))
 }
 
 fn frames(stack: &str) -> impl Iterator<Item = &str> {

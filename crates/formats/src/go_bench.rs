@@ -83,6 +83,8 @@ struct Reader<'a> {
     varied_keys: BTreeSet<&'a str>,
     interrupted: Vec<usize>,
     not_finite: Vec<usize>,
+    /// The first line that tells of a failure.
+    failed: Option<usize>,
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
@@ -96,6 +98,13 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
                 ));
             }
             Line::Interrupted => reader.interrupted.push(number),
+            Line::Other
+                if ["panic: ", "FAIL", "--- FAIL", "fatal error: "]
+                    .iter()
+                    .any(|start| line.starts_with(start)) =>
+            {
+                reader.failed.get_or_insert(number);
+            }
             Line::Other => reader.note(line),
         }
     }
@@ -173,6 +182,8 @@ impl<'a> Reader<'a> {
         let warnings = [
             left_out(&self.interrupted, "result", "that other output cut into"),
             left_out(&self.not_finite, "value", "of NaN or infinity"),
+            self.failed
+                .map(|line| format!("the run failed on line {line}, so results may be missing")),
         ];
         let warnings = warnings.into_iter().flatten().chain(pooled).collect();
 

@@ -12,6 +12,10 @@ pub struct Chart {
     pub ticks: Vec<Tick>,
     pub before: ChartSide,
     pub after: ChartSide,
+    /// Where the change is, as a fraction of the way through `after`.
+    pub changed_at: f64,
+    /// The commit there.
+    pub changed_by: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -54,7 +58,14 @@ impl Chart {
         };
         let low = values().reduce(f64::min).unwrap_or(0.0);
         let high = values().reduce(f64::max).unwrap_or(0.0);
-        Self { caption: caption.into(), ticks: ticks(low, high, unit), before, after }
+        Self {
+            caption: caption.into(),
+            ticks: ticks(low, high, unit),
+            before,
+            after,
+            changed_at: 0.0,
+            changed_by: None,
+        }
     }
 
     /// A few values from each side, for a sparkline.

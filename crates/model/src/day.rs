@@ -70,6 +70,7 @@ impl FromStr for Day {
     fn from_str(text: &str) -> Result<Self> {
         let parts: Vec<_> = text.trim().split(['-', '/', '.']).collect();
         let date = match parts.as_slice() {
+            _ if !parts.concat().bytes().all(|byte| byte.is_ascii_digit()) => None,
             [year, month, day] if year.len() == 4 => {
                 format!("{year}-{month:0>2}-{day:0>2}").parse().ok()
             }
@@ -112,7 +113,7 @@ mod tests {
         for text in ["2026-02-28", "2026/2/28", "20260228", " -7d", "-1W"] {
             assert_eq!(Day::read(text, today).unwrap().to_string(), "2026-02-28", "{text}");
         }
-        for text in ["01/02/2026", "2026-02-30", "7d", ""] {
+        for text in ["01/02/2026", "2026-02-30", "7d", "", "2026-02-28T10:00"] {
             assert!(Day::read(text, today).is_err(), "{text}");
         }
     }

@@ -19,7 +19,7 @@ pub enum FieldType {
     /// Digits in all, at most 38, and digits after the point.
     Decimal(u8, u8),
     Text,
-    /// Each byte written as `\xFF`.
+    /// Written in base64, which it stays within a list or a structure.
     Bytes,
     Json,
     Date,

@@ -84,8 +84,9 @@ impl Report {
     pub fn finding(&mut self, finding: &Finding, triage: &Triage) {
         let change = finding.change;
         self.blocks.push(format!(
-            "### {}: {change}, {}",
+            "### {}: {change}, {} {}",
             inline(&finding.title),
+            inline(&finding.metric.replace('_', " ")),
             inline(&finding.delta_text)
         ));
         self.sentence(&finding.summary);

@@ -55,6 +55,8 @@ fn variable(source_name: &str) -> String {
     format!("DRIFTBOOK_TOKEN_{}", source_name.to_uppercase().replace('-', "_"))
 }
 
+const NOBODY: &str = "no credentials";
+
 enum Credential {
     None,
     Secret(SecretString),
@@ -82,8 +84,16 @@ impl Connection {
     ) -> Result<Self> {
         // The keyring is reached through a socket, so this comes first.
         http.check(work)?;
-        let (credential, signed_in_by) = find(name, source)?;
+        let (mut credential, mut signed_in_by) = find(name, source)?;
         let origin = source.origin()?;
+        // That gcloud is installed does not mean that anyone has signed in to it, and an emulator needs nobody to.
+        if let Credential::Google(gcloud @ Google::Gcloud(..)) = &credential
+            && source.auth.is_none()
+            && !source.is_at_usual_host()
+            && gcloud.token(http, false, work).is_err()
+        {
+            (credential, signed_in_by) = (Credential::None, NOBODY.into());
+        }
         match credential {
             Credential::None
                 if source.kind == SourceKind::BigQuery && source.is_at_usual_host() =>
@@ -157,7 +167,7 @@ fn find(name: &str, source: &Source) -> Result<(Credential, String)> {
             place,
         ))
     };
-    let nothing = || Ok((Credential::None, "no credentials".into()));
+    let nothing = || Ok((Credential::None, NOBODY.into()));
     if source.auth == Some(Auth::None) {
         return nothing();
     }

@@ -147,11 +147,12 @@ impl Google {
 fn ask_gcloud(program: &Path, arguments: &[&str]) -> Result<SecretString> {
     let failed =
         |cause: &str| unreachable(format!("gcloud gave no token: {}", cause.trim())).help(SIGN_IN);
-    let output = Command::new(program)
-        .args(arguments)
-        .stdin(Stdio::null())
-        .output()
-        .map_err(|cause| failed(&cause.to_string()))?;
+    // Left to itself, gcloud asks the metadata address whether it is on a Google machine.
+    const PROBE: &str = "CLOUDSDK_CORE_CHECK_GCE_METADATA";
+    let mut command = Command::new(program);
+    command.args(arguments).env(PROBE, env::var_os(PROBE).unwrap_or("false".into()));
+    let output =
+        command.stdin(Stdio::null()).output().map_err(|cause| failed(&cause.to_string()))?;
     let token = String::from_utf8_lossy(&output.stdout);
     if !output.status.success() || token.trim().is_empty() {
         return Err(failed(

@@ -38,8 +38,7 @@ fn sql_type(kind: &FieldType) -> String {
         FieldType::Float => "DOUBLE".into(),
         FieldType::Bool => "BOOLEAN".into(),
         FieldType::Decimal(digits, scale) => format!("DECIMAL({digits}, {scale})"),
-        FieldType::Text => "VARCHAR".into(),
-        FieldType::Bytes => "BLOB".into(),
+        FieldType::Text | FieldType::Bytes => "VARCHAR".into(),
         FieldType::Json => "JSON".into(),
         FieldType::Date => "DATE".into(),
         FieldType::Time => "TIME".into(),
@@ -81,15 +80,13 @@ impl ResultWriter {
         let types: Vec<_> = numbered()
             .map(|(index, field)| format!("c{index}: {}", literal(&sql_type(&field.kind))))
             .collect();
-        let names: Vec<_> = numbered()
-            .map(|(index, field)| {
-                if field.name.is_empty() {
-                    format!("c{index}")
-                } else {
-                    format!("c{index} AS {}", identifier(&field.name))
-                }
-            })
-            .collect();
+        let output = |(index, field): (usize, &Field)| {
+            let column = format!("c{index}");
+            let name = identifier(if field.name.is_empty() { &column } else { &field.name });
+            let decode = if field.kind == FieldType::Bytes { "from_base64" } else { "" };
+            format!("{decode}({column}) AS {name}")
+        };
+        let names: Vec<_> = numbered().map(output).collect();
         let (engine, parquet) = (Engine::start(&self.results.folder)?, self.results.scratch()?);
         let sql = format!(
             "SET threads = 1;

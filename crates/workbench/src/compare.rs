@@ -1,10 +1,13 @@
 //! Two sides in, findings out.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use driftbook_analysis::{Compared, Side, Subject, Thresholds};
 use driftbook_formats::Format;
-use driftbook_model::{Change, Chart, Error, Result, Work, units::count};
+use driftbook_model::{Change, Chart, Error, Result, Run, Severity, Signal, Work, units::count};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -69,6 +72,18 @@ pub struct ComparisonReport {
     pub saved: bool,
 }
 
+impl ComparisonReport {
+    /// Whether it stops a CI job. A comparison of nothing is an error, since it would pass any change.
+    pub fn fails(&self, least: Severity) -> Result<bool> {
+        let Compared { benchmark_metrics, functions, tests } = self.compared;
+        match self.findings.iter().any(|finding| finding.fails(least)) {
+            false if benchmark_metrics + functions + tests == 0 => Err(Error::input("nothing was compared, so --fail-on has nothing to go by")
+                .help("the names differ between the sides. A Go name ends in its number of CPUs: run both sides with the same -cpu")),
+            fails => Ok(fails),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct SideSummary {
     pub label: String,
@@ -88,8 +103,12 @@ impl Workbench {
         let decisions = self.decisions()?;
         let format = request.format.as_deref().map(Format::named).transpose()?;
         let mut notes = Vec::new();
-        let base = self.side(&request.base, format, &mut notes, work)?;
-        let new = self.side(&request.new, format, &mut notes, work)?;
+        let mut base = self.side(&request.base, format, &mut notes, work)?;
+        let mut new = self.side(&request.new, format, &mut notes, work)?;
+        notes.extend([&mut base, &mut new].into_iter().filter_map(drop_copies));
+        if base.runs.iter().map(|run| &run.files).eq(new.runs.iter().map(|run| &run.files)) {
+            notes.push("The two sides are the same files.".into());
+        }
 
         work.doing("Comparing");
         let mut found = driftbook_analysis::compare(&base, &new, &thresholds)?;
@@ -177,6 +196,24 @@ fn side_from_files(
     Ok(Side { label: if name == "-" { "stdin" } else { name }.into(), runs })
 }
 
+/// The same measurements twice are no more evidence than once. Test reports can be alike and both real.
+fn drop_copies(side: &mut Side) -> Option<String> {
+    let (all, mut seen) = (side.runs.len(), BTreeSet::new());
+    side.runs.retain(|Run { info, files, .. }| {
+        let digests: Vec<_> = files.iter().map(|file| file.digest.clone()).collect();
+        info.signal == Signal::Test
+            || seen.insert((digests, info.commit_sha.clone(), info.job.clone(), info.tags.clone()))
+    });
+    let copies = all - side.runs.len();
+    (copies > 0).then(|| {
+        format!(
+            "{} has {} whose bytes repeat another's, and which count once.",
+            side.label,
+            count(copies, "run")
+        )
+    })
+}
+
 fn sentence(compared: Compared, findings: &[TriagedFinding], noise: usize) -> String {
     let subjects = [
         (compared.benchmark_metrics, "benchmark metric"),
@@ -204,13 +241,15 @@ fn sentence(compared: Compared, findings: &[TriagedFinding], noise: usize) -> St
         })
     });
     let outcomes: Vec<_> = outcomes.collect();
-    let or = |parts: &[String], none: &str| {
-        if parts.is_empty() { none.into() } else { parts.join(", ") }
-    };
+    let outcomes = if outcomes.is_empty() { "no findings".into() } else { outcomes.join(", ") };
+    if subjects.is_empty() {
+        let on_its_own = if findings.is_empty() {
+            String::new()
+        } else {
+            format!(" The new side alone shows {outcomes}.")
+        };
+        return format!("The two sides have no benchmark, function or test in common.{on_its_own}");
+    }
     let noise = if noise == 0 { String::new() } else { format!(" Left out as noise: {noise}.") };
-    format!(
-        "Compared {}: {}.{noise}",
-        or(&subjects, "nothing that both sides have"),
-        or(&outcomes, "no findings")
-    )
+    format!("Compared {}: {outcomes}.{noise}", subjects.join(", "))
 }

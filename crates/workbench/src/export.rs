@@ -82,15 +82,16 @@ impl Workbench {
         let extension = to.extension().map(|extension| extension.to_string_lossy().to_lowercase());
         match extension.as_deref().filter(|_| !to.is_dir()) {
             Some("md" | "markdown") => {
-                if to
-                    .canonicalize()
-                    .is_ok_and(|to| open.path.canonicalize().is_ok_and(|own| own == to))
-                {
-                    return Err(Error::input(format!(
-                        "{} is the investigation itself",
+                let [to_file, own, others] = [to, &open.path, &self.investigations_folder()]
+                    .map(|path| path.canonicalize().ok());
+                if to_file.is_some_and(|to| {
+                    Some(&to) == own.as_ref() || others.is_some_and(|folder| to.starts_with(folder))
+                }) {
+                    let message = format!(
+                        "{} is an investigation, which a report would overwrite",
                         to.display()
-                    ))
-                    .help("export to another file"));
+                    );
+                    return Err(Error::input(message).help("export to another file"));
                 }
                 let (text, failures) = self.report(open, work)?;
                 files::replace(to, &text)?;

@@ -21,10 +21,9 @@ use crate::{
     workspace::Workspace,
 };
 
-/// WebDriver's characters for keys. A modifier stays down until `RELEASE`.
+/// WebDriver's characters for keys. A modifier stays down for the rest of the text.
 pub const CONTROL: &str = "\u{e009}";
 pub const ENTER: &str = "\u{e007}";
-pub const RELEASE: &str = "\u{e000}";
 
 pub struct Window {
     client: Client,

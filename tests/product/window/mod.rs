@@ -3,7 +3,7 @@ mod queries;
 
 use std::path::Path;
 
-use driver::{CONTROL, ENTER, RELEASE, Window};
+use driver::{CONTROL, ENTER, Window};
 
 use crate::{comparing::two_releases, corpus::corpus, processes::eventually, workspace::Workspace};
 
@@ -32,7 +32,7 @@ fn the_main_job(workspace: &Workspace, [old, new]: [&Path; 2], samples: usize) {
     window.type_in("Prose", "It is **real**.");
     window.press("+ SQL");
     window.shows("Ctrl+Enter runs it");
-    window.type_in("SQL", &format!("select 'n=' || count(*) as total from benchmark_samples where metric = 'time'{CONTROL}{ENTER}{RELEASE}"));
+    window.type_in("SQL", &format!("select 'n=' || count(*) as total from benchmark_samples where metric = 'time'{CONTROL}{ENTER}"));
     let answer = format!("n={samples}");
     window.shows(&answer);
     window.press("Export CSV");
@@ -89,12 +89,14 @@ fn the_inbox_follows_the_command_line_and_works_from_the_keyboard() {
     window.shows("three signals agree");
     window.screenshot("findings");
 
+    window.press("Copy as Markdown");
+    window.shows("Copied");
     window.keys("j");
     window.shows("checkout › finishes in time");
     window.choose("Triage", "False alarm");
     eventually("the decision", || (workspace.json("findings")["hidden"] == 1).then_some(()));
 
-    window.keys(&format!("{CONTROL}k{RELEASE}"));
+    window.keys(&format!("{CONTROL}k"));
     window.shows("Go to Data");
     window.keys("slowdown");
     window.screenshot("palette");
@@ -131,6 +133,7 @@ fn an_investigation_follows_its_file_and_shows_its_text_as_text() {
     window.script("document.querySelector('.grid').scrollTop = 1e9");
     window.shows("row 1999999");
 
+    window.click("//*[@aria-label='Cell name']");
     window.press("Delete cell");
     eventually("the deletion", || {
         (!workspace.read("investigations/notes.md").contains("many")).then_some(())

@@ -1,8 +1,9 @@
-use super::driver::{CONTROL, ENTER, RELEASE, Window};
+use super::driver::{CONTROL, ENTER, Window};
 use crate::{mirroring::daily_failures, processes::eventually};
 
 fn replace(window: &Window, label: &str, text: &str) {
-    window.type_in(label, &format!("{CONTROL}a{RELEASE}{text}"));
+    window.type_in(label, &format!("{CONTROL}a"));
+    window.keys(text);
 }
 
 #[test]
@@ -23,7 +24,7 @@ fn from_form_to_preview_to_approval_to_result_and_then_offline_to_the_same_resul
     window.screenshot("query-dear");
     replace(&window, "since", "-1d");
     window.shows("Over $1.00, so it needs your approval.");
-    window.type_in("Final SQL", &format!("{CONTROL}{ENTER}{RELEASE}"));
+    window.type_in("Final SQL", &format!("{CONTROL}{ENTER}"));
     window.shows("nothing was billed");
     assert_eq!(bigquery.billed_jobs(), 0);
 

@@ -38,10 +38,10 @@ pub struct Compare {
 #[derive(Args)]
 struct Thresholds {
     /// The least change of a benchmark that is a finding
-    #[arg(long, value_name = "PERCENT")]
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_effect: Option<f64>,
     /// The change of a benchmark that is critical
-    #[arg(long, value_name = "PERCENT")]
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
     critical_effect: Option<f64>,
     /// The share of false discoveries that is tolerated
     #[arg(long, value_name = "FRACTION")]
@@ -50,14 +50,18 @@ struct Thresholds {
     #[arg(long, value_name = "POINTS")]
     function_delta: Option<f64>,
     /// The least self share of a new hotspot
-    #[arg(long, value_name = "PERCENT")]
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
     new_hotspot: Option<f64>,
     /// The change of self share that is critical
     #[arg(long, value_name = "POINTS")]
     critical_delta: Option<f64>,
     /// The self share of a new hotspot that is critical
-    #[arg(long, value_name = "PERCENT")]
+    #[arg(long, value_name = "PERCENT", value_parser = percent)]
     critical_hotspot: Option<f64>,
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches('%').parse().map_err(|_| "write it as 5 or 5%")
 }
 
 impl Compare {
@@ -112,7 +116,7 @@ impl Compare {
             out.note(format!("Saved {} to the inbox.", count(report.findings.len(), "finding")));
         }
         // A gate must hold even when nobody reads the output to its end.
-        if self.fail_on.is_some_and(|least| report.findings.iter().any(|one| one.fails(least))) {
+        if self.fail_on.map_or(Ok(false), |least| report.fails(least))? {
             return Ok(Exit::Regression);
         }
         printed.map(|()| Exit::Done)

@@ -132,10 +132,11 @@ pub fn short_table(findings: &[TriagedFinding]) -> Excerpt {
             finding.title.clone(),
             finding.delta_text.clone(),
             finding.levels_text.clone(),
+            finding.confidence.to_string(),
         ]
     };
     words(
-        ["id", "severity", "change", "measure", "subject", "by", "before → after"],
+        ["id", "severity", "change", "measure", "subject", "by", "before → after", "confidence"],
         findings.iter().map(row),
     )
 }

@@ -100,7 +100,10 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     let mut report = Report::default();
     loop {
         let offset = reader.buffer_position();
-        match reader.read_event().map_err(|cause| fault(reader.error_position(), &cause))? {
+        match reader.read_event().map_err(|cause| {
+            fault(reader.error_position(), &cause)
+                .help("the XML is malformed there, or the file was cut short")
+        })? {
             Event::Start(element) => {
                 report.open(&element).map_err(|cause| fault(offset, &cause))?
             }

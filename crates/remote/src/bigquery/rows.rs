@@ -1,6 +1,5 @@
 //! From BigQuery's `{"f": [{"v": …}]}` to plain values.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use driftbook_model::{Error, Field, FieldType, Result, Time};
 use serde_json::Value;
 
@@ -109,10 +108,6 @@ impl Column {
             ("TIMESTAMP", Value::String(text)) => timestamp(&text).ok_or_else(unreadable)?.into(),
             ("JSON", Value::String(text)) => {
                 serde_json::from_str(&text).map_err(|_| unreadable())?
-            }
-            ("BYTES", Value::String(text)) => {
-                let bytes = BASE64_STANDARD.decode(text).map_err(|_| unreadable())?;
-                bytes.iter().map(|byte| format!("\\x{byte:02X}")).collect::<String>().into()
             }
             (_, other) => other,
         })

@@ -66,6 +66,10 @@ impl ImportReport {
 impl Workbench {
     /// A file that cannot be read is reported, and stops none of the others.
     pub fn import(&self, request: &ImportRequest, work: &Work) -> Result<ImportReport> {
+        if request.details.commit.as_deref().is_some_and(|commit| commit.starts_with("HEAD")) {
+            return Err(Error::input("HEAD names another commit tomorrow")
+                .help("give the hash, as in --commit $(git rev-parse HEAD)"));
+        }
         let mut report = ImportReport::default();
         let format = request.format.as_deref().map(Format::named).transpose()?;
         let leftovers = read_runs(&request.paths, format, &request.details, work, |runs| {

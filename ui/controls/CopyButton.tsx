@@ -1,0 +1,31 @@
+import { useMutation } from "@tanstack/react-query";
+import type { ReactElement, ReactNode } from "react";
+import { Button } from "./Button";
+
+const SAID_FOR_MS = 3000;
+
+export function CopyButton({
+  text,
+  children,
+}: {
+  text: () => Promise<string>;
+  children: ReactNode;
+}): ReactElement {
+  const copying = useMutation({
+    mutationFn: (written: Promise<void>) => written,
+    onSuccess: () => void setTimeout(() => copying.reset(), SAID_FOR_MS),
+  });
+  // The clipboard may be written only during the click, so it is given the promise of the text.
+  const copy = (): void => {
+    const content = text().then((text) => new Blob([text], { type: "text/plain" }));
+    copying.mutate(navigator.clipboard.write([new ClipboardItem({ "text/plain": content })]));
+  };
+  return (
+    <>
+      <span role="status" className={copying.error ? "clip worse" : "muted"}>
+        {copying.isSuccess ? "Copied" : copying.error?.message}
+      </span>
+      <Button onClick={copy}>{children}</Button>
+    </>
+  );
+}
