@@ -22,7 +22,7 @@ export function ParameterForm({ parameters, given }: Props): ReactElement | null
         return (
           <div key={name} className={isWide ? "wide" : undefined}>
             <span className="clip muted" title={label}>
-              <code>{name}</code> {label}
+              {label} <code>@{name}</code>
             </span>
             {options.length > 0 && !is_list ? (
               <Choice

@@ -47,9 +47,12 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
       : []),
     ...(failure?.sql === sql ? [failure] : []),
   ];
-  // A key spends nothing that needs a yes: with a limit of 0, only what is free runs.
-  const runByKey = (): void =>
-    asking.run(isCurrent && preview && !preview.needs_approval ? preview.consent_usd : 0);
+  // A key never agrees to a price: where one needs a yes, it only goes to the button.
+  const runByKey = (): void => {
+    if (isCurrent && preview?.needs_approval)
+      document.querySelector<HTMLElement>(".price-bar .primary")?.focus();
+    else if (isCurrent || place === "local") asking.run(isCurrent ? (preview?.consent_usd ?? 0) : 0);
+  };
 
   return (
     <section className="pane" aria-label="Query">

@@ -9,7 +9,7 @@ import { Table } from "../sql/Table";
 const COLUMNS = [
   { name: "Time (UTC)", width: 132 },
   { name: "Source", width: 90 },
-  { name: "Query", width: 320 },
+  { name: "Query", width: 420 },
   { name: "Estimated", width: 100, isNumber: true },
   { name: "Billed", width: 110, isNumber: true },
   { name: "Cost", width: 100, isNumber: true },

@@ -23,9 +23,9 @@ fn from_form_to_preview_to_approval_to_result_and_then_offline_to_the_same_resul
     window.shows("The last 3 days would be 960 GB · $6.00.");
     window.screenshot("query-dear");
     replace(&window, "since", "-1d");
-    window.shows("Over $1.00, so it needs your approval.");
+    window.shows("320 GB · $2.00 Over $1.00, so it needs your approval.");
     window.type_in("Final SQL", &format!("{CONTROL}{ENTER}"));
-    window.shows("nothing was billed");
+    assert_eq!(window.script("return document.activeElement.innerText"), "Run for $2.00");
     assert_eq!(bigquery.billed_jobs(), 0);
 
     window.double_press("Run for $2.00");

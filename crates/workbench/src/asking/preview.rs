@@ -249,7 +249,8 @@ impl Workbench {
         if refusals > 0 && !overrides {
             let message =
                 format!("{} refused this query, and nothing was billed", count(refusals, "check"));
-            return Err(Error::input(message).help("mend the SQL, or go on with --override-checks"));
+            return Err(Error::input(message)
+                .help("mend the SQL, or override the checks (--override-checks)"));
         }
         bigquery?.dry_run(query, parsed.is_ok(), work)
     }
