@@ -171,7 +171,7 @@ fn the_demo_shows_three_signals_at_one_commit_and_asking_again_changes_nothing()
                     WHERE change = 'regression' AND tags['data'] = 'simulated' GROUP BY at_commit HAVING count(*) > 1";
     assert_eq!(workspace.sql(agreeing), json!([{"signals": ["benchmark", "profile", "test"]}]));
     assert_eq!(
-        workspace.sql("SELECT subject FROM findings WHERE change = 'unstable'"),
+        workspace.sql("SELECT subject FROM findings WHERE change = 'unstable' AND signal = 'test'"),
         json!([{"subject": "auth › token expires on logout"}])
     );
     assert_eq!(workspace.sql("FROM findings WHERE subject LIKE '%Cart/merge%'"), json!([]));

@@ -39,7 +39,7 @@ fn a_report_says_what_failed_or_is_missing_in_its_place() {
         .says("notes.md, cell bad:");
     let report = workspace.read("out/report.md");
     for part in [
-        "**This query failed:**",
+        "**This cell failed:**",
         "finding abc123 is not in this store. It said: It was slow.",
         "| 42 |",
     ] {

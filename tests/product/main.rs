@@ -1,6 +1,7 @@
 //! The whole product, as people and scripts use it. It is one binary, since each takes long to link.
 #![allow(clippy::unwrap_used)]
 
+mod artifacts;
 mod comparing;
 mod corpus;
 mod engines;
@@ -10,6 +11,7 @@ mod mirroring;
 mod paying;
 mod processes;
 mod querying;
+mod reviewing;
 mod samples;
 mod saved_queries;
 mod signing_in;

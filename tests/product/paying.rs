@@ -61,7 +61,7 @@ fn a_cheap_query_is_paid_once_and_is_then_free_offline_and_a_local_table() {
     is_whole(ask(&workspace, &["--offline"]).says("cached, free · from just now"));
     is_whole(workspace.run(&[
         "sql",
-        "SELECT  n\nFROM shop.small; -- again",
+        "select  n\nfrom shop.small; -- again",
         "--on",
         "ci",
         "--format",

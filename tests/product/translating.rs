@@ -24,6 +24,7 @@ fn expressions_keep_their_meaning() {
         ("CONCAT('a', NULL)", Value::Null),
         ("GREATEST(1, NULL)", Value::Null),
         ("7 / 2", json!(3.5)),
+        ("24 * 60 * 60 * 1000 * 30", json!(2_592_000_000_u64)),
         ("SAFE_DIVIDE(1, 0)", Value::Null),
         ("DIV(-7, 2) * 10 + MOD(-7, 2)", json!(-31)),
         ("0.1 + 0.2 = 0.3", json!(false)),
@@ -66,6 +67,11 @@ fn nulls_sort_first_and_an_alias_groups_before_a_column() {
         "{table}SELECT * EXCEPT (name) FROM t QUALIFY ROW_NUMBER() OVER (ORDER BY name) = 1"
     ));
     assert_eq!(ranked.exits(0).json(), json!([{"n": 3}]));
+    let shadowed = "SELECT IFNULL(name, 'z') AS name FROM t QUALIFY ROW_NUMBER() OVER () > 0 AND name != 'a' ORDER BY LOWER(name) DESC";
+    assert_eq!(
+        column(&translated(&format!("{table}{shadowed}")).exits(0).json(), "name"),
+        json!(["z", "A"])
+    );
     let listed = translated(&format!(
         "{table}SELECT ARRAY_AGG(name IGNORE NULLS ORDER BY name LIMIT 1) AS `order` FROM t"
     ));
@@ -78,6 +84,7 @@ fn what_would_come_out_otherwise_is_refused() {
     for sql in [
         "SELECT APPROX_COUNT_DISTINCT(1)",
         "SELECT CAST(1.0 AS STRING)",
+        "SELECT ROUND(27.3) || '%'",
         "SELECT CAST(1 AS NUMERIC)",
         "SELECT DATE_TRUNC(CURRENT_DATE(), WEEK)",
         "SELECT DATE(CURRENT_TIMESTAMP(), 'America/New_York')",

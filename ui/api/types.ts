@@ -62,7 +62,7 @@ export type Cell = { "kind": "prose", text: string, } | { "kind": "sql", name: s
 /**
  * The fence's other words, which are kept as they are.
  */
-options: Array<string>, } | { "kind": "findings", findings: Array<FindingRef>, options: Array<string>, };
+options: Array<string>, } | { "kind": "findings", findings: Array<FindingRef>, options: Array<string>, } | { "kind": "review", pr: number, options: Array<string>, };
 
 export type Change = "regression" | "unstable" | "changed" | "improvement" | "inconclusive" | "noise";
 
@@ -378,6 +378,8 @@ label: string, };
 
 export type Policy = { price: number, per: PriceUnit, approve_above: number, narrow_above: number, daily_budget: number | null, monthly_budget: number | null, };
 
+export type PrRun = { run_id: string, old_sha: string | null, new_sha: string | null, time: Time | null, arches: Array<string>, };
+
 export type Preview = { 
 /**
  * As it is sent.
@@ -448,6 +450,66 @@ export type Removal = { runs: number,
  */
 findings: number, };
 
+export type Review = { pr: number, title: string, 
+/**
+ * The likely signal, in a sentence.
+ */
+headline: string, notes: Array<string>, 
+/**
+ * What could not be had, and why.
+ */
+missing: Array<string>, 
+/**
+ * Newest first.
+ */
+runs: Array<PrRun>, 
+/**
+ * Worst first.
+ */
+rows: Array<ReviewedRow>, 
+/**
+ * Noisy rows under their threshold, which are context and no findings.
+ */
+noisy: Section, 
+/**
+ * Prebuilt flame graphs: each one's name, and the id of its run.
+ */
+pictures: Array<[string, string]>, made_at: Time, };
+
+export type ReviewRequest = { pr: number, 
+/**
+ * A `perf-ci` source. Without one, the workspace's only such, or else the public dashboard.
+ */
+source: string | null, 
+/**
+ * A `clickhouse` source for master's counts, found likewise.
+ */
+master: string | null, filter: RowFilter, artifacts: boolean, 
+/**
+ * Also asks again for what has been fetched.
+ */
+refresh: boolean, };
+
+export type Reviewed = { 
+/**
+ * One for each of the review's rows, in the same order.
+ */
+findings: Array<TriagedFinding>, review: Review, 
+/**
+ * The name of the investigation that shows it.
+ */
+investigation: string, };
+
+export type ReviewedRow = { group: RowGroup, finding: Finding, chart: Chart, query: string, master_class: string, sections: Array<Section>, };
+
+export type RowFilter = { arch?: string, metric?: string, test?: string, 
+/**
+ * Only the rows that this run marks as changed. The others still count as evidence.
+ */
+run?: string, };
+
+export type RowGroup = "slowdowns" | "speedups" | "noisy";
+
 export type RunDetails = { commit?: string, commit_time?: Time, branch?: string, time?: Time, label?: string, job?: string, url?: string, tags: { [key in string]: string }, };
 
 export type RunId = string;
@@ -480,13 +542,23 @@ with: Array<[string, string]>,
  */
 next: Array<string>, sql: string, };
 
+export type ScanRequest = { since?: Time, signal?: Signal, branch?: string, job?: string, tags: { [key in string]: string }, };
+
+export type Scanned = { 
+/**
+ * Worst first.
+ */
+findings: Array<TriagedFinding>, summary: string, };
+
+export type Section = { title: string, link: string | null, header: Array<string>, rows: Array<Array<string>>, sentences: Array<string>, };
+
 export type Selection = string | Array<RunId>;
 
 export type Severity = "info" | "warning" | "critical";
 
 export type SideSummary = { label: string, runs: number, };
 
-export type Signal = "benchmark" | "profile" | "test";
+export type Signal = "benchmark" | "profile" | "test" | "artifact";
 
 export type Source = { kind: SourceKind, 
 /**
@@ -496,7 +568,11 @@ url: string | null,
 /**
  * The Google project that pays.
  */
-project: string | null, location: string | null, user: string | null, auth: Auth | null, };
+project: string | null, location: string | null, user: string | null, auth: Auth | null, 
+/**
+ * Where a dashboard's jobs leave their files.
+ */
+artifacts_url: string | null, };
 
 export type SourceEntry = { name: string, kind: SourceKind, url: string, project: string | null, 
 /**
@@ -508,7 +584,7 @@ trusted: boolean, tested_at: Time | null,
  */
 problem: string | null, fetched_at: Time | null, };
 
-export type SourceKind = "bigquery" | "clickhouse";
+export type SourceKind = "bigquery" | "clickhouse" | "perf-ci";
 
 export type Spending = { 
 /**
@@ -615,6 +691,12 @@ export type Operations = {
   runs: { takes: Record<string, never>, gives: Array<RunInfo> },
   remove_runs: { takes: { selections: Array<Selection> }, gives: Removal },
   compare: { takes: { request: CompareRequest }, gives: Comparison },
+  scan: { takes: { request: ScanRequest }, gives: Scanned },
+  review: { takes: { request: ReviewRequest }, gives: Reviewed },
+  stored_review: { takes: { pr: number, options: Array<string> }, gives: Reviewed },
+  review_again: { takes: { pr: number, options: Array<string>, artifacts: boolean }, gives: Reviewed },
+  review_markdown: { takes: { pr: number, options: Array<string> }, gives: string },
+  picture: { takes: { run: string }, gives: string },
   findings: { takes: Record<string, never>, gives: Array<ListedFinding> },
   finding: { takes: { id: string }, gives: ChartedFinding },
   finding_markdown: { takes: { id: string }, gives: string },

@@ -17,9 +17,7 @@ export function ImportCard(): ReactElement {
     <section className="card" aria-label="Import">
       <div className="card-head">
         <h2>Import</h2>
-        <span className="muted clip grow">
-          Drop Go benchmarks, JUnit XML, pprof or folded stacks anywhere
-        </span>
+        <span className="muted clip grow">Drop benchmark results, profiles or test reports anywhere</span>
         <Button onClick={() => void pickAndImport(false)}>Import files…</Button>
         <Button onClick={() => void pickAndImport(true)}>Import a folder…</Button>
       </div>

@@ -7,10 +7,12 @@ import { Button, IconButton } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { capitalised, count, minute, shortCommit } from "../controls/words";
+import { Picture } from "../review/Picture";
+import { go } from "../shell/route";
 import { Table } from "../sql/Table";
 import { pickedRuns, SIDES, sides, toggleRun } from "./sides";
 
-const NOUNS = { benchmark: "benchmark", profile: "stack", test: "test" };
+const NOUNS = { benchmark: "benchmark", profile: "stack", test: "test", artifact: "line" };
 const COLUMNS = [
   { name: "Compare as", width: 116 },
   { name: "Source", width: 200 },
@@ -25,6 +27,11 @@ const COLUMNS = [
 export function RunsCard({ runs }: { runs: RunInfo[] }): ReactElement {
   const picked = useShared(sides);
   const [search, setSearch] = useState("");
+  const [viewed, setViewed] = useState<RunInfo | null>(null);
+  const scanning = useAction(
+    "scan",
+    ({ findings }) => findings.length > 0 && go({ place: "findings", item: findings[0]?.id }),
+  );
   const [doomed, setDoomed] = useState<RunInfo | null>(null);
   const remove = useAction("remove_runs", () => setDoomed(null));
   const words = (run: RunInfo): string =>
@@ -32,16 +39,23 @@ export function RunsCard({ runs }: { runs: RunInfo[] }): ReactElement {
   const shown = runs.filter((run) => words(run).toLowerCase().includes(search.toLowerCase()));
 
   const cells = (run: RunInfo): ReactNode[] => [
-    SIDES.map((side) => (
-      <Button
-        key={side}
-        aria-label={`${run.source} as ${side}`}
-        aria-pressed={pickedRuns(picked[side]).includes(run.run_id)}
-        onClick={() => toggleRun(side, run.run_id)}
-      >
-        {capitalised(side)}
+    run.format === "svg" ? (
+      <Button key="view" onClick={() => setViewed(viewed === run ? null : run)}>
+        View
       </Button>
-    )),
+    ) : (
+      run.signal !== "artifact" &&
+      SIDES.map((side) => (
+        <Button
+          key={side}
+          aria-label={`${run.source} as ${side}`}
+          aria-pressed={pickedRuns(picked[side]).includes(run.run_id)}
+          onClick={() => toggleRun(side, run.run_id)}
+        >
+          {capitalised(side)}
+        </Button>
+      ))
+    ),
     <span key="source" title={`${run.source}\n${run.run_id}`}>
       {run.source}
     </span>,
@@ -67,6 +81,9 @@ export function RunsCard({ runs }: { runs: RunInfo[] }): ReactElement {
           value={search}
           onChange={(event) => setSearch(event.target.value)}
         />
+        {runs.some(({ format }) => format === "clickhouse-metrics" || format === "clickhouse-perf-py") && (
+          <Button onClick={() => scanning.mutate({ request: { tags: {} } })}>Scan</Button>
+        )}
         <ExportButton what={{ kind: "runs" }}>Export CSV</ExportButton>
       </div>
       {doomed && (
@@ -80,8 +97,10 @@ export function RunsCard({ runs }: { runs: RunInfo[] }): ReactElement {
           </Button>
         </div>
       )}
-      <FailureNote failure={remove.error} />
+      <FailureNote failure={remove.error ?? scanning.error} />
+      {scanning.data && <p className="card-body">{scanning.data.summary}</p>}
       <Table label="Stored runs" columns={COLUMNS} records={shown} cells={cells} />
+      {viewed && <Picture run={viewed.run_id} name={viewed.source} />}
     </section>
   );
 }

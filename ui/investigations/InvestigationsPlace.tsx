@@ -1,17 +1,22 @@
 import "./investigations.css";
 import type { ReactElement } from "react";
 import { useAction, useRead } from "../api/hooks";
+import { useShared } from "../api/shared";
 import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { FailureNote } from "../controls/FailureNote";
 import { age } from "../controls/words";
-import { go } from "../shell/route";
+import { ReviewForm } from "../review/ReviewForm";
+import { go, isAskingForReview } from "../shell/route";
 import { draftOf } from "./drafts";
 import { Notebook } from "./Notebook";
 
 export function InvestigationsPlace({ item }: { item?: string }): ReactElement {
   const { data: all, error } = useRead("investigations", {}, { follows: ["files_stamp"] });
-  const open = (name: string): void => go({ place: "investigations", item: name });
+  const isAsking = useShared(isAskingForReview);
+  const open = (name: string): void => {
+    go({ place: "investigations", item: name });
+  };
   const create = useAction("new_investigation", ({ name }) => open(name));
   const selected = item ?? all?.[0]?.name;
   const createButton = (
@@ -19,7 +24,7 @@ export function InvestigationsPlace({ item }: { item?: string }): ReactElement {
       New investigation
     </Button>
   );
-  if (all && !selected) {
+  if (all && !selected && !isAsking) {
     return (
       <Empty title="No investigations yet" actions={createButton}>
         An investigation is one Markdown file with prose, SQL and findings. Start an empty one, or press
@@ -50,7 +55,7 @@ export function InvestigationsPlace({ item }: { item?: string }): ReactElement {
           ))}
         </div>
       </section>
-      {selected && <Opened key={selected} name={selected} />}
+      {isAsking ? <ReviewForm /> : selected && <Opened key={selected} name={selected} />}
     </>
   );
 }

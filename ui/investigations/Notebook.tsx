@@ -5,6 +5,7 @@ import { useShared } from "../api/shared";
 import type { Cell } from "../api/types";
 import { Button, IconButton } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
+import { ReviewCell } from "../review/ReviewCell";
 import { go } from "../shell/route";
 import { type Draft, type KeyedCell, keyed } from "./draft";
 import { FindingsCell } from "./FindingsCell";
@@ -94,6 +95,7 @@ export function Notebook({ name, draft }: { name: string; draft: Draft }): React
               <div key={key} className="cell" data-cell={key} tabIndex={-1}>
                 {cell.kind === "prose" && <ProseCell cell={cell} {...shared} />}
                 {cell.kind === "sql" && <SqlCell cell={cell} {...shared} />}
+                {cell.kind === "review" && <ReviewCell cell={cell} {...shared} />}
                 {cell.kind === "findings" && <FindingsCell cell={cell} {...shared} />}
                 <div className="cell-tools">
                   <IconButton

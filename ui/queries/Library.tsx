@@ -6,7 +6,12 @@ import { FailureNote } from "../controls/FailureNote";
 import { age, count, dollars } from "../controls/words";
 import { openQuery, openScratch } from "./opening";
 
-export const ENGINES = { local: "local", bigquery: "BigQuery", clickhouse: "ClickHouse" };
+export const ENGINES = {
+  local: "local",
+  bigquery: "BigQuery",
+  clickhouse: "ClickHouse",
+  "perf-ci": "Performance dashboard",
+};
 
 export function Library({ selected }: { selected: string | undefined }): ReactElement {
   const [list, setList] = useState<"library" | "history">("library");

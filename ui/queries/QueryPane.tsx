@@ -23,7 +23,7 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
 
   const name = question.kind === "saved" ? question.name : "query";
   const fitting = sources.filter(
-    ({ kind }) => question.kind === "text" || kind === query?.engine || query?.engine === "local",
+    ({ kind }) => kind !== "perf-ci" && (question.kind === "text" || kind === query?.engine),
   );
   const places: [string, string][] = [
     ["local", "On the local store"],

@@ -5,6 +5,7 @@ import { FailureNote } from "../controls/FailureNote";
 import { capitalised } from "../controls/words";
 import { pickAndImport } from "../data/importing";
 import { openQuery } from "../queries/opening";
+import { askForReview } from "../review/ReviewForm";
 import { go, PLACES, type Route } from "./route";
 
 type Entry = { key: string; words: string; detail?: string; act: () => void };
@@ -40,6 +41,14 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
     })),
     Commands: [
       { key: "new", words: "New investigation", act: () => create.mutate({ title: null, findings: [] }) },
+      {
+        key: "review",
+        words: "Review a PR…",
+        act: () => {
+          onClose();
+          askForReview();
+        },
+      },
       { key: "files", words: "Import files…", act: importing(false) },
       { key: "folder", words: "Import a folder…", act: importing(true) },
       { key: "demo", words: "Load the simulated demo", act: () => demo.mutate({}) },

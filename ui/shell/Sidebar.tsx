@@ -2,6 +2,7 @@ import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
 import { useShared } from "../api/shared";
 import { capitalised } from "../controls/words";
+import { askForReview } from "../review/ReviewForm";
 import { go, PLACES, type Route, route } from "./route";
 
 const MOST_RECENT = 5;
@@ -29,6 +30,9 @@ export function Sidebar(): ReactElement {
           {counts[place] || null}
         </button>
       ))}
+      <button type="button" className="muted" onClick={askForReview}>
+        Review a PR…
+      </button>
       {investigations.length > 0 && <h2>Recent</h2>}
       {investigations.slice(0, MOST_RECENT).map(({ name, title }) => (
         <button

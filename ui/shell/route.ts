@@ -10,10 +10,15 @@ export type Route = {
 
 export const route = new Shared<Route>({ place: "findings" });
 
+/** While this holds, Investigations shows the form for a review. */
+export const isAskingForReview = new Shared(false);
+
 const lastItems = new Map<Route["place"], string>();
 
 /** Without an item, a place shows the one that it showed last. */
-export function go({ place, item = lastItems.get(place) }: Route): void {
+export function go({ place, item: given }: Route): void {
+  const [item, wasGiven] = [given ?? lastItems.get(place), given !== undefined];
   if (item !== undefined) lastItems.set(place, item);
+  if (place !== "investigations" || wasGiven) isAskingForReview.set(false);
   route.set({ place, item });
 }

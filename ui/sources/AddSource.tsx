@@ -8,7 +8,7 @@ import { Field } from "../controls/Field";
 
 export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
   const [kind, setKind] = useState<SourceKind>("bigquery");
-  const [typed, setTyped] = useState({ name: "", project: "", user: "", url: "" });
+  const [typed, setTyped] = useState({ name: "", project: "", user: "", url: "", artifacts: "" });
   const adding = useAction("add_source", onClose);
   const field = (key: keyof typeof typed) => ({
     value: typed[key],
@@ -21,6 +21,7 @@ export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
     user: (kind === "clickhouse" && typed.user) || null,
     location: null,
     auth: null,
+    artifacts_url: (kind === "perf-ci" && typed.artifacts) || null,
   };
   return (
     <form
@@ -47,6 +48,7 @@ export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
             options={[
               ["bigquery", "BigQuery"],
               ["clickhouse", "ClickHouse"],
+              ["perf-ci", "Performance dashboard"],
             ]}
           />
           <Field label="Name" size={10} placeholder="ci" {...field("name")} />
@@ -57,6 +59,9 @@ export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
             <Field label="User" size={10} placeholder="optional" {...field("user")} />
           )}
           <Field label="Address" size={34} placeholder="the usual one" {...field("url")} />
+          {kind === "perf-ci" && (
+            <Field label="Artifacts" size={34} placeholder="the usual address" {...field("artifacts")} />
+          )}
         </div>
       </div>
       <FailureNote failure={adding.error} />

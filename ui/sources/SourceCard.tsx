@@ -38,7 +38,7 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
         <Button disabled={testing.isPending} onClick={() => testing.mutate({ name })}>
           Test
         </Button>
-        <Button {...toggle("sign in")}>Sign in</Button>
+        {kind !== "perf-ci" && <Button {...toggle("sign in")}>Sign in</Button>}
         {kind === "bigquery" && <Button {...toggle("fetch")}>Mirror CI data</Button>}
         <Button {...toggle("remove")}>Remove</Button>
       </div>

@@ -4,6 +4,7 @@ mod benchmarks;
 mod draft;
 mod pairing;
 mod profiles;
+pub mod review;
 pub mod stats;
 mod test_results;
 mod thresholds;

@@ -21,7 +21,7 @@ fn run(data: Measurements) -> Run {
         items: data.items(),
         missing_files: Vec::new(),
     };
-    Run { info, files: vec![RunFile { name: "file".into(), digest }], data }
+    Run { info, files: vec![RunFile { name: "file".into(), digest }], data, records: Vec::new() }
 }
 
 fn at_commit(number: usize, mut run: Run) -> Run {

@@ -193,7 +193,12 @@ impl<'a> Reader<'a> {
                 let declared = self.declared.get(unit).copied().unwrap_or_default();
                 in_base_units(benchmark, unit, declared, values)
             });
-            ParsedRun { data: Measurements::Benchmarks(series.collect()), time: None, tags }
+            ParsedRun {
+                data: Measurements::Benchmarks(series.collect()),
+                time: None,
+                tags,
+                records: Vec::new(),
+            }
         });
         Ok(Parsed { runs: runs.collect(), warnings })
     }

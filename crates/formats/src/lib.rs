@@ -1,19 +1,22 @@
 //! Bytes in, measurements out. Each format is one module and one line of [`FORMATS`].
 //!
-//! No reader opens a file or looks at a file's name: extensions lie.
+//! No reader opens a file, and only `perf_ci` looks at a file's name: extensions lie.
 
+mod archive;
 mod compression;
 mod content;
 mod folded;
 mod go_bench;
 mod junit;
+pub mod perf_ci;
 mod pprof;
 
 use std::fmt;
 
-use driftbook_model::{Error, Measurements, Signal, Tags, Time};
+use driftbook_model::{Error, Measurements, Record, Signal, Tags, Time};
 
-pub use compression::MAX_BYTES;
+pub use archive::{is_archive, members};
+pub use compression::{MAX_BYTES, expand};
 use content::Content;
 
 /// A kind of result file.
@@ -73,11 +76,15 @@ pub struct ParsedRun {
     /// When it ran, if the file says.
     pub time: Option<Time>,
     pub tags: Tags,
+    pub records: Vec<Record>,
 }
 
 impl Parsed {
     fn single(data: Measurements, time: Option<Time>, warnings: Vec<String>) -> Self {
-        Self { runs: vec![ParsedRun { data, time, tags: Tags::new() }], warnings }
+        Self {
+            runs: vec![ParsedRun { data, time, tags: Tags::new(), records: Vec::new() }],
+            warnings,
+        }
     }
 }
 
@@ -146,7 +153,10 @@ pub const HEAD_BYTES: usize = 8192;
 
 /// Whether a file that starts with `head` is worth reading to its end.
 pub fn may_be_result(head: &[u8]) -> bool {
-    compression::is_compressed(head) || content::is_text(head) || pprof::starts_profile(head)
+    compression::is_compressed(head)
+        || is_archive(head)
+        || content::is_text(head)
+        || pprof::starts_profile(head)
 }
 
 /// A finite decimal number. Rust's own parser also takes `inf` and `NaN`.

@@ -262,7 +262,8 @@ proptest! {
                 let sound = match run.data {
                     Measurements::Benchmarks(all) => all.iter().flat_map(|s| &s.values).all(|v| v.is_finite()),
                     Measurements::Profile(profile) => profile.total(profile.default_type).is_finite(),
-                    Measurements::Tests(reports) => reports[0].cases.len() >= reports[0].results.len(),
+                    Measurements::Artifact(_) => unreachable!(),
+Measurements::Tests(reports) => reports[0].cases.len() >= reports[0].results.len(),
                 };
                 prop_assert!(sound);
             }

@@ -30,6 +30,8 @@ pub enum Signal {
     Benchmark,
     Profile,
     Test,
+    /// A log or a picture, which measures nothing.
+    Artifact,
 }
 
 /// Derived from a run's bytes, its name and the flags it was imported with.
@@ -71,6 +73,7 @@ impl RunInfo {
             Signal::Benchmark => "benchmark",
             Signal::Profile => "stack",
             Signal::Test => "test",
+            Signal::Artifact => "line",
         };
         let partial = if self.missing_files.is_empty() { "" } else { ", partial" };
         units::count(self.items, noun) + partial
@@ -94,6 +97,21 @@ pub struct Run {
     pub info: RunInfo,
     pub files: Vec<RunFile>,
     pub data: Measurements,
+    /// What its file says besides. A run that is loaded from the store comes without them.
+    pub records: Vec<Record>,
+}
+
+/// A fact that a view shows as a row.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Record {
+    pub kind: &'static str,
+    pub json: String,
+}
+
+impl Record {
+    pub fn of(kind: &'static str, value: &impl Serialize) -> Self {
+        Self { kind, json: serde_json::to_string(value).unwrap_or_default() }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -102,6 +120,8 @@ pub enum Measurements {
     Profile(Profile),
     /// A report for each of the run's files, in the same order.
     Tests(Vec<TestReport>),
+    /// With its number of lines. Its content is in the run's records.
+    Artifact(usize),
 }
 
 impl Measurements {
@@ -110,6 +130,7 @@ impl Measurements {
             Self::Benchmarks(_) => Signal::Benchmark,
             Self::Profile(_) => Signal::Profile,
             Self::Tests(_) => Signal::Test,
+            Self::Artifact(_) => Signal::Artifact,
         }
     }
 
@@ -121,6 +142,7 @@ impl Measurements {
                 names.collect::<std::collections::BTreeSet<_>>().len()
             }
             Self::Profile(profile) => profile.stacks.len(),
+            Self::Artifact(lines) => *lines,
             Self::Tests(reports) => reports.iter().map(|report| report.results.len()).sum(),
         }
     }

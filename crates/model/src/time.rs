@@ -13,6 +13,7 @@ use crate::{Day, Error, units::count};
 pub struct Time(Timestamp);
 
 impl Time {
+    pub const EPOCH: Self = Self(Timestamp::UNIX_EPOCH);
     pub const LAST: Self = Self(Timestamp::MAX);
 
     pub fn now() -> Self {

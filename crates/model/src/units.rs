@@ -60,7 +60,11 @@ pub fn count(count: usize, noun: &str) -> String {
 
 /// To the cent. What is not free never shows as $0.00.
 pub fn dollars(usd: f64) -> String {
-    if usd > 0.0 && usd < 0.005 { "under $0.01".into() } else { format!("${:.2}", usd.abs()) }
+    if usd > 0.0 && usd < 0.005 {
+        "under $0.01".into()
+    } else {
+        format!("${:.2}", (usd.abs() * 100.0).round() / 100.0)
+    }
 }
 
 /// A relative change: `+23.2%`.

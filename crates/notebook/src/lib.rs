@@ -5,6 +5,7 @@
 mod investigation;
 pub mod markdown;
 mod report;
+mod review;
 mod saved_query;
 mod table;
 

@@ -71,7 +71,7 @@ impl Report {
     }
 
     pub fn failure(&mut self, error: &Error) {
-        self.blocks.push(format!("> **This query failed:** {}", inline(&error.message)));
+        self.blocks.push(format!("> **This cell failed:** {}", inline(&error.message)));
     }
 
     pub fn missing_finding(&mut self, FindingRef { id, note }: &FindingRef) {
@@ -108,6 +108,10 @@ impl Report {
     /// Ends the report with where its numbers came from.
     pub fn footer(&mut self, text: &str) {
         self.blocks.push(format!("---\n\n{}", paragraph(text)));
+    }
+
+    pub(crate) fn characters(&self) -> usize {
+        self.blocks.iter().map(|block| block.chars().count() + 2).sum()
     }
 
     pub fn into_text(self) -> String {

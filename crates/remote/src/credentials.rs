@@ -144,7 +144,7 @@ impl Connection {
             }
         };
         request.headers.push(match self.source.kind {
-            SourceKind::BigQuery => {
+            SourceKind::BigQuery | SourceKind::PerfCi => {
                 ("authorization", format!("Bearer {}", secret.expose_secret()).into())
             }
             SourceKind::ClickHouse => ("x-clickhouse-key", secret.clone()),

@@ -7,6 +7,7 @@ mod credentials;
 mod gate;
 mod google;
 mod http;
+mod perf_ci;
 mod source;
 
 pub use bigquery::{BigQuery, TableFacts};
@@ -14,4 +15,5 @@ pub use clickhouse::ClickHouse;
 pub use credentials::{Connection, Keyring};
 pub use gate::{Approval, BoundQuery, Estimate, Policy, Price, PriceUnit};
 pub use http::Http;
+pub use perf_ci::PerfCi;
 pub use source::{Auth, Source, SourceKind};

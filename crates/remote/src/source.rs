@@ -10,6 +10,11 @@ use url::Url;
 pub enum SourceKind {
     BigQuery,
     ClickHouse,
+    /// ClickHouse's performance dashboard.
+    #[serde(rename = "perf-ci", alias = "perf_ci")]
+    #[ts(rename = "perf-ci")]
+    #[strum(serialize = "perf-ci")]
+    PerfCi,
 }
 
 impl SourceKind {
@@ -17,13 +22,16 @@ impl SourceKind {
         match self {
             Self::BigQuery => "https://bigquery.googleapis.com/bigquery/v2",
             Self::ClickHouse => "https://play.clickhouse.com/?user=explorer",
+            Self::PerfCi => "https://performance.ci.clickhouse.com/api/v1",
         }
     }
 
-    pub fn engine(self) -> Engine {
+    /// None for a source that takes no SQL.
+    pub fn engine(self) -> Option<Engine> {
         match self {
-            Self::BigQuery => Engine::BigQuery,
-            Self::ClickHouse => Engine::ClickHouse,
+            Self::BigQuery => Some(Engine::BigQuery),
+            Self::ClickHouse => Some(Engine::ClickHouse),
+            Self::PerfCi => None,
         }
     }
 }
@@ -50,9 +58,24 @@ pub struct Source {
     pub location: Option<String>,
     pub user: Option<String>,
     pub auth: Option<Auth>,
+    /// Where a dashboard's jobs leave their files.
+    pub artifacts_url: Option<String>,
 }
 
 impl Source {
+    /// The kind's public service, which needs no credentials.
+    pub fn usual(kind: SourceKind) -> Self {
+        Self {
+            kind,
+            url: None,
+            project: None,
+            location: None,
+            user: None,
+            auth: Some(Auth::None),
+            artifacts_url: None,
+        }
+    }
+
     pub fn base(&self) -> Result<Url> {
         let url = Url::parse(self.url.as_deref().unwrap_or(self.kind.usual_url()));
         // The address is not repeated, since it may hold a password.
@@ -105,6 +128,9 @@ impl Source {
 
     pub fn check(&self) -> Result<()> {
         self.base()?;
+        self.artifacts_url
+            .iter()
+            .try_for_each(|url| Self { url: Some(url.clone()), ..self.clone() }.base().map(drop))?;
         let is_project = |name: &String| {
             name.starts_with(|first: char| first.is_ascii_alphanumeric())
                 && name

@@ -133,13 +133,15 @@ impl GoogleSql {
         };
         if filters().next().is_none() {
             let message = format!(
-                "{table} is read without a filter on its partition column {column}, so all of it is billed"
+                "{table} is read without a filter on its partition column {column} that is sure to count, so all of it may be billed"
             );
             return remark(
                 Level::Refuse,
                 "partition_filter",
                 message,
-                format!("add {example} to the SELECT that reads it, outside any OR"),
+                format!(
+                    "add {example} to the SELECT that reads it, outside any OR; for separate days use IN"
+                ),
             );
         }
         if !filters().any(|filter| filter.has_start) {
@@ -156,6 +158,17 @@ impl GoogleSql {
         let is_beside_junit =
             reads_junit && scan.table.known().is_some_and(|table| table != CiTable::Junit);
         let (first, last) = scan.days(column);
+        if let Some((first, last)) =
+            first.zip(last).filter(|(first, last)| first > last && !is_beside_junit)
+        {
+            let message = format!("{table} is read from {first} to {last}, which is no day at all");
+            return remark(
+                Level::Refuse,
+                "empty_range",
+                message,
+                "put the first day before the last".into(),
+            );
+        }
         let days =
             last.unwrap_or(self.now.day().plus(-1)).min(self.now.day()).days_since(first?) + 1;
         if days <= USUAL_DAYS || is_beside_junit {

@@ -127,6 +127,9 @@ impl GoogleSql {
             return Err(Error::input(format!("the mirror has no column {column} in {table}")));
         }
         let days = table.partition_column().map(|column| match scan.days(column) {
+            (Some(first), Some(last)) if first > last => Err(Error::input(format!(
+                "{table} is read from {first} to {last}, which is no day at all"
+            ))),
             (Some(first), last) => Ok((first, last.unwrap_or(self.now.day()).min(self.now.day()))),
             (None, _) => Err(Error::input(format!(
                 "the mirror cannot tell from which day on {table} is read"

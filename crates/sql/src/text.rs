@@ -208,6 +208,26 @@ impl SqlText {
             .collect()
     }
 
+    /// The fingerprint with GoogleSQL's reserved words and function names in one case. Other names keep theirs,
+    /// since it can matter.
+    pub fn caseless_fingerprint(&self) -> Vec<String> {
+        const RESERVED: &str = "all and as asc between by case cross desc distinct else end except exists false from full group having \
+                                in inner interval is join left like limit not null on or order outer over partition qualify right \
+                                select then true union using when where with";
+        let tokens = self.fingerprint();
+        let folded = |(index, token): (usize, &String)| {
+            let (lower, is_member) = (token.to_lowercase(), index > 0 && tokens[index - 1] == ".");
+            let is_call =
+                token.chars().all(is_word) && tokens.get(index + 1).is_some_and(|next| next == "(");
+            if !is_member && (is_call || RESERVED.split(' ').any(|word| word == lower)) {
+                lower
+            } else {
+                token.clone()
+            }
+        };
+        tokens.iter().enumerate().map(folded).collect()
+    }
+
     /// Its names and keywords, in lower case.
     pub fn words(&self) -> BTreeSet<String> {
         let word = |(token, _): &(Token, _)| {

@@ -95,6 +95,11 @@ fn a_legacy_column_is_followed_through_aliases_and_a_namesake_is_not_mistaken_fo
             "WITH t AS (SELECT test_name, network AS n FROM $J WHERE $OK) SELECT test_name FROM t WHERE n = 'ovn'",
             "legacy_column",
         ),
+        ("SELECT DISTINCT platform, test_name FROM $J WHERE $OK", "legacy_column"),
+        (
+            "SELECT COUNTIF(arch = 'arm64') FROM $J WHERE $OK GROUP BY file_path, test_name",
+            "legacy_column",
+        ),
         ("SELECT platform, test_name FROM $J WHERE $OK", ""),
         ("SELECT test_id AS platform FROM $J WHERE $OK GROUP BY platform", ""),
         (
@@ -137,6 +142,7 @@ fn each_lesser_check_fires_on_its_own_habit() {
             "SELECT test_id FROM $J WHERE release = '4.22' AND modified_time < '2026-05-08'",
             "first_day",
         ),
+        ("SELECT test_id FROM $J WHERE $OK AND modified_time < '2026-05-02'", "empty_range"),
         ("SELECT DISTINCT prowjob_name FROM $J WHERE $OK", "jobs_would_do"),
         ("SELECT job_name FROM ci_analysis_us.job_variants", "project"),
     ] {

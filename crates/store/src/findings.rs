@@ -16,7 +16,8 @@ pub struct StoredFinding {
 }
 
 impl Session {
-    /// Replaces whatever the same comparison found before, in the signals that it covers now.
+    /// Replaces whatever the same comparison found before, in the signals that it covers now, or in
+    /// all when it rests on no stored run.
     pub fn save_findings(
         &self,
         comparison: &str,
@@ -24,9 +25,11 @@ impl Session {
         findings: &[(Finding, Chart)],
     ) -> Result<()> {
         let run_ids = json(runs)?;
-        let sql = "DELETE FROM internal.findings WHERE comparison = ? AND (finding ->> 'signal') IN
-                   (SELECT signal FROM internal.runs WHERE run_id IN (SELECT unnest(?::JSON::VARCHAR[])))";
-        self.engine.execute(sql, [comparison, &run_ids]).or_fail()?;
+        let ids = json(&findings.iter().map(|(finding, _)| &finding.id).collect::<Vec<_>>())?;
+        let sql = "DELETE FROM internal.findings WHERE id IN (SELECT unnest($3::JSON::VARCHAR[]))
+                   OR (comparison = $1 AND ($2 = '[]' OR (finding ->> 'signal') IN
+                       (SELECT signal FROM internal.runs WHERE run_id IN (SELECT unnest($2::JSON::VARCHAR[])))))";
+        self.engine.execute(sql, [comparison, &run_ids, &ids]).or_fail()?;
         let sql = "INSERT INTO internal.compared_runs
                    SELECT ?, unnest(?::JSON::VARCHAR[]) EXCEPT FROM internal.compared_runs";
         self.engine.execute(sql, [comparison, &run_ids]).or_fail()?;

@@ -10,6 +10,7 @@ mod findings;
 mod lock;
 mod migration;
 mod mirror;
+mod records;
 mod result_writer;
 mod results;
 mod runs;

@@ -30,7 +30,12 @@ fn run(id: &str, data: Measurements) -> Run {
         items: data.items(),
         missing_files: vec!["lost.xml".into()],
     };
-    Run { info, files: vec![RunFile { name: "it's.txt".into(), digest: "d".into() }], data }
+    Run {
+        info,
+        files: vec![RunFile { name: "it's.txt".into(), digest: "d".into() }],
+        data,
+        records: Vec::new(),
+    }
 }
 
 fn runs() -> Vec<Run> {

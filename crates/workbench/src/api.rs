@@ -47,6 +47,12 @@ operations! {
     runs() -> Vec<RunInfo>;
     remove_runs(selections: Vec<Selection>) -> Removal;
     compare(request: CompareRequest) -> Comparison;
+    scan(request: ScanRequest) -> Scanned;
+    review(request: ReviewRequest) -> Reviewed;
+    stored_review(pr: u64, options: Vec<String>) -> Reviewed;
+    review_again(pr: u64, options: Vec<String>, artifacts: bool) -> Reviewed;
+    review_markdown(pr: u64, options: Vec<String>) -> String;
+    picture(run: String) -> String;
     findings() -> Vec<ListedFinding>;
     finding(id: String) -> ChartedFinding;
     finding_markdown(id: String) -> String;

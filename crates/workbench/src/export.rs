@@ -129,6 +129,14 @@ impl Workbench {
                     }
                 }
                 Cell::Sql { .. } => (),
+                Cell::Review { pr, options } => match self.stored_review(pr, options, work) {
+                    Ok(reviewed) => report.review(&reviewed.review),
+                    Err(error) if error.kind != ErrorKind::Input => return Err(error),
+                    Err(error) => {
+                        report.failure(&error);
+                        failures.push(in_cell(error, open, index));
+                    }
+                },
                 Cell::Findings { findings, .. } => {
                     let missing = self.report_findings(&mut report, findings, work)?;
                     failures.extend(missing.into_iter().map(|error| in_cell(error, open, index)));

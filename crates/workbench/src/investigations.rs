@@ -175,7 +175,7 @@ fn raw_data_query(finding: &Finding) -> String {
     let text = |value: &str| format!("'{}'", value.replace('\'', "''"));
     let subject = text(&finding.subject);
     let (columns, from) = match finding.signal {
-        Signal::Benchmark => (
+        Signal::Benchmark | Signal::Artifact => (
             "count(*) AS samples, median(value) AS median, unit",
             format!(
                 "benchmark_samples JOIN runs USING (run_id)\nWHERE benchmark = {subject} AND metric = {}",

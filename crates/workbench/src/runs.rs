@@ -122,6 +122,24 @@ impl Workbench {
         self.store().read(work)?.runs()
     }
 
+    /// A prebuilt flame graph as a `data:` address. As the source of an image, it runs no script.
+    pub fn picture(&self, run: &str, work: &Work) -> Result<String> {
+        let session = self.store().read(work)?;
+        let (_, runs) = Selection::Named(run.into()).pick(&session.runs()?)?;
+        let picture = session
+            .records::<String>("picture", runs.first().map(|run| run.run_id.0.as_str()))?
+            .pop();
+        let (_, svg) = picture.ok_or_else(|| Error::input(format!("run {run} is no picture")))?;
+        let escaped = |byte: u8| {
+            if byte.is_ascii_alphanumeric() {
+                char::from(byte).into()
+            } else {
+                format!("%{byte:02X}")
+            }
+        };
+        Ok(format!("data:image/svg+xml,{}", svg.bytes().map(escaped).collect::<String>()))
+    }
+
     /// Removes nothing unless every selection is found.
     pub fn remove_runs(&self, selections: &[Selection], work: &Work) -> Result<Removal> {
         self.store().write(work, |session| {

@@ -1,7 +1,7 @@
 //! The services that a workspace names, and signing in to them.
 
 use driftbook_model::{Bindings, Engine, Error, ErrorKind, Result, Work};
-use driftbook_remote::{BigQuery, ClickHouse, Connection, Keyring, Source, SourceKind};
+use driftbook_remote::{BigQuery, ClickHouse, Connection, Keyring, PerfCi, Source, SourceKind};
 use driftbook_store::SourceState;
 use serde::Serialize;
 use toml_edit::{Item, Table};
@@ -52,7 +52,7 @@ impl Workbench {
             .settings()?
             .sources
             .into_iter()
-            .filter(|(_, source)| source.kind.engine() == engine)
+            .filter(|(_, source)| source.kind.engine() == Some(engine))
             .collect();
         let names: Vec<_> = fitting.iter().map(|(name, _)| name.as_str()).collect();
         let project = if engine == Engine::BigQuery { " --project PROJECT" } else { "" };
@@ -63,6 +63,35 @@ impl Workbench {
             _ => Err(Error::input(format!("this could run on {}", names.join(" or ")))
                 .help("say which with --on")),
         }
+    }
+
+    pub(crate) fn source_of_kind(&self, name: &str, kind: SourceKind) -> Result<Source> {
+        let source = self.source(name)?;
+        if source.kind == kind {
+            Ok(source)
+        } else {
+            Err(Error::input(format!(
+                "{name} is a {} source, and this needs a {kind} one",
+                source.kind
+            )))
+        }
+    }
+
+    /// None when the workspace has none of the kind. With several, the error names `flag`.
+    pub(crate) fn sole_source(
+        &self,
+        kind: SourceKind,
+        flag: &str,
+    ) -> Result<Option<Result<(String, Source)>>> {
+        let mut fitting =
+            self.settings()?.sources.into_iter().filter(|(_, source)| source.kind == kind);
+        let several = || {
+            Error::input(format!("the workspace has several {kind} sources"))
+                .help(format!("say which with {flag}"))
+        };
+        Ok(fitting
+            .next()
+            .map(|first| if fitting.next().is_some() { Err(several()) } else { Ok(first) }))
     }
 
     pub(crate) fn connect(&self, name: &str, source: &Source, work: &Work) -> Result<Connection> {
@@ -76,7 +105,8 @@ impl Workbench {
             Ok(SourceEntry {
                 state: catalog.source_state(&name)?,
                 url: source.base()?.into(),
-                trusted: source.is_trusted(user.approves(&source)?)?,
+                trusted: source.kind == SourceKind::PerfCi
+                    || source.is_trusted(user.approves(&source)?)?,
                 kind: source.kind,
                 project: source.project,
                 name,
@@ -135,23 +165,42 @@ impl Workbench {
         UserSettings::approve(&source)
     }
 
+    fn probe(&self, name: &str, source: &Source, work: &Work) -> Result<String> {
+        if source.kind == SourceKind::PerfCi {
+            let (dashboard, mut body) = (PerfCi::new(&self.http, source)?, Vec::new());
+            dashboard.download(&dashboard.endpoint(&["runs"], &[("q", "0")]), &mut body, work)?;
+            let runs = driftbook_formats::perf_ci::dashboard::runs(
+                &serde_json::from_slice(&body).unwrap_or_default(),
+                0,
+            );
+            let strange = |_| {
+                Error::new(
+                    ErrorKind::Unreachable,
+                    format!("{name} does not answer as the dashboard does"),
+                )
+                .help("its url ends in /api/v1")
+            };
+            return runs.map(|_| format!("{name} answers.")).map_err(strange);
+        }
+        let connection = self.connect(name, source, work)?;
+        let sentence = format!("{name} answers, signed in by {}.", connection.signed_in_by);
+        let query = bound("test", "SELECT 1", &Bindings::new(), name, source);
+        match source.kind {
+            SourceKind::BigQuery => BigQuery(connection).dry_run(query, true, work).map(drop),
+            _ => ClickHouse(connection).run(
+                &query.sql,
+                &query.bindings,
+                &mut self.results().writer()?,
+                work,
+            ),
+        }?;
+        Ok(sentence)
+    }
+
     /// Asks something that is free, and says how it signed in.
     pub fn test_source(&self, name: &str, work: &Work) -> Result<String> {
         let source = self.source(name)?;
-        let outcome = self.connect(name, &source, work).and_then(|connection| {
-            let sentence = format!("{name} answers, signed in by {}.", connection.signed_in_by);
-            let query = bound("test", "SELECT 1", &Bindings::new(), name, &source);
-            match source.kind {
-                SourceKind::BigQuery => BigQuery(connection).dry_run(query, true, work).map(drop),
-                SourceKind::ClickHouse => ClickHouse(connection).run(
-                    &query.sql,
-                    &query.bindings,
-                    &mut self.results().writer()?,
-                    work,
-                ),
-            }?;
-            Ok(sentence)
-        });
+        let outcome = self.probe(name, &source, work);
         let problem = outcome.as_ref().err();
         if !self.is_offline() && problem.is_none_or(|error| error.kind != ErrorKind::Cancelled) {
             self.catalog(work)?.record_test(name, problem.map(|error| error.message.as_str()))?;

@@ -4,6 +4,7 @@ use super::{project, start};
 use crate::{
     processes::{Stopped, free_address},
     saved_queries::{HOSTILE, TYPED},
+    stand_in::dashboard::{Dashboard, row},
     workspace::Workspace,
 };
 
@@ -60,4 +61,71 @@ fn values_are_bound_rows_are_estimated_and_the_answer_is_cached_with_its_types()
         .run(&["sql", "DROP TABLE t", "--on", "db"])
         .exits(2)
         .says("nothing that changes data");
+}
+
+#[test]
+#[ignore = "needs ./x test --all"]
+fn the_master_query_gives_each_row_its_class() {
+    // The change, then master's runs, and how many of those were slower, faster and unstable.
+    let cases = [
+        (0.3, [0, 0, 0, 0], "no master data"),
+        (0.3, [1000, 9, 0, 5], "unstable on master"),
+        (-0.3, [99, 0, 0, 1], "unstable on master"),
+        (0.3, [1000, 3, 0, 4], "flaky or slower on master"),
+        (0.3, [99, 1, 0, 0], "flaky or slower on master"),
+        (0.3, [200, 2, 9, 0], "rarely on master"),
+        (0.3, [50, 0, 9, 0], "new in PR"),
+        (-0.3, [1000, 3, 3, 0], "fixes known master regression"),
+        (-0.3, [1000, 2, 3, 0], "flaky or faster on master"),
+        (-0.3, [100, 0, 1, 0], "rarely on master"),
+        (-0.3, [100, 1, 0, 0], "new improvement"),
+        (0.3, [49, 0, 0, 0], "too little master history"),
+    ];
+    let check = |pr: u8, arch: &str, days: u8, name: &str, status: &str, times: u32| {
+        format!(
+            "INSERT INTO default.checks SELECT {pr}, 'Performance Comparison ({arch}_release, master_head, 1/3)', now() - INTERVAL {days} DAY, '{name}', {status} FROM numbers({times})"
+        )
+    };
+    let mut statements = vec!["CREATE TABLE default.checks (pull_request_number UInt32, check_name String, check_start_time DateTime, test_name String, test_status String) ENGINE = Memory".to_owned()];
+    for (index, (_, [runs, slower, faster, unstable], _)) in cases.iter().enumerate() {
+        let status = format!(
+            "multiIf(number < {slower}, 'slower', number < {slower} + {faster}, 'faster', number < {slower} + {faster} + {unstable}, 'unstable', 'success')"
+        );
+        statements.push(check(0, "arm", 29, &format!("t{index} #0::new"), &status, *runs));
+    }
+    // None of these is the first row on master on arm in the last 30 days.
+    let others = [
+        (7, "arm", 1, "t0 #0::new"),
+        (0, "amd", 1, "t0 #0::new"),
+        (0, "arm", 31, "t0 #0::new"),
+        (0, "arm", 1, "t0 #0::old"),
+        (0, "arm", 1, "t0 #01::new"),
+    ];
+    statements
+        .extend(others.map(|(pr, arch, days, name)| check(pr, arch, days, name, "'slower'", 60)));
+
+    let dashboard = Dashboard::start();
+    dashboard.run(
+        "r1",
+        "a",
+        "arm",
+        &cases
+            .iter()
+            .enumerate()
+            .map(|(index, (diff, ..))| row(&format!("t{index}"), *diff))
+            .collect::<Vec<_>>(),
+    );
+    let workspace = dashboard.workspace();
+    let _server =
+        clickhouse(&workspace, &statements.iter().map(String::as_str).collect::<Vec<_>>());
+    let reviewed = workspace.json("review 7 --master db");
+    for (index, (.., class)) in cases.iter().enumerate() {
+        let finding = reviewed["findings"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|finding| finding["subject"] == format!("t{index} #0"))
+            .unwrap();
+        assert_eq!(finding["tags"]["master_class"], *class, "{finding}");
+    }
 }

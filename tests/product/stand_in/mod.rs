@@ -2,6 +2,7 @@
 //! also break it.
 
 pub mod bigquery;
+pub mod dashboard;
 
 use std::{
     collections::HashMap,
@@ -30,6 +31,20 @@ impl Reply {
     /// Each of `headers` ends with its line break.
     pub fn new(status: u16, headers: &str, body: &str) -> Self {
         Self(format!("HTTP/1.1 {status} X\r\nconnection: close\r\ncontent-length: {}\r\n{headers}\r\n{body}", body.len()).into())
+    }
+
+    pub fn bytes(body: &[u8]) -> Self {
+        Self(
+            [
+                format!(
+                    "HTTP/1.1 200 X\r\nconnection: close\r\ncontent-length: {}\r\n\r\n",
+                    body.len()
+                )
+                .as_bytes(),
+                body,
+            ]
+            .concat(),
+        )
     }
 
     pub fn json(status: u16, body: &Value) -> Self {

@@ -1,5 +1,6 @@
 mod driver;
 mod queries;
+mod review;
 
 use std::path::Path;
 

@@ -54,7 +54,6 @@ struct Days {
 
 impl Fetch {
     pub fn run(self, context: &Context) -> Result<()> {
-        let Context { workbench, work, out } = context;
         let Days { since, until, releases, jobs, tests, detail, dataset } = self.days;
         let wanted = match self.query {
             Some(name) => Wanted::Query {
@@ -66,12 +65,19 @@ impl Fetch {
         };
         let request = FetchRequest { source: self.source, wanted, max_cost: self.max_cost };
         if self.dry_run {
-            let plan = workbench.plan_fetch(&request, work)?;
-            return out.outcome(&plan, format!("{}{}", listed(&plan), cost::sentence(&plan.price)));
+            return print_plan(&request, context);
         }
         let fetched = confirmed(&request, context)?;
-        out.outcome(&fetched, &fetched.summary)
+        context.out.outcome(&fetched, &fetched.summary)
     }
+}
+
+pub fn print_plan(
+    request: &FetchRequest,
+    Context { workbench, work, out }: &Context,
+) -> Result<()> {
+    let plan = workbench.plan_fetch(request, work)?;
+    out.outcome(&plan, format!("{}{}", listed(&plan), cost::sentence(&plan.price)))
 }
 
 fn listed(plan: &FetchPlan) -> String {

@@ -108,7 +108,7 @@ fn list(filter: &Filter, Context { workbench, work, out }: &Context) -> Result<(
     Ok(())
 }
 
-fn export(findings: &[TriagedFinding], out: &Output) -> Result<()> {
+pub fn export(findings: &[TriagedFinding], out: &Output) -> Result<()> {
     if out.format == Format::Csv {
         return out.table(&findings_table(findings));
     }

@@ -11,7 +11,7 @@ const MOST_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Import {
-    /// Files, folders, or - for standard input. Gzip and zstd are unpacked
+    /// Files, folders, or - for standard input. Gzip, zstd and tar are unpacked
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// go, junit, pprof, folded or folded-diff [default: detected from each file's content]

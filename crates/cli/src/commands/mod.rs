@@ -7,7 +7,9 @@ mod findings;
 mod import;
 mod notebook;
 mod query;
+mod review;
 mod runs;
+mod scan;
 mod source;
 mod spend;
 mod sql;
@@ -42,6 +44,14 @@ pub enum Command {
     /// Say what changed between two files, folders, runs, labels or commits
     #[command(after_help = "Example:\n  driftbook compare old.txt new.txt --fail-on warning")]
     Compare(compare::Compare),
+    /// Store the changed rows of imported ClickHouse reports as findings
+    #[command(
+        after_help = "Example:\n  driftbook import all-query-metrics.tsv --tag arch=arm && driftbook scan"
+    )]
+    Scan(scan::Scan),
+    /// Judge a ClickHouse pull request: is the slowdown real?
+    #[command(after_help = "Example:\n  driftbook review 104350 --format md")]
+    Review(review::ReviewPr),
     /// The inbox
     #[command(
         after_help = "Example:\n  driftbook findings triage 3fa8 expected --note 'the price of the new check'"
@@ -105,6 +115,8 @@ impl Command {
             Self::Import(import) => import.run(context),
             Self::Runs(runs) => runs.run(context).map(done),
             Self::Compare(compare) => compare.run(context),
+            Self::Scan(scan) => scan.run(context),
+            Self::Review(review) => review.run(context),
             Self::Findings(findings) => findings.run(context).map(done),
             Self::Sql(sql) => sql.run(context),
             Self::Query(query) => query.run(context),

@@ -18,6 +18,8 @@ pub struct Runs {
 enum Action {
     /// List the runs, newest first (the default)
     List,
+    /// Print a web page that shows a prebuilt flame graph as an image, which runs no script
+    Picture { run: String },
     /// Remove runs, and the findings that rest on them
     Rm {
         /// Run ids, labels or commits
@@ -42,6 +44,10 @@ impl Runs {
                     "No runs yet. Try: driftbook import PATH, or driftbook demo",
                 )
             }
+            Action::Picture { run } => out.line(format!(
+                "<!doctype html>\n<img alt=\"Flame graph\" src=\"{}\">",
+                workbench.picture(&run, work)?
+            )),
             Action::Rm { runs } => {
                 let selections: Vec<_> = runs.into_iter().map(Selection::Named).collect();
                 let removed = workbench.remove_runs(&selections, work)?;

@@ -19,7 +19,7 @@ enum Action {
     List,
     /// Write a source into driftbook.toml, and approve its host for your credentials. It sends nothing
     Add {
-        /// bigquery or clickhouse
+        /// bigquery, clickhouse or perf-ci
         #[arg(value_parser = word::<SourceKind>)]
         kind: SourceKind,
         name: String,
@@ -38,6 +38,9 @@ enum Action {
         /// adc, gcloud or none [default: the first place that has credentials]
         #[arg(long, value_parser = word::<Auth>)]
         auth: Option<Auth>,
+        /// Where the dashboard's jobs leave their files: the address above PRs/
+        #[arg(long)]
+        artifacts_url: Option<String>,
     },
     /// Ask a source something that is free
     Test { name: String },
@@ -71,10 +74,10 @@ impl Sources {
                     "No sources yet. Try: driftbook source add bigquery NAME --project PROJECT",
                 )
             }
-            Action::Add { kind, name, url, project, location, user, auth } => {
+            Action::Add { kind, name, url, project, location, user, auth, artifacts_url } => {
                 workbench.add_source(
                     &name,
-                    &Source { kind, url, project, location, user, auth },
+                    &Source { kind, url, project, location, user, auth, artifacts_url },
                     work,
                 )?;
                 say(&name, format!("Added {name}. Next: driftbook source test {name}"))

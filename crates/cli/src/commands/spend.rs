@@ -32,10 +32,14 @@ fn budget(text: &str) -> Result<Budget, &'static str> {
 
 impl Spend {
     pub fn run(self, Context { workbench, work, out }: &Context) -> Result<()> {
+        let is_set = self.daily_budget.is_some() || self.monthly_budget.is_some();
         for (period, budget) in
             [(Period::Daily, self.daily_budget), (Period::Monthly, self.monthly_budget)]
         {
             budget.map_or(Ok(()), |Budget(usd)| workbench.set_budget(&period, &usd, work))?;
+        }
+        if is_set {
+            out.note("Budgets are your own settings: this holds in every workspace, for each one's own spending.");
         }
         let spending = workbench.spending(work)?;
         match out.format {

@@ -16,11 +16,8 @@ pub struct Sql {
     /// The query, or - to read it from standard input
     #[arg(allow_hyphen_values = true)]
     text: String,
-    /// Show the price, and run nothing
-    #[arg(long)]
-    dry_run: bool,
     /// Write it to queries/NAME.sql, and run nothing
-    #[arg(long, value_name = "NAME", conflicts_with = "dry_run")]
+    #[arg(long, value_name = "NAME")]
     save_as: Option<String>,
     #[command(flatten)]
     options: Options,
@@ -37,6 +34,9 @@ pub struct Options {
     /// Agree to pay up to this many dollars, and no more
     #[arg(long, value_name = "USD", value_parser = amount)]
     max_cost: Option<f64>,
+    /// Show the price, and run nothing
+    #[arg(long)]
+    dry_run: bool,
     /// Ask anew, though the answer is cached
     #[arg(long)]
     refresh: bool,
@@ -54,7 +54,6 @@ impl Sql {
             Question::Text { sql: if self.text == "-" { standard_input()? } else { self.text } };
         match self.save_as {
             Some(name) => self.options.save(question, &name, context),
-            None if self.dry_run => self.options.cost(question, context),
             None => self.options.run(question, context),
         }
     }
@@ -84,11 +83,21 @@ impl Options {
             .map(|()| Exit::Done)
     }
 
-    pub fn cost(
-        &self,
-        question: Question,
-        Context { workbench, work, out }: &Context,
-    ) -> Result<Exit> {
+    fn fetch_request(&self, ask: &Ask, context: &Context) -> Result<FetchRequest> {
+        let source = context.workbench.fetch_source(ask.on.as_deref())?;
+        Ok(FetchRequest {
+            source,
+            wanted: Wanted::Query { ask: ask.clone() },
+            max_cost: ask.max_cost,
+        })
+    }
+
+    pub fn cost(&self, question: Question, context: &Context) -> Result<Exit> {
+        let Context { workbench, work, out } = context;
+        if self.fetch_missing {
+            return fetch::print_plan(&self.fetch_request(&self.ask(question), context)?, context)
+                .map(|()| Exit::Done);
+        }
         let preview = workbench.preview(&self.ask(question), work)?;
         let lines = [cost::final_sql(&preview), cost::sentence(&preview.price)]
             .into_iter()
@@ -100,15 +109,12 @@ impl Options {
 
     pub fn run(&self, question: Question, context: &Context) -> Result<Exit> {
         let Context { workbench, work, out } = context;
+        if self.dry_run {
+            return self.cost(question, context);
+        }
         let mut ask = self.ask(question);
         if self.fetch_missing {
-            let source = workbench.fetch_source(ask.on.as_deref())?;
-            let request = FetchRequest {
-                source,
-                wanted: Wanted::Query { ask: ask.clone() },
-                max_cost: ask.max_cost,
-            };
-            out.note(fetch::confirmed(&request, context)?.summary);
+            out.note(fetch::confirmed(&self.fetch_request(&ask, context)?, context)?.summary);
             ask.on = Some("local".into());
         }
         let confirm = |preview: &Preview| {

@@ -20,6 +20,11 @@ pub enum Cell {
         findings: Vec<FindingRef>,
         options: Vec<String>,
     },
+    /// A pull request's review, as it was last made.
+    Review {
+        pr: u64,
+        options: Vec<String>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -57,6 +62,11 @@ impl Cell {
                 });
                 Some(Self::Findings { findings: findings.collect(), options })
             }
+            // With content, it is something that is not understood, and stays as it is.
+            "review" if content.trim().is_empty() => {
+                let at = options.iter().position(|word| word.starts_with("pr="))?;
+                Some(Self::Review { pr: options.remove(at)["pr=".len()..].parse().ok()?, options })
+            }
             _ => None,
         }
     }
@@ -79,6 +89,9 @@ impl Cell {
                 let first =
                     ["sql".into()].into_iter().chain(name.map(|name| format!("name={name}")));
                 markdown::fenced(&info(&first.collect::<Vec<_>>(), options), sql)
+            }
+            Self::Review { pr, options } => {
+                markdown::fenced(&info(&["review".into(), format!("pr={pr}")], options), "")
             }
             Self::Findings { findings, options } => {
                 let lines = findings.iter().map(|FindingRef { id, note }| {

@@ -106,7 +106,12 @@ impl Walk<'_, '_> {
         const COUNTERS: [&str; 4] = ["count", "countif", "sum", "avg"];
         const OTHER_AGGREGATES: [&str; 7] =
             ["min", "max", "any_value", "array_agg", "string_agg", "logical_or", "logical_and"];
-        let (name, _) = call(function);
+        let (name, arguments) = call(function);
+        if let ("countif", [filter]) = (name.as_str(), arguments.as_slice())
+            && !filter.to_string().contains("SELECT")
+        {
+            self.reader.keys(*filter, self.aliases);
+        }
         let is_distinct = matches!(&function.args, FunctionArguments::List(list) if list.duplicate_treatment == Some(DuplicateTreatment::Distinct));
         match &function.over {
             Some(WindowType::WindowSpec(window)) => {
@@ -122,6 +127,23 @@ impl Walk<'_, '_> {
                 self.facts.counts_at =
                     self.facts.counts_at.or((counts && !is_distinct).then_some(position));
             }
+        }
+    }
+
+    fn like(&mut self, subject: &Expr) {
+        // A subquery is read once, where the walk reaches it.
+        if !subject.to_string().contains("SELECT")
+            && self
+                .reader
+                .facts(subject, self.aliases)
+                .origins
+                .iter()
+                .any(|(_, column)| *column == "test_name")
+        {
+            self.reader
+                .reading
+                .habits
+                .insert((Habit::SearchesTestNames, self.reader.position(subject)));
         }
     }
 
@@ -168,22 +190,7 @@ impl Visitor for Walk<'_, '_> {
             Expr::Function(function) => {
                 self.function(function, self.reader.position(&function.name))
             }
-            Expr::Like { expr: subject, .. }
-                if self.is_key && !subject.to_string().contains("SELECT") =>
-            {
-                if self
-                    .reader
-                    .facts(subject, self.aliases)
-                    .origins
-                    .iter()
-                    .any(|(_, column)| *column == "test_name")
-                {
-                    self.reader
-                        .reading
-                        .habits
-                        .insert((Habit::SearchesTestNames, self.reader.position(&**subject)));
-                }
-            }
+            Expr::Like { expr: subject, .. } if self.is_key => self.like(subject),
             _ => (),
         }
         ControlFlow::Continue(())

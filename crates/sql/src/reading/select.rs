@@ -51,6 +51,7 @@ impl Reader<'_> {
             self.facts(order_by, &output.columns);
         }
         if select.distinct.is_some() {
+            self.note_legacy(&plain, self.lines.position(select.select_token.0.span.start));
             self.use_all(&output);
         }
 

@@ -31,15 +31,21 @@ pub fn translate(expr: &mut Expr, now: Time) -> Result<String, String> {
             cast(&expr.to_string(), data_type, *kind == CastKind::SafeCast)?
         }
         Expr::Function(function) => functions::translate(function, now)?,
+        Expr::BinaryOp { left, op: Op::StringConcat, right } => {
+            functions::concatenated(&[&left.to_string(), &right.to_string()])
+        }
+        // DuckDB would work in 32 bits.
+        Expr::BinaryOp { left, op: Op::Multiply, right }
+            if left.to_string().parse::<i32>().is_ok() =>
+        {
+            format!("(CAST({left} AS BIGINT) * {right})")
+        }
         Expr::BinaryOp { left, op: Op::Divide, right } => {
             format!(
                 "CASE WHEN {right} = 0 AND {left} IS NOT NULL THEN error('division by zero') ELSE {left} / {right} END"
             )
         }
-        Expr::BinaryOp {
-            op: Op::Plus | Op::Minus | Op::Multiply | Op::StringConcat | Op::And | Op::Or,
-            ..
-        }
+        Expr::BinaryOp { op: Op::Plus | Op::Minus | Op::Multiply | Op::And | Op::Or, .. }
         | Expr::BinaryOp {
             op: Op::Eq | Op::NotEq | Op::Lt | Op::LtEq | Op::Gt | Op::GtEq, ..
         }

@@ -132,7 +132,7 @@ fn scalar(name: &str, arguments: &[&str], now: Time) -> Option<String> {
         }
         ("round", [_] | [_, _]) => format!("round({all})"),
         // DuckDB's own skip NULL.
-        ("concat", [_, ..]) => format!("({})", arguments.join(" || ")),
+        ("concat", [_, ..]) => concatenated(arguments),
         ("greatest" | "least", [_, ..]) => format!(
             "CASE WHEN {} IS NULL THEN NULL ELSE {name}({all}) END",
             arguments.join(" IS NULL OR ")
@@ -164,4 +164,17 @@ fn on_day(argument: &str, sql: &str) -> String {
         "CASE WHEN typeof({argument}) = 'TIMESTAMP' THEN error('a DATE_ function of a time cannot be translated faithfully; use the DATETIME_ one') \
          ELSE CAST({sql} AS DATE) END"
     )
+}
+
+/// The two write a float differently. The lambda names each part once, so a long chain stays short.
+pub fn concatenated(parts: &[&str]) -> String {
+    let guard = "CASE WHEN typeof(part) = 'DOUBLE' THEN error('a float as text cannot be translated faithfully') ELSE part END";
+    let guarded = |part: &&str| {
+        if part.starts_with('\'') {
+            part.to_string()
+        } else {
+            format!("list_transform([{part}], lambda part: {guard})[1]")
+        }
+    };
+    format!("({})", parts.iter().map(guarded).collect::<Vec<_>>().join(" || "))
 }

@@ -1,6 +1,7 @@
 //! GoogleSQL as DuckDB's SQL. Only what is listed here is translated, and the rest is refused: DuckDB
 //! accepts much of GoogleSQL and means something else by it.
 
+mod aliases;
 mod expressions;
 mod functions;
 
@@ -8,13 +9,14 @@ use std::ops::ControlFlow;
 
 use driftbook_model::{Error, Result};
 use sqlparser::ast::{
-    ExcludeSelectItem, Expr, GroupByExpr, Ident, JoinConstraint, JoinOperator, NamedWindowExpr,
-    ObjectName, OrderByExpr, OrderByKind, OrderBySort, Query, Select, SelectItem,
+    ExcludeSelectItem, Expr, Ident, JoinConstraint, JoinOperator, NamedWindowExpr, ObjectName,
+    OrderByExpr, OrderByKind, OrderBySort, Query, Select, SelectItem,
     SelectItemQualifiedWildcardKind, SetExpr, SetQuantifier, Spanned, TableFactor, TableWithJoins,
     VisitMut, VisitorMut, WildcardAdditionalOptions,
 };
 
 use crate::{GoogleSql, TableName};
+use aliases::Aliases;
 
 impl GoogleSql {
     /// The same query on the mirror's views.
@@ -159,6 +161,9 @@ impl VisitorMut for Translator<'_> {
         if let Some(OrderByKind::Expressions(keys)) =
             query.order_by.as_mut().map(|order_by| &mut order_by.kind)
         {
+            if let SetExpr::Select(select) = &*query.body {
+                Aliases::of(select).in_order(keys);
+            }
             place_nulls(keys);
         }
         ControlFlow::Continue(())
@@ -168,22 +173,7 @@ impl VisitorMut for Translator<'_> {
         if select.value_table_mode.is_some() {
             return self.refuse("SELECT AS STRUCT or AS VALUE", select);
         }
-        // A name that is both an alias and a column is the alias to BigQuery, and the column to DuckDB.
-        if let GroupByExpr::Expressions(keys, _) = &mut select.group_by {
-            for key in keys {
-                let aliased = select.projection.iter().find_map(|item| match (item, &*key) {
-                    (SelectItem::ExprWithAlias { expr, alias }, Expr::Identifier(name))
-                        if alias.value.eq_ignore_ascii_case(&name.value) =>
-                    {
-                        Some(expr)
-                    }
-                    _ => None,
-                });
-                if let Some(expr) = aliased.filter(|expr| !matches!(expr, Expr::Value(_))) {
-                    *key = expr.clone();
-                }
-            }
-        }
+        Aliases::of(select).in_clauses(select);
         for item in &mut select.projection {
             match item {
                 SelectItem::ExprWithAlias { alias, .. } => quote(alias),

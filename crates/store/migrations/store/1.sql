@@ -238,3 +238,74 @@ CREATE VIEW ci_analysis_qe.job_labels AS
 SELECT * EXCLUDE (dataset) FROM internal.ci_job_labels WHERE dataset = 'ci_analysis_qe';
 CREATE VIEW ci_analysis_qe.junit_daily AS
 SELECT * EXCLUDE (dataset) FROM internal.ci_junit_daily WHERE dataset = 'ci_analysis_qe';
+
+-- The owner is a run's id, or the address of a fetched reply.
+CREATE TABLE internal.records (owner VARCHAR NOT NULL, kind VARCHAR NOT NULL, record VARCHAR NOT NULL);
+
+CREATE VIEW review_replies AS
+SELECT unnest(from_json(record, '{
+        "pr": "BIGINT", "endpoint": "VARCHAR", "address": "VARCHAR",
+        "problem": "VARCHAR", "body": "VARCHAR"
+    }'))
+FROM internal.records WHERE kind = 'reply';
+
+CREATE VIEW review_runs AS
+SELECT unnest(from_json(record, '{
+        "pr": "BIGINT", "run_id": "VARCHAR", "old_sha": "VARCHAR", "new_sha": "VARCHAR",
+        "time": "TIMESTAMP", "arches": "VARCHAR[]"
+    }'))
+FROM internal.records WHERE kind = 'review_run';
+
+CREATE VIEW review_rows AS
+SELECT unnest(from_json(record, '{
+        "pr": "BIGINT", "run_id": "VARCHAR", "endpoint": "VARCHAR",
+        "test": "VARCHAR", "query_index": "INTEGER", "metric": "VARCHAR", "arch": "VARCHAR",
+        "query": "VARCHAR", "old": "DOUBLE", "new": "DOUBLE", "diff": "DOUBLE", "threshold": "DOUBLE",
+        "is_changed": "BOOLEAN", "is_unstable": "BOOLEAN",
+        "tier": "JSON"
+    }'))
+FROM internal.records WHERE kind = 'review_row';
+
+CREATE VIEW review_coverage AS
+SELECT unnest(from_json(record, '{
+        "pr": "BIGINT", "run_id": "VARCHAR", "test": "VARCHAR", "file_set": "VARCHAR",
+        "path": "VARCHAR", "status": "VARCHAR", "touched_lines": "INTEGER", "covered_lines": "INTEGER"
+    }'))
+FROM internal.records WHERE kind = 'review_coverage';
+
+CREATE VIEW review_change_points AS
+SELECT unnest(from_json(record, '{
+        "test": "VARCHAR", "query_index": "INTEGER", "metric": "VARCHAR", "arch": "VARCHAR",
+        "time": "TIMESTAMP", "direction": "VARCHAR", "commit": "VARCHAR",
+        "magnitude": "DOUBLE", "disparity": "DOUBLE", "trust": "VARCHAR"
+    }'))
+FROM internal.records WHERE kind = 'change_point';
+
+CREATE VIEW review_master_counts AS
+SELECT unnest(from_json(record, '{
+        "pr": "BIGINT", "test": "VARCHAR", "query_index": "INTEGER", "metric": "VARCHAR", "arch": "VARCHAR",
+        "runs": "BIGINT", "slower": "BIGINT", "faster": "BIGINT", "unstable": "BIGINT", "class": "VARCHAR"
+    }'))
+FROM internal.records WHERE kind = 'master_counts';
+
+CREATE VIEW artifact_rows AS
+SELECT owner AS run_id, unnest(from_json(record, '{
+        "test": "VARCHAR", "query_index": "INTEGER", "metric": "VARCHAR", "arch": "VARCHAR",
+        "query": "VARCHAR", "old": "DOUBLE", "new": "DOUBLE", "diff": "DOUBLE", "threshold": "DOUBLE",
+        "is_changed": "BOOLEAN", "is_unstable": "BOOLEAN"
+    }'))
+FROM internal.records WHERE kind = 'artifact_row';
+
+CREATE VIEW logs AS
+SELECT owner AS run_id, unnest(from_json(record, '{
+        "side": "VARCHAR", "revision": "VARCHAR", "git_hash": "VARCHAR", "build_id": "VARCHAR",
+        "warning_count": "BIGINT", "warnings": "VARCHAR[]"
+    }'))
+FROM internal.records WHERE kind = 'log';
+
+CREATE VIEW log_lines AS
+SELECT run_id, first + generate_subscripts(lines, 1) - 1 AS line_number, unnest(lines) AS line
+FROM (
+    SELECT owner AS run_id, unnest(from_json(record, '{"first": "BIGINT", "lines": "VARCHAR[]"}'))
+    FROM internal.records WHERE kind = 'log_lines'
+);

@@ -51,6 +51,7 @@ impl Session {
         for &(key, run) in &keyed {
             match &run.data {
                 Measurements::Benchmarks(all) => series.extend(all.iter().map(|one| (key, one))),
+                Measurements::Artifact(_) => (),
                 Measurements::Profile(profile) => stacks.push((key, profile)),
                 Measurements::Tests(all) => {
                     reports.extend((0..).zip(all).map(|(file, report)| (key, file, report)));
@@ -60,6 +61,12 @@ impl Session {
         benchmarks::add(&self.engine, &series)?;
         profiles::add(&self.engine, &stacks)?;
         test_reports::add(&self.engine, &reports)?;
+        let with_records = keyed.iter().filter(|(_, run)| !run.records.is_empty());
+        self.put_records(
+            &with_records
+                .map(|(_, run)| (run.info.run_id.0.as_str(), run.records.as_slice()))
+                .collect::<Vec<_>>(),
+        )?;
         Ok(is_new)
     }
 
@@ -119,11 +126,12 @@ impl Session {
         let data = match info.signal {
             Signal::Benchmark => Measurements::Benchmarks(benchmarks::load(&self.engine, key)?),
             Signal::Profile => Measurements::Profile(profiles::load(&self.engine, key)?),
+            Signal::Artifact => Measurements::Artifact(info.items),
             Signal::Test => {
                 Measurements::Tests(test_reports::load(&self.engine, key, files.len())?)
             }
         };
-        Ok(Run { info, files, data })
+        Ok(Run { info, files, data, records: Vec::new() })
     }
 
     /// Also removes the findings that rest on them, and gives the number of those.
@@ -137,6 +145,7 @@ impl Session {
             );
             self.engine.execute(&sql, [&ids]).or_fail()?;
         }
+        self.remove_records(&ids)?;
         self.remove_findings_of(&ids)
     }
 }

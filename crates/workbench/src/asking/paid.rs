@@ -30,7 +30,7 @@ impl Workbench {
         Lock::exclusive(&folder.join(key), work)
     }
 
-    pub(super) fn ask_source(
+    pub(crate) fn ask_source(
         &self,
         name: &str,
         source: &Source,

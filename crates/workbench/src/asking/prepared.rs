@@ -2,7 +2,7 @@
 
 use driftbook_model::{Bindings, Day, Digest, Engine, Error, Parameter, Result, Work};
 use driftbook_notebook::SavedQuery;
-use driftbook_remote::{BoundQuery, Source};
+use driftbook_remote::{BoundQuery, Source, SourceKind};
 use driftbook_sql::SqlText;
 
 use crate::{Ask, Question, Workbench, files};
@@ -138,20 +138,34 @@ impl Workbench {
             on.filter(|name| *name != "local").map(|name| self.source(name)).transpose()?;
         let is_google = || SqlText::new(&query.sql, Engine::BigQuery).names_bigquery_table();
         match (query.engine, &source) {
-            (Some(engine), Some(source)) if engine != source.kind.engine() => {
+            (Some(engine), Some(source)) if Some(engine) != source.kind.engine() => {
                 Err(Error::input(format!(
                     "the query is for {engine}, and {} is a {} source",
                     on.unwrap_or_default(),
                     source.kind
                 )))
             }
-            (None, Some(own)) => Ok((own.kind.engine(), source)),
+            (None, Some(own)) => Ok((
+                own.kind
+                    .engine()
+                    .ok_or_else(|| Error::input(format!("a {} source takes no SQL", own.kind)))?,
+                source,
+            )),
             (None, None) if is_google() => Ok((Engine::BigQuery, None)),
             (engine, _) => Ok((engine.unwrap_or_default(), source)),
         }
     }
 
     pub(crate) fn prepare(&self, ask: &Ask) -> Result<Prepared> {
+        self.prepare_for(ask, None)
+    }
+
+    /// `chosen` is a source that need not be the workspace's.
+    pub(crate) fn prepare_for(
+        &self,
+        ask: &Ask,
+        chosen: Option<(String, Source)>,
+    ) -> Result<Prepared> {
         let (query, given) = self.declared(ask)?;
         let (mut engine, source) = self.engine_of(&query, ask.on.as_deref())?;
         let is_local = ask.on.as_deref() == Some("local")
@@ -161,10 +175,9 @@ impl Workbench {
         {
             engine = Engine::BigQuery;
         }
+        let source = chosen.or(ask.on.clone().zip(source));
         let target = match (source, engine) {
-            (Some(source), _) => {
-                Target::Source { name: ask.on.clone().unwrap_or_default(), source }
-            }
+            (Some((name, source)), _) => Target::Source { name, source },
             (None, Engine::Local) => Target::Local,
             (None, Engine::BigQuery) if is_local => Target::Mirror,
             (None, _) if is_local => {
@@ -261,7 +274,7 @@ pub fn bound(
     source_name: &str,
     source: &Source,
 ) -> BoundQuery {
-    let text = SqlText::new(sql, source.kind.engine());
+    let text = SqlText::new(sql, source.kind.engine().unwrap_or_default());
     let place =
         [&source.url, &source.project, &source.user].map(|part| part.clone().unwrap_or_default());
     let values = bindings
@@ -271,7 +284,11 @@ pub fn bound(
     let key = Digest::of("query")
         .and(source_name)
         .and_all(place)
-        .and_all(text.fingerprint())
+        .and_all(if source.kind == SourceKind::BigQuery {
+            text.caseless_fingerprint()
+        } else {
+            text.fingerprint()
+        })
         .and("")
         .and_all(values)
         .and_all(day);

@@ -1,15 +1,17 @@
 //! Sample data. The story is simulated; its files, the import and the detectors are the real ones.
 
+mod pull_request;
 mod story;
 
 use driftbook_model::{Change, Result, Tags, Work};
 use driftbook_notebook::{Cell, Investigation};
+use driftbook_remote::{PerfCi, Source, SourceKind};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::{
-    CompareRequest, RunDetails, Selection, ThresholdOverrides, Workbench, files, import::read_runs,
-    investigations::findings_cell,
+    CompareRequest, ReviewRequest, Reviewed, RunDetails, Selection, ThresholdOverrides, Workbench,
+    files, import::read_runs, investigations::findings_cell, review::Services,
 };
 
 const INVESTIGATION: &str = "checkout-slowdown";
@@ -19,6 +21,10 @@ pub struct Demo {
     pub runs: usize,
     pub findings: usize,
     pub investigation: String,
+}
+
+fn simulated() -> Tags {
+    Tags::from([("data".into(), "simulated".into())])
 }
 
 impl Workbench {
@@ -36,7 +42,7 @@ impl Workbench {
                 time: Some(commit.time),
                 branch: Some("main".into()),
                 label: Some(commit.release.into()),
-                tags: Tags::from([("data".into(), "simulated".into())]),
+                tags: simulated(),
                 ..RunDetails::default()
             };
             let leftovers = read_runs(&[folder], None, &details, work, |batch| {
@@ -70,6 +76,29 @@ impl Workbench {
             &self.investigation_path(INVESTIGATION)?,
             &investigation.to_text(template),
         )?;
-        Ok(Demo { runs: runs.len(), findings: findings.len(), investigation: INVESTIGATION.into() })
+        let reviewed = self.review_simulated_pull_request(work)?;
+        Ok(Demo {
+            runs: runs.len(),
+            findings: findings.len() + reviewed.findings.len(),
+            investigation: INVESTIGATION.into(),
+        })
+    }
+
+    fn review_simulated_pull_request(&self, work: &Work) -> Result<Reviewed> {
+        let source =
+            Source { url: Some(pull_request::ADDRESS.into()), ..Source::usual(SourceKind::PerfCi) };
+        let services = Services {
+            dashboard: PerfCi::new(&self.http, &source)?,
+            get: &pull_request::get,
+            master: Ok(("the simulation".into(), &pull_request::count)),
+            is_offline: false,
+            tags: simulated(),
+        };
+        let request = ReviewRequest {
+            pr: pull_request::NUMBER,
+            source: Some("simulated".into()),
+            ..ReviewRequest::default()
+        };
+        self.review_with(&request, services, work)
     }
 }

@@ -43,7 +43,7 @@ pub fn commits() -> Result<Vec<Commit>> {
 }
 
 /// Roughly normal around 1, with the standard deviation `spread`.
-fn jitter(rng: &mut Rng, spread: f64) -> f64 {
+pub fn jitter(rng: &mut Rng, spread: f64) -> f64 {
     1.0 + spread * ((0..12).map(|_| rng.f64()).sum::<f64>() - 6.0)
 }
 

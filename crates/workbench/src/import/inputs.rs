@@ -13,6 +13,7 @@ use walkdir::WalkDir;
 use super::Leftovers;
 use crate::files::relative_name;
 
+#[derive(Clone)]
 pub struct Input {
     /// None is standard input.
     path: Option<PathBuf>,
@@ -83,6 +84,12 @@ pub fn list(paths: &[PathBuf], leftovers: &mut Leftovers, work: &Work) -> Result
 }
 
 impl Input {
+    /// A file within this archive. It has no bytes of its own to read.
+    pub fn member(&self, name: &str) -> Self {
+        let path = Some(format!("{}/{name}", self.place()).into());
+        Self { path, name: format!("{}/{name}", self.name), was_found: true, ..self.clone() }
+    }
+
     /// As the user would look for it.
     pub fn place(&self) -> String {
         self.path.as_ref().map_or("standard input".into(), |path| path.display().to_string())

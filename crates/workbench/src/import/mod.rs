@@ -2,6 +2,7 @@
 
 mod inputs;
 mod reading;
+mod runs;
 
 use std::path::PathBuf;
 

@@ -1,11 +1,12 @@
 //! Parses files in parallel, a batch at a time, and makes runs of them.
 
-use std::{mem, path::PathBuf};
+use std::{collections::VecDeque, mem, path::PathBuf};
 
-use driftbook_formats::{Broken, Detection, FORMATS, Format, Parsed, ParsedRun};
-use driftbook_model::{
-    Digest, Error, Measurements, Result, Run, RunFile, RunId, RunInfo, Signal, Time, Work,
+use driftbook_formats::{
+    Broken, Detection, FORMATS, Fault, Format, Parsed, expand, is_archive, members,
+    perf_ci::{Artifact, read_artifacts},
 };
+use driftbook_model::{Digest, Error, Result, Run, RunFile, Signal, Work};
 use rayon::prelude::*;
 use serde::Serialize;
 use ts_rs::TS;
@@ -13,6 +14,7 @@ use ts_rs::TS;
 use super::{
     RunDetails,
     inputs::{self, Input},
+    runs::{joined, run},
 };
 
 /// A batch ends at either bound, which keeps memory flat and the store's lock short.
@@ -35,6 +37,8 @@ enum Reading {
         digest: String,
         parsed: Parsed,
     },
+    /// It waits, with its digest, for the neighbours that it may need.
+    Artifact(Artifact, String),
     Skipped,
     /// With the format that it seemed to have.
     Broken(Option<&'static Format>, Error),
@@ -52,14 +56,21 @@ pub fn read_runs(
     let inputs = inputs::list(paths, &mut leftovers, work)?;
     let joins_reports = details.commit.is_some() || details.job.is_some();
     let (mut reports, mut missing_reports, mut done) = (Vec::new(), Vec::new(), 0);
+    let (mut artifacts, mut their_files) = (Vec::new(), Vec::new());
     for batch in batches(&inputs) {
         work.advanced("Reading files", done, inputs.len());
         done += batch.len();
-        let readings = batch.par_iter().map(|input| work.check().map(|()| read(input, format)));
+        let readings = batch.par_iter().map(|input| work.check().map(|()| open(input, format)));
+        let mut readings: VecDeque<_> =
+            readings.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
         let mut runs = Vec::new();
-        for (input, reading) in batch.iter().zip(readings.collect::<Result<Vec<_>>>()?) {
+        while let Some((input, reading)) = readings.pop_front() {
             match reading {
                 Reading::Skipped => leftovers.skipped.push(input.place()),
+                Reading::Artifact(artifact, digest) => {
+                    artifacts.push(artifact);
+                    their_files.push((input, digest));
+                }
                 Reading::Broken(format, error) => {
                     if format.is_none_or(|format| format.signal == Signal::Test) {
                         missing_reports.push(input.name.clone());
@@ -75,10 +86,24 @@ pub fn read_runs(
                     let file = RunFile { name: input.name.clone(), digest };
                     let parts = parsed.runs.into_iter().enumerate();
                     let made =
-                        parts.map(|(index, part)| run(input, &file, format, index, part, details));
+                        parts.map(|(index, part)| run(&input, &file, format, index, part, details));
                     let is_joined = joins_reports && format.signal == Signal::Test;
                     if is_joined { &mut reports } else { &mut runs }.extend(made);
                 }
+            }
+            if readings.is_empty() && done == inputs.len() {
+                let outcomes = read_artifacts(&mem::take(&mut artifacts))
+                    .into_iter()
+                    .zip(their_files.drain(..));
+                readings.extend(outcomes.map(
+                    |((format, outcome), (input, digest))| match outcome {
+                        Ok(parsed) => (input, Reading::Runs { format, digest, parsed }),
+                        Err(fault) => (
+                            input.clone(),
+                            Reading::Broken(Some(format), fault.in_file(input.place())),
+                        ),
+                    },
+                ));
             }
         }
         if done == inputs.len() {
@@ -103,21 +128,48 @@ fn batches(inputs: &[Input]) -> impl Iterator<Item = &[Input]> {
     })
 }
 
-fn read(input: &Input, given: Option<&'static Format>) -> Reading {
-    let bytes = match input.bytes() {
+/// One reading for a file, and one for each member of an archive.
+fn open(input: &Input, given: Option<&'static Format>) -> Vec<(Input, Reading)> {
+    let packed = match input.bytes() {
         Ok(Some(bytes)) => bytes,
-        Ok(None) => return Reading::Skipped,
-        Err(error) => return Reading::Broken(None, error),
+        Ok(None) => return vec![(input.clone(), Reading::Skipped)],
+        Err(error) => return vec![(input.clone(), Reading::Broken(None, error))],
     };
+    let broken = |input: &Input, fault: Fault| Reading::Broken(None, fault.in_file(input.place()));
+    let members = match expand(&packed) {
+        Ok(bytes) if is_archive(&bytes) => members(&bytes),
+        Ok(bytes) => return vec![(input.clone(), read(input, &packed, &bytes, given))],
+        Err(fault) => Err(fault),
+    };
+    let member = |(name, packed): (String, Vec<u8>)| {
+        let member = input.member(&name);
+        let reading = expand(&packed).map_or_else(
+            |fault| broken(&member, fault),
+            |bytes| read(&member, &packed, &bytes, given),
+        );
+        (member, reading)
+    };
+    match members {
+        Ok(members) if members.is_empty() => vec![(input.clone(), Reading::Skipped)],
+        Ok(members) => members.into_par_iter().map(member).collect(),
+        Err(fault) => vec![(input.clone(), broken(input, fault))],
+    }
+}
+
+fn read(input: &Input, packed: &[u8], bytes: &[u8], given: Option<&'static Format>) -> Reading {
+    let digest = Digest::of("file").and(packed).id();
+    if let Some(artifact) =
+        given.is_none().then(|| Artifact::recognise(&input.name, bytes, !input.was_found)).flatten()
+    {
+        return Reading::Artifact(artifact, digest);
+    }
     let detection = match given {
         Some(format) => Detection::Given(format),
         None if input.was_found => Detection::Strict,
         None => Detection::Lenient,
     };
-    match driftbook_formats::read(&bytes, detection) {
-        Ok(Some((format, parsed))) => {
-            Reading::Runs { format, parsed, digest: Digest::of("file").and(&bytes).id() }
-        }
+    match driftbook_formats::read(bytes, detection) {
+        Ok(Some((format, parsed))) => Reading::Runs { format, parsed, digest },
         Ok(None) if input.was_found => Reading::Skipped,
         Ok(None) => {
             let titles: Vec<_> = FORMATS.iter().map(|format| format.title).collect();
@@ -132,7 +184,7 @@ fn read(input: &Input, given: Option<&'static Format>) -> Reading {
             );
             Reading::Broken(None, Error::input(format!("{}: {cause}", input.place())).help(help))
         }
-        Err(_) if input.was_found && given.is_some_and(|format| !looks_like(&bytes, format)) => {
+        Err(_) if input.was_found && given.is_some_and(|format| !looks_like(bytes, format)) => {
             Reading::Skipped
         }
         Err(Broken { format, fault }) => Reading::Broken(format, fault.in_file(input.place())),
@@ -143,88 +195,5 @@ fn looks_like(bytes: &[u8], format: &Format) -> bool {
     match driftbook_formats::read(bytes, Detection::Strict) {
         Ok(found) => found.is_some_and(|(found, _)| found.name == format.name),
         Err(broken) => broken.format.is_none_or(|found| found.name == format.name),
-    }
-}
-
-fn run(
-    input: &Input,
-    file: &RunFile,
-    format: &Format,
-    index: usize,
-    part: ParsedRun,
-    details: &RunDetails,
-) -> Run {
-    let mut tags = part.tags;
-    tags.extend(details.tags.clone());
-    let info = RunInfo {
-        run_id: RunId(
-            details
-                .digest()
-                .and_all([&file.name, &file.digest, format.name, &index.to_string()])
-                .id(),
-        ),
-        signal: part.data.signal(),
-        format: format.name.into(),
-        source: file.name.clone(),
-        label: details.label.clone(),
-        commit_sha: details.commit.clone(),
-        commit_time: details.commit_time,
-        branch: details.branch.clone(),
-        started_at: details.time.or(part.time).or(input.modified).unwrap_or_else(Time::now),
-        job: details.job.clone(),
-        url: details.url.clone(),
-        tags,
-        items: part.data.items(),
-        missing_files: Vec::new(),
-    };
-    Run { info, files: vec![file.clone()], data: part.data }
-}
-
-/// The test reports of one CI job, as one run.
-fn joined(mut parts: Vec<Run>, missing_files: Vec<String>) -> Option<Run> {
-    parts.sort_by(|one, other| {
-        (&one.info.source, &one.info.run_id).cmp(&(&other.info.source, &other.info.run_id))
-    });
-    parts.dedup_by(|one, other| one.info.run_id == other.info.run_id);
-    if parts.len() < 2 && missing_files.is_empty() {
-        return parts.pop();
-    }
-    let ids = parts.iter().map(|part| &part.info.run_id.0);
-    let mut info = RunInfo {
-        run_id: RunId(Digest::of("joined run").and_all(ids.chain(&missing_files)).id()),
-        started_at: parts.iter().map(|part| part.info.started_at).min()?,
-        items: parts.iter().map(|part| part.info.items).sum(),
-        missing_files,
-        ..parts.first()?.info.clone()
-    };
-    if parts.len() > 1 {
-        info.source = format!("{} and {} more", info.source, parts.len() - 1);
-    }
-    let (mut files, mut reports) = (Vec::new(), Vec::new());
-    for part in parts {
-        files.extend(part.files);
-        if let Measurements::Tests(own) = part.data {
-            reports.extend(own);
-        }
-    }
-    Some(Run { info, files, data: Measurements::Tests(reports) })
-}
-
-impl RunDetails {
-    /// Only what was given counts, so a detail that a later release adds changes no id.
-    fn digest(&self) -> Digest {
-        let time = |time: Option<Time>| time.map(|time| time.micros().to_string());
-        let given = [
-            ("commit", self.commit.clone()),
-            ("commit_time", time(self.commit_time)),
-            ("branch", self.branch.clone()),
-            ("time", time(self.time)),
-            ("label", self.label.clone()),
-            ("job", self.job.clone()),
-            ("url", self.url.clone()),
-        ];
-        let given = given.into_iter().filter_map(|(name, value)| Some([name.into(), value?]));
-        let tags = self.tags.iter().map(|(key, value)| [format!("tag {key}"), value.clone()]);
-        Digest::of("run").and_all(given.chain(tags).flatten())
     }
 }

@@ -163,7 +163,7 @@ impl Holdings {
         }
         if !lacking.is_empty() {
             lacking.dedup();
-            return Err(Error::input(format!("the mirror lacks {}", lacking.join("; and "))).help("`driftbook fetch SOURCE --for QUERY -p …` fetches just what a query lacks; `driftbook mirror` lists what is held"));
+            return Err(Error::input(format!("the mirror lacks {}", lacking.join("; and "))).help("fetch just that with --fetch-missing, or ask the source itself with --on; `driftbook mirror` lists what is held"));
         }
         let undated = wanted
             .iter()

@@ -4,7 +4,7 @@ mod holdings;
 mod wanted;
 
 use driftbook_model::{
-    Day, Engine, Error, ErrorKind, Result, Work,
+    Day, Engine, Error, ErrorKind, Ledger, Result, Work,
     openshift::Portion,
     units::{count, dollars, quantity},
 };
@@ -68,7 +68,7 @@ impl Workbench {
         let source = self.source(&request.source)?;
         if source.kind != SourceKind::BigQuery {
             return Err(Error::input(format!("a {} source has nothing to fetch", source.kind))
-                .help("ask it with `driftbook sql --on`"));
+                .help("a ClickHouse is asked with `driftbook sql --on`, and a dashboard with `driftbook review`"));
         }
         let portions = match &request.wanted {
             Wanted::Days(days) => days.portions()?,
@@ -125,16 +125,65 @@ impl Workbench {
         } else {
             self.policy()?.price(&estimates)
         };
+        warnings.extend(
+            self.policy()?
+                .within_budget(self.catalog(work)?.spent(&[])?, price.usd.unwrap_or(0.0))
+                .err()
+                .map(|error| error.message),
+        );
+        warnings.extend(self.last_day_alone(name, source, missing, &price, work)?);
         Ok((
             FetchPlan { price, parts: missing.iter().map(described).collect(), warnings },
             estimates,
         ))
     }
 
+    /// For a fetch that is dear enough to urge a shorter one.
+    fn last_day_alone(
+        &self,
+        name: &str,
+        source: &Source,
+        missing: &[Portion],
+        price: &Price,
+        work: &Work,
+    ) -> Result<Option<String>> {
+        let policy = self.policy()?;
+        let longest = missing
+            .iter()
+            .filter_map(|portion| Some((portion, portion.days?)))
+            .max_by_key(|(portion, (first, last))| (portion.detail, last.days_since(*first)));
+        let Some((portion, (_, last))) =
+            longest.filter(|(_, (first, last))| first < last && policy.urges_narrowing(price))
+        else {
+            return Ok(None);
+        };
+        let query =
+            self.part(name, source, &Portion { days: Some((last, last)), ..portion.clone() }).query;
+        let estimate = self.checked_estimate(name, source, query, false, &mut Vec::new(), work)?;
+        Ok(Some(format!(
+            "a shorter range costs less: {last} alone would be {}",
+            policy.price(&[estimate]).headline
+        )))
+    }
+
     /// Free.
     pub fn plan_fetch(&self, request: &FetchRequest, work: &Work) -> Result<FetchPlan> {
         let (source, wanted) = self.wanted(request)?;
-        Ok(self.plan(&request.source, &source, &self.holdings(work)?.missing(&wanted), work)?.0)
+        let (catalog, mut unpaid) = (self.catalog(work)?, Vec::new());
+        let missing = self.holdings(work)?.missing(&wanted);
+        for portion in &missing {
+            let key = self.part(&request.source, &source, portion).query.key;
+            let is_paid = catalog.cached(&key)?.is_some()
+                || catalog.open_charge(&key)?.is_some_and(|charge| charge.billed_bytes.is_some());
+            unpaid.extend((!is_paid).then(|| portion.clone()));
+        }
+        let plan = self.plan(&request.source, &source, &unpaid, work)?.0;
+        let price = if unpaid.is_empty() && !missing.is_empty() {
+            Price::free("Paid for already", "Fetching downloads it.")
+        } else {
+            plan.price
+        };
+        Ok(FetchPlan { parts: missing.iter().map(described).collect(), price, ..plan })
     }
 
     pub fn fetch(&self, request: &FetchRequest, work: &Work) -> Result<Fetched> {

@@ -43,7 +43,8 @@ impl WantedDays {
         let (first, last) =
             (Day::read(&self.since, today)?, Day::read(&self.until, today)?.min(today));
         if first > last {
-            return Err(Error::input(format!("the first day, {first}, is after the last, {last}")));
+            return Err(Error::input(format!("the first day, {first}, is after the last, {last}"))
+                .help("the last day is yesterday unless you give it"));
         }
         let portion = |table, days, only, detail| Portion {
             dataset: self.dataset.clone(),

@@ -1,0 +1,131 @@
+use clap::Args;
+use driftbook_workbench::{
+    Report, Result, Review, ReviewRequest, ReviewedRow, RowFilter, RowGroup, Severity,
+    TriagedFinding, findings_table,
+};
+
+use super::word;
+use crate::{
+    Context, Exit,
+    output::{Format, Output, words},
+};
+
+#[derive(Args)]
+pub struct ReviewPr {
+    /// The pull request's number, or its address
+    #[arg(value_parser = number)]
+    pr: u64,
+    /// A perf-ci source [default: the workspace's only one, else the public dashboard]
+    #[arg(long)]
+    source: Option<String>,
+    /// A clickhouse source for master's counts [default: likewise]
+    #[arg(long)]
+    master: Option<String>,
+    /// Also fetch and import the job's artifacts, which can be large
+    #[arg(long)]
+    artifacts: bool,
+    /// Ask again for what has been fetched
+    #[arg(long)]
+    refresh: bool,
+    /// Only this architecture
+    #[arg(long, value_parser = ["amd", "arm"])]
+    arch: Option<String>,
+    /// Only this metric, such as client_time, real_time, cpu_time or memory
+    #[arg(long)]
+    metric: Option<String>,
+    /// Only this test
+    #[arg(long)]
+    test: Option<String>,
+    /// Only the rows that this run marks as changed
+    #[arg(long)]
+    run: Option<String>,
+    /// Exit with 1 if a regression is this severe: warning or critical
+    #[arg(long, value_name = "SEVERITY", value_parser = word::<Severity>)]
+    fail_on: Option<Severity>,
+}
+
+fn number(text: &str) -> Result<u64, &'static str> {
+    let number = text
+        .split_once("/pull/")
+        .map_or(text, |(_, rest)| rest.split(['/', '#', '?']).next().unwrap_or(rest));
+    number.trim_start_matches('#').parse().map_err(|_| "write it as 104350")
+}
+
+impl ReviewPr {
+    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
+        let Self { pr, source, master, artifacts, refresh, arch, metric, test, run, fail_on } =
+            self;
+        let filter = RowFilter { arch, metric, test, run };
+        let reviewed = workbench
+            .review(&ReviewRequest { pr, source, master, filter, artifacts, refresh }, work)?;
+        let review = &reviewed.review;
+        let printed = match out.format {
+            Format::Json => out.json(&reviewed),
+            Format::Csv => out.table(&findings_table(&reviewed.findings)),
+            Format::Md => {
+                let mut report = Report::default();
+                report.review(review);
+                out.line(report.into_text())
+            }
+            Format::Table => print(review, out).inspect(|()| {
+                out.note(format!("It is the investigation {}. For the evidence: driftbook findings show ID, or --format md", reviewed.investigation));
+            }),
+        };
+        review.missing.iter().for_each(|what| out.note(format!("missing: {what}")));
+        gated(&reviewed.findings, fail_on, printed)
+    }
+}
+
+/// A gate must hold even when nobody reads the output to its end.
+pub fn gated(
+    findings: &[TriagedFinding],
+    fail_on: Option<Severity>,
+    printed: Result<()>,
+) -> Result<Exit> {
+    if fail_on.is_some_and(|least| findings.iter().any(|finding| finding.fails(least))) {
+        return Ok(Exit::Regression);
+    }
+    printed.map(|()| Exit::Done)
+}
+
+fn print(review: &Review, out: &Output) -> Result<()> {
+    out.line(
+        [&review.title, &review.headline]
+            .into_iter()
+            .chain(&review.notes)
+            .cloned()
+            .collect::<Vec<_>>()
+            .join("\n"),
+    )?;
+    for group in RowGroup::ALL {
+        let line = |ReviewedRow { finding: it, master_class, .. }: &ReviewedRow| {
+            [
+                &it.id[..8],
+                &it.title,
+                &it.metric,
+                &it.delta_text,
+                &it.levels_text,
+                &it.verdict,
+                &it.confidence.to_string(),
+                master_class,
+            ]
+            .map(String::from)
+        };
+        let table = words(
+            ["id", "query", "metric", "by", "old → new", "verdict", "confidence", "on master"],
+            review.rows.iter().filter(|row| row.group == group).map(line),
+        );
+        if !table.rows.is_empty() {
+            out.line(format!("\n{}", group.title()))?;
+            out.table(&table)?;
+        }
+    }
+    if !review.noisy.rows.is_empty() {
+        out.line(format!(
+            "\n{}\n{}",
+            review.noisy.title,
+            review.noisy.rows.iter().map(|row| row.join("  ")).collect::<Vec<_>>().join("\n")
+        ))?;
+    }
+    Ok(())
+}

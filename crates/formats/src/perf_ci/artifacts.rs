@@ -1,0 +1,189 @@
+//! Which artifact a file is, and which of its neighbours it needs.
+
+use driftbook_model::{Measurements, Signal, Tags};
+
+use super::{logs, measurements, traces, tsv};
+use crate::{Fault, Format, Match, Parsed, ParsedRun, content::Content};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Metrics,
+    RunValues,
+    MetricNames,
+    PerfPy,
+    TraceLog,
+    Addresses,
+    QueryProfiles,
+    Stacks,
+    Log,
+    Picture,
+}
+
+pub struct Artifact {
+    name: String,
+    kind: Kind,
+    text: String,
+}
+
+const fn format(name: &'static str, title: &'static str, signal: Signal) -> Format {
+    Format {
+        name,
+        title,
+        signal,
+        recognise: |_| Match::No,
+        parse: |_| Err(Fault::new("it is read with its neighbours")),
+    }
+}
+
+static METRICS: Format =
+    format("clickhouse-metrics", "ClickHouse query metrics", Signal::Benchmark);
+static RUN_VALUES: Format =
+    format("clickhouse-runs", "ClickHouse per-run values", Signal::Benchmark);
+static PERF_PY: Format = format("clickhouse-perf-py", "perf.py output", Signal::Benchmark);
+static TRACES: Format = format("clickhouse-traces", "ClickHouse trace logs", Signal::Profile);
+static STACKS: Format = format("clickhouse-stacks", "ClickHouse stacks", Signal::Profile);
+static LOG: Format = format("log", "ClickHouse logs", Signal::Artifact);
+static PICTURE: Format = format("svg", "prebuilt flame graphs", Signal::Artifact);
+
+impl Artifact {
+    /// `bytes` are unpacked. `was_named` says that the user named this very file, so its name need not fit.
+    pub fn recognise(name: &str, bytes: &[u8], was_named: bool) -> Option<Self> {
+        let head = Content::new(&bytes[..bytes.len().min(1 << 18) & !1]);
+        let file = name.rsplit('/').next().unwrap_or(name).to_lowercase();
+        let first = tsv::lines(head.text()).next()?;
+        let fields = first.fields.len();
+        let is_number = |column| matches!(first.number(column), Ok(Some(_)));
+        let has = |names: &[&str]| names.iter().all(|name| first.position(&[name]).is_some());
+        let is_of_query = first.index(1).is_ok();
+        let kind = match () {
+            () if tsv::lines(head.text()).take(5).any(|line| measurements::is_header(&line)) => {
+                Kind::Metrics
+            }
+            () if has(&["query_id", "trace_type", "trace"]) => Kind::TraceLog,
+            () if has(&["addr", "name"]) => Kind::Addresses,
+            () if fields >= 9
+                && !is_number(0)
+                && !is_number(6)
+                && (1..6).all(|column| first.number(column).is_ok())
+                && first.index(7).is_ok() =>
+            {
+                Kind::Metrics
+            }
+            () if fields == 1 && file.contains("metric-names") && first.array(0).is_ok() => {
+                Kind::MetricNames
+            }
+            // A job also keeps all these files joined in one, which would count each value twice.
+            () if fields == 5 && is_of_query && first.array(4).is_ok() => (was_named
+                || file.starts_with(&format!(
+                    "{}_{}.",
+                    first.fields[0].to_lowercase(),
+                    first.fields[1]
+                )))
+            .then_some(Kind::RunValues)?,
+            () if fields == 5 && is_of_query && file.starts_with("query-profiles") => {
+                Kind::QueryProfiles
+            }
+            () if fields == 6 && is_of_query && is_number(5) && file.starts_with("stacks.") => {
+                Kind::Stacks
+            }
+            () if tsv::lines(head.text()).any(|line| {
+                line.fields[0] == "query"
+                    && line.fields.len() == 5
+                    && line.index(1).is_ok()
+                    && line.index(3).is_ok()
+            }) =>
+            {
+                Kind::PerfPy
+            }
+            () if logs::is_picture(&file, head.text()) => Kind::Picture,
+            () if logs::is_log(&file, head.text()) => Kind::Log,
+            () => return None,
+        };
+        Some(Self { name: name.into(), kind, text: Content::new(bytes).text().into() })
+    }
+
+    /// `old` for the left server's file, `new` for the right's.
+    fn side(&self) -> Option<&'static str> {
+        self.name.rsplit(['/', '-', '.', '_']).find_map(|part| match part {
+            "left" => Some("old"),
+            "right" => Some("new"),
+            _ => None,
+        })
+    }
+
+    /// The file of that kind, for the same server where that matters, whose path is most like this one's.
+    fn neighbour<'a>(&self, all: &'a [Self], kind: Kind) -> Option<&'a str> {
+        let fitting = all.iter().filter(|other| {
+            other.kind == kind && (kind != Kind::Addresses || other.side() == self.side())
+        });
+        let nearest = fitting.max_by_key(|other| {
+            other
+                .name
+                .split('/')
+                .zip(self.name.split('/'))
+                .take_while(|(one, other)| one == other)
+                .count()
+        });
+        nearest.map(|other| other.text.as_str())
+    }
+}
+
+pub(super) fn run(data: Measurements, tags: &[(&str, &str)]) -> ParsedRun {
+    let tags: Tags = tags
+        .iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|&(name, value)| (name.into(), value.into()))
+        .collect();
+    ParsedRun { data, time: None, tags, records: Vec::new() }
+}
+
+/// One outcome for each artifact, in order. One that only serves its neighbours has no runs.
+pub fn read_artifacts(all: &[Artifact]) -> Vec<(&'static Format, Result<Parsed, Fault>)> {
+    let read = |artifact: &Artifact| {
+        let (text, side) = (artifact.text.as_str(), artifact.side().unwrap_or_default());
+        let file = artifact.name.rsplit('/').next().unwrap_or_default();
+        let serves = |kind: Kind, what: &str| {
+            let is_alone = all.iter().all(|other| other.kind != kind);
+            Ok(Parsed {
+                runs: Vec::new(),
+                warnings: Vec::from_iter(
+                    is_alone
+                        .then(|| format!("it is of use only when imported together with {what}")),
+                ),
+            })
+        };
+        match artifact.kind {
+            Kind::Metrics => (&METRICS, measurements::metrics(text)),
+            Kind::RunValues => (
+                &RUN_VALUES,
+                measurements::run_values(text, artifact.neighbour(all, Kind::MetricNames)),
+            ),
+            Kind::PerfPy => (
+                &PERF_PY,
+                measurements::perf_py(
+                    text,
+                    file.split('.').next().unwrap_or(file).trim_end_matches("-raw"),
+                ),
+            ),
+            Kind::TraceLog => (
+                &TRACES,
+                traces::trace_log(
+                    text,
+                    side,
+                    artifact.neighbour(all, Kind::Addresses),
+                    artifact.neighbour(all, Kind::QueryProfiles),
+                ),
+            ),
+            Kind::Stacks => (&STACKS, traces::stacks(text, side)),
+            Kind::Log => (&LOG, Ok(logs::log(text, side))),
+            Kind::Picture => (&PICTURE, Ok(logs::picture(text))),
+            Kind::MetricNames => {
+                (&RUN_VALUES, serves(Kind::RunValues, "the per-run values under analyze/tmp"))
+            }
+            Kind::Addresses | Kind::QueryProfiles => {
+                (&TRACES, serves(Kind::TraceLog, "a trace log"))
+            }
+        }
+    };
+    all.iter().map(read).collect()
+}

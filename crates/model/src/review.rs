@@ -1,0 +1,84 @@
+//! A judged pull request, in the words that the terminal, the window and the comment all show.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Chart, Finding, Time, perf_ci::PrRun};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Review {
+    pub pr: u64,
+    pub title: String,
+    /// The likely signal, in a sentence.
+    pub headline: String,
+    pub notes: Vec<String>,
+    /// What could not be had, and why.
+    pub missing: Vec<String>,
+    /// Newest first.
+    pub runs: Vec<PrRun>,
+    /// Worst first.
+    pub rows: Vec<ReviewedRow>,
+    /// Noisy rows under their threshold, which are context and no findings.
+    pub noisy: Section,
+    /// Prebuilt flame graphs: each one's name, and the id of its run.
+    pub pictures: Vec<(String, String)>,
+    pub made_at: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum RowGroup {
+    Slowdowns,
+    Speedups,
+    /// CI lists it as noisy, and yet it passes its threshold.
+    Noisy,
+}
+
+impl RowGroup {
+    pub const ALL: [Self; 3] = [Self::Slowdowns, Self::Speedups, Self::Noisy];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Slowdowns => "Slowdowns",
+            Self::Speedups => "Speedups",
+            Self::Noisy => "Noisy rows that pass their threshold",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct ReviewedRow {
+    pub group: RowGroup,
+    pub finding: Finding,
+    pub chart: Chart,
+    pub query: String,
+    pub master_class: String,
+    pub sections: Vec<Section>,
+}
+
+/// A link, then a table, then sentences. Any of them may be absent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Section {
+    pub title: String,
+    pub link: Option<String>,
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+    pub sentences: Vec<String>,
+}
+
+impl Section {
+    pub fn new(
+        title: &str,
+        header: &[&str],
+        rows: Vec<Vec<String>>,
+        sentences: Vec<String>,
+    ) -> Self {
+        Self {
+            title: title.into(),
+            link: None,
+            header: header.iter().map(ToString::to_string).collect(),
+            rows,
+            sentences,
+        }
+    }
+}

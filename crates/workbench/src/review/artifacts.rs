@@ -1,0 +1,321 @@
+//! A pull request's shards: found, downloaded once, imported, and read for what the dashboard lacks.
+
+use std::{collections::BTreeMap, fs, path::Path};
+
+use driftbook_analysis::review::Dossier;
+use driftbook_formats::perf_ci::dashboard::{self, Shard};
+use driftbook_model::{
+    Error, ErrorKind, IoContext, Measurements, Result, RunInfo, Signal, Tags, Work,
+    perf_ci::{Frame, PerfRow, PrRun, RowKey, TRACE_TYPES, unit_of},
+};
+
+use super::{
+    RowFilter,
+    endpoint::Part,
+    gathering::{Gathering, paired},
+};
+use crate::{ImportRequest, RunDetails, Workbench, files};
+
+const METRICS_FILE: &str = "all-query-metrics.tsv";
+
+#[derive(Default)]
+pub struct Artifacts {
+    pub commit: Option<String>,
+    pub missing: Vec<String>,
+    pub rows: BTreeMap<RowKey, PerfRow>,
+    pub runs: Vec<RunInfo>,
+}
+
+fn file_name(link: &str) -> &str {
+    link.split(['?', '#']).next().unwrap_or(link).rsplit('/').next().unwrap_or(link)
+}
+
+fn is_wanted(link: &&String) -> bool {
+    let name = file_name(link).trim_end_matches(".zst").trim_end_matches(".gz");
+    name.ends_with(METRICS_FILE)
+        || ["logs.tar", "job.log"].contains(&name)
+        || name.ends_with(".svg")
+}
+
+impl Gathering<'_> {
+    fn report(&mut self, segments: &[&str]) -> Result<Result<serde_json::Value, String>> {
+        let Some(address) = self.dashboard.artifact(segments) else {
+            return Ok(Err("the source has no --artifacts-url".into()));
+        };
+        let mut found = Err(String::new());
+        for address in [address.clone(), address + ".zst"] {
+            self.replies.fetch(
+                "Finding artifacts",
+                vec![address.clone()],
+                true,
+                self.get,
+                self.work,
+            )?;
+            found = self.replies.json(&address);
+            if found != Err(super::replies::NOT_AVAILABLE.into()) {
+                break;
+            }
+        }
+        Ok(found)
+    }
+
+    fn download(&self, link: &str, to: &Path) -> Result<()> {
+        if to.exists() {
+            return Ok(());
+        }
+        self.work.doing(&format!("Downloading {}", file_name(link)));
+        files::replace_with(to, |out| {
+            match self.dashboard.download(link, out, self.work)?
+                || self.dashboard.download(&format!("{link}.zst"), out, self.work)?
+            {
+                true => Ok(()),
+                false => Err(Error::new(ErrorKind::Unreachable, super::replies::NOT_AVAILABLE)),
+            }
+        })
+    }
+}
+
+impl Workbench {
+    /// A shard that fails is named, and stops no other.
+    pub(super) fn artifacts(
+        &self,
+        gathering: &mut Gathering,
+        pr: u64,
+        commit: Option<String>,
+        arch: Option<&str>,
+    ) -> Result<Artifacts> {
+        let (number, mut artifacts) = (pr.to_string(), Artifacts::default());
+        let commit = match commit {
+            Some(commit) => Ok(commit),
+            None => gathering.report(&["PRs", &number, "commits.json"])?.and_then(|commits| {
+                dashboard::last_commit(&commits).ok_or("the PR has no commits".into())
+            }),
+        };
+        artifacts.commit = commit.clone().ok();
+        let shards = match &commit {
+            Ok(commit) => gathering
+                .report(&["PRs", &number, commit, "result_pr.json"])?
+                .map(|result| dashboard::shards(&result)),
+            Err(why) => Err(why.clone()),
+        };
+        match shards.and_then(|shards| {
+            if shards.is_empty() { Err("no performance job ran".into()) } else { Ok(shards) }
+        }) {
+            Err(why) => artifacts.missing.push(format!("Artifacts: {why}")),
+            Ok(shards) => {
+                for shard in
+                    shards.iter().filter(|shard| arch.is_none_or(|arch| shard.arch == Some(arch)))
+                {
+                    self.shard(gathering, pr, shard, &mut artifacts)?;
+                }
+            }
+        }
+        Ok(artifacts)
+    }
+
+    fn shard(
+        &self,
+        gathering: &Gathering,
+        pr: u64,
+        shard: &Shard,
+        artifacts: &mut Artifacts,
+    ) -> Result<()> {
+        let place =
+            files::slug(&format!("{pr} {}", artifacts.commit.as_deref().unwrap_or_default()), "-");
+        let folder = gathering.replies.folder.join(place).join(files::slug(&shard.name, "-"));
+        fs::create_dir_all(&folder).cannot("create", &folder)?;
+        if !shard.links.iter().any(|link| link.contains(METRICS_FILE)) {
+            artifacts.missing.push(format!(
+                "{}: it has no metrics file, and its status is {}",
+                shard.name, shard.status
+            ));
+        }
+        for link in shard.links.iter().filter(is_wanted) {
+            let name = file_name(link).replace(
+                |letter: char| !letter.is_ascii_alphanumeric() && !"-_.".contains(letter),
+                "_",
+            );
+            match gathering.download(link, &folder.join(&name)) {
+                Err(error) if error.kind == ErrorKind::Unreachable => {
+                    artifacts.missing.push(format!("{}, {name}: {error}", shard.name))
+                }
+                outcome => outcome?,
+            }
+        }
+        let tags = [("pr", Some(pr.to_string())), ("arch", shard.arch.map(String::from))];
+        let tags: Tags =
+            tags.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect();
+        let details = RunDetails {
+            commit: artifacts.commit.clone(),
+            job: Some(shard.name.clone()),
+            tags,
+            ..RunDetails::default()
+        };
+        let report = self.import(
+            &ImportRequest { paths: vec![folder.clone()], format: None, details },
+            gathering.work,
+        )?;
+        let here = format!("{}{}", folder.display(), std::path::MAIN_SEPARATOR);
+        artifacts.missing.extend(
+            report
+                .leftovers
+                .broken
+                .iter()
+                .map(|error| format!("{}, {}", shard.name, error.message.replace(&here, ""))),
+        );
+
+        // A job against the last release is stored, but says nothing of what the PR did to master.
+        if shard.name.contains("release_base") {
+            return Ok(());
+        }
+        let mut runs = [report.imported, report.already_stored].concat();
+        runs.sort_by(|one, other| {
+            (&one.format, &one.source, &one.run_id).cmp(&(
+                &other.format,
+                &other.source,
+                &other.run_id,
+            ))
+        });
+        let session = self.store().read(gathering.work)?;
+        for run in runs.iter().filter(|run| run.format == "clickhouse-metrics") {
+            for (_, mut row) in session.records::<PerfRow>("artifact_row", Some(&run.run_id.0))? {
+                row.key.arch = shard.arch.map_or(row.key.arch, String::from);
+                artifacts.rows.entry(row.key.clone()).or_insert(row);
+            }
+        }
+        artifacts.runs.extend(runs);
+        Ok(())
+    }
+
+    /// Adds the rows and the stacks that only the artifacts have. Gives a note on those that the dashboard overrules.
+    pub(super) fn fill_gaps(
+        &self,
+        gathering: &mut Gathering,
+        artifacts: &Artifacts,
+        dossiers: &mut Vec<Dossier>,
+        (scope, tags): (&str, &Tags),
+        filter: &RowFilter,
+    ) -> Result<Option<String>> {
+        let is_wanted = |key: &RowKey| {
+            filter.admits(key) && (filter.metric.is_some() || !unit_of(&key.metric).is_empty())
+        };
+        let extra: Vec<_> = artifacts
+            .rows
+            .values()
+            .filter(|row| {
+                row.is_changed
+                    && is_wanted(&row.key)
+                    && dossiers.iter().all(|known| known.row.key != row.key)
+            })
+            .collect();
+        let runs = gathering.runs.clone();
+        let run_of = |key: &RowKey| {
+            runs.iter().find(|run| run.new_sha == artifacts.commit && run.covers(&key.arch))
+        };
+        gathering.ask(
+            "Checking the artifacts' rows",
+            extra
+                .iter()
+                .filter_map(|row| Some(Part::Query.of(&run_of(&row.key)?.run_id, &row.key)))
+                .collect(),
+        )?;
+        let mut overruled = Vec::new();
+        for row in extra {
+            let is_in = |part, run| {
+                gathering
+                    .rows(part, run, &row.key)
+                    .is_ok_and(|rows| rows.iter().any(|own| own.key == row.key))
+            };
+            if run_of(&row.key).is_some_and(|run| is_in(Part::Query, run) || is_in(Part::Run, run))
+            {
+                overruled.push(row.key.to_string());
+                continue;
+            }
+            let unlisted = PrRun {
+                run_id: "artifacts".into(),
+                old_sha: None,
+                new_sha: artifacts.commit.clone(),
+                time: None,
+                arches: Vec::new(),
+            };
+            dossiers.push(Dossier::local(
+                scope.into(),
+                tags.clone(),
+                run_of(&row.key).cloned().unwrap_or(unlisted),
+                row.clone(),
+            ));
+        }
+        for dossier in dossiers
+            .iter_mut()
+            .filter(|dossier| !artifacts.runs.is_empty() && dossier.run.new_sha == artifacts.commit)
+        {
+            for kind in TRACE_TYPES {
+                let is_had =
+                    dossier.flames.iter().any(|(own, frames)| *own == kind && frames.is_ok());
+                if !is_had
+                    && let Some(frames) =
+                        self.artifact_frames(artifacts, &dossier.row.key, kind, gathering.work)?
+                {
+                    dossier.flames.insert(0, (kind, Ok(frames)));
+                }
+            }
+        }
+        Ok((!overruled.is_empty()).then(|| format!("The artifacts mark these as changed, and the dashboard, which decides, does not: {}.", overruled.join("; "))))
+    }
+
+    /// One query's stacks of one of the dashboard's trace types, if both servers have some.
+    fn artifact_frames(
+        &self,
+        artifacts: &Artifacts,
+        key: &RowKey,
+        kind: &str,
+        work: &Work,
+    ) -> Result<Option<Vec<Frame>>> {
+        let trace_type = match kind {
+            "REAL_TIME" => "Real",
+            "MEMORY" => "MemorySample",
+            other => other,
+        };
+        let labels = Tags::from([
+            ("test".into(), key.test.clone()),
+            ("query_index".into(), key.query_index.to_string()),
+        ]);
+        let side = |side: &str| -> Result<Vec<(String, f64)>> {
+            let has = |run: &RunInfo, name: &str, value: &str| {
+                run.tags.get(name).is_some_and(|own| own == value)
+            };
+            let fits = |run: &&RunInfo| {
+                run.signal == Signal::Profile
+                    && has(run, "side", side)
+                    && has(run, "trace_type", trace_type)
+                    && has(run, "arch", &key.arch)
+            };
+            for run in artifacts.runs.iter().filter(fits) {
+                let Measurements::Profile(profile) =
+                    self.store().read(work)?.load(run.clone())?.data
+                else {
+                    continue;
+                };
+                let named = |stack: u32| {
+                    profile.stacks[stack as usize]
+                        .iter()
+                        .map(|&frame| profile.functions[frame as usize].as_str())
+                        .collect::<Vec<_>>()
+                        .join(";")
+                };
+                let own = profile
+                    .samples
+                    .iter()
+                    .filter(|sample| profile.labels[sample.labels as usize] == labels);
+                let stacks: Vec<_> =
+                    own.map(|sample| (named(sample.stack), sample.values[0])).collect();
+                if !stacks.is_empty() {
+                    return Ok(stacks);
+                }
+            }
+            Ok(Vec::new())
+        };
+        let (old, new) = (side("old")?, side("new")?);
+        Ok((!old.is_empty() && !new.is_empty()).then(|| paired(&old, &new)))
+    }
+}

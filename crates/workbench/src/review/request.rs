@@ -1,0 +1,85 @@
+use driftbook_model::perf_ci::RowKey;
+use driftbook_notebook::Cell;
+use serde::Deserialize;
+use ts_rs::TS;
+
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[serde(default)]
+#[ts(optional_fields)]
+pub struct RowFilter {
+    pub arch: Option<String>,
+    pub metric: Option<String>,
+    pub test: Option<String>,
+    /// Only the rows that this run marks as changed. The others still count as evidence.
+    pub run: Option<String>,
+}
+
+impl RowFilter {
+    pub(super) fn admits(&self, key: &RowKey) -> bool {
+        [(&self.arch, &key.arch), (&self.metric, &key.metric), (&self.test, &key.test)]
+            .iter()
+            .all(|(wanted, own)| wanted.as_ref().is_none_or(|wanted| wanted == *own))
+    }
+
+    /// As `arch=arm`.
+    pub(super) fn words(&self) -> Vec<String> {
+        words([
+            ("arch", &self.arch),
+            ("metric", &self.metric),
+            ("test", &self.test),
+            ("run", &self.run),
+        ])
+    }
+}
+
+fn words<const N: usize>(options: [(&str, &Option<String>); N]) -> Vec<String> {
+    let escaped =
+        |value: &String| value.replace('%', "%25").replace(' ', "%20").replace('`', "%60");
+    options
+        .into_iter()
+        .filter_map(|(name, value)| Some(format!("{name}={}", escaped(value.as_ref()?))))
+        .collect()
+}
+
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+pub struct ReviewRequest {
+    pub pr: u64,
+    /// A `perf-ci` source. Without one, the workspace's only such, or else the public dashboard.
+    pub source: Option<String>,
+    /// A `clickhouse` source for master's counts, found likewise.
+    pub master: Option<String>,
+    pub filter: RowFilter,
+    pub artifacts: bool,
+    /// Also asks again for what has been fetched.
+    pub refresh: bool,
+}
+
+impl ReviewRequest {
+    /// What sets this review apart from others of the same pull request. Its cell has these after `pr=`.
+    pub(super) fn options(&self) -> Vec<String> {
+        [words([("source", &self.source)]), self.filter.words()].concat()
+    }
+
+    pub(super) fn key(&self) -> String {
+        format!("review {} {}", self.pr, self.options().join(" "))
+    }
+
+    pub(crate) fn cell(&self) -> Cell {
+        Cell::Review { pr: self.pr, options: self.options() }
+    }
+
+    pub(crate) fn of_cell(pr: u64, options: &[String]) -> Self {
+        let option = |name: &str| {
+            let value =
+                options.iter().find_map(|option| option.strip_prefix(name)?.strip_prefix('='))?;
+            Some(value.replace("%20", " ").replace("%60", "`").replace("%25", "%"))
+        };
+        let filter = RowFilter {
+            arch: option("arch"),
+            metric: option("metric"),
+            test: option("test"),
+            run: option("run"),
+        };
+        Self { pr, source: option("source"), master: option("master"), filter, ..Self::default() }
+    }
+}

@@ -1,0 +1,116 @@
+//! Findings from what is stored: the rows that imported ClickHouse reports mark as changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use driftbook_analysis::review::{Dossier, judge};
+use driftbook_model::{
+    Result, RunInfo, Signal, Tags, Time, Work,
+    perf_ci::{PerfRow, PrRun, unit_of},
+    units::count,
+};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{TriagedFinding, Workbench};
+
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[serde(default)]
+#[ts(optional_fields)]
+pub struct ScanRequest {
+    pub since: Option<Time>,
+    pub signal: Option<Signal>,
+    pub branch: Option<String>,
+    pub job: Option<String>,
+    pub tags: Tags,
+}
+
+impl ScanRequest {
+    fn admits(&self, run: &RunInfo) -> bool {
+        self.since.is_none_or(|since| run.order().0 >= since)
+            && self.signal.is_none_or(|signal| signal == run.signal)
+            && [(&self.branch, &run.branch), (&self.job, &run.job)]
+                .iter()
+                .all(|(wanted, own)| wanted.is_none() || wanted == own)
+            && self.tags.iter().all(|(name, value)| run.tags.get(name) == Some(value))
+    }
+}
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Scanned {
+    /// Worst first.
+    pub findings: Vec<TriagedFinding>,
+    pub summary: String,
+}
+
+impl Workbench {
+    pub fn scan(&self, request: &ScanRequest, work: &Work) -> Result<Scanned> {
+        let (thresholds, decisions) = (self.settings()?.thresholds, self.decisions()?);
+        let (mut findings, reports) = self.store().write(work, |session| {
+            let mut rows = BTreeMap::<_, Vec<PerfRow>>::new();
+            session
+                .records("artifact_row", None)?
+                .into_iter()
+                .for_each(|(run, row)| rows.entry(run).or_default().push(row));
+            let mut runs = session.runs()?;
+            // A review has judged its own artifacts, with the dashboard to overrule them.
+            runs.retain(|run| {
+                request.admits(run)
+                    && rows.contains_key(&run.run_id.0)
+                    && !(run.tags.contains_key("pr") && run.job.is_some())
+            });
+            // The metrics file has the job's last word on a query that perf.py also judged.
+            runs.sort_by_key(|run| run.format != "clickhouse-metrics");
+            let (mut findings, mut seen) = (Vec::new(), BTreeSet::new());
+            for run in &runs {
+                let scope = session
+                    .files(&run.run_id)?
+                    .into_iter()
+                    .map(|file| file.digest)
+                    .collect::<String>();
+                let place = PrRun {
+                    run_id: run.run_id.0.clone(),
+                    old_sha: None,
+                    new_sha: run.commit_sha.clone(),
+                    time: Some(run.order().0),
+                    arches: Vec::new(),
+                };
+                let tags: Tags =
+                    run.tags.clone().into_iter().filter(|(name, _)| name != "side").collect();
+                let mut own = Vec::new();
+                for mut row in rows.remove(&run.run_id.0).unwrap_or_default() {
+                    row.key.arch = run.tags.get("arch").cloned().unwrap_or(row.key.arch);
+                    let is_first =
+                        seen.insert((row.key.clone(), run.commit_sha.clone(), run.label.clone()))
+                            || run.format == "clickhouse-metrics";
+                    if is_first
+                        && (row.is_changed
+                            || (row.is_unstable && !unit_of(&row.key.metric).is_empty()))
+                    {
+                        let judged = judge(
+                            &Dossier::local(scope.clone(), tags.clone(), place.clone(), row),
+                            &thresholds,
+                        );
+                        own.push((judged.finding, judged.chart));
+                    }
+                }
+                session.save_findings(&format!("scan {}", run.run_id), &[&run.run_id], &own)?;
+                findings.extend(own.into_iter().map(|(finding, _)| finding));
+            }
+            Ok((findings, runs.len()))
+        })?;
+        findings.sort_by(|one, other| one.worst_first(other));
+        findings.dedup_by(|one, other| one.id == other.id);
+        let summary = format!(
+            "Found {} in {}. Other runs are not scanned: compare them.",
+            count(findings.len(), "changed or unstable row"),
+            count(reports, "imported ClickHouse report"),
+        );
+        Ok(Scanned {
+            findings: findings
+                .into_iter()
+                .map(|finding| TriagedFinding::new(finding, &decisions))
+                .collect(),
+            summary,
+        })
+    }
+}

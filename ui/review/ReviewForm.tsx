@@ -1,0 +1,115 @@
+import { type ReactElement, useState } from "react";
+import { useAction, useRead } from "../api/hooks";
+import { Button } from "../controls/Button";
+import { Choice } from "../controls/Choice";
+import { FailureNote } from "../controls/FailureNote";
+import { Field } from "../controls/Field";
+import { go, isAskingForReview } from "../shell/route";
+
+export function askForReview(): void {
+  isAskingForReview.set(true);
+  go({ place: "investigations" });
+}
+
+const METRICS = ["client_time", "real_time", "cpu_time", "memory"];
+
+export function ReviewForm(): ReactElement {
+  const [typed, setTyped] = useState({
+    pr: "",
+    arch: "",
+    metric: "",
+    test: "",
+    run: "",
+    source: "",
+    master: "",
+  });
+  const [artifacts, setArtifacts] = useState(false);
+  const sources = useRead("sources", {}, { follows: ["ledger_stamp"] }).data ?? [];
+  const reviewing = useAction("review", ({ investigation }) =>
+    go({ place: "investigations", item: investigation }),
+  );
+  const field = (key: keyof typeof typed) => ({
+    value: typed[key],
+    onChange: (value: string) => setTyped({ ...typed, [key]: value.trim() }),
+  });
+  const options = (any: string, values: string[]): [string, string][] => [
+    ["", any],
+    ...values.map((value): [string, string] => [value, value]),
+  ];
+  const named = (wanted: string): string[] =>
+    sources.filter(({ kind }) => kind === wanted).map(({ name }) => name);
+  const pr = /^(?:.*\/pull\/|#)?(\d+)(?:[/#?].*)?$/.exec(typed.pr)?.[1];
+  const [arch, metric, test, run] = [typed.arch, typed.metric, typed.test, typed.run].map(
+    (value) => value || undefined,
+  );
+  return (
+    <section className="pane" aria-label="Review a PR">
+      <div className="toolbar">
+        <h1>Review a PR</h1>
+      </div>
+      <form
+        className="page"
+        onSubmit={(event) => {
+          event.preventDefault();
+          const services = { source: typed.source || null, master: typed.master || null };
+          reviewing.mutate({
+            request: {
+              pr: Number(pr),
+              ...services,
+              filter: { arch, metric, test, run },
+              artifacts,
+              refresh: false,
+            },
+          });
+        }}
+      >
+        <p className="muted">
+          Judges each row that ClickHouse's performance CI marks as changed, from{" "}
+          {named("perf-ci").length > 0 ? "the workspace's" : "the public"} dashboard.
+        </p>
+        <div className="row">
+          <Field label="Pull request" size={30} placeholder="its number or address" {...field("pr")} />
+          {named("perf-ci").length > 1 && (
+            <Choice
+              label="Dashboard"
+              options={options("Which dashboard", named("perf-ci"))}
+              {...field("source")}
+            />
+          )}
+          {named("clickhouse").length > 1 && (
+            <Choice
+              label="Master"
+              options={options("Which master", named("clickhouse"))}
+              {...field("master")}
+            />
+          )}
+        </div>
+        <div className="row">
+          <Choice
+            label="Architecture"
+            options={options("Both architectures", ["amd", "arm"])}
+            {...field("arch")}
+          />
+          <Choice label="Metric" options={options("All metrics", METRICS)} {...field("metric")} />
+          <Field label="Test" placeholder="all" {...field("test")} />
+          <Field label="Run" placeholder="all" {...field("run")} />
+        </div>
+        <label className="field">
+          <input
+            type="checkbox"
+            checked={artifacts}
+            onChange={({ target }) => setArtifacts(target.checked)}
+          />
+          Also fetch the job's artifacts, which can be large
+        </label>
+        <div className="row">
+          <Button primary type="submit" disabled={pr === undefined || reviewing.isPending}>
+            Start the review
+          </Button>
+          <Button onClick={() => isAskingForReview.set(false)}>Close</Button>
+        </div>
+        <FailureNote failure={reviewing.error} />
+      </form>
+    </section>
+  );
+}
