@@ -86,7 +86,7 @@ fn a_real_regression_has_all_eight_kinds_of_evidence_and_lands_in_the_store() {
 
     let report = workspace.line("notebook run pr-7").exits(0).out;
     for part in [
-        "**Likely signal: t \\#0 client_time on arm went from 1 s to 1.3 s (+30.0%): real regression.",
+        "**Likely signal: `t #0` client_time on arm went from 1 s to 1.3 s (+30.0%): real regression.",
         "SELECT sum(x) FROM t",
         "| aaaaaaa | 2026-05-20 00:00 | 1 s | 1.28 s | +28.0% | changed |",
         "| All 11 | 2026-05-01 to 2026-05-11 | 910 ms | 950 ms | 1 s | 1.05 s | 1.09 s |",
@@ -405,7 +405,7 @@ fn names_stay_text_in_addresses_and_in_the_comment_which_always_fits() {
             && comment.contains("left out to fit a comment")
             && !comment.contains("<i>|")
     );
-    assert!(comment.contains("| a/b \\<i\\>\\|59 \\#0 on arm |"));
+    assert!(comment.contains("| a/b \\<i\\>\\|`59 #0` on arm |"));
     assert!(
         dashboard
             .state()

@@ -19,8 +19,8 @@ const COLUMNS = [
   { name: "Holds", width: 130 },
   { name: "Label", width: 110 },
   { name: "Commit", width: 84 },
-  { name: "Time (UTC)", width: 132 },
-  { name: "Format", width: 76 },
+  { name: "Time (UTC)", width: 140 },
+  { name: "Format", width: 100 },
   { name: "", width: 46 },
 ];
 

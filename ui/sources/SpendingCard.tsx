@@ -7,7 +7,7 @@ import { dollars, minute, size } from "../controls/words";
 import { Table } from "../sql/Table";
 
 const COLUMNS = [
-  { name: "Time (UTC)", width: 132 },
+  { name: "Time (UTC)", width: 140 },
   { name: "Source", width: 90 },
   { name: "Query", width: 420 },
   { name: "Estimated", width: 100, isNumber: true },

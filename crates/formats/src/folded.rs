@@ -42,7 +42,21 @@ fn split_count(line: &str) -> Option<(&str, f64)> {
 /// Judges by the first lines, most of which must fit, so that a damaged file is still known.
 fn recognise(content: &Content) -> Match {
     let lines: Vec<_> = stack_lines(content).take(200).collect();
-    let stacks: Vec<_> = lines.iter().filter_map(|(_, line)| split_count(line)).collect();
+    // A row of a table can also end in a number, but has many more between its separators.
+    let is_row = |stack: &str| {
+        [';', '\t', ','].into_iter().any(|separator| {
+            let numbers = stack
+                .split(separator)
+                .filter(|field| finite_number(&field.replace(',', ".")).is_some())
+                .count();
+            numbers >= 3 && 2 * numbers > stack.split(separator).count() && stack.contains('.')
+        })
+    };
+    let stacks: Vec<_> = lines
+        .iter()
+        .filter_map(|(_, line)| split_count(line))
+        .filter(|(stack, _)| !is_row(stack))
+        .collect();
     // Prose and logs put a space after a semicolon, and tables end a row's last field with one.
     let has_callers =
         |stack: &str| stack.contains(';') && !stack.ends_with(';') && !stack.contains("; ");

@@ -4,12 +4,33 @@ use driftbook_model::{Chart, Review, ReviewedRow, RowGroup, Section};
 
 use crate::{
     Report,
-    markdown::{fenced, inline, paragraph},
+    markdown::{self, fenced},
 };
 
 /// GitHub takes 65,536 characters. Rows beyond this keep their line in the tables, and lose their details.
 const MOST_CHARACTERS: usize = 62_000;
 const MOST_QUERY_CHARACTERS: usize = 1500;
+
+/// GitHub would link the `#3` of `hits #3` to an issue, escaped or not, so such a name is set as code.
+fn inline(text: &str) -> String {
+    let is_name = |letter: char| letter.is_ascii_alphanumeric() || "_-.".contains(letter);
+    let (mut written, mut done) = (String::new(), 0);
+    for (at, _) in text.match_indices(" #") {
+        let start = text[..at].trim_end_matches(is_name).len();
+        let end = text.len()
+            - text[at + 2..].trim_start_matches(|letter: char| letter.is_ascii_digit()).len();
+        if done <= start && start < at && at + 2 < end {
+            written.extend([plain(&text[done..start]), format!("`{}`", &text[start..end])]);
+            done = end;
+        }
+    }
+    written + &plain(&text[done..])
+}
+
+/// Beside a code span, a space needs no escape.
+fn plain(text: &str) -> String {
+    markdown::inline(text).replace("&#32;", " ")
+}
 
 fn section(Section { title, link, header, rows, sentences }: &Section) -> String {
     let line = |cells: &Vec<String>| {
@@ -26,7 +47,7 @@ fn section(Section { title, link, header, rows, sentences }: &Section) -> String
             rows.iter().map(line).collect::<String>()
         )
     });
-    let sentences = (!sentences.is_empty()).then(|| paragraph(&sentences.join(" ")) + "\n");
+    let sentences = (!sentences.is_empty()).then(|| inline(&sentences.join(" ")) + "\n");
     [format!("**{}**{}\n", inline(title), link.unwrap_or_default())]
         .into_iter()
         .chain(table)
@@ -65,6 +86,7 @@ fn details(ReviewedRow { finding, chart, query, sections, .. }: &ReviewedRow) ->
         .replace('<', "&lt;")
         .replace('>', "&gt;")
         .replace(['\n', '\r'], " ");
+    let heading = format!("<code>{heading}</code>");
     let start: String = query.chars().take(MOST_QUERY_CHARACTERS).collect();
     let query = (!query.is_empty()).then(|| {
         fenced("sql", &format!("{start}{}", if start.len() < query.len() { " …" } else { "" }))
@@ -93,7 +115,7 @@ fn details(ReviewedRow { finding, chart, query, sections, .. }: &ReviewedRow) ->
 impl Report {
     pub fn review(&mut self, review: &Review) {
         self.prose(&format!("## {}\n\n**{}**", inline(&review.title), inline(&review.headline)));
-        review.notes.iter().for_each(|note| self.sentence(note));
+        review.notes.iter().for_each(|note| self.prose(&inline(note)));
         for group in RowGroup::ALL {
             let line = |ReviewedRow { finding: it, master_class, .. }: &ReviewedRow| {
                 [
@@ -136,7 +158,7 @@ impl Report {
                 review
                     .missing
                     .iter()
-                    .map(|what| format!("- {}\n", paragraph(what)))
+                    .map(|what| format!("- {}\n", inline(what)))
                     .collect::<String>()
             ));
         }

@@ -20,7 +20,7 @@ pub struct SavedQuery {
 
 impl SavedQuery {
     pub fn parse(text: &str) -> Result<Self> {
-        let text = text.trim_start_matches('\u{feff}');
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let (mut query, mut header_length, mut notes) = (Self::default(), 0, Vec::new());
         for (index, line) in text.split_inclusive('\n').enumerate() {
             match line.trim().strip_prefix("--") {
@@ -36,7 +36,7 @@ impl SavedQuery {
             header_length += line.len();
         }
         query.description = notes.join(" ").trim().into();
-        query.sql = text[header_length..].trim_end().replace("\r\n", "\n");
+        query.sql = text[header_length..].trim_end().into();
         Ok(query)
     }
 

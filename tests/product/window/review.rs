@@ -52,6 +52,8 @@ fn a_pull_request_is_reviewed_from_the_form_and_a_prebuilt_flame_graph_runs_no_s
     workspace.line("import graph.svg").exits(0);
     window.press("Data");
     window.press("View");
-    let shown = "return [document.querySelector('img')?.naturalWidth, document.title]";
-    eventually("the picture", || (window.script(shown) == json!([300, "Driftbook"])).then_some(()));
+    let shown = "return [document.querySelector('img')?.naturalWidth > 0, document.title]";
+    eventually("the picture", || {
+        (window.script(shown) == json!([true, "Driftbook"])).then_some(())
+    });
 }

@@ -61,11 +61,9 @@ impl Artifact {
             }
             () if has(&["query_id", "trace_type", "trace"]) => Kind::TraceLog,
             () if has(&["addr", "name"]) => Kind::Addresses,
-            () if fields >= 9
-                && !is_number(0)
-                && !is_number(6)
-                && (1..6).all(|column| first.number(column).is_ok())
-                && first.index(7).is_ok() =>
+            () if tsv::lines(head.text())
+                .take(5)
+                .any(|line| measurements::is_unnamed_row(&line)) =>
             {
                 Kind::Metrics
             }

@@ -85,6 +85,18 @@ pub fn is_header(line: &Line) -> bool {
     [&["test"], &["query_index"], OLD, NEW].iter().all(|names| line.position(names).is_some())
 }
 
+/// A known metric is enough, so that a damaged row is reported and not taken for another format.
+pub fn is_unnamed_row(line: &Line) -> bool {
+    let is_number = |column| matches!(line.number(column), Ok(Some(_)));
+    let has_shape = || {
+        !is_number(0)
+            && !is_number(6)
+            && (1..6).all(|column| line.number(column).is_ok())
+            && line.index(7).is_ok()
+    };
+    line.fields.len() >= 9 && (!unit_of(line.fields[0]).is_empty() || has_shape())
+}
+
 pub fn metrics(text: &str) -> Result<Parsed, Fault> {
     const UNNAMED: &str = "metric\told\tnew\tdiff\ttimes_change\tstat_threshold\ttest\tquery_index\tquery\tchanged_threshold\tunstable_threshold";
     let named = tsv::lines(text).take(5).find(is_header);
@@ -95,7 +107,9 @@ pub fn metrics(text: &str) -> Result<Parsed, Fault> {
         line.fields.iter().any(|field| ["Float64", "String"].contains(field))
             && line.number == start + 1
     };
+    let is_title = |line: &Line| line.fields.iter().skip(2).all(|field| field.is_empty());
     for line in tsv::lines(text)
+        .skip_while(is_title)
         .filter(|line| line.number > start && line.fields != header.fields && !is_types(line))
     {
         // Only the two thresholds may be left off the end of a line.

@@ -12,7 +12,10 @@ pub struct Line<'a> {
 
 /// Those that are not empty.
 pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let numbered = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty());
+    let ending = if text.contains('\n') { '\n' } else { '\r' };
+    let numbered = (1..)
+        .zip(text.split(ending).map(|line| line.trim_end_matches('\r')))
+        .filter(|(_, line)| !line.trim().is_empty());
     numbered.map(|(number, line)| Line { number, fields: line.split('\t').collect() })
 }
 

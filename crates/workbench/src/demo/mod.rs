@@ -78,7 +78,11 @@ impl Workbench {
         )?;
         let reviewed = self.review_simulated_pull_request(work)?;
         Ok(Demo {
-            runs: runs.len(),
+            runs: self
+                .runs(work)?
+                .iter()
+                .filter(|run| run.tags.get("data") == simulated().get("data"))
+                .count(),
             findings: findings.len() + reviewed.findings.len(),
             investigation: INVESTIGATION.into(),
         })

@@ -170,6 +170,7 @@ impl Gathering<'_> {
                 [("side", side), ("trace_type", kind)]
                     .map(|(name, value)| (name.into(), value.into())),
             );
+            run.info.source = format!("{} {kind} {side}", run.info.source);
             run.info.commit_sha =
                 if side == SIDES[0] { of.old_sha.clone() } else { of.new_sha.clone() };
             run.info.url = Some(Part::Query.of(run_id, key).page(self.dashboard));
