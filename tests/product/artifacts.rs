@@ -92,18 +92,24 @@ fn the_changed_rows_of_either_form_are_findings_in_a_scan() {
     let named = "test\tquery_index\tarch\tshard_num\tleft\tright\tdiff\tstat_threshold\tis_changed\tis_unstable\tdirection\tquery_display_name\r\n\
                  flagged\t1\tarm\t2\t1\t1.05\t0.05\t0.01\t1\t0\tslower\tSELECT 1\r\nunflagged\t1\tarm\t2\t1\t2\t1\t0.01\t0\t0\tsame\tSELECT 2\r\n";
     workspace.write("named.tsv", named);
-    workspace.line("import named.tsv").exits(0);
+    workspace.line("import named.tsv --tag arch=amd").exits(0);
     let findings =
         workspace.line("scan --fail-on critical --format json").exits(1).json()["findings"].clone();
     assert_eq!(
         column(&findings, "title"),
-        json!(["t #0 on amd", "flagged #1 on arm", "noisy #0 on amd", "only #3 on amd"])
+        json!([
+            "t #0 on amd",
+            "flagged #1 on arm",
+            "noisy #0 on amd",
+            "t #0 on amd",
+            "only #3 on amd"
+        ])
     );
     assert_eq!(
         column(&findings, "change"),
-        json!(["regression", "regression", "unstable", "improvement"])
+        json!(["regression", "regression", "unstable", "changed", "improvement"])
     );
-    assert_eq!(column(&findings, "verdict"), json!(vec!["local-only evidence"; 4]));
+    assert_eq!(column(&findings, "verdict"), json!(vec!["local-only evidence"; 5]));
     assert_eq!(
         (
             workspace.json("scan --tag arch=arm")["findings"][0].clone(),

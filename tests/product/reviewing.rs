@@ -414,3 +414,22 @@ fn names_stay_text_in_addresses_and_in_the_comment_which_always_fits() {
             .any(|request| request.path == "/api/v1/history/a%2Fb%20%3Ci%3E|7/0")
     );
 }
+
+#[test]
+fn a_filter_finds_master_counts_offline_and_one_that_fits_nothing_is_no_clean_bill() {
+    let dashboard = one_run(&[row("t", 0.3), row("u", 0.3)]);
+    dashboard.state().master = vec![("u #0::new".into(), [100, 9, 0, 0])];
+    let workspace = dashboard.workspace();
+    workspace.line("review 7").exits(0);
+    workspace.line("review 7 --test u --offline").exits(0).says("flaky or slower on master");
+    workspace.line("review 7 --test nope").exits(0).says("leaves out 2 changed rows");
+    workspace.line("review 7 --metric cpu").exits(2).says("no metric \"cpu\"");
+}
+
+#[test]
+fn a_row_that_cannot_be_read_is_named_and_hides_no_other() {
+    let review =
+        reviewed(&one_run(&[row("t", 0.3), with(row("u", 0.3), json!({"queryIndex": null}))]));
+    assert_eq!(column(&review["findings"], "subject"), json!(["t #0"]));
+    assert!(review["review"]["missing"].to_string().contains("some of its rows cannot be read"));
+}

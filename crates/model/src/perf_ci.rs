@@ -51,6 +51,8 @@ pub struct PerfRow {
     /// A fraction, as is `threshold`: 0.232 is +23.2%.
     pub diff: Option<f64>,
     pub threshold: Option<f64>,
+    /// The difference as it was stated, where the values contradict it.
+    pub contradicted_diff: Option<f64>,
     pub is_slower: bool,
     /// As CI marks it.
     pub is_changed: bool,

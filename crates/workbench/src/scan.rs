@@ -77,7 +77,14 @@ impl Workbench {
                 let tags: Tags =
                     run.tags.clone().into_iter().filter(|(name, _)| name != "side").collect();
                 let mut own = Vec::new();
-                for mut row in rows.remove(&run.run_id.0).unwrap_or_default() {
+                let rows = rows.remove(&run.run_id.0).unwrap_or_default();
+                for mut row in rows.iter().cloned() {
+                    let key = row.key.clone();
+                    let is_sibling = |other: &&PerfRow| {
+                        (&other.key.test, other.key.query_index) == (&key.test, key.query_index)
+                            && other.key != key
+                            && !unit_of(&other.key.metric).is_empty()
+                    };
                     row.key.arch = run.tags.get("arch").cloned().unwrap_or(row.key.arch);
                     let is_first =
                         seen.insert((row.key.clone(), run.commit_sha.clone(), run.label.clone()))
@@ -86,8 +93,12 @@ impl Workbench {
                         && (row.is_changed
                             || (row.is_unstable && !unit_of(&row.key.metric).is_empty()))
                     {
+                        let other_metrics = Ok(rows.iter().filter(is_sibling).cloned().collect());
                         let judged = judge(
-                            &Dossier::local(scope.clone(), tags.clone(), place.clone(), row),
+                            &Dossier {
+                                other_metrics,
+                                ..Dossier::local(scope.clone(), tags.clone(), place.clone(), row)
+                            },
                             &thresholds,
                         );
                         own.push((judged.finding, judged.chart));

@@ -105,7 +105,7 @@ fn part(dossier: &Dossier) -> Part {
         Section::new(
             TITLE,
             &["Leaf", "Baseline", "Candidate", "Delta"],
-            leaves.iter().take(TOP_FRAMES).map(row).collect(),
+            leaves.iter().filter(|leaf| leaf.3 != 0.0).take(TOP_FRAMES).map(row).collect(),
             section.sentences,
         ),
     )

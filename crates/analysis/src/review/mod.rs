@@ -168,6 +168,13 @@ pub fn judge(dossier: &Dossier, thresholds: &Thresholds) -> ReviewedRow {
 
     let verdict = rules::verdict(facts);
     let (name, change, next_step) = verdict.meaning();
+    let is_held_by_master =
+        verdict == Verdict::NeedsRerun && facts.repeats == Some(true) && facts.is_flaky_on_master;
+    let next_step = if is_held_by_master {
+        "It repeats, but master shows it too: rerun once master is steady, or measure it locally."
+    } else {
+        next_step
+    };
     let unit = unit_of(&row.key.metric);
     let change = change.unwrap_or(match row {
         PerfRow { is_changed: false, .. } => Change::Unstable,

@@ -96,7 +96,7 @@ impl Verdict {
             Self::RealRegression => (
                 "real regression",
                 Some(Change::Regression),
-                "Start from the top frames and the touched files that the test runs.",
+                "Profile the query on both commits, starting from any frames and touched files listed here.",
             ),
             Self::RealImprovement => (
                 "real improvement",

@@ -31,6 +31,17 @@ pub fn only(title: &str, evidence: Evidence) -> Part {
 }
 
 pub fn size(row: &PerfRow) -> Evidence {
+    if let Some(stated) = row.contradicted_diff {
+        return Evidence::weighed(
+            "size",
+            false,
+            format!(
+                "The dashboard states {}, but its values give {}",
+                percent_change(100.0 * stated),
+                diff_text(row)
+            ),
+        );
+    }
     let Some((diff, threshold)) = row.diff.zip(row.threshold) else {
         return missing("size", "size against a threshold", "the row lacks one of them");
     };
@@ -66,11 +77,7 @@ pub fn runs(dossier: &Dossier, facts: &mut Facts) -> Part {
     facts.is_gone = dossier.sightings.first().is_some_and(|newest| newest.is_changed == Ok(false));
     facts.repeats = (read.len() > 1).then_some(same_way > 1);
     let evidence = match facts.repeats {
-        None => missing(
-            "other_runs",
-            "second run",
-            "the PR has no other that can be read on this architecture",
-        ),
+        None => missing("other_runs", "second run", "no other can be read on this architecture"),
         _ if facts.flips => Evidence::weighed(
             "other_runs",
             false,
@@ -134,6 +141,10 @@ pub fn tier(dossier: &Dossier, facts: &mut Facts) -> Part {
     // The tier decides, whatever its reason mentions.
     let confirms =
         if tier.starts_with("confirmed") { Some(true) } else { (tier == "noise").then_some(false) };
+    // A tier that was given for the opposite direction confirms nothing.
+    let confirms = confirms.filter(|_| {
+        dossier.row.contradicted_diff.is_none_or(|stated| (stated > 0.0) == facts.is_slower)
+    });
     let reason = if reason.is_empty() { String::new() } else { format!(": {}", worded(reason)) };
     let detail = format!("Its tier is {}{reason}", worded(&tier.replace('_', " ")));
     let rows = modules.iter().map(|module| {
@@ -187,6 +198,11 @@ pub fn master(dossier: &Dossier, facts: &mut Facts) -> (&'static str, Part) {
         "Class: {class}. In {} of 30 days, master had it slower {slower}, faster {faster} and unstable {unstable} times{caveat}",
         count(runs as usize, "run")
     );
+    let detail = if runs == 0 {
+        format!("Class: {class}. Master has not run this query in 30 days")
+    } else {
+        detail
+    };
     (class, only(TITLE, Evidence::new("master_counts", effect, detail)))
 }
 
@@ -206,8 +222,15 @@ pub fn other_metrics(dossier: &Dossier) -> Evidence {
         (true, _) => "agree",
         _ => "did not move",
     };
-    let listed: Vec<_> =
-        others.iter().map(|other| format!("{} {}", other.key.metric, diff_text(other))).collect();
+    let shown = |other: &PerfRow| {
+        format!(
+            "{} {}{}",
+            other.key.metric,
+            diff_text(other),
+            if other.is_changed || !(agree || contradict) { "" } else { " (flat)" }
+        )
+    };
+    let listed: Vec<_> = others.iter().map(shown).collect();
     Evidence::weighed(
         "other_metrics",
         agree && !contradict,

@@ -74,28 +74,26 @@ pub fn runs(reply: &Value, pr: u64) -> Known<Vec<PrRun>> {
 }
 
 /// The rows of every list in the reply. `about` fills in what a row leaves to its address.
-pub fn rows(reply: &Value, expected: &[&str], about: &RowKey) -> Known<Vec<PerfRow>> {
+/// Also gives how many rows of the `expected` lists cannot be read.
+pub fn rows(reply: &Value, expected: &[&str], about: &RowKey) -> Known<(Vec<PerfRow>, usize)> {
     let lists = reply.as_object().ok_or("the reply has an unexpected shape: it is no object")?;
     if !expected.is_empty() {
         expect_list(reply, expected)?;
     }
-    let mut rows = Vec::new();
+    let (mut rows, mut unreadable) = (Vec::new(), 0);
     for (list, item) in lists
         .iter()
         .flat_map(|(list, value)| items(value).iter().map(move |item| (list.as_str(), item)))
     {
         match row(list, item, about) {
             Some(row) => rows.push(row),
-            // A changed row that was dropped would pass for no change.
-            None if expected.contains(&list) => {
-                return Err(format!(
-                    "the reply has an unexpected shape: a row of {list} cannot be read"
-                ));
-            }
-            None => (),
+            None => unreadable += usize::from(expected.contains(&list)),
         }
     }
-    Ok(rows)
+    if rows.is_empty() && unreadable > 0 {
+        return Err("the reply has an unexpected shape: none of its rows can be read".into());
+    }
+    Ok((rows, unreadable))
 }
 
 fn row(list: &str, item: &Value, about: &RowKey) -> Option<PerfRow> {
@@ -118,7 +116,8 @@ fn row(list: &str, item: &Value, about: &RowKey) -> Option<PerfRow> {
     let agrees = |stated: &f64| {
         implied.is_none_or(|implied| (stated - implied).abs() <= 0.02 + 0.1 * implied.abs())
     };
-    let diff = stated.filter(agrees).or(implied);
+    // No fraction describes a change from zero.
+    let diff = stated.filter(agrees).or(implied).filter(|_| old != Some(0.0));
     let mut row = PerfRow {
         query: words(&item["queryDisplayName"]),
         is_slower: diff
@@ -128,6 +127,7 @@ fn row(list: &str, item: &Value, about: &RowKey) -> Option<PerfRow> {
         is_unstable: list.starts_with("unstable"),
         tier: tier(&item["confidence"]),
         is_changed: false,
+        contradicted_diff: stated.filter(|stated| !agrees(stated)),
         key,
         old,
         new,

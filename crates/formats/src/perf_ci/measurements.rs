@@ -18,10 +18,13 @@ use crate::{Fault, Parsed};
 const CHANGED_THRESHOLD: f64 = 0.15;
 const UNSTABLE_THRESHOLD: f64 = 0.25;
 
-/// By architecture, whether it is the new server, query and metric.
+/// By query and metric.
+type ByQuery = BTreeMap<(String, String), Vec<f64>>;
+
+/// By architecture, and whether it is the new server.
 #[derive(Default)]
 struct Samples {
-    values: BTreeMap<(String, bool), BTreeMap<(String, String), Vec<f64>>>,
+    values: BTreeMap<(String, bool), ByQuery>,
     not_finite: usize,
 }
 
@@ -133,7 +136,11 @@ pub fn metrics(text: &str) -> Result<Parsed, Fault> {
             metric: text(&["metric", "metric_name"])?.unwrap_or("client_time".into()),
             arch: text(&["arch"])?.unwrap_or_default(),
         };
-        let (old, new, threshold) = (number(OLD)?, number(NEW)?, number(&["stat_threshold"])?);
+        let (old, new, threshold) = (
+            number(OLD)?,
+            number(NEW)?,
+            number(&["stat_threshold"])?.filter(|limit| !limit.is_nan()),
+        );
         samples.add(&key, false, old);
         samples.add(&key, true, new);
         let diff = number(&["diff"])?
@@ -164,6 +171,7 @@ pub fn metrics(text: &str) -> Result<Parsed, Fault> {
                 is_changed,
                 is_unstable,
                 tier: None,
+                contradicted_diff: None,
             });
         }
     }

@@ -13,8 +13,10 @@ pub fn run(
     part: ParsedRun,
     details: &RunDetails,
 ) -> Run {
+    // A file that tells architectures apart knows better than a tag for all of it.
+    let own_arch = part.tags.get("arch").map(|arch| ("arch".to_owned(), arch.clone()));
     let mut tags = part.tags;
-    tags.extend(details.tags.clone());
+    tags.extend(details.tags.clone().into_iter().chain(own_arch));
     let info = RunInfo {
         run_id: RunId(
             details

@@ -13,6 +13,7 @@ use super::{
     RowFilter,
     endpoint::Part,
     gathering::{Gathering, paired},
+    replies::NOT_AVAILABLE,
 };
 use crate::{ImportRequest, RunDetails, Workbench, files};
 
@@ -52,7 +53,7 @@ impl Gathering<'_> {
                 self.work,
             )?;
             found = self.replies.json(&address);
-            if found != Err(super::replies::NOT_AVAILABLE.into()) {
+            if found != Err(NOT_AVAILABLE.into()) {
                 break;
             }
         }
@@ -63,14 +64,20 @@ impl Gathering<'_> {
         if to.exists() {
             return Ok(());
         }
+        let (absent, not_available) = (to.with_added_extension("absent"), || {
+            Error::new(ErrorKind::Unreachable, NOT_AVAILABLE)
+        });
+        if absent.exists() && (self.replies.is_offline || !self.replies.refresh) {
+            return Err(not_available());
+        }
         self.work.doing(&format!("Downloading {}", file_name(link)));
         files::replace_with(to, |out| {
-            match self.dashboard.download(link, out, self.work)?
+            if self.dashboard.download(link, out, self.work)?
                 || self.dashboard.download(&format!("{link}.zst"), out, self.work)?
             {
-                true => Ok(()),
-                false => Err(Error::new(ErrorKind::Unreachable, super::replies::NOT_AVAILABLE)),
+                return Ok(());
             }
+            files::create_unless_present(&absent, "").and(Err(not_available()))
         })
     }
 }
@@ -179,7 +186,9 @@ impl Workbench {
         let session = self.store().read(gathering.work)?;
         for run in runs.iter().filter(|run| run.format == "clickhouse-metrics") {
             for (_, mut row) in session.records::<PerfRow>("artifact_row", Some(&run.run_id.0))? {
-                row.key.arch = shard.arch.map_or(row.key.arch, String::from);
+                if row.key.arch.is_empty() {
+                    row.key.arch = shard.arch.unwrap_or_default().into();
+                }
                 artifacts.rows.entry(row.key.clone()).or_insert(row);
             }
         }

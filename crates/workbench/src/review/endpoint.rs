@@ -34,7 +34,8 @@ pub struct Endpoint {
 }
 
 pub enum Content {
-    Rows(Vec<PerfRow>),
+    /// With the number of those that cannot be read.
+    Rows(Vec<PerfRow>, usize),
     History(History),
     Coverage(Coverage),
     Stacks(Vec<(String, f64)>),
@@ -101,7 +102,8 @@ impl Endpoint {
 
     pub fn read(&self, reply: &Value) -> Known<Content> {
         let rows = |lists: &[&str], about: &RowKey| {
-            dashboard::rows(reply, lists, about).map(Content::Rows)
+            dashboard::rows(reply, lists, about)
+                .map(|(rows, unreadable)| Content::Rows(rows, unreadable))
         };
         let of_query = RowKey { metric: String::new(), arch: String::new(), ..self.key.clone() };
         match self.part {
@@ -112,7 +114,7 @@ impl Endpoint {
                         .iter()
                         .all(|list| reply[list].is_null()) =>
             {
-                Ok(Content::Rows(Vec::new()))
+                Ok(Content::Rows(Vec::new(), 0))
             }
             Part::Run | Part::RunConfidence => {
                 rows(&["slowdowns", "speedups", "unstableQueries"], &RowKey::default())

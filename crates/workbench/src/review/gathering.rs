@@ -91,7 +91,7 @@ impl Gathering<'_> {
     }
 
     pub fn rows(&self, part: Part, run: &PrRun, key: &RowKey) -> Known<Vec<PerfRow>> {
-        let Content::Rows(rows) = self.content(part, run, key)? else { return Ok(Vec::new()) };
+        let Content::Rows(rows, _) = self.content(part, run, key)? else { return Ok(Vec::new()) };
         // A run of one architecture need not repeat it in each row.
         let placed = |mut row: PerfRow| {
             if let ([only], "") = (run.arches.as_slice(), row.key.arch.as_str()) {
@@ -105,7 +105,15 @@ impl Gathering<'_> {
     fn row(&self, part: Part, run: &PrRun, key: &RowKey) -> Known<Option<PerfRow>> {
         let rows = self.rows(part, run, key)?.into_iter().filter(|row| row.key == *key);
         // Of a row that is in two lists, the one that is not called noisy.
-        Ok(rows.min_by_key(|row| (!row.is_changed, row.is_unstable)))
+        match (
+            rows.min_by_key(|row| (!row.is_changed, row.is_unstable)),
+            self.content(part, run, key),
+        ) {
+            (None, Ok(Content::Rows(_, 1..))) => {
+                Err("it may be among the rows that cannot be read".into())
+            }
+            (row, _) => Ok(row),
+        }
     }
 
     /// For each row that any of `runs` marks as changed, the newest such run.
@@ -154,9 +162,13 @@ impl Gathering<'_> {
             .map(|row| row.as_ref().is_some_and(|row| row.is_changed))
             .map_err(String::clone);
         let row = match (listed.ok().flatten(), self.row(Part::Query, run, key).ok().flatten()) {
-            (Some(listed), Some(own)) if own.old.is_some() && own.new.is_some() => {
-                Some(PerfRow { old: own.old, new: own.new, diff: own.diff, ..listed })
-            }
+            (Some(listed), Some(own)) if own.old.is_some() && own.new.is_some() => Some(PerfRow {
+                old: own.old,
+                new: own.new,
+                diff: own.diff,
+                is_slower: own.diff.map_or(listed.is_slower, |diff| diff > 0.0),
+                ..listed
+            }),
             (listed, own) => listed.or(own),
         };
         Sighting { run: run.clone(), is_changed, row }

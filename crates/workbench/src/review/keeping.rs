@@ -61,7 +61,7 @@ impl Gathering<'_> {
                 let context =
                     json!({ "pr": pr, "run_id": run_id, "endpoint": name, "test": key.test });
                 match (part, content) {
-                    (_, Content::Rows(rows)) => records.extend(
+                    (_, Content::Rows(rows, _)) => records.extend(
                         rows.iter().map(|row| joined("review_row", &[context.clone(), json!(row)])),
                     ),
                     (Part::Coverage(set), Content::Coverage(coverage)) => {

@@ -1,6 +1,9 @@
 //! Master's check counts, by the saved query, once for each architecture.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::OnceLock,
+};
 
 use driftbook_model::{
     Engine, Error, Result, Work,
@@ -94,38 +97,41 @@ impl Gathering<'_> {
         for arch in keys.iter().map(|key| &key.arch).collect::<BTreeSet<_>>() {
             let own = || keys.iter().filter(move |key| key.arch == *arch);
             let queries = Vec::from_iter(own().map(check_name).collect::<BTreeSet<_>>());
-            let found = match counter {
-                Err(why) => Err(why.clone()),
-                Ok((server, count)) => {
-                    let address = format!(
-                        "master counts on {server} for PR {pr}, {arch}: {}",
-                        queries.join(", ")
-                    );
-                    let get = |_: &str| {
-                        serde_json::to_string(&count(arch, &queries)?)
-                            .map(Some)
-                            .map_err(Error::other)
-                    };
-                    self.replies.fetch(
-                        "Counting on master",
-                        vec![address.clone()],
-                        false,
-                        &get,
-                        self.work,
-                    )?;
-                    self.replies.json(&address).and_then(|reply| {
-                        serde_json::from_value::<BTreeMap<String, MasterCounts>>(reply)
-                            .map_err(|cause| cause.to_string())
-                    })
+            let (server, count) = match counter {
+                Ok(counter) => counter,
+                Err(why) => {
+                    counts.extend(own().map(|key| (key.clone(), Err(why.clone()))));
+                    continue;
                 }
             };
-            let of = |key: &RowKey| {
-                found
-                    .as_ref()
-                    .map(|all| all.get(&check_name(key)).copied().unwrap_or_default())
-                    .map_err(String::clone)
+            // One request answers for them all, and each is kept alone, so that any filter finds its own offline.
+            let (start, asked) =
+                (format!("master counts on {server} for PR {pr}, {arch}: "), OnceLock::new());
+            let get = |address: &str| {
+                let all =
+                    asked.get_or_init(|| count(arch, &queries)).as_ref().map_err(Error::clone)?;
+                serde_json::to_string(
+                    &all.get(&address[start.len()..]).copied().unwrap_or_default(),
+                )
+                .map(Some)
+                .map_err(Error::other)
             };
-            counts.extend(own().map(|key| (key.clone(), of(key))));
+            self.replies.fetch(
+                "Counting on master",
+                queries.iter().map(|query| format!("{start}{query}")).collect(),
+                false,
+                &get,
+                self.work,
+            )?;
+            for key in own() {
+                let reply = self.replies.json(&format!("{start}{}", check_name(key)));
+                counts.insert(
+                    key.clone(),
+                    reply.and_then(|reply| {
+                        serde_json::from_value(reply).map_err(|cause| cause.to_string())
+                    }),
+                );
+            }
         }
         Ok(counts)
     }

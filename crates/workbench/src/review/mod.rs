@@ -24,7 +24,7 @@ use ts_rs::TS;
 
 use crate::{TriagedFinding, Workbench, files};
 use artifacts::Artifacts;
-use endpoint::Part;
+use endpoint::{METRICS, Part};
 use gathering::Gathering;
 pub(crate) use master::Count;
 pub(crate) use replies::Get;
@@ -94,6 +94,12 @@ impl Workbench {
     ) -> Result<Reviewed> {
         let ReviewRequest { pr, filter, .. } = request;
         let Services { dashboard, get, master, is_offline, mut tags } = services;
+        let is_known =
+            |metric: &String| request.artifacts || METRICS.split(',').any(|known| known == metric);
+        if let Some(metric) = filter.metric.as_ref().filter(|metric| !is_known(metric)) {
+            return Err(Error::input(format!("the dashboard has no metric \"{metric}\""))
+                .help(format!("it has {}", METRICS.replace(',', ", "))));
+        }
         tags.insert("pr".into(), pr.to_string());
         let replies = Replies {
             folder: self.data_folder().join("originals"),
@@ -190,7 +196,12 @@ impl Workbench {
         let review = Review {
             pr: *pr,
             title: format!("Performance review of PR {pr}{simulated}"),
-            headline: wording::headline(&rows, readable > 0 && readable == gathering.runs.len()),
+            headline: wording::headline(
+                &rows,
+                readable > 0 && readable == gathering.runs.len(),
+                gathering.changed(&chosen, &RowFilter::default()).len() - changed.len(),
+                gathering.runs.first().and_then(|run| run.new_sha.as_ref()),
+            ),
             notes: gathering
                 .notes(&rows)
                 .into_iter()

@@ -4,15 +4,26 @@ use std::collections::BTreeMap;
 
 use driftbook_analysis::review::diff_text;
 use driftbook_model::{
-    Change, ReviewedRow, Section,
+    Change, ReviewedRow, RowGroup, Section,
     perf_ci::{PrRun, RowKey},
     short_commit,
     units::{count, percent_change},
 };
 
-use super::{RowFilter, endpoint::Part, gathering::Gathering, replies::NOT_AVAILABLE};
+use super::{
+    RowFilter,
+    endpoint::{Content, Part},
+    gathering::Gathering,
+    replies::NOT_AVAILABLE,
+};
 
-pub fn headline(rows: &[ReviewedRow], is_whole: bool) -> String {
+/// `others` is how many changed rows a filter leaves out.
+pub fn headline(
+    rows: &[ReviewedRow],
+    is_whole: bool,
+    others: usize,
+    candidate: Option<&String>,
+) -> String {
     let with = |change| {
         rows.iter()
             .map(|row| &row.finding)
@@ -27,20 +38,41 @@ pub fn headline(rows: &[ReviewedRow], is_whole: bool) -> String {
     }
     let tally: Vec<_> =
         tally.iter().map(|(verdict, number)| format!("{verdict}: {number}")).collect();
-    let is_open = rows
-        .iter()
-        .any(|row| matches!(row.finding.change, Change::Inconclusive | Change::Regression));
+    let is_doubtful = |row: &&ReviewedRow| {
+        matches!(row.finding.change, Change::Inconclusive | Change::Regression)
+    };
+    let is_open = rows.iter().any(|row| is_doubtful(&row));
+    let has_open_slowdown =
+        rows.iter().filter(is_doubtful).any(|row| row.group != RowGroup::Speedups);
     let signal = match with(Change::Regression)
         .next()
-        .or(with(Change::Improvement).next().filter(|_| !is_open))
+        .or(with(Change::Improvement).next().filter(|_| !has_open_slowdown))
     {
-        Some(finding) => format!("Likely signal: {}", finding.summary),
+        Some(finding) => {
+            let older = finding.at.commit.as_ref().filter(|commit| Some(*commit) != candidate);
+            let caveat = older.map(|commit| {
+                format!(
+                    " That is from the older commit {}: the current one has no result for it.",
+                    short_commit(commit)
+                )
+            });
+            format!("Likely signal: {}{}", finding.summary, caveat.unwrap_or_default())
+        }
+        None if rows.is_empty() && others > 0 => {
+            return format!(
+                "No changed row fits the filter, which leaves out {}.",
+                count(others, "changed row")
+            );
+        }
         None if rows.is_empty() && is_whole => return "No row changed.".into(),
         None if rows.is_empty() => {
             return "No changed row was found, but not every run could be read.".into();
         }
+        None if with(Change::Improvement).next().is_some() => {
+            "A speedup is real, but the evidence does not settle a slowdown.".into()
+        }
         None if is_open || !is_whole => {
-            "No slowdown is shown to be real, but the evidence does not settle it.".into()
+            "No change is shown to be real, but the evidence does not settle it.".into()
         }
         None => "No likely signal: the changed rows are noise or unstable tests.".into(),
     };
@@ -89,8 +121,10 @@ impl Gathering<'_> {
     }
 
     pub fn noisy(&self, filter: &RowFilter) -> Section {
-        let rows = self
-            .candidate()
+        let runs = filter.run.as_ref().map_or(self.candidate(), |id| {
+            self.runs.iter().filter(|run| run.run_id == *id).collect()
+        });
+        let rows = runs
             .into_iter()
             .flat_map(|run| self.rows(Part::Run, run, &RowKey::default()).unwrap_or_default());
         let rows = rows
@@ -118,11 +152,12 @@ impl Gathering<'_> {
     /// Each endpoint that failed, once for each cause. Flame graphs often do not exist, and a row says so itself.
     pub fn missing(&self) -> Vec<String> {
         let mut failures = BTreeMap::<_, Vec<String>>::new();
-        for (endpoint, why) in self
-            .read
-            .values()
-            .filter_map(|(endpoint, content)| Some((endpoint, content.as_ref().err()?)))
-        {
+        let unreadable = "some of its rows cannot be read, and are left out".to_owned();
+        let failed = self.read.values().filter_map(|(endpoint, content)| match content {
+            Ok(Content::Rows(_, 1..)) => Some((endpoint, &unreadable)),
+            other => Some((endpoint, other.as_ref().err()?)),
+        });
+        for (endpoint, why) in failed {
             let is_absent_flame = matches!(endpoint.part, Part::Flame(..) | Part::FlameDiff(_))
                 && (why == NOT_AVAILABLE || why.contains("no frames"));
             let of = match endpoint.part {
