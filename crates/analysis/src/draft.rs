@@ -117,6 +117,7 @@ impl Draft<'_> {
             count: level.points.len(),
             level: level.value,
             interval: level.interval,
+            runs: Vec::new(),
         }
     }
 

@@ -17,6 +17,10 @@ use ts_rs::TS;
 
 pub use pairing::Side;
 use pairing::Sides;
+pub use profiles::{
+    CheckItem, Difference, FlameFrame, FunctionRow, Neighbours, RegressionCheck, plain_check,
+    scan as scan_profiles,
+};
 pub use thresholds::Thresholds;
 
 /// Everything that comparing two sides showed.

@@ -17,6 +17,8 @@ pub struct Thresholds {
     pub new_hotspot: f64,
     pub critical_delta: f64,
     pub critical_hotspot: f64,
+    /// The profiled runs are not comparable in size, so shares decide and absolute costs do not.
+    pub by_share: bool,
 }
 
 impl Default for Thresholds {
@@ -29,6 +31,7 @@ impl Default for Thresholds {
             new_hotspot: 2.0,
             critical_delta: 20.0,
             critical_hotspot: 10.0,
+            by_share: false,
         }
     }
 }

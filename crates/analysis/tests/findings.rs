@@ -211,9 +211,9 @@ fn reaching_each_profile_threshold_counts() {
 }
 
 #[test]
-fn a_share_that_rose_only_because_the_rest_fell_has_low_confidence() {
+fn a_share_that_rose_only_because_the_rest_fell_is_no_regression() {
     let finding = only(compared(profile_of(1000.0, 9000.0), profile_of(1000.0, 4000.0)));
-    assert_eq!(finding.confidence, Confidence::Low);
+    assert_eq!(finding.change, Noise);
     assert!(
         finding.evidence.iter().any(|e| e.check == "absolute_cost" && e.effect == Effect::Weakens)
     );

@@ -73,3 +73,15 @@ proptest! {
         prop_assert!((mann_whitney(&floats(&first), &floats(&second)) - expected).abs() < 1e-9);
     }
 }
+
+#[test]
+fn the_count_test_and_the_dispersion_agree_with_scipy() {
+    use driftbook_analysis::stats::{count_gap, dispersion};
+    // binomtest(60, 100, 0.5), binomtest(17, 60, 1/6) and chisquare([10, 40, 25]).
+    assert!((count_gap(40.0, 60.0, 0.5) - 0.05688793364098089).abs() < 1e-9);
+    assert!((count_gap(43.0, 17.0, 1.0 / 6.0) - 0.022791347010219887).abs() < 1e-9);
+    assert_eq!(
+        [[10.0, 40.0, 25.0], [20.0, 30.0, 25.0]].map(|counts| dispersion(&[(&counts, &[1.0; 3])])),
+        [9.0, 1.0]
+    );
+}

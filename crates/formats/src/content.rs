@@ -6,12 +6,13 @@ use encoding_rs::{Encoding, UTF_8};
 /// A file's bytes after decompression, and the same as text for the readers that want that.
 pub struct Content<'a> {
     pub bytes: &'a [u8],
+    pub symbols: Option<&'a [u8]>,
     text: OnceCell<Cow<'a, str>>,
 }
 
 impl<'a> Content<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, text: OnceCell::new() }
+        Self { bytes, symbols: None, text: OnceCell::new() }
     }
 
     /// Empty for binary content.

@@ -5,15 +5,20 @@
 mod archive;
 mod compression;
 mod content;
+mod cpuprofile;
+mod firefox;
 mod folded;
 mod go_bench;
+mod json;
 mod junit;
 pub mod perf_ci;
+mod perf_script;
 mod pprof;
+mod speedscope;
 
 use std::fmt;
 
-use driftbook_model::{Error, Measurements, Record, Signal, Tags, Time};
+use driftbook_model::{Error, Measurements, Profile, Record, SYMBOL_ADVICE, Signal, Tags, Time};
 
 pub use archive::{is_archive, members};
 pub use compression::{MAX_BYTES, expand};
@@ -30,8 +35,18 @@ pub struct Format {
 }
 
 /// Every format, in the order in which they are tried.
-pub const FORMATS: &[Format] =
-    &[pprof::FORMAT, junit::FORMAT, go_bench::FORMAT, folded::DIFF_FORMAT, folded::FORMAT];
+pub const FORMATS: &[Format] = &[
+    pprof::FORMAT,
+    junit::FORMAT,
+    firefox::FORMAT,
+    speedscope::FORMAT,
+    cpuprofile::FORMAT,
+    pprof::as_json::FORMAT,
+    perf_script::FORMAT,
+    go_bench::FORMAT,
+    folded::DIFF_FORMAT,
+    folded::FORMAT,
+];
 
 impl Format {
     pub fn named(name: &str) -> Result<&'static Self, Error> {
@@ -80,7 +95,13 @@ pub struct ParsedRun {
 }
 
 impl Parsed {
-    fn single(data: Measurements, time: Option<Time>, warnings: Vec<String>) -> Self {
+    fn single(data: Measurements, time: Option<Time>, mut warnings: Vec<String>) -> Self {
+        if let Measurements::Profile(Profile { functions, .. }) = &data {
+            let addresses = functions.iter().filter(|name| name.starts_with("0x")).count();
+            warnings.extend((2 * addresses > functions.len()).then(|| {
+                format!("it is unsymbolised: most of its frames are addresses. {SYMBOL_ADVICE}")
+            }));
+        }
         Self {
             runs: vec![ParsedRun { data, time, tags: Tags::new(), records: Vec::new() }],
             warnings,
@@ -134,8 +155,18 @@ pub fn read(
     bytes: &[u8],
     detection: Detection,
 ) -> Result<Option<(&'static Format, Parsed)>, Broken> {
+    read_with_symbols(bytes, None, detection)
+}
+
+/// `symbols` is the `.syms.json` that samply writes beside a profile.
+pub fn read_with_symbols(
+    bytes: &[u8],
+    symbols: Option<&[u8]>,
+    detection: Detection,
+) -> Result<Option<(&'static Format, Parsed)>, Broken> {
     let bytes = compression::expand(bytes).map_err(|fault| Broken { format: None, fault })?;
-    let content = Content::new(&bytes);
+    let mut content = Content::new(&bytes);
+    content.symbols = symbols;
     let first = |least| FORMATS.iter().find(|format| (format.recognise)(&content) >= least);
     let format = match detection {
         Detection::Strict => first(Match::Certain),

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::units;
+use crate::{RunId, units};
 
 /// The measurements behind a finding, ready to draw.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -28,6 +28,8 @@ pub struct ChartSide {
     pub level: Option<f64>,
     /// The 95% interval of the level.
     pub interval: Option<(f64, f64)>,
+    /// For a profile's finding, the runs to draw its flame graph from.
+    pub runs: Vec<RunId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -103,6 +103,8 @@ pub enum FindingKind {
     ShareChanged,
     NewHotspot,
     DisappearedHotspot,
+    /// Its cost came from, or went to, a function that was inlined or renamed.
+    Moved,
     NewlyFailing,
     NewlyFlaky,
     /// A test that the base lacks, and that fails.

@@ -35,7 +35,7 @@ pub use finding::{
     short_commit,
 };
 pub use parameter::{Binding, Bindings, Engine, Parameter, ValueType};
-pub use profile::{FunctionCost, Profile, ProfileBuilder, Sample, SampleType};
+pub use profile::{FunctionCost, Profile, ProfileBuilder, SYMBOL_ADVICE, Sample, SampleType};
 pub use review::{Review, ReviewedRow, RowGroup, Section};
 pub use run::{Measurements, Record, Run, RunFile, RunId, RunInfo, Signal, Tags};
 pub use table::{Column, ColumnKind, Row, RowSink};

@@ -2,6 +2,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use crate::Tags;
 
+pub const SYMBOL_ADVICE: &str = "Profile a build that has its symbols; with samply, add --unstable-presymbolicate and keep the .syms.json beside the profile.";
+
 /// The frame that stands for an empty stack.
 const NO_STACK: &str = "[no stack]";
 

@@ -2,6 +2,7 @@
 //!
 //! Everything here turns text into values or values into text. It opens no file and runs no query.
 
+mod flame_graph;
 mod investigation;
 pub mod markdown;
 mod report;
@@ -9,6 +10,7 @@ mod review;
 mod saved_query;
 mod table;
 
+pub use flame_graph::{DrawnFrame, flame_svg};
 pub use investigation::{Cell, FindingRef, Investigation};
 pub use report::{Excerpt, Report};
 pub use saved_query::SavedQuery;

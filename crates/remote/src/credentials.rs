@@ -2,6 +2,7 @@
 
 use std::env;
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use driftbook_model::{Error, Result, Work};
 use secrecy::{ExposeSecret, SecretString};
 
@@ -144,7 +145,20 @@ impl Connection {
             }
         };
         request.headers.push(match self.source.kind {
-            SourceKind::BigQuery | SourceKind::PerfCi => {
+            // Grafana Cloud takes the stack's id as the user.
+            SourceKind::Pyroscope if self.source.user.is_some() => {
+                let encoded = BASE64_STANDARD.encode(format!(
+                    "{}:{}",
+                    self.source.user.as_deref().unwrap_or_default(),
+                    secret.expose_secret()
+                ));
+                request.secrets.push(encoded.as_str().into());
+                ("authorization", format!("Basic {encoded}").into())
+            }
+            SourceKind::BigQuery
+            | SourceKind::PerfCi
+            | SourceKind::ZStack
+            | SourceKind::Pyroscope => {
                 ("authorization", format!("Bearer {}", secret.expose_secret()).into())
             }
             SourceKind::ClickHouse => ("x-clickhouse-key", secret.clone()),

@@ -49,6 +49,8 @@ pub(crate) struct Request {
     pub body: Option<(&'static str, SecretString)>,
     /// What it carries that no message may repeat.
     pub secrets: Vec<SecretString>,
+    /// How long the server is expected to be silent, beyond the usual limit.
+    pub extra_wait: Duration,
 }
 
 pub(crate) struct Reply {
@@ -64,7 +66,13 @@ pub(crate) fn unreachable(message: impl std::fmt::Display) -> Error {
 
 impl Request {
     pub fn get(url: Url) -> Self {
-        Self { url, headers: Vec::new(), body: None, secrets: Vec::new() }
+        Self {
+            url,
+            headers: Vec::new(),
+            body: None,
+            secrets: Vec::new(),
+            extra_wait: Duration::ZERO,
+        }
     }
 
     pub fn post(url: Url, content_type: &'static str, body: String) -> Self {
@@ -301,7 +309,8 @@ async fn attempt(request: &Request) -> Result<Reply, Lost> {
     let silence = env::var("DRIFTBOOK_HTTP_TIMEOUT")
         .ok()
         .and_then(|seconds| seconds.parse().ok())
-        .map_or(SILENCE, Duration::from_secs);
+        .map_or(SILENCE, Duration::from_secs)
+        .saturating_add(request.extra_wait);
     let method = if request.body.is_some() { Method::POST } else { Method::GET };
     let mut builder =
         client(&request.url).map_err(Lost::Final)?.request(method, request.url.clone());

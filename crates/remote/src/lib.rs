@@ -8,6 +8,7 @@ mod gate;
 mod google;
 mod http;
 mod perf_ci;
+mod profiling;
 mod source;
 
 pub use bigquery::{BigQuery, TableFacts};
@@ -16,4 +17,5 @@ pub use credentials::{Connection, Keyring};
 pub use gate::{Approval, BoundQuery, Estimate, Policy, Price, PriceUnit};
 pub use http::Http;
 pub use perf_ci::PerfCi;
+pub use profiling::{Pyroscope, ZStack};
 pub use source::{Auth, Source, SourceKind};

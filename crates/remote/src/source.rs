@@ -15,6 +15,8 @@ pub enum SourceKind {
     #[ts(rename = "perf-ci")]
     #[strum(serialize = "perf-ci")]
     PerfCi,
+    ZStack,
+    Pyroscope,
 }
 
 impl SourceKind {
@@ -23,6 +25,9 @@ impl SourceKind {
             Self::BigQuery => "https://bigquery.googleapis.com/bigquery/v2",
             Self::ClickHouse => "https://play.clickhouse.com/?user=explorer",
             Self::PerfCi => "https://performance.ci.clickhouse.com/api/v1",
+            // These two are run by their users, so the address is only an example.
+            Self::ZStack => "https://zstack.invalid/api/v1/profiling",
+            Self::Pyroscope => "https://pyroscope.invalid",
         }
     }
 
@@ -31,7 +36,7 @@ impl SourceKind {
         match self {
             Self::BigQuery => Some(Engine::BigQuery),
             Self::ClickHouse => Some(Engine::ClickHouse),
-            Self::PerfCi => None,
+            Self::PerfCi | Self::ZStack | Self::Pyroscope => None,
         }
     }
 }
@@ -60,6 +65,7 @@ pub struct Source {
     pub auth: Option<Auth>,
     /// Where a dashboard's jobs leave their files.
     pub artifacts_url: Option<String>,
+    pub tenant: Option<String>,
 }
 
 impl Source {
@@ -73,6 +79,7 @@ impl Source {
             user: None,
             auth: Some(Auth::None),
             artifacts_url: None,
+            tenant: None,
         }
     }
 
@@ -131,6 +138,10 @@ impl Source {
         self.artifacts_url
             .iter()
             .try_for_each(|url| Self { url: Some(url.clone()), ..self.clone() }.base().map(drop))?;
+        if matches!(self.kind, SourceKind::ZStack | SourceKind::Pyroscope) && self.url.is_none() {
+            return Err(Error::input(format!("a {} source needs its address", self.kind))
+                .help("give it with --url"));
+        }
         let is_project = |name: &String| {
             name.starts_with(|first: char| first.is_ascii_alphanumeric())
                 && name

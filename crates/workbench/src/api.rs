@@ -53,6 +53,11 @@ operations! {
     review_again(pr: u64, options: Vec<String>, artifacts: bool) -> Reviewed;
     review_markdown(pr: u64, options: Vec<String>) -> String;
     picture(run: String) -> String;
+    flame(pair: ProfilePair, focus: usize) -> Flame;
+    changed_functions(pair: ProfilePair, search: String, with_callees: bool) -> Vec<FunctionRow>;
+    neighbours(pair: ProfilePair, function: String) -> Neighbours;
+    fetch_merged(request: MergeRequest) -> ImportReport;
+    fetch_zstack(source: String, request: ZStackRequest) -> ZStackAnswer;
     findings() -> Vec<ListedFinding>;
     finding(id: String) -> ChartedFinding;
     finding_markdown(id: String) -> String;

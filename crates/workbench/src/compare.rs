@@ -5,13 +5,18 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use driftbook_analysis::{Compared, Side, Subject, Thresholds};
+use driftbook_analysis::{Compared, RegressionCheck, Side, Subject, Thresholds};
 use driftbook_formats::Format;
-use driftbook_model::{Change, Chart, Error, Result, Run, Severity, Signal, Work, units::count};
+use driftbook_model::{
+    Change, Chart, Error, Result, Run, Severity, Signal, Time, Work, units::count,
+};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{RunDetails, Selection, TriagedFinding, Workbench, import::read_runs};
+use crate::{
+    RunDetails, Selection, TriagedFinding, Workbench, files, import::read_runs,
+    profiling::svg_of_sides,
+};
 
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct CompareRequest {
@@ -22,6 +27,8 @@ pub struct CompareRequest {
     pub save: bool,
     /// Keeps the findings that the evidence explains away.
     pub with_noise: bool,
+    /// The profiled runs are not comparable in size.
+    pub by_share: bool,
     #[serde(skip)]
     pub format: Option<String>,
     #[serde(skip)]
@@ -38,10 +45,11 @@ pub struct ThresholdOverrides {
     pub new_hotspot: Option<f64>,
     pub critical_delta: Option<f64>,
     pub critical_hotspot: Option<f64>,
+    pub by_share: bool,
 }
 
 impl ThresholdOverrides {
-    fn over(self, usual: Thresholds) -> Result<Thresholds> {
+    pub(crate) fn over(self, usual: Thresholds) -> Result<Thresholds> {
         Thresholds {
             min_effect: self.min_effect.unwrap_or(usual.min_effect),
             critical_effect: self.critical_effect.unwrap_or(usual.critical_effect),
@@ -50,6 +58,7 @@ impl ThresholdOverrides {
             new_hotspot: self.new_hotspot.unwrap_or(usual.new_hotspot),
             critical_delta: self.critical_delta.unwrap_or(usual.critical_delta),
             critical_hotspot: self.critical_hotspot.unwrap_or(usual.critical_hotspot),
+            by_share: self.by_share || usual.by_share,
         }
         .checked()
     }
@@ -99,7 +108,8 @@ pub struct Comparison {
 
 impl Workbench {
     pub fn compare(&self, request: &CompareRequest, work: &Work) -> Result<Comparison> {
-        let thresholds = request.thresholds.over(self.settings()?.thresholds)?;
+        let thresholds = ThresholdOverrides { by_share: request.by_share, ..request.thresholds }
+            .over(self.settings()?.thresholds)?;
         let decisions = self.decisions()?;
         let format = request.format.as_deref().map(Format::named).transpose()?;
         let mut notes = Vec::new();
@@ -144,6 +154,36 @@ impl Workbench {
         Ok(Comparison { report, charts })
     }
 
+    fn both_sides(&self, request: &CompareRequest, work: &Work) -> Result<[Side; 2]> {
+        let format = request.format.as_deref().map(Format::named).transpose()?;
+        Ok([
+            self.side(&request.base, format, &mut Vec::new(), work)?,
+            self.side(&request.new, format, &mut Vec::new(), work)?,
+        ])
+    }
+
+    /// What ZStack's CheckRegression would answer of the two sides' profiles.
+    pub fn plain_check(&self, request: &CompareRequest, work: &Work) -> Result<RegressionCheck> {
+        let [base, new] = self.both_sides(request, work)?;
+        driftbook_analysis::plain_check(
+            &base,
+            &new,
+            &request.thresholds.over(self.settings()?.thresholds)?,
+            Time::now(),
+        )
+    }
+
+    /// Writes the two sides' differential flame graph as SVG.
+    pub fn write_flame_graph(
+        &self,
+        request: &CompareRequest,
+        to: &Path,
+        work: &Work,
+    ) -> Result<()> {
+        let [base, new] = self.both_sides(request, work)?;
+        files::replace(to, &svg_of_sides(&base, &new)?)
+    }
+
     fn side(
         &self,
         selection: &Selection,
@@ -156,6 +196,10 @@ impl Workbench {
         {
             return side_from_files(name, format, notes, work);
         }
+        self.stored_side(selection, work)
+    }
+
+    pub(crate) fn stored_side(&self, selection: &Selection, work: &Work) -> Result<Side> {
         let session = self.store().read(work)?;
         let (label, picked) = selection.pick(&session.runs()?)?;
         let total = picked.len();

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    OpenInvestigation, TriagedFinding, Workbench, cache_table, charges_table, files,
-    findings_table, mirror_table, runs_table,
+    OpenInvestigation, ProfilePair, TriagedFinding, Workbench, cache_table, charges_table, files,
+    findings_table, mirror_table, runs_table, table_of,
 };
 
 /// What the window can save to a file.
@@ -22,6 +22,8 @@ pub enum Export {
     Investigation { name: String },
     Result { result: String, name: String },
     Findings { findings: Vec<Finding> },
+    Flame { pair: ProfilePair, focus: usize },
+    Functions { pair: ProfilePair, with_callees: bool },
     Runs,
     Charges,
     Cache,
@@ -34,6 +36,8 @@ impl Export {
             Self::Investigation { name } => format!("{}-report.md", files::slug(name, "-")),
             Self::Result { name, .. } => format!("{}.csv", files::slug(name, "-")),
             Self::Findings { .. } => "findings.csv".into(),
+            Self::Flame { .. } => "flame-graph.svg".into(),
+            Self::Functions { .. } => "functions.csv".into(),
             Self::Runs => "runs.csv".into(),
             Self::Charges => "ledger.csv".into(),
             Self::Cache => "cache.csv".into(),
@@ -64,6 +68,16 @@ impl Workbench {
                     .collect();
                 write_table(&findings_table(&triaged), to)?;
             }
+            Export::Flame { pair, focus } => {
+                files::replace(to, &self.flame_svg(pair, *focus, work)?)?
+            }
+            Export::Functions { pair, with_callees } => write_table(
+                &table_of(
+                    &self.changed_functions(pair, "", with_callees, work)?,
+                    "name before after delta is_noise costs_text",
+                ),
+                to,
+            )?,
             Export::Runs => write_table(&runs_table(&self.runs(work)?), to)?,
             Export::Charges => write_table(&charges_table(&self.spending(work)?.charges), to)?,
             Export::Cache => write_table(&cache_table(&self.cached_results(work)?), to)?,
@@ -129,14 +143,21 @@ impl Workbench {
                     }
                 }
                 Cell::Sql { .. } => (),
-                Cell::Review { pr, options } => match self.stored_review(pr, options, work) {
-                    Ok(reviewed) => report.review(&reviewed.review),
-                    Err(error) if error.kind != ErrorKind::Input => return Err(error),
-                    Err(error) => {
-                        report.failure(&error);
-                        failures.push(in_cell(error, open, index));
-                    }
-                },
+                Cell::Review { pr, options } => {
+                    let outcome = self
+                        .stored_review(pr, options, work)
+                        .map(|reviewed| report.review(&reviewed.review));
+                    failures.extend(
+                        stated(outcome, &mut report)?.map(|error| in_cell(error, open, index)),
+                    );
+                }
+                Cell::Profile { base, new, .. } => {
+                    let outcome =
+                        self.report_profiles(&mut report, &ProfilePair::of_cell(base, new), work);
+                    failures.extend(
+                        stated(outcome, &mut report)?.map(|error| in_cell(error, open, index)),
+                    );
+                }
                 Cell::Findings { findings, .. } => {
                     let missing = self.report_findings(&mut report, findings, work)?;
                     failures.extend(missing.into_iter().map(|error| in_cell(error, open, index)));
@@ -218,6 +239,17 @@ impl Workbench {
         files::replace_with(to, |out| {
             file.send(0..usize::MAX, &mut *TableFormat::Csv.writer(&file.columns, out)?, work)
         })
+    }
+}
+
+/// A cell's own failure is stated in its place, and given back. Any other ends the report.
+fn stated(outcome: Result<()>, report: &mut Report) -> Result<Option<Error>> {
+    match outcome {
+        Err(error) if error.kind == ErrorKind::Input => {
+            report.failure(&error);
+            Ok(Some(error))
+        }
+        other => other.map(|()| None),
     }
 }
 

@@ -128,7 +128,7 @@ impl Workbench {
     ) -> Result<OpenInvestigation> {
         let findings = findings.iter().map(|id| Ok(self.finding(id, work)?.finding.finding));
         let findings = findings.collect::<Result<Vec<_>>>()?;
-        let cells = match findings.first() {
+        let mut cells = match findings.first() {
             Some(first) => vec![
                 Cell::Prose { text: markdown::paragraph(&first.summary) },
                 findings_cell(&findings),
@@ -139,6 +139,16 @@ impl Workbench {
                 "SELECT started_at, signal, source, label, commit_sha\nFROM runs\nORDER BY started_at DESC",
             )],
         };
+        let chart = findings
+            .first()
+            .map(|first| self.finding(&first.id, work))
+            .transpose()?
+            .map(|found| found.chart);
+        if let Some(chart) = chart.filter(|chart| !chart.before.runs.is_empty()) {
+            let [base, new] = [chart.before, chart.after]
+                .map(|side| side.runs.into_iter().map(|id| id.0).collect::<Vec<_>>().join(","));
+            cells.insert(2, Cell::Profile { base, new, options: Vec::new() });
+        }
         let title = title.clone().or_else(|| Some(findings.first()?.title.clone()));
         self.add_investigation(
             &Investigation { title: title.unwrap_or("Untitled".into()), cells },

@@ -9,7 +9,7 @@ use ts_rs::TS;
 use crate::Workbench;
 
 /// Some runs.
-#[derive(Clone, Debug, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Deserialize, TS)]
 #[serde(untagged)]
 pub enum Selection {
     /// A run id, a label or a commit. `run:`, `label:` or `commit:` in front says which.

@@ -1,17 +1,21 @@
-//! Findings from what is stored: the rows that imported ClickHouse reports mark as changed.
+//! Findings from what is stored: steps in profiles across commits, and the rows that imported ClickHouse reports mark as changed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use driftbook_analysis::review::{Dossier, judge};
+use driftbook_analysis::{
+    Side, Thresholds,
+    review::{Dossier, judge},
+    scan_profiles,
+};
 use driftbook_model::{
-    Result, RunInfo, Signal, Tags, Time, Work,
+    Finding, Result, RunId, RunInfo, Signal, Tags, Time, Work,
     perf_ci::{PerfRow, PrRun, unit_of},
     units::count,
 };
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{TriagedFinding, Workbench};
+use crate::{Selection, TriagedFinding, Workbench};
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[serde(default)]
@@ -43,6 +47,46 @@ pub struct Scanned {
 }
 
 impl Workbench {
+    /// A series never mixes branches, jobs, tags, formats or sample types. Gives how many there were.
+    fn scan_profiles(
+        &self,
+        request: &ScanRequest,
+        thresholds: &Thresholds,
+        findings: &mut Vec<Finding>,
+        work: &Work,
+    ) -> Result<usize> {
+        let mut series = BTreeMap::<String, Vec<RunId>>::new();
+        // A ClickHouse job's profiles are two sides of one comparison, and no history.
+        let is_history = |run: &RunInfo| {
+            run.signal == Signal::Profile
+                && run.commit_sha.is_some()
+                && !run.tags.contains_key("side")
+        };
+        for run in self.runs(work)?.into_iter().filter(|run| is_history(run) && request.admits(run))
+        {
+            series
+                .entry(serde_json::json!([run.branch, run.job, run.tags, run.format]).to_string())
+                .or_default()
+                .push(run.run_id);
+        }
+        series.retain(|_, runs| runs.len() > 1);
+        for (name, runs) in &series {
+            let side = Side {
+                label: name.clone(),
+                ..self.stored_side(&Selection::Runs(runs.clone()), work)?
+            };
+            work.doing("Following functions across commits");
+            let found = scan_profiles(&side, thresholds);
+            // A scan of part of the history must not take away what a scan of all of it found.
+            let scan = format!("scan {name} {:?}", request.since);
+            self.store().write(work, |session| {
+                session.save_findings(&scan, &runs.iter().collect::<Vec<_>>(), &found)
+            })?;
+            findings.extend(found.into_iter().map(|(finding, _)| finding));
+        }
+        Ok(series.len())
+    }
+
     pub fn scan(&self, request: &ScanRequest, work: &Work) -> Result<Scanned> {
         let (thresholds, decisions) = (self.settings()?.thresholds, self.decisions()?);
         let (mut findings, reports) = self.store().write(work, |session| {
@@ -109,11 +153,13 @@ impl Workbench {
             }
             Ok((findings, runs.len()))
         })?;
+        let histories = self.scan_profiles(request, &thresholds, &mut findings, work)?;
         findings.sort_by(|one, other| one.worst_first(other));
         findings.dedup_by(|one, other| one.id == other.id);
         let summary = format!(
-            "Found {} in {}. Other runs are not scanned: compare them.",
-            count(findings.len(), "changed or unstable row"),
+            "Found {} in {} and {}. Benchmarks and tests are not scanned: compare them.",
+            count(findings.len(), "change"),
+            count(histories, "set") + " of profiles across commits",
             count(reports, "imported ClickHouse report"),
         );
         Ok(Scanned {

@@ -22,6 +22,7 @@ pub const TEMPLATE: &str = "\
 # new_hotspot = 2         # self share, in percent, at which a new function is a finding
 # critical_delta = 20
 # critical_hotspot = 10
+# by_share = false        # true where profiled runs are not comparable in size
 ";
 
 #[derive(Default, Deserialize)]

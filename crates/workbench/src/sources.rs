@@ -1,7 +1,9 @@
 //! The services that a workspace names, and signing in to them.
 
 use driftbook_model::{Bindings, Engine, Error, ErrorKind, Result, Work};
-use driftbook_remote::{BigQuery, ClickHouse, Connection, Keyring, PerfCi, Source, SourceKind};
+use driftbook_remote::{
+    BigQuery, ClickHouse, Connection, Keyring, PerfCi, Pyroscope, Source, SourceKind, ZStack,
+};
 use driftbook_store::SourceState;
 use serde::Serialize;
 use toml_edit::{Item, Table};
@@ -63,6 +65,10 @@ impl Workbench {
             _ => Err(Error::input(format!("this could run on {}", names.join(" or ")))
                 .help("say which with --on")),
         }
+    }
+
+    pub fn source_kind(&self, name: &str) -> Result<SourceKind> {
+        Ok(self.source(name)?.kind)
     }
 
     pub(crate) fn source_of_kind(&self, name: &str, kind: SourceKind) -> Result<Source> {
@@ -187,6 +193,20 @@ impl Workbench {
         let query = bound("test", "SELECT 1", &Bindings::new(), name, source);
         match source.kind {
             SourceKind::BigQuery => BigQuery(connection).dry_run(query, true, work).map(drop),
+            SourceKind::ZStack => ZStack(connection)
+                .ask(
+                    &["trend"],
+                    &[
+                        ("profileType", "cpu"),
+                        ("metric", "self_pct"),
+                        ("funcName", "main"),
+                        ("limit", "1"),
+                    ],
+                    None,
+                    work,
+                )
+                .map(drop),
+            SourceKind::Pyroscope => Pyroscope(connection).profile_types(work).map(drop),
             _ => ClickHouse(connection).run(
                 &query.sql,
                 &query.bindings,

@@ -9,13 +9,14 @@ use driftbook_model::{Error, IoContext, Result, Work};
 use driftbook_remote::Http;
 use driftbook_store::{Catalog, Results, Store};
 
-use crate::{files, settings};
+use crate::{files, profiling::Trees, settings};
 
 /// One workspace. It holds nothing open, so it is cheap to keep and safe to share.
 #[derive(Clone)]
 pub struct Workbench {
     root: PathBuf,
     pub(crate) http: Http,
+    pub(crate) trees: Trees,
 }
 
 impl Workbench {
@@ -34,8 +35,11 @@ impl Workbench {
                 Error::input("there is no home folder to keep a workspace in")
                     .help("name one with --workspace")
             })?;
-        let workbench =
-            Self { root: path::absolute(&root).cannot("open", &root)?, http: Http::default() };
+        let workbench = Self {
+            root: path::absolute(&root).cannot("open", &root)?,
+            http: Http::default(),
+            trees: Trees::default(),
+        };
         workbench.create()?;
         Ok(workbench)
     }

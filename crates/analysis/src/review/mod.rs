@@ -101,6 +101,7 @@ impl Dossier {
             points,
             level,
             interval,
+            runs: Vec::new(),
         };
         let (before, caption) = match (&self.history, spread) {
             (Ok(history), Some(spread)) => {

@@ -70,6 +70,52 @@ pub fn share_gap(one: (f64, f64), other: (f64, f64)) -> f64 {
     if spread > 0.0 { normal_tails((one.0 / one.1 - other.0 / other.1) / spread) } else { 1.0 }
 }
 
+/// The two-sided chance of so uneven a split of two counts, when `share` of their sum is expected in the second.
+/// It is exact for small counts: the sum of every outcome that is no more likely.
+pub fn count_gap(first: f64, second: f64, share: f64) -> f64 {
+    const MOST_EXACT: f64 = 2000.0;
+    let all = first + second;
+    if all > MOST_EXACT {
+        return normal_tails((second - all * share) / (all * share * (1.0 - share)).sqrt());
+    }
+    let (all, seen) = ((first.round() + second.round()) as u64, second.round() as u64);
+    let chance = |own: u64| {
+        (ln_binomial(all, own) + own as f64 * share.ln() + (all - own) as f64 * (1.0 - share).ln())
+            .exp()
+    };
+    let limit = chance(seen) * (1.0 + 1e-7);
+    (0..=all).map(chance).filter(|own| *own <= limit).sum::<f64>().min(1.0)
+}
+
+/// How many times Poisson's variance the counts have within their groups, each with the sizes that they are
+/// expected to follow. It is 1 unless Pearson's test is sure of more, since few runs estimate it poorly.
+pub fn dispersion(groups: &[(&[f64], &[f64])]) -> f64 {
+    const SURE: f64 = 0.01;
+    let (mut statistic, mut freedom) = (0.0, 0.0);
+    for (counts, sizes) in groups
+        .iter()
+        .filter(|(counts, _)| counts.len() > 1 && counts.iter().any(|count| *count > 0.0))
+    {
+        let rate = counts.iter().sum::<f64>() / sizes.iter().sum::<f64>();
+        statistic += counts
+            .iter()
+            .zip(*sizes)
+            .filter(|(_, size)| **size > 0.0)
+            .map(|(count, size)| (count - rate * size).powi(2) / (rate * size))
+            .sum::<f64>();
+        freedom += counts.len() as f64 - 1.0;
+    }
+    let is_sure = statistic > freedom
+        && statistic.is_finite()
+        && statrs::function::gamma::gamma_ur(freedom / 2.0, statistic / 2.0) < SURE;
+    if is_sure { statistic / freedom } else { 1.0 }
+}
+
+/// The normal deviate whose two tails hold `p`.
+pub fn z_of(p: f64) -> f64 {
+    statrs::function::erf::erfc_inv(p.clamp(1e-300, 1.0)) * std::f64::consts::SQRT_2
+}
+
 fn normal_tails(z: f64) -> f64 {
     erfc(z.abs() / std::f64::consts::SQRT_2)
 }

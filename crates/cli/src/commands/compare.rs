@@ -28,6 +28,15 @@ pub struct Compare {
     /// Print each finding's evidence
     #[arg(long, short)]
     evidence: bool,
+    /// The profiled runs are not comparable in size, so let shares decide and not absolute costs
+    #[arg(long)]
+    by_share: bool,
+    /// Print, in place of findings, the JSON that ZStack's CheckRegression gives by its plain thresholds
+    #[arg(long, value_parser = ["zstack"], conflicts_with = "save")]
+    report: Option<String>,
+    /// Also write the differential flame graph to this SVG file
+    #[arg(long, value_name = "FILE")]
+    flame: Option<std::path::PathBuf>,
     /// The format of the files [default: detected]
     #[arg(long = "as", value_name = "FORMAT")]
     file_format: Option<String>,
@@ -36,7 +45,7 @@ pub struct Compare {
 }
 
 #[derive(Args)]
-struct Thresholds {
+pub struct Thresholds {
     /// The least change of a benchmark that is a finding
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_effect: Option<f64>,
@@ -60,12 +69,8 @@ struct Thresholds {
     critical_hotspot: Option<f64>,
 }
 
-fn percent(text: &str) -> Result<f64, &'static str> {
-    text.trim_end_matches('%').parse().map_err(|_| "write it as 5 or 5%")
-}
-
-impl Compare {
-    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
+impl From<Thresholds> for ThresholdOverrides {
+    fn from(given: Thresholds) -> Self {
         let Thresholds {
             min_effect,
             critical_effect,
@@ -74,23 +79,44 @@ impl Compare {
             new_hotspot,
             critical_delta,
             critical_hotspot,
-        } = self.thresholds;
+        } = given;
+        Self {
+            min_effect,
+            critical_effect,
+            alpha,
+            function_delta,
+            new_hotspot,
+            critical_delta,
+            critical_hotspot,
+            by_share: false,
+        }
+    }
+}
+
+fn percent(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches('%').parse().map_err(|_| "write it as 5 or 5%")
+}
+
+impl Compare {
+    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
         let request = CompareRequest {
             base: Selection::Named(self.base),
             new: Selection::Named(self.new),
             save: self.save,
             with_noise: self.all,
+            by_share: self.by_share,
             format: self.file_format,
-            thresholds: ThresholdOverrides {
-                min_effect,
-                critical_effect,
-                alpha,
-                function_delta,
-                new_hotspot,
-                critical_delta,
-                critical_hotspot,
-            },
+            thresholds: self.thresholds.into(),
         };
+        self.flame.map_or(Ok(()), |to| workbench.write_flame_graph(&request, &to, work))?;
+        if self.report.is_some() {
+            let check = workbench.plain_check(&request, work)?;
+            let fails = self.fail_on.is_some_and(|least| {
+                check.regression_detected
+                    && (least < Severity::Critical || check.severity == "CRITICAL")
+            });
+            return out.json(&check).map(|()| if fails { Exit::Regression } else { Exit::Done });
+        }
         let report = workbench.compare(&request, work)?.report;
         let print = || match out.format {
             Format::Json => out.json(&report),

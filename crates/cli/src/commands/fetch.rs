@@ -1,15 +1,16 @@
 use clap::Args;
 use driftbook_workbench::{
-    Ask, FetchPlan, FetchRequest, Fetched, Question, Result, Wanted, WantedDays, mirror_table,
+    Ask, Error, FetchPlan, FetchRequest, Fetched, Question, Result, SourceKind, Wanted, WantedDays,
+    mirror_table,
     openshift::{DATASETS, Detail},
 };
 
-use super::{amount, key_and_value, word};
-use crate::{Context, cost};
+use super::{amount, fetch_profiles::ProfileOptions, key_and_value, word};
+use crate::{Context, Exit, cost};
 
 #[derive(Args)]
 pub struct Fetch {
-    /// A BigQuery source
+    /// A BigQuery, Pyroscope or ZStack source
     source: String,
     #[command(flatten)]
     days: Days,
@@ -25,16 +26,18 @@ pub struct Fetch {
     /// Show what is missing and its price, and fetch nothing
     #[arg(long)]
     dry_run: bool,
+    #[command(flatten, next_help_heading = "Profiling services")]
+    profiles: ProfileOptions,
 }
 
 #[derive(Args)]
 struct Days {
-    /// The first day: a date, or days ago
-    #[arg(long, default_value = "-7d", allow_hyphen_values = true, value_name = "DAY")]
-    since: String,
-    /// The last day. One that is not over is fetched again next time
-    #[arg(long, default_value = "-1d", allow_hyphen_values = true, value_name = "DAY")]
-    until: String,
+    /// The first day: a date, or days ago [default: -7d; for Pyroscope -1h]
+    #[arg(long, allow_hyphen_values = true, value_name = "DAY")]
+    since: Option<String>,
+    /// The last day. One that is not over is fetched again next time [default: -1d; for Pyroscope now]
+    #[arg(long, allow_hyphen_values = true, value_name = "DAY")]
+    until: Option<String>,
     /// Only these releases, which costs less
     #[arg(long = "release", value_delimiter = ',', value_name = "RELEASE")]
     releases: Vec<String>,
@@ -53,8 +56,22 @@ struct Days {
 }
 
 impl Fetch {
-    pub fn run(self, context: &Context) -> Result<()> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
         let Days { since, until, releases, jobs, tests, detail, dataset } = self.days;
+        let kind = context.workbench.source_kind(&self.source)?;
+        match kind {
+            SourceKind::Pyroscope | SourceKind::ZStack if self.dry_run => {
+                return Err(Error::input(format!(
+                    "a {kind} source costs nothing, so it has no dry run"
+                )));
+            }
+            SourceKind::Pyroscope => {
+                return self.profiles.pyroscope(self.source, [since, until], context);
+            }
+            SourceKind::ZStack => return self.profiles.zstack(&self.source, context),
+            _ => (),
+        }
+        let (since, until) = (since.unwrap_or("-7d".into()), until.unwrap_or("-1d".into()));
         let wanted = match self.query {
             Some(name) => Wanted::Query {
                 ask: Ask { parameters: self.parameters, ..Ask::new(Question::Saved { name }) },
@@ -65,10 +82,10 @@ impl Fetch {
         };
         let request = FetchRequest { source: self.source, wanted, max_cost: self.max_cost };
         if self.dry_run {
-            return print_plan(&request, context);
+            return print_plan(&request, context).map(|()| Exit::Done);
         }
         let fetched = confirmed(&request, context)?;
-        context.out.outcome(&fetched, &fetched.summary)
+        context.out.outcome(&fetched, &fetched.summary).map(|()| Exit::Done)
     }
 }
 

@@ -1,20 +1,25 @@
 use std::path::PathBuf;
 
 use clap::{Args, builder::NonEmptyStringValueParser as Word};
-use driftbook_workbench::{ImportRequest, Result, RunDetails, Time, runs_table, units::count};
+use driftbook_workbench::{
+    ImportReport, ImportRequest, Result, RunDetails, Time, runs_table, units::count,
+};
 
 use super::{key_and_value, runs::short_table};
-use crate::{Context, Exit, output::Format};
+use crate::{
+    Context, Exit,
+    output::{Format, Output},
+};
 
 /// An import of more runs prints only how many.
 const MOST_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Import {
-    /// Files, folders, or - for standard input. Gzip, zstd and tar are unpacked
+    /// Files, folders, web addresses such as …/debug/pprof/profile, or - for standard input. Gzip, zstd and tar are unpacked
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// go, junit, pprof, folded or folded-diff [default: detected from each file's content]
+    /// go, junit, pprof, perf-script, speedscope, cpuprofile, firefox, folded or folded-diff [default: detected from each file's content]
     #[arg(long = "as", value_name = "FORMAT")]
     file_format: Option<String>,
     /// The commit that was measured. Test reports imported together with it are one run
@@ -59,30 +64,34 @@ impl Import {
         };
         let report =
             workbench.import(&ImportRequest { paths, format: file_format, details }, work)?;
-        let leftovers = &report.leftovers;
-        leftovers.warnings.iter().for_each(|warning| out.note(format!("warning: {warning}")));
-        for error in &leftovers.broken {
-            out.error(error);
-            out.note("Nothing was imported from this file.");
-        }
-        for run in report.imported.iter().filter(|run| !run.missing_files.is_empty()) {
-            let lacking = count(run.missing_files.len(), "file");
-            out.note(format!("warning: run {} is partial, since it lacks {lacking}; import the same again when that is mended", run.run_id));
-        }
-
-        match out.format {
-            Format::Json => out.json(&report)?,
-            Format::Table => {
-                if (1..=MOST_LISTED).contains(&report.imported.len()) {
-                    out.table(&short_table(&report.imported))?;
-                }
-                out.line(&report.summary)?;
-            }
-            _ => {
-                out.table(&runs_table(&report.imported))?;
-                out.note(&report.summary);
-            }
-        }
-        Ok(if leftovers.broken.is_empty() { Exit::Done } else { Exit::BadInput })
+        print(&report, out)
     }
+}
+
+pub fn print(report: &ImportReport, out: &Output) -> Result<Exit> {
+    let leftovers = &report.leftovers;
+    leftovers.warnings.iter().for_each(|warning| out.note(format!("warning: {warning}")));
+    for error in &leftovers.broken {
+        out.error(error);
+        out.note("Nothing was imported from this file.");
+    }
+    for run in report.imported.iter().filter(|run| !run.missing_files.is_empty()) {
+        let lacking = count(run.missing_files.len(), "file");
+        out.note(format!("warning: run {} is partial, since it lacks {lacking}; import the same again when that is mended", run.run_id));
+    }
+
+    match out.format {
+        Format::Json => out.json(&report)?,
+        Format::Table => {
+            if (1..=MOST_LISTED).contains(&report.imported.len()) {
+                out.table(&short_table(&report.imported))?;
+            }
+            out.line(&report.summary)?;
+        }
+        _ => {
+            out.table(&runs_table(&report.imported))?;
+            out.note(&report.summary);
+        }
+    }
+    Ok(if leftovers.broken.is_empty() { Exit::Done } else { Exit::BadInput })
 }

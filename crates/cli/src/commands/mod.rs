@@ -3,6 +3,7 @@
 mod cache;
 mod compare;
 mod fetch;
+mod fetch_profiles;
 mod findings;
 mod import;
 mod notebook;
@@ -44,7 +45,7 @@ pub enum Command {
     /// Say what changed between two files, folders, runs, labels or commits
     #[command(after_help = "Example:\n  driftbook compare old.txt new.txt --fail-on warning")]
     Compare(compare::Compare),
-    /// Store the changed rows of imported ClickHouse reports as findings
+    /// Find where functions got slower across commits, and the changed rows of imported ClickHouse reports
     #[command(
         after_help = "Example:\n  driftbook import all-query-metrics.tsv --tag arch=arm && driftbook scan"
     )]
@@ -73,9 +74,9 @@ pub enum Command {
         after_help = "Example:\n  driftbook source add bigquery ci --project my-billing-project"
     )]
     Source(source::Sources),
-    /// Copy OpenShift CI data into the local mirror, paying only for what it lacks
+    /// Copy OpenShift CI data into the mirror, paying only for what it lacks; or ask Pyroscope or ZStack
     #[command(after_help = "Example:\n  driftbook fetch ci --since -7d --release 4.22 --dry-run")]
-    Fetch(fetch::Fetch),
+    Fetch(Box<fetch::Fetch>),
     /// List what the mirror holds
     #[command(after_help = "Example:\n  driftbook mirror")]
     Mirror,
@@ -121,7 +122,7 @@ impl Command {
             Self::Sql(sql) => sql.run(context),
             Self::Query(query) => query.run(context),
             Self::Source(sources) => sources.run(context).map(done),
-            Self::Fetch(fetch) => fetch.run(context).map(done),
+            Self::Fetch(fetch) => fetch.run(context),
             Self::Mirror => fetch::list_mirror(context).map(done),
             Self::Spend(spend) => spend.run(context).map(done),
             Self::Cache(cache) => cache.run(context).map(done),

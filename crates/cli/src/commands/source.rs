@@ -19,7 +19,7 @@ enum Action {
     List,
     /// Write a source into driftbook.toml, and approve its host for your credentials. It sends nothing
     Add {
-        /// bigquery, clickhouse or perf-ci
+        /// bigquery, clickhouse, perf-ci, zstack or pyroscope
         #[arg(value_parser = word::<SourceKind>)]
         kind: SourceKind,
         name: String,
@@ -32,7 +32,7 @@ enum Action {
         /// BigQuery's location [default: that of the data]
         #[arg(long)]
         location: Option<String>,
-        /// The ClickHouse user
+        /// The ClickHouse user, or Grafana Cloud's stack id
         #[arg(long)]
         user: Option<String>,
         /// adc, gcloud or none [default: the first place that has credentials]
@@ -41,6 +41,9 @@ enum Action {
         /// Where the dashboard's jobs leave their files: the address above PRs/
         #[arg(long)]
         artifacts_url: Option<String>,
+        /// The ZStack or Pyroscope tenant
+        #[arg(long)]
+        tenant: Option<String>,
     },
     /// Ask a source something that is free
     Test { name: String },
@@ -74,10 +77,20 @@ impl Sources {
                     "No sources yet. Try: driftbook source add bigquery NAME --project PROJECT",
                 )
             }
-            Action::Add { kind, name, url, project, location, user, auth, artifacts_url } => {
+            Action::Add {
+                kind,
+                name,
+                url,
+                project,
+                location,
+                user,
+                auth,
+                artifacts_url,
+                tenant,
+            } => {
                 workbench.add_source(
                     &name,
-                    &Source { kind, url, project, location, user, auth, artifacts_url },
+                    &Source { kind, url, project, location, user, auth, artifacts_url, tenant },
                     work,
                 )?;
                 say(&name, format!("Added {name}. Next: driftbook source test {name}"))

@@ -11,6 +11,8 @@ use driftbook_model::{
 };
 use serde_json::Value;
 
+use crate::json::items;
+
 fn text(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
@@ -33,10 +35,6 @@ fn time(value: &Value) -> Option<Time> {
         Some(millis) if millis > 1e11 => Time::from_micros((millis * 1e3) as i64),
         _ => text(value)?.parse().ok(),
     }
-}
-
-fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// An empty list may come as null.

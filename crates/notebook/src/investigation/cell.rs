@@ -20,6 +20,12 @@ pub enum Cell {
         findings: Vec<FindingRef>,
         options: Vec<String>,
     },
+    /// The difference of two stored sides' profiles.
+    Profile {
+        base: String,
+        new: String,
+        options: Vec<String>,
+    },
     /// A pull request's review, as it was last made.
     Review {
         pr: u64,
@@ -62,6 +68,12 @@ impl Cell {
                 });
                 Some(Self::Findings { findings: findings.collect(), options })
             }
+            "profile" => {
+                let mut lines = content.lines().filter(|line| !line.trim().is_empty());
+                let [base, new] = ["base:", "new:"]
+                    .map(|key| Some(lines.next()?.strip_prefix(key)?.trim().to_owned()));
+                lines.next().is_none().then_some(Self::Profile { base: base?, new: new?, options })
+            }
             // With content, it is something that is not understood, and stays as it is.
             "review" if content.trim().is_empty() => {
                 let at = options.iter().position(|word| word.starts_with("pr="))?;
@@ -89,6 +101,13 @@ impl Cell {
                 let first =
                     ["sql".into()].into_iter().chain(name.map(|name| format!("name={name}")));
                 markdown::fenced(&info(&first.collect::<Vec<_>>(), options), sql)
+            }
+            Self::Profile { base, new, options } => {
+                let [base, new] = [base, new].map(|side| side.replace(['\n', '\r'], " "));
+                markdown::fenced(
+                    &info(&["profile".into()], options),
+                    &format!("base: {base}\nnew: {new}"),
+                )
             }
             Self::Review { pr, options } => {
                 markdown::fenced(&info(&["review".into(), format!("pr={pr}")], options), "")

@@ -309,3 +309,10 @@ FROM (
     SELECT owner AS run_id, unnest(from_json(record, '{"first": "BIGINT", "lines": "VARCHAR[]"}'))
     FROM internal.records WHERE kind = 'log_lines'
 );
+
+CREATE VIEW zstack_functions AS
+SELECT unnest(from_json(record, '{
+        "source": "VARCHAR", "kind": "VARCHAR", "id": "VARCHAR", "label": "VARCHAR", "created_at": "TIMESTAMP",
+        "function": "VARCHAR", "package": "VARCHAR", "self_pct": "DOUBLE", "cumulative_pct": "DOUBLE", "sample_count": "BIGINT"
+    }'))
+FROM internal.records WHERE kind = 'zstack_function';

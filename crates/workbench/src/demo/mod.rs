@@ -56,8 +56,15 @@ impl Workbench {
         let [base, new] =
             story::RELEASES.map(|release| Selection::Named(format!("label:{release}")));
         let thresholds = ThresholdOverrides::default();
-        let request =
-            CompareRequest { base, new, save: true, with_noise: false, format: None, thresholds };
+        let request = CompareRequest {
+            base,
+            new,
+            save: true,
+            with_noise: false,
+            by_share: false,
+            format: None,
+            thresholds,
+        };
         let findings = self.compare(&request, work)?.report.findings;
 
         let regressions =

@@ -90,6 +90,14 @@ impl Input {
         Self { path, name: format!("{}/{name}", self.name), was_found: true, ..self.clone() }
     }
 
+    /// What samply writes beside `profile.json.gz`: `profile.json.syms.json`, or `profile.syms.json`.
+    pub fn symbols(&self) -> Option<Vec<u8>> {
+        let once = self.path.as_ref().filter(|_| self.name.contains(".json"))?.with_extension("");
+        [once.with_added_extension("syms.json"), once.with_extension("syms.json")]
+            .iter()
+            .find_map(|path| fs::read(path).ok())
+    }
+
     /// As the user would look for it.
     pub fn place(&self) -> String {
         self.path.as_ref().map_or("standard input".into(), |path| path.display().to_string())

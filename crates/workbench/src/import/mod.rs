@@ -4,15 +4,17 @@ mod inputs;
 mod reading;
 mod runs;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use driftbook_formats::Format;
-use driftbook_model::{Error, Result, Run, RunInfo, Tags, Time, Work, units::count};
+use driftbook_model::{
+    Digest, Error, IoContext, Result, Run, RunInfo, Tags, Time, Work, units::count,
+};
 use driftbook_store::Session;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Workbench;
+use crate::{Workbench, files};
 pub(crate) use reading::{Leftovers, read_runs};
 
 /// What the user says of the runs, since their files do not.
@@ -32,7 +34,7 @@ pub struct RunDetails {
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 pub struct ImportRequest {
-    /// Files and folders. `-` is standard input.
+    /// Files, folders and web addresses. `-` is standard input.
     pub paths: Vec<PathBuf>,
     /// Detected from each file's content unless it is given.
     pub format: Option<String>,
@@ -65,6 +67,34 @@ impl ImportReport {
 }
 
 impl Workbench {
+    /// The file that a web address answers with, kept under `originals/`. Any other path is itself.
+    fn downloaded(&self, path: &Path, work: &Work) -> Result<PathBuf> {
+        let Some(address) = path
+            .to_str()
+            .filter(|path| path.starts_with("http://") || path.starts_with("https://"))
+        else {
+            return Ok(path.into());
+        };
+        let mut bytes = Vec::new();
+        self.http.download(address, &mut bytes, work)?;
+        let name = files::slug(
+            address
+                .split('?')
+                .next()
+                .unwrap_or(address)
+                .split_once("//")
+                .map_or(address, |(_, rest)| rest),
+            "-",
+        );
+        let path = self
+            .data_folder()
+            .join("originals")
+            .join(Digest::of("download").and(&bytes).id())
+            .join(name);
+        files::replace_with(&path, |out| out.write_all(&bytes).cannot("write", &path))
+            .map(|()| path)
+    }
+
     /// A file that cannot be read is reported, and stops none of the others.
     pub fn import(&self, request: &ImportRequest, work: &Work) -> Result<ImportReport> {
         if request.details.commit.as_deref().is_some_and(|commit| commit.starts_with("HEAD")) {
@@ -72,8 +102,13 @@ impl Workbench {
                 .help("give the hash, as in --commit $(git rev-parse HEAD)"));
         }
         let mut report = ImportReport::default();
+        let paths = request
+            .paths
+            .iter()
+            .map(|path| self.downloaded(path, work))
+            .collect::<Result<Vec<_>>>()?;
         let format = request.format.as_deref().map(Format::named).transpose()?;
-        let leftovers = read_runs(&request.paths, format, &request.details, work, |runs| {
+        let leftovers = read_runs(&paths, format, &request.details, work, |runs| {
             let are_new = self.store().write(work, |session| add(session, &runs))?;
             for (run, is_new) in runs.into_iter().zip(are_new) {
                 if is_new { &mut report.imported } else { &mut report.already_stored }

@@ -157,7 +157,11 @@ fn open(input: &Input, given: Option<&'static Format>) -> Vec<(Input, Reading)> 
 }
 
 fn read(input: &Input, packed: &[u8], bytes: &[u8], given: Option<&'static Format>) -> Reading {
-    let digest = Digest::of("file").and(packed).id();
+    if input.name.ends_with(".syms.json") {
+        return Reading::Skipped;
+    }
+    let symbols = input.symbols();
+    let digest = Digest::of("file").and(packed).and_all(&symbols).id();
     if let Some(artifact) =
         given.is_none().then(|| Artifact::recognise(&input.name, bytes, !input.was_found)).flatten()
     {
@@ -168,7 +172,7 @@ fn read(input: &Input, packed: &[u8], bytes: &[u8], given: Option<&'static Forma
         None if input.was_found => Detection::Strict,
         None => Detection::Lenient,
     };
-    match driftbook_formats::read(bytes, detection) {
+    match driftbook_formats::read_with_symbols(bytes, symbols.as_deref(), detection) {
         Ok(Some((format, parsed))) => Reading::Runs { format, parsed, digest },
         Ok(None) if input.was_found => Reading::Skipped,
         Ok(None) => {

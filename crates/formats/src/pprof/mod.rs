@@ -1,8 +1,12 @@
 //! pprof's protocol buffer.
 
+pub mod as_json;
+
 use std::collections::HashMap;
 
-use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags, Time};
+use driftbook_model::{
+    Measurements, ProfileBuilder, SYMBOL_ADVICE, SampleType, Signal, Tags, Time,
+};
 use prost::{
     Message,
     encoding::{WireType, decode_key, decode_varint},
@@ -141,6 +145,10 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         let place = format!("byte {}", content.bytes.len() - unread.len());
         Fault::at(place, format_args!("the profile is damaged or cut short ({cause})"))
     })?;
+    read(&profile)
+}
+
+fn read(profile: &Profile) -> Result<Parsed, Fault> {
     let types = profile.sample_types.iter().map(|sample_type| {
         Ok(SampleType {
             name: profile.string(sample_type.name)?,
@@ -154,7 +162,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     let default = types.iter().position(is_default).unwrap_or(last);
 
     let mut builder = ProfileBuilder::new(types);
-    let mut frames = Frames::new(&profile);
+    let mut frames = Frames::new(profile);
     let mut stack = Vec::new();
     for (number, sample) in (1..).zip(&profile.samples) {
         let in_sample = |fault: Fault| Fault::at(format_args!("sample {number}"), fault.cause);
@@ -173,7 +181,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     let unnamed = frames.unsymbolised;
     let warning = (unnamed * 2 > frames.resolved.len()).then(|| {
         format!(
-            "{unnamed} of {} code locations have no function name, and are grouped by module",
+            "it is unsymbolised: {unnamed} of {} code locations have no function name, and are grouped by module. {SYMBOL_ADVICE}",
             frames.resolved.len()
         )
     });

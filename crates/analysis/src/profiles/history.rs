@@ -1,0 +1,125 @@
+//! Follows each function's cost across commits, and finds where it steps.
+
+use std::ops::Range;
+
+use driftbook_model::{Change, Chart, Digest, Finding, Tags, short_commit};
+
+use super::{
+    crossed, judged,
+    pool::{Pool, Pools, default_types},
+};
+use crate::{
+    Side, Thresholds,
+    pairing::{Pair, Sides},
+};
+
+/// `series` has the profiles of one branch, job and machine, and is named by its label.
+pub fn scan(series: &Side, thresholds: &Thresholds) -> Vec<(Finding, Chart)> {
+    let mut runs: Vec<_> = series.runs.iter().collect();
+    runs.sort_by_key(|run| run.info.order());
+    let mut findings = Vec::new();
+    for sample_type in default_types(&runs, &[]) {
+        let pools = Pools::new(&runs, &[], sample_type, false);
+        for function in 0..pools.names.len() {
+            let mut steps = Vec::new();
+            split(&pools, function, 0..pools.runs.len(), thresholds, &mut steps);
+            steps.sort_unstable();
+            let bounds: Vec<_> = [0].into_iter().chain(steps).chain([pools.runs.len()]).collect();
+            for window in bounds.windows(3) {
+                let sides = [window[0]..window[1], window[1]..window[2]]
+                    .map(|range| Pool(&pools.runs[range]));
+                let of_pool = |pool: &Pool| {
+                    runs.iter()
+                        .copied()
+                        .filter(|run| pool.0.iter().any(|own| own.run.run_id == run.info.run_id))
+                        .collect()
+                };
+                let first = pools.runs[window[1]].run;
+                let place = first.commit_sha.as_deref().map_or(first.source.as_str(), short_commit);
+                let [base, new] = ["before", "from"]
+                    .map(|word| Side { label: format!("{word} {place}"), runs: Vec::new() });
+                // By the first changed commit, so that the id holds as history grows.
+                let id = Digest::of("profile step")
+                    .and(&series.label)
+                    .and(first.commit_sha.as_ref().unwrap_or(&first.run_id.0))
+                    .id();
+                let pair = Pair {
+                    sides: &Sides { id, base: &base, new: &new },
+                    variant: Tags::new(),
+                    base: of_pool(&sides[0]),
+                    new: of_pool(&sides[1]),
+                };
+                // The best of many places was picked, which chance alone makes look better.
+                let strict = Thresholds {
+                    alpha: thresholds.alpha / (pools.runs.len() - 1) as f64,
+                    ..*thresholds
+                };
+                let (level_before, last) = (
+                    sides[0].share(function),
+                    Pool(&pools.runs[bounds[bounds.len() - 2]..]).share(function),
+                );
+                for (mut finding, chart) in
+                    judged(&pools, sides, [function].into_iter(), &pair, &strict)
+                {
+                    finding.recovered = crossed(level_before, last, thresholds).is_none();
+                    findings.extend((finding.change != Change::Noise).then_some((finding, chart)));
+                }
+            }
+        }
+    }
+    findings
+}
+
+/// Cuts where the function's share differs most on the two sides, for as long as that reaches a threshold.
+fn split(
+    pools: &Pools,
+    function: usize,
+    range: Range<usize>,
+    thresholds: &Thresholds,
+    steps: &mut Vec<usize>,
+) {
+    let runs = &pools.runs[range.clone()];
+    let (cost, total) = (Pool(runs).cost(function), Pool(runs).total());
+    let (mut early_cost, mut early_total, mut best) = (0.0, 0.0, None::<(f64, usize, [f64; 2])>);
+    for (at, pair) in (1..).zip(runs.windows(2)) {
+        (early_cost, early_total) =
+            (early_cost + pair[0].own[function], early_total + pair[0].total);
+        let shares = [early_cost / early_total, (cost - early_cost) / (total - early_total)]
+            .map(|share| crate::thresholds::tidy(100.0 * share));
+        let score = (shares[1] - shares[0]).abs() * (early_total * (total - early_total)).sqrt();
+        let is_between_commits =
+            pair[0].run.commit_sha.is_none() || pair[0].run.commit_sha != pair[1].run.commit_sha;
+        if is_between_commits && score > best.map_or(0.0, |best| best.0) {
+            best = Some((score, range.start + at, shares));
+        }
+    }
+    let Some((_, at, [before, after])) = best else { return };
+    // A step that was undone again is diluted at the first cut, so half a threshold is enough to look closer.
+    let is_step = crossed(before, after, thresholds).is_some();
+    let found = steps.len();
+    if is_step
+        || (after - before).abs() >= thresholds.function_delta.min(thresholds.new_hotspot) / 2.0
+    {
+        split(pools, function, range.start..at, thresholds, steps);
+        split(pools, function, at..range.end, thresholds, steps);
+    }
+    let (start, end) = (
+        steps[found..].iter().filter(|step| **step < at).max(),
+        steps[found..].iter().filter(|step| **step > at).min(),
+    );
+    let [before, after] = [*start.unwrap_or(&range.start)..at, at..*end.unwrap_or(&range.end)]
+        .map(|range| Pool(&pools.runs[range]));
+    // A cut that noise could explain is not kept, or it would shorten the runs on either side of a real one.
+    let chance = before
+        .counts(function)
+        .zip(after.counts(function))
+        .zip(before.samples().zip(after.samples()))
+        .map(|((old, new), totals)| {
+            crate::stats::share_gap((old.iter().sum(), totals.0), (new.iter().sum(), totals.1))
+        });
+    let is_clear = chance.is_none_or(|p| p <= thresholds.alpha / pools.runs.len() as f64);
+    steps.extend(
+        (is_clear && crossed(before.share(function), after.share(function), thresholds).is_some())
+            .then_some(at),
+    );
+}

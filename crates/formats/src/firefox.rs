@@ -1,0 +1,143 @@
+//! The Firefox Profiler's processed format, which samply writes too.
+
+use std::collections::HashMap;
+
+use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags, Time};
+use serde_json::Value;
+
+use crate::{
+    Content, Fault, Format, Parsed,
+    json::{self, dangling, index, items},
+};
+
+pub const FORMAT: Format = Format {
+    name: "firefox",
+    title: "Firefox Profiler or samply",
+    signal: Signal::Profile,
+    recognise: |content| json::has_keys(content, &["meta", "preprocessedProfileVersion"]),
+    parse,
+};
+
+/// One thread's tables. Later versions move them, one after another, to `shared`.
+struct Tables<'a> {
+    file: &'a Value,
+    thread: &'a Value,
+    /// samply's `.syms.json`.
+    symbols: &'a Value,
+}
+
+impl Tables<'_> {
+    fn table(&self, name: &str) -> &Value {
+        self.thread.get(name).unwrap_or(&self.file["shared"][name])
+    }
+
+    fn cell(&self, table: &str, column: &str, row: &Value) -> Result<&Value, Fault> {
+        index(row)
+            .and_then(|row| self.table(table)[column].get(row))
+            .ok_or_else(|| dangling(&format!("{table}'s row"), row))
+    }
+
+    fn caller(&self, stack: &Value) -> Result<Value, Fault> {
+        let caller = match self.cell("stackTable", "prefixOffset", stack) {
+            Ok(offset) => index(stack)
+                .zip(index(offset).filter(|offset| *offset > 0))
+                .map(|(own, offset)| own.wrapping_sub(offset)),
+            Err(_) => index(self.cell("stackTable", "prefix", stack)?),
+        };
+        // A caller comes before its callee, which also rules out a circle.
+        if caller >= index(stack) {
+            Err(dangling("the caller of stack", stack))
+        } else {
+            Ok(caller.into())
+        }
+    }
+
+    fn name(&self, frame: &Value) -> Result<&str, Fault> {
+        let function = self.cell("frameTable", "func", frame)?;
+        let name = self.cell("funcTable", "name", function)?;
+        let written = index(name)
+            .and_then(|name| self.table("stringArray")[name].as_str())
+            .ok_or_else(|| dangling("string", name))?;
+        Ok(self.symbol(frame, function).filter(|_| written.starts_with("0x")).unwrap_or(written))
+    }
+
+    fn symbol(&self, frame: &Value, function: &Value) -> Option<&str> {
+        let address = self.cell("frameTable", "address", frame).ok()?.as_u64()?;
+        let library = self
+            .cell("resourceTable", "lib", self.cell("funcTable", "resource", function).ok()?)
+            .ok()?;
+        let library = &self.file["libs"][index(library)?]["debugName"];
+        let table = &items(&self.symbols["data"])
+            .iter()
+            .find(|own| own["debug_name"] == *library)?["symbol_table"];
+        let starts = |symbol: &&Value| symbol["rva"].as_u64().is_some_and(|start| start <= address);
+        let symbol =
+            items(table).iter().filter(starts).max_by_key(|symbol| symbol["rva"].as_u64())?;
+        let is_within = symbol["size"]
+            .as_u64()
+            .is_none_or(|size| address - symbol["rva"].as_u64().unwrap_or(0) < size);
+        self.symbols["string_table"][index(&symbol["symbol"]).filter(|_| is_within)?].as_str()
+    }
+}
+
+fn parse(content: &Content) -> Result<Parsed, Fault> {
+    let file = json::parse(content)?;
+    let symbols = content.symbols.map(serde_json::from_slice::<Value>).transpose();
+    let symbols = symbols
+        .map_err(|cause| Fault::new(format!("the .syms.json beside it is damaged ({cause})")))?
+        .unwrap_or_default();
+    let kind = |thread: &Value| match thread["samples"]["weightType"].as_str() {
+        Some("tracing-ms") => SampleType::new("time", "milliseconds"),
+        Some("bytes") => SampleType::new("allocations", "bytes"),
+        _ => SampleType::new("samples", "count"),
+    };
+    let mut types = Vec::new();
+    for kind in items(&file["threads"]).iter().map(kind) {
+        types.extend((!types.contains(&kind)).then_some(kind));
+    }
+    if types.is_empty() {
+        return Err(Fault::new("it holds no thread"));
+    }
+
+    let mut profile = ProfileBuilder::new(types.clone());
+    for thread in items(&file["threads"]) {
+        let (tables, samples, mut functions) =
+            (Tables { file: &file, thread, symbols: &symbols }, &thread["samples"], HashMap::new());
+        let own = kind(thread);
+        for (row, leaf) in items(&samples["stack"]).iter().enumerate() {
+            let (mut stack, mut at) = (Vec::new(), leaf.clone());
+            while !at.is_null() {
+                let frame = tables.cell("stackTable", "frame", &at)?;
+                if !functions.contains_key(frame) {
+                    functions.insert(frame, profile.function(tables.name(frame)?));
+                }
+                stack.push(functions[frame]);
+                at = tables.caller(&at)?;
+            }
+            stack.reverse();
+            let idle =
+                (samples["threadCPUDelta"][row] == 0).then(|| ("idle".into(), "true".into()));
+            let labels: Tags = thread["name"]
+                .as_str()
+                .map(|name| ("thread".into(), name.into()))
+                .into_iter()
+                .chain(idle)
+                .collect();
+            let weight = samples["weight"][row].as_f64().unwrap_or(1.0);
+            profile.add(
+                &stack,
+                labels,
+                &types
+                    .iter()
+                    .map(|kind| if *kind == own { weight } else { 0.0 })
+                    .collect::<Vec<_>>(),
+            );
+        }
+    }
+    // samply on Linux counts from the machine's start, which is no date.
+    let time = file["meta"]["startTime"]
+        .as_f64()
+        .filter(|millis| *millis > 1e12)
+        .and_then(|millis| Time::from_micros((millis * 1e3) as i64));
+    Ok(Parsed::single(Measurements::Profile(profile.finish(0)), time, Vec::new()))
+}

@@ -1,0 +1,106 @@
+//! speedscope's own format, which py-spy, pyinstrument and rbspy write.
+
+use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags};
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use crate::{
+    Content, Fault, Format, Parsed,
+    json::{self, dangling, index, items},
+};
+
+pub const FORMAT: Format = Format {
+    name: "speedscope",
+    title: "speedscope",
+    signal: Signal::Profile,
+    recognise: |content| {
+        json::has_keys(content, &["shared", "frames"])
+            .min(json::has_keys(content, &["profiles"]).max(json::has_keys(content, &["$schema"])))
+    },
+    parse,
+};
+
+fn parse(content: &Content) -> Result<Parsed, Fault> {
+    let file = json::parse(content)?;
+    let profiles = items(&file["profiles"]);
+    let unit = |profile: &Value| profile["unit"].as_str().unwrap_or("none").to_owned();
+    let units: IndexSet<_> = profiles.iter().map(unit).collect();
+    if units.is_empty() {
+        return Err(Fault::new("it holds no profile"));
+    }
+    let name = |unit: &str| if unit.ends_with("seconds") { "time" } else { "weight" };
+    let mut types: Vec<_> = units.iter().map(|unit| SampleType::new(name(unit), unit)).collect();
+    // Only a sampler that gives each sample the same weight has kept its count.
+    let is_counted = |profile: &Value| {
+        profile["type"] == "sampled"
+            && items(&profile["weights"]).windows(2).all(|pair| pair[0] == pair[1])
+    };
+    let has_counts = profiles.iter().all(is_counted);
+    types.extend(has_counts.then(|| SampleType::new("samples", "count")));
+
+    let (width, mut builder) = (types.len(), ProfileBuilder::new(types));
+    let frames: Vec<_> = items(&file["shared"]["frames"])
+        .iter()
+        .map(|frame| builder.function(frame["name"].as_str().unwrap_or("[unknown]")))
+        .collect();
+    let frame = |reference: &Value| {
+        index(reference)
+            .and_then(|at| frames.get(at).copied())
+            .ok_or_else(|| dangling("frame", reference))
+    };
+    for (number, profile) in (1..).zip(profiles) {
+        let fault = |cause: &str| Fault::at(format_args!("profile {number}"), cause);
+        let labels: Tags = profile["name"]
+            .as_str()
+            .map(|name| ("thread".into(), name.into()))
+            .into_iter()
+            .collect();
+        let mut add = |stack: &[u32], weight: f64| {
+            let mut values = vec![0.0; width];
+            values[width - 1] = f64::from(u8::from(has_counts));
+            values[units.get_index_of(&unit(profile)).unwrap_or(0)] = weight;
+            builder.add(stack, labels.clone(), &values);
+        };
+        if profile["type"] == "sampled" {
+            let (samples, weights) = (items(&profile["samples"]), items(&profile["weights"]));
+            if samples.len() != weights.len() {
+                return Err(fault(&format!(
+                    "it has {} samples and {} weights",
+                    samples.len(),
+                    weights.len()
+                )));
+            }
+            for (sample, weight) in samples.iter().zip(weights) {
+                add(
+                    &items(sample).iter().map(frame).collect::<Result<Vec<_>, _>>()?,
+                    weight.as_f64().ok_or_else(|| fault("a weight is no number"))?,
+                );
+            }
+            continue;
+        }
+        let (mut stack, mut last) = (Vec::new(), f64::MIN);
+        for event in profile["events"]
+            .as_array()
+            .ok_or_else(|| fault("it is neither sampled nor evented"))?
+        {
+            let at = event["at"]
+                .as_f64()
+                .filter(|at| *at >= last)
+                .ok_or_else(|| fault("its events are out of order"))?;
+            if !stack.is_empty() && at > last {
+                add(&stack, at - last);
+            }
+            last = at;
+            match frame(&event["frame"])? {
+                opened if event["type"] == "O" => stack.push(opened),
+                closed if stack.pop() == Some(closed) => (),
+                _ => {
+                    return Err(fault(&format!(
+                        "the event at {at} closes a frame that is not the open one"
+                    )));
+                }
+            }
+        }
+    }
+    Ok(Parsed::single(Measurements::Profile(builder.finish(0)), None, Vec::new()))
+}

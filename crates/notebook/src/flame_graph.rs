@@ -1,0 +1,51 @@
+//! A differential flame graph as SVG. It holds no script.
+
+const WIDTH: f64 = 1200.0;
+const ROW: usize = 18;
+const LETTER_WIDTH: f64 = 6.6;
+
+pub struct DrawnFrame<'a> {
+    pub depth: usize,
+    /// As fractions of the width.
+    pub left: f64,
+    pub width: f64,
+    pub name: &'a str,
+    pub detail: String,
+    /// The change in points. None within noise.
+    pub delta: Option<f64>,
+}
+
+fn escaped(text: &str) -> String {
+    let allowed = text.chars().map(|letter| {
+        if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') {
+            '\u{fffd}'
+        } else {
+            letter
+        }
+    });
+    allowed.collect::<String>().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+pub fn flame_svg(title: &str, frames: &[DrawnFrame]) -> String {
+    let height = ROW * (frames.iter().map(|frame| frame.depth).max().unwrap_or(0) + 3);
+    let largest = frames
+        .iter()
+        .filter_map(|frame| frame.delta)
+        .fold(1.0, |largest: f64, delta| largest.max(delta.abs()));
+    let drawn = frames.iter().map(|DrawnFrame { depth, left, width, name, detail, delta }| {
+        let (x, y, width) = (left * WIDTH, ROW * (depth + 2), width * WIDTH);
+        let (fill, opacity) = delta.map_or(("#e3e5ea", 1.0), |delta| (if delta > 0.0 { "#e8603c" } else { "#4a90e2" }, 0.25 + 0.6 * delta.abs() / largest));
+        let label = format!("{name}{}", delta.map(|delta| format!(" {delta:+.1} pt")).unwrap_or_default());
+        let label: String = label.chars().take(((width - 6.0) / LETTER_WIDTH).max(0.0) as usize).collect();
+        format!(
+            "<g><title>{}: {}</title><rect x=\"{x:.1}\" y=\"{y}\" width=\"{:.1}\" height=\"{}\" fill=\"{fill}\" fill-opacity=\"{opacity:.2}\"/><text x=\"{:.1}\" y=\"{}\">{}</text></g>\n",
+            escaped(name), escaped(detail), (width - 1.0).max(0.5), ROW - 1, x + 3.0, y + 13, escaped(&label),
+        )
+    });
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {WIDTH} {height}\" font-family=\"monospace\" font-size=\"11\" fill=\"#1b2130\">\n\
+         <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n<text x=\"3\" y=\"18\">{}. Vermilion grew, blue shrank, and grey is within noise.</text>\n{}</svg>\n",
+        escaped(title),
+        drawn.collect::<String>(),
+    )
+}

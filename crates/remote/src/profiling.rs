@@ -1,0 +1,146 @@
+//! The profiling services: ZStack, Pyroscope, and any address that answers with a profile.
+
+use std::io::{self, Write};
+
+use driftbook_model::{Error, Result, Time, Work};
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::{
+    Connection, Http, Source,
+    http::{Reply, Request, unreachable},
+};
+
+fn refused(name: &str, reply: &mut Reply) -> Error {
+    let body = reply.json().unwrap_or_default();
+    let said = [&body["error"]["details"], &body["error"]["description"], &body["message"]]
+        .into_iter()
+        .find_map(Value::as_str);
+    let message = format!(
+        "{name}: {}",
+        said.map(|said| reply.without_secrets(said)).unwrap_or_else(|| reply.described())
+    );
+    match reply.status {
+        400 | 404 | 422 => Error::input(message),
+        401 | 403 => unreachable(message).help(format!("run `driftbook source login {name}`")),
+        _ => unreachable(message),
+    }
+}
+
+impl Connection {
+    fn call(
+        &self,
+        mut url: Url,
+        path: &[&str],
+        body: Option<&Value>,
+        tenant_header: &'static str,
+        work: &Work,
+    ) -> Result<Reply> {
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(path);
+        }
+        let mut request = body.map_or(Request::get(url.clone()), |body| {
+            Request::post(url, "application/json", body.to_string())
+        });
+        request.headers.extend(
+            self.source.tenant.iter().map(|tenant| (tenant_header, tenant.as_str().into())),
+        );
+        self.send(&request, |reply| reply.is_transient(), work)
+    }
+}
+
+pub struct ZStack(pub Connection);
+
+impl ZStack {
+    /// `path` is below `/api/v1/profiling`, of which the source's address may have all or the start.
+    pub fn ask(
+        &self,
+        path: &[&str],
+        query: &[(&str, &str)],
+        body: Option<&Value>,
+        work: &Work,
+    ) -> Result<Value> {
+        work.doing("Asking ZStack");
+        let mut url = self.0.source.base()?;
+        const PREFIX: [&str; 3] = ["api", "v1", "profiling"];
+        let has = (1..=3)
+            .rfind(|parts| url.path().trim_end_matches('/').ends_with(&PREFIX[..*parts].join("/")))
+            .unwrap_or(0);
+        if !query.is_empty() {
+            url.query_pairs_mut().extend_pairs(query);
+        }
+        let mut reply =
+            self.0.call(url, &[&PREFIX[has..], path].concat(), body, "x-tenant-id", work)?;
+        reply
+            .json()
+            .filter(|answer| reply.is_success() && answer.is_object())
+            .ok_or_else(|| refused(&self.0.name, &mut reply))
+    }
+}
+
+pub struct Pyroscope(pub Connection);
+
+impl Pyroscope {
+    fn ask(&self, method: &str, body: &Value, work: &Work) -> Result<Reply> {
+        self.0.call(
+            self.0.source.base()?,
+            &["querier.v1.QuerierService", method],
+            Some(body),
+            "x-scope-orgid",
+            work,
+        )
+    }
+
+    pub fn profile_types(&self, work: &Work) -> Result<Value> {
+        let mut reply = self.ask("ProfileTypes", &json!({}), work)?;
+        reply.json().filter(|_| reply.is_success()).ok_or_else(|| refused(&self.0.name, &mut reply))
+    }
+
+    /// pprof as JSON. It is never cut to a number of nodes, as a flame graph would be.
+    pub fn merged(
+        &self,
+        profile_type: &str,
+        selector: &str,
+        [start, end]: [Time; 2],
+        work: &Work,
+    ) -> Result<Value> {
+        work.doing("Asking Pyroscope");
+        let mut body = json!({ "profileTypeID": profile_type, "labelSelector": selector, "start": start.micros() / 1000, "end": end.micros() / 1000 });
+        let mut reply = self.ask("SelectMergeProfile", &body, work)?;
+        // Newer servers have only the method that took its place.
+        if [404, 501].contains(&reply.status) {
+            body["format"] = "PROFILE_FORMAT_PPROF".into();
+            reply = self.ask("SelectMergeStacktraces", &body, work)?;
+        }
+        let mut answer = reply
+            .json()
+            .filter(|_| reply.is_success())
+            .ok_or_else(|| refused(&self.0.name, &mut reply))?;
+        Ok(answer.pointer_mut("/pprof/profile").map(Value::take).unwrap_or(answer))
+    }
+}
+
+impl Http {
+    /// With no credentials. A Go server answers only when it has profiled for the seconds in the address.
+    pub fn download(&self, address: &str, out: &mut dyn Write, work: &Work) -> Result<()> {
+        let url =
+            Source { url: Some(address.into()), ..Source::usual(crate::SourceKind::Pyroscope) }
+                .base()?;
+        let seconds = url
+            .query_pairs()
+            .find(|(name, _)| name == "seconds")
+            .and_then(|(_, seconds)| seconds.parse().ok());
+        work.doing(&format!("Downloading {address}"));
+        let request = Request {
+            extra_wait: std::time::Duration::from_secs(seconds.unwrap_or(0_u32).into()),
+            ..Request::get(url)
+        };
+        // Go answers 500 while another profile is running, which a retry would only queue behind.
+        let mut reply =
+            self.send(&request, |reply| reply.is_transient() && reply.status != 500, work)?;
+        if !reply.is_success() {
+            return Err(unreachable(format!("{address}: {}", reply.described())));
+        }
+        io::copy(&mut reply.reader(), out).map(drop).map_err(Error::other)
+    }
+}
