@@ -92,7 +92,14 @@ lint() {
 bench() {
   build --release
   need_python_tools peers duckdb==1.5.5 junitparser pyarrow
-  .deps/peers/bin/python benches/run.py "$target/release/driftbook" "$@"
+  .deps/peers/bin/python -B benches/run.py "$target/release/driftbook" "$@"
+  local pairs=${DRIFTBOOK_CORPUS:-$root/../shared/corpus}/profile-pairs
+  if [[ -d $pairs ]]; then
+    echo
+    .deps/peers/bin/python benches/profile_pairs.py "$target/release/driftbook" "$pairs"
+  else
+    echo "Skipped the accuracy on pairs of profiles, because there is no $pairs"
+  fi
 }
 
 package() {

@@ -5,6 +5,7 @@ usage: run.py DRIFTBOOK [SCALE]
 
 import os
 import random
+import shutil
 import statistics
 import subprocess
 import sys
@@ -12,6 +13,8 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
+
+from pprof import write_profile
 
 REPEATS = 3
 PEERS = [sys.executable, str(Path(__file__).with_name("peers.py"))]
@@ -55,6 +58,22 @@ def write_junit(folder: Path, files: int, cases: int) -> None:
         (folder / f"{index}.xml").write_text(f'<testsuite name="suite">\n{"".join(lines)}</testsuite>\n')
 
 
+def compare_profiles(driftbook: str, stacks: int) -> None:
+    if not shutil.which("go"):
+        print("| Compare two profiles | skipped: install Go, whose pprof is the peer | | | |")
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        base, new = f"{folder}/base.pb.gz", f"{folder}/new.pb.gz"
+        for seed, path in enumerate([base, new]):
+            write_profile(Path(path), stacks, seed)
+        report(
+            f"Compare two profiles of {stacks:,} distinct stacks",
+            lambda scratch: [driftbook, "-w", str(scratch), "compare", base, new],
+            "`go tool pprof -diff_base -top`",
+            lambda _: ["go", "tool", "pprof", "-symbolize=none", "-top", "-diff_base", base, new],
+        )
+
+
 def main(driftbook: str, scale: float) -> None:
     print("| Workload | Driftbook | Peer | Peer's | Ratio of times |\n| --- | --- | --- | --- | --: |")
     with tempfile.TemporaryDirectory() as reports:
@@ -66,6 +85,7 @@ def main(driftbook: str, scale: float) -> None:
             "junitparser into DuckDB through Arrow",
             lambda scratch: [*PEERS, "junit", reports, str(scratch / "peer.duckdb")],
         )
+    compare_profiles(driftbook, round(200_000 * scale))
     rows = round(10_000_000 * scale)
     query = f"SELECT range AS id, 'test ' || range % 1000 AS name, range / 7 AS value FROM range({rows})"
     report(

@@ -20,7 +20,11 @@ pub fn corpus(path: &str) -> PathBuf {
 type Expected = HashMap<String, String>;
 
 /// Imports the files that `folder` has expected values for, each labelled with its own name.
-fn imported(folder: &str, formats: &[&str]) -> (Workspace, Vec<Expected>) {
+fn imported(folder: &str) -> (Workspace, Vec<Expected>) {
+    imported_in(folder, |_| true)
+}
+
+fn imported_in(folder: &str, is_read: fn(&str) -> bool) -> (Workspace, Vec<Expected>) {
     let table = fs::read_to_string(corpus(folder).join("expected.tsv")).unwrap();
     let mut lines = table
         .lines()
@@ -28,9 +32,8 @@ fn imported(folder: &str, formats: &[&str]) -> (Workspace, Vec<Expected>) {
         .map(|line| line.split('\t').map(String::from));
     let header: Vec<_> = lines.next().unwrap().collect();
     let rows = lines.map(|line| header.iter().cloned().zip(line).collect::<Expected>());
-    let rows: Vec<_> = rows
-        .filter(|row| row.get("format").is_none_or(|format| formats.contains(&format.as_str())))
-        .collect();
+    let rows: Vec<_> =
+        rows.filter(|row| row.get("format").is_none_or(|format| is_read(format))).collect();
     assert!(!rows.is_empty());
 
     let workspace = Workspace::new();
@@ -55,7 +58,7 @@ fn is_close(found: &Value, expected: &str) -> bool {
 #[test]
 #[ignore = "needs the corpus"]
 fn every_junit_file_has_its_counts() {
-    let (workspace, rows) = imported("junit", &[]);
+    let (workspace, rows) = imported("junit");
     let counts = workspace.sql(
         "SELECT label, status, count(*) AS n FROM test_cases JOIN runs USING (run_id) GROUP BY ALL",
     );
@@ -74,7 +77,7 @@ fn every_junit_file_has_its_counts() {
 #[test]
 #[ignore = "needs the corpus"]
 fn every_profile_has_its_total_and_its_top_function() {
-    let (workspace, rows) = imported("profiles", &["pprof", "folded", "folded-diff"]);
+    let (workspace, rows) = imported("profiles");
     let tops = workspace.sql(
         "SELECT label, sample_type, unit, any_value(total) AS total, max(self_value) AS top, list(function) AS functions
          FROM (SELECT *, sum(self_value) OVER profile AS total FROM profile_functions
@@ -88,6 +91,7 @@ fn every_profile_has_its_total_and_its_top_function() {
             let [name, unit] = ["sample_type", "unit"].map(|field| record[field].as_str().unwrap());
             match row["sample_type"].as_str() {
                 "count (second column)" => name == "after",
+                "samples" => name == "samples",
                 expected => expected == unit || expected == format!("{name}/{unit}"),
             }
         };
@@ -112,7 +116,7 @@ fn every_profile_has_its_total_and_its_top_function() {
 #[test]
 #[ignore = "needs the corpus"]
 fn every_go_file_has_its_benchmarks_and_its_median() {
-    let (workspace, rows) = imported("benchmarks", &["go"]);
+    let (workspace, rows) = imported_in("benchmarks", |format| format == "go");
     let medians = workspace.sql(
         "SELECT label, scope, name, metric, unit, median(value) AS median, count(*) AS samples,
                 count(DISTINCT (scope, name)) OVER (PARTITION BY label) AS benchmarks
@@ -162,4 +166,44 @@ fn the_crc_files_differ_and_a_file_does_not_differ_from_itself() {
     assert_eq!(told("IEEE/size=1kB/align=0").as_deref(), Some("improvement -79.0%"));
     assert_eq!(told("Koopman/size=1kB/align=1").as_deref(), Some("regression +9.6%"));
     assert_eq!(told("Castagnoli/size=32kB/align=0"), None);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn profile_pairs_raise_few_false_alarms_and_most_true_regressions_are_named() {
+    let table = fs::read_to_string(corpus("profile-pairs/truth.tsv")).unwrap();
+    let pairs: Vec<Vec<_>> = table.lines().skip(1).map(|line| line.split('\t').collect()).collect();
+    let mut unchanged: Vec<_> = pairs.iter().map(|pair| pair[0]).collect();
+    unchanged.sort_unstable();
+    unchanged.dedup();
+    let (workspace, path) = (Workspace::new(), |file: &str| corpus("profile-pairs").join(file));
+    for runs in [1, 5] {
+        let (mut false_alarms, mut named) = (0, 0);
+        for pair in &pairs {
+            let [base, new, truth, function, ..] = pair[..] else { panic!("{pair:?}") };
+            let pool = unchanged
+                .iter()
+                .cycle()
+                .skip_while(|file| **file != base)
+                .filter(|file| **file != new);
+            for (place, file) in pool.take(runs).enumerate() {
+                workspace.write(format!("base/{place}"), fs::read(path(file)).unwrap());
+            }
+            let report = workspace
+                .run(&["compare", "base", path(new).to_str().unwrap(), "--format", "json"])
+                .exits(0)
+                .json();
+            let findings = report["findings"].as_array().unwrap().iter();
+            let blamed: Vec<_> = findings
+                .filter(|finding| finding["change"] == "regression")
+                .map(|finding| finding["subject"].as_str().unwrap())
+                .collect();
+            false_alarms += usize::from(truth == "none" && !blamed.is_empty());
+            named += usize::from(truth == "regression" && blamed.contains(&function));
+            assert!(function != "*" || blamed.is_empty(), "{blamed:?} in {pair:?}");
+        }
+        let quiet = pairs.iter().filter(|pair| pair[2] == "none").count();
+        assert!(false_alarms * 50 <= quiet, "{false_alarms} false alarms against {runs} runs");
+        assert!(runs == 1 || named >= 106, "{named} named");
+    }
 }

@@ -10,6 +10,7 @@ mod investigating;
 mod mirroring;
 mod paying;
 mod processes;
+mod profiling;
 mod querying;
 mod reviewing;
 mod samples;

@@ -62,7 +62,7 @@ export type Cell = { "kind": "prose", text: string, } | { "kind": "sql", name: s
 /**
  * The fence's other words, which are kept as they are.
  */
-options: Array<string>, } | { "kind": "findings", findings: Array<FindingRef>, options: Array<string>, } | { "kind": "review", pr: number, options: Array<string>, };
+options: Array<string>, } | { "kind": "findings", findings: Array<FindingRef>, options: Array<string>, } | { "kind": "profile", base: string, new: string, options: Array<string>, } | { "kind": "review", pr: number, options: Array<string>, };
 
 export type Change = "regression" | "unstable" | "changed" | "improvement" | "inconclusive" | "noise";
 
@@ -110,7 +110,11 @@ count: number, level: number | null,
 /**
  * The 95% interval of the level.
  */
-interval: [number, number] | null, };
+interval: [number, number] | null, 
+/**
+ * For a profile's finding, the runs to draw its flame graph from.
+ */
+runs: Array<RunId>, };
 
 export type ChartedFinding = { finding: TriagedFinding, chart: Chart, };
 
@@ -132,7 +136,11 @@ save: boolean,
 /**
  * Keeps the findings that the evidence explains away.
  */
-with_noise: boolean, };
+with_noise: boolean, 
+/**
+ * The profiled runs are not comparable in size.
+ */
+by_share: boolean, };
 
 export type Compared = { benchmark_metrics: number, functions: number, tests: number, };
 
@@ -170,7 +178,7 @@ export type ErrorKind = "input" | "conflict" | "approval" | "budget" | "unreacha
 
 export type Evidence = { check: string, effect: Effect, detail: string, };
 
-export type Export = { "kind": "investigation", name: string, } | { "kind": "result", result: string, name: string, } | { "kind": "findings", findings: Array<Finding>, } | { "kind": "runs" } | { "kind": "charges" } | { "kind": "cache" } | { "kind": "mirror" };
+export type Export = { "kind": "investigation", name: string, } | { "kind": "result", result: string, name: string, } | { "kind": "findings", findings: Array<Finding>, } | { "kind": "flame", pair: ProfilePair, focus: number, } | { "kind": "functions", pair: ProfilePair, with_callees: boolean, } | { "kind": "runs" } | { "kind": "charges" } | { "kind": "cache" } | { "kind": "mirror" };
 
 export type Exported = { files: Array<string>, 
 /**
@@ -248,7 +256,7 @@ compared: string, at: At, tags: { [key in string]: string },
  */
 summary: string, evidence: Array<Evidence>, };
 
-export type FindingKind = "step" | "share_changed" | "new_hotspot" | "disappeared_hotspot" | "newly_failing" | "newly_flaky" | "new_failing_test" | "failing_more" | "fixed";
+export type FindingKind = "step" | "share_changed" | "new_hotspot" | "disappeared_hotspot" | "moved" | "newly_failing" | "newly_flaky" | "new_failing_test" | "failing_more" | "fixed";
 
 export type FindingRef = { id: string, 
 /**
@@ -256,11 +264,41 @@ export type FindingRef = { id: string,
  */
 note: string, };
 
+export type Flame = { title: string, sample_types: Array<string>, frames: Array<FlameFrame>, };
+
+export type FlameFrame = { 
+/**
+ * What to zoom to.
+ */
+node: number, depth: number, 
+/**
+ * As fractions of the view's width.
+ */
+left: number, width: number, name: string, 
+/**
+ * Shares in percent, and their difference in points.
+ */
+before: number, after: number, delta: number, is_noise: boolean, shares_text: string, delta_text: string, 
+/**
+ * Per run.
+ */
+costs_text: string, };
+
 export type FollowUp = { name: string, title: string, parameters: Array<[string, string]>, 
 /**
  * The parameters that it still needs.
  */
 needs: Array<string>, };
+
+export type FunctionRow = { name: string, 
+/**
+ * Shares in percent, and their difference in points.
+ */
+before: number, after: number, delta: number, is_noise: boolean, shares_text: string, delta_text: string, 
+/**
+ * Per run.
+ */
+costs_text: string, };
 
 export type Held = { table: string, days: string, 
 /**
@@ -284,7 +322,7 @@ broken: Array<Failure>, warnings: Array<string>, };
 
 export type ImportRequest = { 
 /**
- * Files and folders. `-` is standard input.
+ * Files, folders and web addresses. `-` is standard input.
  */
 paths: Array<string>, 
 /**
@@ -334,6 +372,20 @@ export type ListedFinding = { finding: TriagedFinding,
  */
 closed: boolean, spark: Array<number>, };
 
+export type MergeRequest = { source: string, 
+/**
+ * As `{service_name="shop"}`.
+ */
+selector: string, 
+/**
+ * CPU unless it is named.
+ */
+profile_type: string | null, 
+/**
+ * A time, `now`, or so long before now, as in `-90m`, `-2h` and `-1d`.
+ */
+since: string, until: string, label: string | null, commit: string | null, };
+
 export type MirrorOffer = { sentence: string, missing_days: number, 
 /**
  * Of what is missing. None when nothing is.
@@ -345,6 +397,8 @@ export type Narrower = { since: string, days: number,
  * The parameter to set to `since`, where there is one.
  */
 parameter: string | null, price: Price, };
+
+export type Neighbours = { callers: Array<FunctionRow>, callees: Array<FunctionRow>, };
 
 export type OpenInvestigation = { name: string, path: string, 
 /**
@@ -425,6 +479,16 @@ consent_usd: number,
 headline: string, advice: string, };
 
 export type PriceUnit = "TB" | "TiB";
+
+export type ProfilePair = { base: Selection, new: Selection, 
+/**
+ * The default one, unless it is named.
+ */
+sample_type: string | null, 
+/**
+ * Starts from the leaves.
+ */
+inverted: boolean, };
 
 export type Progress = { activity: string, 
 /**
@@ -572,7 +636,7 @@ project: string | null, location: string | null, user: string | null, auth: Auth
 /**
  * Where a dashboard's jobs leave their files.
  */
-artifacts_url: string | null, };
+artifacts_url: string | null, tenant: string | null, };
 
 export type SourceEntry = { name: string, kind: SourceKind, url: string, project: string | null, 
 /**
@@ -584,7 +648,7 @@ trusted: boolean, tested_at: Time | null,
  */
 problem: string | null, fetched_at: Time | null, };
 
-export type SourceKind = "bigquery" | "clickhouse" | "perf-ci";
+export type SourceKind = "bigquery" | "clickhouse" | "perf-ci" | "zstack" | "pyroscope";
 
 export type Spending = { 
 /**
@@ -684,6 +748,10 @@ files_stamp: string,
  */
 ledger_stamp: string, offline: boolean, };
 
+export type ZStackAnswer = { findings: Array<TriagedFinding>, summary: string, };
+
+export type ZStackRequest = { "kind": "check", baseline: string, compare: string, } | { "kind": "baseline", id: string, } | { "kind": "top", session: string, } | { "kind": "trend", function: string, profile_type: string, };
+
 export type Operations = {
   status: { takes: Record<string, never>, gives: WorkspaceStatus },
   demo: { takes: Record<string, never>, gives: Demo },
@@ -697,6 +765,11 @@ export type Operations = {
   review_again: { takes: { pr: number, options: Array<string>, artifacts: boolean }, gives: Reviewed },
   review_markdown: { takes: { pr: number, options: Array<string> }, gives: string },
   picture: { takes: { run: string }, gives: string },
+  flame: { takes: { pair: ProfilePair, focus: number }, gives: Flame },
+  changed_functions: { takes: { pair: ProfilePair, search: string, with_callees: boolean }, gives: Array<FunctionRow> },
+  neighbours: { takes: { pair: ProfilePair, function: string }, gives: Neighbours },
+  fetch_merged: { takes: { request: MergeRequest }, gives: ImportReport },
+  fetch_zstack: { takes: { source: string, request: ZStackRequest }, gives: ZStackAnswer },
   findings: { takes: Record<string, never>, gives: Array<ListedFinding> },
   finding: { takes: { id: string }, gives: ChartedFinding },
   finding_markdown: { takes: { id: string }, gives: string },

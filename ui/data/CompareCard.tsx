@@ -21,6 +21,7 @@ const latest = new Shared<{ comparison: Comparison; request: CompareRequest } | 
 export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
   const picked = useShared(sides);
   const names = useId();
+  const [by_share, setByShare] = useState(false);
   const comparing = useAction("compare");
   const outcome = useShared(latest);
   const labels = runs.flatMap((run) => run.label ?? []);
@@ -32,7 +33,10 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
         className="card-head"
         onSubmit={(event) => {
           event.preventDefault();
-          const [request, card] = [{ ...picked, save: false, with_noise: false }, event.currentTarget];
+          const [request, card] = [
+            { ...picked, save: false, with_noise: false, by_share },
+            event.currentTarget,
+          ];
           const show = (comparison: Comparison): void => {
             latest.set({ comparison, request });
             setTimeout(() => card.scrollIntoView({ block: "start" }));
@@ -42,6 +46,12 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
         }}
       >
         <h2 className="grow">Compare</h2>
+        {runs.some(({ signal }) => signal === "profile") && (
+          <label className="field muted" title="For profiles of runs that did different amounts of work">
+            <input type="checkbox" checked={by_share} onChange={({ target }) => setByShare(target.checked)} />
+            Shares alone
+          </label>
+        )}
         {SIDES.map((side) => {
           const [selection, chosen] = [picked[side], pickedRuns(picked[side])];
           const only = chosen.length === 1 ? runs.find((run) => run.run_id === chosen[0])?.source : undefined;

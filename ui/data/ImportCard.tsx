@@ -1,10 +1,10 @@
-import type { ReactElement } from "react";
+import { type ReactElement, useState } from "react";
 import { useShared } from "../api/shared";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { capitalised } from "../controls/words";
-import { details, lastImport, pickAndImport } from "./importing";
+import { details, importPaths, lastImport, pickAndImport } from "./importing";
 import { Listing } from "./Listing";
 
 const DETAILS = ["label", "commit", "branch", "job"] as const;
@@ -12,6 +12,7 @@ const MOST_FAILURES = 20;
 
 export function ImportCard(): ReactElement {
   const given = useShared(details);
+  const [address, setAddress] = useState("");
   const { report, failure } = useShared(lastImport);
   return (
     <section className="card" aria-label="Import">
@@ -33,6 +34,18 @@ export function ImportCard(): ReactElement {
               onChange={(value) => details.set({ ...given, [name]: value })}
             />
           ))}
+        </div>
+        <div className="row">
+          <Field
+            label="Address"
+            size={44}
+            placeholder="http://localhost:6060/debug/pprof/profile?seconds=30"
+            value={address}
+            onChange={(value) => setAddress(value.trim())}
+          />
+          <Button disabled={!/^https?:\/\/./.test(address)} onClick={() => void importPaths([address])}>
+            Download
+          </Button>
         </div>
         <FailureNote failure={failure} />
         {report && (

@@ -24,6 +24,11 @@ const COLUMNS = [
   { name: "", width: 46 },
 ];
 
+const isScanned = ({ format, signal, commit_sha }: RunInfo): boolean =>
+  format === "clickhouse-metrics" ||
+  format === "clickhouse-perf-py" ||
+  (signal === "profile" && commit_sha !== null);
+
 export function RunsCard({ runs }: { runs: RunInfo[] }): ReactElement {
   const picked = useShared(sides);
   const [search, setSearch] = useState("");
@@ -81,7 +86,7 @@ export function RunsCard({ runs }: { runs: RunInfo[] }): ReactElement {
           value={search}
           onChange={(event) => setSearch(event.target.value)}
         />
-        {runs.some(({ format }) => format === "clickhouse-metrics" || format === "clickhouse-perf-py") && (
+        {runs.some(isScanned) && (
           <Button onClick={() => scanning.mutate({ request: { tags: {} } })}>Scan</Button>
         )}
         <ExportButton what={{ kind: "runs" }}>Export CSV</ExportButton>

@@ -11,7 +11,7 @@ export const details = new Shared({ label: "", commit: "", branch: "", job: "" }
 
 export const lastImport = new Shared<{ report?: ImportReport; failure?: Failure }>({});
 
-async function importPaths(paths: string[]): Promise<void> {
+export async function importPaths(paths: string[]): Promise<void> {
   if (paths.length === 0) return;
   go({ place: "data" });
   lastImport.set({});

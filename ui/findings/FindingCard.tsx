@@ -1,10 +1,12 @@
 import "./findings.css";
-import type { ReactElement, ReactNode } from "react";
+import { type ReactElement, type ReactNode, useState } from "react";
 import { useAction } from "../api/hooks";
 import type { Chart, TriagedFinding, TriageState } from "../api/types";
+import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { capitalised } from "../controls/words";
+import { ProfileView } from "../profiles/ProfileView";
 import { FindingChart } from "./FindingChart";
 import { tone } from "./grouping";
 
@@ -20,6 +22,10 @@ type Props = { finding: TriagedFinding; chart: Chart | undefined; canTriage?: bo
 
 export function FindingCard({ finding, chart, canTriage, actions }: Props): ReactElement {
   const triage = useAction("triage");
+  const [showsFlame, setShowsFlame] = useState(false);
+  const sides = chart &&
+    chart.before.runs.length > 0 &&
+    chart.after.runs.length > 0 && { base: chart.before.runs, new: chart.after.runs };
   const colour = tone(finding.change);
   const effects = { supports: colour, weakens: colour === "worse" ? "better" : "", missing: "muted" };
   return (
@@ -57,6 +63,16 @@ export function FindingCard({ finding, chart, canTriage, actions }: Props): Reac
           ))}
         </dl>
       </div>
+      {sides && (
+        <div className="card-foot">
+          <Button aria-pressed={showsFlame} onClick={() => setShowsFlame(!showsFlame)}>
+            Flame graph
+          </Button>
+        </div>
+      )}
+      {sides && showsFlame && (
+        <ProfileView key={finding.id} sides={sides} sampleType={finding.tags.sample_type} />
+      )}
     </article>
   );
 }

@@ -5,6 +5,7 @@ import { useShared } from "../api/shared";
 import type { Cell } from "../api/types";
 import { Button, IconButton } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
+import { ProfileCell } from "../profiles/ProfileCell";
 import { ReviewCell } from "../review/ReviewCell";
 import { go } from "../shell/route";
 import { type Draft, type KeyedCell, keyed } from "./draft";
@@ -17,6 +18,7 @@ const BLANK_CELLS: [string, Cell][] = [
   ["Prose", { kind: "prose", text: "" }],
   ["SQL", { kind: "sql", name: null, sql: "", options: [] }],
   ["Findings", { kind: "findings", findings: [], options: [] }],
+  ["Profile", { kind: "profile", base: "", new: "", options: [] }],
 ];
 
 function focusCell(key: number | undefined): void {
@@ -95,6 +97,7 @@ export function Notebook({ name, draft }: { name: string; draft: Draft }): React
               <div key={key} className="cell" data-cell={key} tabIndex={-1}>
                 {cell.kind === "prose" && <ProseCell cell={cell} {...shared} />}
                 {cell.kind === "sql" && <SqlCell cell={cell} {...shared} />}
+                {cell.kind === "profile" && <ProfileCell cell={cell} {...shared} />}
                 {cell.kind === "review" && <ReviewCell cell={cell} {...shared} />}
                 {cell.kind === "findings" && <FindingsCell cell={cell} {...shared} />}
                 <div className="cell-tools">

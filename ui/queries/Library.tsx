@@ -11,6 +11,8 @@ export const ENGINES = {
   bigquery: "BigQuery",
   clickhouse: "ClickHouse",
   "perf-ci": "Performance dashboard",
+  pyroscope: "Pyroscope",
+  zstack: "ZStack",
 };
 
 export function Library({ selected }: { selected: string | undefined }): ReactElement {

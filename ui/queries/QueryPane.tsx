@@ -23,7 +23,8 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
 
   const name = question.kind === "saved" ? question.name : "query";
   const fitting = sources.filter(
-    ({ kind }) => kind !== "perf-ci" && (question.kind === "text" || kind === query?.engine),
+    ({ kind }) =>
+      (kind === "bigquery" || kind === "clickhouse") && (question.kind === "text" || kind === query?.engine),
   );
   const places: [string, string][] = [
     ["local", "On the local store"],

@@ -8,17 +8,20 @@ import { Field } from "../controls/Field";
 
 export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
   const [kind, setKind] = useState<SourceKind>("bigquery");
-  const [typed, setTyped] = useState({ name: "", project: "", user: "", url: "", artifacts: "" });
+  const [typed, setTyped] = useState({ name: "", project: "", user: "", url: "", artifacts: "", tenant: "" });
   const adding = useAction("add_source", onClose);
   const field = (key: keyof typeof typed) => ({
     value: typed[key],
     onChange: (value: string) => setTyped({ ...typed, [key]: value.trim() }),
   });
+  const isProfiler = kind === "zstack" || kind === "pyroscope";
+  const hasUser = kind === "clickhouse" || kind === "pyroscope";
   const source = {
     kind,
     url: typed.url || null,
     project: (kind === "bigquery" && typed.project) || null,
-    user: (kind === "clickhouse" && typed.user) || null,
+    user: (hasUser && typed.user) || null,
+    tenant: (isProfiler && typed.tenant) || null,
     location: null,
     auth: null,
     artifacts_url: (kind === "perf-ci" && typed.artifacts) || null,
@@ -49,16 +52,22 @@ export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
               ["bigquery", "BigQuery"],
               ["clickhouse", "ClickHouse"],
               ["perf-ci", "Performance dashboard"],
+              ["pyroscope", "Pyroscope"],
+              ["zstack", "ZStack"],
             ]}
           />
           <Field label="Name" size={10} placeholder="ci" {...field("name")} />
           {kind === "bigquery" && (
             <Field label="Project" placeholder="the one that pays" {...field("project")} />
           )}
-          {kind === "clickhouse" && (
-            <Field label="User" size={10} placeholder="optional" {...field("user")} />
-          )}
-          <Field label="Address" size={34} placeholder="the usual one" {...field("url")} />
+          {isProfiler && <Field label="Tenant" size={10} placeholder="optional" {...field("tenant")} />}
+          {hasUser && <Field label="User" size={10} placeholder="optional" {...field("user")} />}
+          <Field
+            label="Address"
+            size={34}
+            placeholder={isProfiler ? "https://…" : "the usual one"}
+            {...field("url")}
+          />
           {kind === "perf-ci" && (
             <Field label="Artifacts" size={34} placeholder="the usual address" {...field("artifacts")} />
           )}

@@ -7,6 +7,7 @@ import { Field } from "../controls/Field";
 import { age } from "../controls/words";
 import { ENGINES } from "../queries/Library";
 import { FetchForm } from "./FetchForm";
+import { PyroscopeForm, ZStackForm } from "./ProfileForms";
 
 type Panel = "sign in" | "fetch" | "remove" | null;
 
@@ -40,6 +41,7 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
         </Button>
         {kind !== "perf-ci" && <Button {...toggle("sign in")}>Sign in</Button>}
         {kind === "bigquery" && <Button {...toggle("fetch")}>Mirror CI data</Button>}
+        {(kind === "pyroscope" || kind === "zstack") && <Button {...toggle("fetch")}>Fetch</Button>}
         <Button {...toggle("remove")}>Remove</Button>
       </div>
       {!trusted && (
@@ -67,7 +69,7 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
             label="Secret"
             type="password"
             size={36}
-            placeholder={kind === "bigquery" ? "a token, or a key file's text" : "the password"}
+            placeholder={kind === "bigquery" ? "a token, or a key file's text" : "the password or token"}
             value={secret}
             onChange={setSecret}
           />
@@ -88,7 +90,9 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
           </Button>
         </div>
       )}
-      {panel === "fetch" && <FetchForm source={name} />}
+      {panel === "fetch" && kind === "bigquery" && <FetchForm source={name} />}
+      {panel === "fetch" && kind === "pyroscope" && <PyroscopeForm source={name} />}
+      {panel === "fetch" && kind === "zstack" && <ZStackForm source={name} />}
     </section>
   );
 }

@@ -1,4 +1,5 @@
 mod driver;
+mod profiles;
 mod queries;
 mod review;
 

@@ -1,0 +1,69 @@
+import { type MouseEvent, type ReactElement, useEffect, useRef, useState } from "react";
+import type { FlameFrame } from "../api/types";
+import { draw, frameAt, ROW } from "./drawing";
+
+/** A canvas has a greatest height. What lies deeper is in the inverted graph. */
+const DEEPEST = 800;
+
+type Props = { frames: FlameFrame[]; search: string; onZoom: (frame: FlameFrame) => void };
+
+export function FlameGraph({ frames, search, onZoom }: Props): ReactElement {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const [tip, setTip] = useState<{ frame: FlameFrame; x: number; y: number }>();
+  useEffect(() => {
+    const element = canvas.current;
+    if (!element) return;
+    const redraw = (): void => draw(element, frames, search);
+    const [size, theme] = [new ResizeObserver(redraw), new MutationObserver(redraw)];
+    size.observe(element);
+    theme.observe(document.documentElement, { attributes: true });
+    return () => {
+      size.disconnect();
+      theme.disconnect();
+    };
+  }, [frames, search]);
+
+  const under = ({ currentTarget, clientX, clientY }: MouseEvent): FlameFrame | undefined => {
+    const box = currentTarget.getBoundingClientRect();
+    return frameAt(frames, (clientX - box.left) / box.width, clientY - box.top);
+  };
+  const rows = frames.reduce((most, { depth }) => Math.max(most, depth + 1), 1);
+  return (
+    <div className="flame">
+      <canvas
+        ref={canvas}
+        role="img"
+        aria-label="Flame graph"
+        style={{ height: Math.min(rows, DEEPEST) * ROW }}
+        onMouseMove={(event) => {
+          const frame = under(event);
+          setTip(frame && { frame, x: event.clientX, y: event.clientY });
+        }}
+        onMouseLeave={() => setTip(undefined)}
+        onClick={(event) => {
+          const frame = under(event);
+          if (frame) onZoom(frame);
+        }}
+      />
+      {rows > DEEPEST && (
+        <p className="muted">Stacks are cut at {DEEPEST} frames. Invert to see their ends.</p>
+      )}
+      {tip && (
+        <div
+          role="tooltip"
+          style={{
+            left: Math.min(tip.x + 12, innerWidth - 380),
+            top: Math.min(tip.y + 14, innerHeight - 90),
+          }}
+        >
+          <strong>{tip.frame.name}</strong>
+          <div>
+            {tip.frame.shares_text}, {tip.frame.delta_text}
+            {tip.frame.is_noise && ", within noise"}
+          </div>
+          <div className="muted">{tip.frame.costs_text}</div>
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,115 @@
+import { type ReactElement, useState } from "react";
+import { useAction } from "../api/hooks";
+import type { ZStackRequest } from "../api/types";
+import { Button } from "../controls/Button";
+import { Choice } from "../controls/Choice";
+import { FailureNote } from "../controls/FailureNote";
+import { Field } from "../controls/Field";
+import { Listing } from "../data/Listing";
+import { go } from "../shell/route";
+
+export function PyroscopeForm({ source }: { source: string }): ReactElement {
+  const [typed, setTyped] = useState({
+    selector: "",
+    type: "",
+    since: "-1h",
+    until: "now",
+    label: "",
+    commit: "",
+  });
+  const fetching = useAction("fetch_merged");
+  const field = (key: keyof typeof typed) => ({
+    value: typed[key],
+    onChange: (value: string) => setTyped({ ...typed, [key]: value }),
+  });
+  const { type, label, commit, ...range } = typed;
+  const request = {
+    source,
+    ...range,
+    profile_type: type || null,
+    label: label || null,
+    commit: commit || null,
+  };
+  return (
+    <div className="card-body">
+      <div className="row">
+        <Field label="Selector" size={24} placeholder='{service_name="shop"}' {...field("selector")} />
+        <Field label="Type" size={12} placeholder="CPU" {...field("type")} />
+        <Field label="Since" size={12} {...field("since")} />
+        <Field label="Until" size={12} {...field("until")} />
+      </div>
+      <div className="row">
+        <Field label="Label" size={11} placeholder="optional" {...field("label")} />
+        <Field label="Commit" size={11} placeholder="optional" {...field("commit")} />
+        <Button
+          primary
+          disabled={!typed.selector || fetching.isPending}
+          onClick={() => fetching.mutate({ request })}
+        >
+          Fetch the profile
+        </Button>
+      </div>
+      <FailureNote failure={fetching.error ?? fetching.data?.broken[0]} />
+      {fetching.data && <p role="status">{fetching.data.summary}</p>}
+      <Listing title="Warnings" lines={fetching.data?.warnings ?? []} open />
+    </div>
+  );
+}
+
+const ASKS = {
+  check: { words: "Check for regressions", fields: ["Baseline", "Compare"] },
+  baseline: { words: "A baseline's functions", fields: ["Baseline"] },
+  top: { words: "A session's top functions", fields: ["Session"] },
+  trend: { words: "A function's trend", fields: ["Function", "Type"] },
+};
+type Kind = ZStackRequest["kind"];
+
+export function ZStackForm({ source }: { source: string }): ReactElement {
+  const [kind, setKind] = useState<Kind>("check");
+  const [typed, setTyped] = useState<Record<string, string>>({ Type: "cpu" });
+  const fetching = useAction("fetch_zstack");
+  const [first = "", second = ""] = ASKS[kind].fields.map((name) => typed[name]?.trim());
+  const requests: Record<Kind, ZStackRequest> = {
+    check: { kind: "check", baseline: first, compare: second },
+    baseline: { kind: "baseline", id: first },
+    top: { kind: "top", session: first },
+    trend: { kind: "trend", function: first, profile_type: second },
+  };
+  const isReady = ASKS[kind].fields.every((name) => typed[name]?.trim());
+  const worst = fetching.data?.findings[0];
+  return (
+    <div className="card-body">
+      <div className="row">
+        <Choice
+          label="What to fetch"
+          value={kind}
+          options={Object.entries(ASKS).map(([own, { words }]) => [own as Kind, words])}
+          onChange={setKind}
+        />
+        {ASKS[kind].fields.map((name) => (
+          <Field
+            key={name}
+            label={name}
+            size={16}
+            value={typed[name] ?? ""}
+            onChange={(value) => setTyped({ ...typed, [name]: value })}
+          />
+        ))}
+        <Button
+          primary
+          disabled={!isReady || fetching.isPending}
+          onClick={() => fetching.mutate({ source, request: requests[kind] })}
+        >
+          Ask ZStack
+        </Button>
+      </div>
+      <FailureNote failure={fetching.error} />
+      {fetching.data && (
+        <div className="row">
+          <p role="status">{fetching.data.summary}</p>
+          {worst && <Button onClick={() => go({ place: "findings", item: worst.id })}>Show</Button>}
+        </div>
+      )}
+    </div>
+  );
+}
