@@ -10,6 +10,7 @@ mod investigating;
 mod mirroring;
 mod paying;
 mod processes;
+mod profile_formats;
 mod profiling;
 mod querying;
 mod reviewing;

@@ -31,7 +31,10 @@ pub fn items(value: &Value) -> &[Value] {
 }
 
 pub fn index(value: &Value) -> Option<usize> {
-    usize::try_from(value.as_u64()?).ok()
+    value
+        .as_f64()
+        .filter(|number| *number >= 0.0 && number.fract() == 0.0)
+        .map(|number| number as usize)
 }
 
 pub fn dangling(what: &str, reference: &Value) -> Fault {

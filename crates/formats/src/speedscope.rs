@@ -85,8 +85,10 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         {
             let at = event["at"]
                 .as_f64()
-                .filter(|at| *at >= last)
-                .ok_or_else(|| fault("its events are out of order"))?;
+                .ok_or_else(|| fault(&format!("an event's time, {}, is no number", event["at"])))?;
+            if at < last {
+                return Err(fault(&format!("the event at {at} comes after a later one")));
+            }
             if !stack.is_empty() && at > last {
                 add(&stack, at - last);
             }

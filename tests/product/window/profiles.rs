@@ -23,7 +23,7 @@ fn a_profile_cell_is_zoomed_sorted_searched_inverted_and_exported() {
     };
     window.press("slow");
     window.click("//table//button[. = 'Function']");
-    lists("browse lookup main pay");
+    lists("browse lookup pay");
     // The third row ends with `pay`, which is narrower than `browse`.
     window.script("const canvas = document.querySelector('canvas'), box = canvas.getBoundingClientRect();
         for (const kind of ['mousemove', 'click']) canvas.dispatchEvent(new MouseEvent(kind, { bubbles: true, clientX: box.right - 9, clientY: box.top + 45 }))");
