@@ -44,9 +44,7 @@ fn each_format_gives_its_stacks_root_first_and_a_cut_file_is_broken() {
     let node = |id, name, children: &[u32]| json!({"id": id, "callFrame": {"functionName": name}, "children": children});
     let v8 = json!({"nodes": [node(1, "(root)", &[2]), node(2, "main", &[3]), node(3, "pay", &[])], "samples": [2, 3, 2], "timeDeltas": [5, 1, 3]});
     let perf = "my shop 7 1.5: 1 cycles:\n\t10 main+0x1 (/shop)\n\nmy shop 7 1.6: 3 cycles:\n\t24 pay+0x4 (/shop)\n\t10 main+0x1 (/shop)\n\n";
-    for (text, root) in
-        [(speedscope.to_string(), ""), (v8.to_string(), ""), (perf.into(), "my shop;")]
-    {
+    for text in [speedscope.to_string(), v8.to_string(), perf.into()] {
         let workspace = Workspace::new();
         if text.starts_with('{') {
             workspace.write("cut", &text[..text.len() - 3]);
@@ -54,9 +52,6 @@ fn each_format_gives_its_stacks_root_first_and_a_cut_file_is_broken() {
         }
         workspace.write("whole", text);
         workspace.line("import whole").exits(0);
-        assert_eq!(
-            stacks(&workspace),
-            json!([format!("{root}main 1"), format!("{root}main;pay 3")])
-        );
+        assert_eq!(stacks(&workspace), json!(["main 1", "main;pay 3"]));
     }
 }
