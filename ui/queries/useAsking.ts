@@ -46,7 +46,11 @@ export function useAsking({ question, on, parameters }: Form): Asking {
     { ask: settled },
     { follows: ["data_stamp", "files_stamp", "ledger_stamp", "offline"], enabled: isReady && isSettled },
   );
-  const isCurrent = isReady && isSettled && priced.data !== undefined && !priced.isPlaceholderData;
+  // While the same question is priced again, after a change in the workspace, its button stays and keeps the focus.
+  const [pricedFor, setPricedFor] = useState("");
+  const wanted = JSON.stringify(settled);
+  if (priced.data !== undefined && !priced.isPlaceholderData && pricedFor !== wanted) setPricedFor(wanted);
+  const isCurrent = isReady && isSettled && priced.data !== undefined && pricedFor === wanted;
 
   const asking = useAction("ask", () => setLeave({ identity: "", flags: {} }));
   const runLocally = (): void => {
