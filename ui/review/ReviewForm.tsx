@@ -4,6 +4,7 @@ import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
+import { useFields } from "../controls/useFields";
 import { go, isAskingForReview } from "../shell/route";
 
 export function askForReview(): void {
@@ -14,24 +15,23 @@ export function askForReview(): void {
 const METRICS = ["client_time", "real_time", "cpu_time", "memory"];
 
 export function ReviewForm(): ReactElement {
-  const [typed, setTyped] = useState({
-    pr: "",
-    arch: "",
-    metric: "",
-    test: "",
-    run: "",
-    source: "",
-    master: "",
-  });
+  const [typed, field] = useFields(
+    {
+      pr: "",
+      arch: "",
+      metric: "",
+      test: "",
+      run: "",
+      source: "",
+      master: "",
+    },
+    (value) => value.trim(),
+  );
   const [artifacts, setArtifacts] = useState(false);
   const sources = useRead("sources", {}, { follows: ["ledger_stamp"] }).data ?? [];
   const reviewing = useAction("review", ({ investigation }) =>
     go({ place: "investigations", item: investigation }),
   );
-  const field = (key: keyof typeof typed) => ({
-    value: typed[key],
-    onChange: (value: string) => setTyped({ ...typed, [key]: value.trim() }),
-  });
   const options = (any: string, values: string[]): [string, string][] => [
     ["", any],
     ...values.map((value): [string, string] => [value, value]),

@@ -5,15 +5,15 @@ import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
+import { useFields } from "../controls/useFields";
 
 export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
   const [kind, setKind] = useState<SourceKind>("bigquery");
-  const [typed, setTyped] = useState({ name: "", project: "", user: "", url: "", artifacts: "", tenant: "" });
+  const [typed, field] = useFields(
+    { name: "", project: "", user: "", url: "", artifacts: "", tenant: "" },
+    (value) => value.trim(),
+  );
   const adding = useAction("add_source", onClose);
-  const field = (key: keyof typeof typed) => ({
-    value: typed[key],
-    onChange: (value: string) => setTyped({ ...typed, [key]: value.trim() }),
-  });
   const isProfiler = kind === "zstack" || kind === "pyroscope";
   const hasUser = kind === "clickhouse" || kind === "pyroscope";
   const source = {

@@ -6,6 +6,7 @@ import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { useSettled } from "../controls/settled";
+import { useFields } from "../controls/useFields";
 import { Listing } from "../data/Listing";
 import { forPrice, PriceBar } from "../queries/PriceBar";
 
@@ -18,7 +19,7 @@ const DETAILS: [Detail, string][] = [
 ];
 
 export function FetchForm({ source }: { source: string }): ReactElement {
-  const [typed, setTyped] = useState({
+  const [typed, field] = useFields({
     since: "-7d",
     until: "-1d",
     releases: "4.22",
@@ -27,10 +28,6 @@ export function FetchForm({ source }: { source: string }): ReactElement {
     dataset: "ci_analysis_us",
   });
   const [detail, setDetail] = useState<Detail>("rows");
-  const field = (key: keyof typeof typed) => ({
-    value: typed[key],
-    onChange: (value: string) => setTyped({ ...typed, [key]: value }),
-  });
   const { since, until, dataset } = typed;
   const [releases, jobs, tests] = [typed.releases.split(","), [typed.job], [typed.test]].map((values) =>
     values.map((value) => value.trim()).filter(Boolean),

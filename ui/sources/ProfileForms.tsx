@@ -5,11 +5,12 @@ import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
+import { useFields } from "../controls/useFields";
 import { Listing } from "../data/Listing";
 import { go } from "../shell/route";
 
 export function PyroscopeForm({ source }: { source: string }): ReactElement {
-  const [typed, setTyped] = useState({
+  const [typed, field] = useFields({
     selector: "",
     type: "",
     since: "-1h",
@@ -18,10 +19,6 @@ export function PyroscopeForm({ source }: { source: string }): ReactElement {
     commit: "",
   });
   const fetching = useAction("fetch_merged");
-  const field = (key: keyof typeof typed) => ({
-    value: typed[key],
-    onChange: (value: string) => setTyped({ ...typed, [key]: value }),
-  });
   const { type, label, commit, ...range } = typed;
   const request = {
     source,

@@ -56,6 +56,23 @@ pub struct ReviewedRow {
     pub sections: Vec<Section>,
 }
 
+impl ReviewedRow {
+    /// Its query, metric, change, levels, verdict, confidence and class on master, as a table shows them.
+    pub fn cells(&self) -> [String; 7] {
+        let it = &self.finding;
+        [
+            &it.title,
+            &it.metric,
+            &it.delta_text,
+            &it.levels_text,
+            &it.verdict,
+            &it.confidence.to_string(),
+            &self.master_class,
+        ]
+        .map(String::clone)
+    }
+}
+
 /// A link, then a table, then sentences. Any of them may be absent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 pub struct Section {

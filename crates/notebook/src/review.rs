@@ -117,19 +117,7 @@ impl Report {
         self.prose(&format!("## {}\n\n**{}**", inline(&review.title), inline(&review.headline)));
         review.notes.iter().for_each(|note| self.prose(&inline(note)));
         for group in RowGroup::ALL {
-            let line = |ReviewedRow { finding: it, master_class, .. }: &ReviewedRow| {
-                [
-                    &it.title,
-                    &it.metric,
-                    &it.delta_text,
-                    &it.levels_text,
-                    &it.verdict,
-                    &it.confidence.to_string(),
-                    master_class,
-                ]
-                .map(String::clone)
-                .to_vec()
-            };
+            let line = |row: &ReviewedRow| row.cells().to_vec();
             let rows: Vec<_> =
                 review.rows.iter().filter(|row| row.group == group).map(line).collect();
             if !rows.is_empty() {

@@ -45,7 +45,6 @@ pub struct ThresholdOverrides {
     pub new_hotspot: Option<f64>,
     pub critical_delta: Option<f64>,
     pub critical_hotspot: Option<f64>,
-    pub by_share: bool,
 }
 
 impl ThresholdOverrides {
@@ -58,7 +57,7 @@ impl ThresholdOverrides {
             new_hotspot: self.new_hotspot.unwrap_or(usual.new_hotspot),
             critical_delta: self.critical_delta.unwrap_or(usual.critical_delta),
             critical_hotspot: self.critical_hotspot.unwrap_or(usual.critical_hotspot),
-            by_share: self.by_share || usual.by_share,
+            ..usual
         }
         .checked()
     }
@@ -108,8 +107,8 @@ pub struct Comparison {
 
 impl Workbench {
     pub fn compare(&self, request: &CompareRequest, work: &Work) -> Result<Comparison> {
-        let thresholds = ThresholdOverrides { by_share: request.by_share, ..request.thresholds }
-            .over(self.settings()?.thresholds)?;
+        let mut thresholds = request.thresholds.over(self.settings()?.thresholds)?;
+        thresholds.by_share |= request.by_share;
         let decisions = self.decisions()?;
         let format = request.format.as_deref().map(Format::named).transpose()?;
         let mut notes = Vec::new();

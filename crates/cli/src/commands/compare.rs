@@ -88,7 +88,6 @@ impl From<Thresholds> for ThresholdOverrides {
             new_hotspot,
             critical_delta,
             critical_hotspot,
-            by_share: false,
         }
     }
 }

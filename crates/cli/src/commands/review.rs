@@ -98,18 +98,9 @@ fn print(review: &Review, out: &Output) -> Result<()> {
             .join("\n"),
     )?;
     for group in RowGroup::ALL {
-        let line = |ReviewedRow { finding: it, master_class, .. }: &ReviewedRow| {
-            [
-                &it.id[..8],
-                &it.title,
-                &it.metric,
-                &it.delta_text,
-                &it.levels_text,
-                &it.verdict,
-                &it.confidence.to_string(),
-                master_class,
-            ]
-            .map(String::from)
+        let line = |row: &ReviewedRow| {
+            let [query, metric, by, levels, verdict, confidence, class] = row.cells();
+            [row.finding.id[..8].into(), query, metric, by, levels, verdict, confidence, class]
         };
         let table = words(
             ["id", "query", "metric", "by", "old → new", "verdict", "confidence", "on master"],
