@@ -91,9 +91,14 @@ lint() {
 
 bench() {
   build --release
-  need_python_tools peers duckdb==1.5.5 junitparser pyarrow
+  need_python_tools peers duckdb==1.5.5 junitparser pyarrow apache-otava==0.8.0 scipy
   .deps/peers/bin/python -B benches/run.py "$target/release/driftbook" "$@"
-  local pairs=${DRIFTBOOK_CORPUS:-$root/../shared/corpus}/profile-pairs
+  local corpus=${DRIFTBOOK_CORPUS:-$root/../shared/corpus}
+  local pairs=$corpus/profile-pairs
+  echo
+  .deps/peers/bin/python -B benches/change_points.py "$target/release/driftbook" "$corpus/.." "$@"
+  echo
+  .deps/peers/bin/python -B benches/ci_history.py "$target/release/driftbook"
   if [[ -d $pairs ]]; then
     echo
     .deps/peers/bin/python benches/profile_pairs.py "$target/release/driftbook" "$pairs"

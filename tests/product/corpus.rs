@@ -21,10 +21,6 @@ type Expected = HashMap<String, String>;
 
 /// Imports the files that `folder` has expected values for, each labelled with its own name.
 fn imported(folder: &str) -> (Workspace, Vec<Expected>) {
-    imported_in(folder, |_| true)
-}
-
-fn imported_in(folder: &str, is_read: fn(&str) -> bool) -> (Workspace, Vec<Expected>) {
     let table = fs::read_to_string(corpus(folder).join("expected.tsv")).unwrap();
     let mut lines = table
         .lines()
@@ -32,8 +28,7 @@ fn imported_in(folder: &str, is_read: fn(&str) -> bool) -> (Workspace, Vec<Expec
         .map(|line| line.split('\t').map(String::from));
     let header: Vec<_> = lines.next().unwrap().collect();
     let rows = lines.map(|line| header.iter().cloned().zip(line).collect::<Expected>());
-    let rows: Vec<_> =
-        rows.filter(|row| row.get("format").is_none_or(|format| is_read(format))).collect();
+    let rows: Vec<_> = rows.collect();
     assert!(!rows.is_empty());
 
     let workspace = Workspace::new();
@@ -115,31 +110,91 @@ fn every_profile_has_its_total_and_its_top_function() {
 
 #[test]
 #[ignore = "needs the corpus"]
-fn every_go_file_has_its_benchmarks_and_its_median() {
-    let (workspace, rows) = imported_in("benchmarks", |format| format == "go");
+fn every_benchmark_file_has_its_benchmarks_and_its_median() {
+    let (workspace, rows) = imported("benchmarks");
     let medians = workspace.sql(
-        "SELECT label, scope, name, metric, unit, median(value) AS median, count(*) AS samples,
+        "SELECT label, scope, name, metric, unit, median(value) AS median, count(*) AS samples, bool_and(is_summary) AS is_summary,
                 count(DISTINCT (scope, name)) OVER (PARTITION BY label) AS benchmarks
          FROM benchmark_samples JOIN runs USING (run_id) GROUP BY label, scope, name, metric, unit",
     );
     for row in &rows {
+        let (name, scope) = match (row["format"].as_str(), row["scope"].as_str()) {
+            ("jmh", variant) => (format!("{} ({})", row["name"], variant.replace(' ', ", ")), ""),
+            (_, scope) => (row["name"].clone(), scope),
+        };
+        let metric = match row["metric"].as_str() {
+            "MB/s" | "primary" if row["unit"] != "s" => "throughput",
+            "ns/op" | "ns/iter" | "real_time" | "primary" | "latency" => "time",
+            other => other.trim_start_matches('·'),
+        };
         let is_it = |record: &&Value| {
-            record["name"] == row["name"]
-                && record["unit"] == row["unit"]
-                && (record["metric"] == row["metric"]
-                    || ["time", "throughput"].iter().any(|metric| record["metric"] == *metric))
-                && (row["scope"].is_empty()
-                    || row["scope"] == "-"
-                    || record["scope"] == row["scope"])
+            record["name"] == name
+                && record["metric"] == metric
+                && (scope.is_empty() || record["scope"] == scope)
         };
         let found = of_file(&medians, row).find(is_it).unwrap_or_else(|| panic!("{row:?}"));
+        let has_its_samples = if row["samples"] == "0" {
+            found["is_summary"] == true && found["samples"] == 1
+        } else {
+            is_close(&found["samples"], &row["samples"])
+        };
         assert!(
-            ["median", "samples", "benchmarks"]
-                .iter()
-                .all(|field| is_close(&found[field], &row[*field])),
+            has_its_samples
+                && found["unit"] == row["unit"].replace("none", "")
+                && ["median", "benchmarks"]
+                    .iter()
+                    .all(|field| is_close(&found[field], &row[*field])),
             "{found} {row:?}"
         );
     }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn the_labelled_changes_of_firefoxs_histories_are_found() {
+    let mut table = String::new();
+    std::io::Read::read_to_string(
+        &mut flate2::read::GzDecoder::new(
+            fs::File::open(corpus("change-points/talos/series.csv.gz")).unwrap(),
+        ),
+        &mut table,
+    )
+    .unwrap();
+    let rows = table.lines().skip(1).map(|line| line.split(',').collect::<Vec<_>>());
+    let rows = rows.map(|row| {
+        format!(
+            "{},{},{},{}\n",
+            1_300_000_000 + 60 * row[1].parse::<u64>().unwrap(),
+            row[1],
+            row[0],
+            row[3]
+        )
+    });
+    let workspace = Workspace::new();
+    workspace
+        .write("talos.csv", format!("time,commit,benchmark,value\n{}", rows.collect::<String>()));
+    workspace.line("import talos.csv").exits(0);
+    let mut predicted = String::from("series,position\n");
+    for finding in workspace.json("scan")["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|finding| finding["kind"] == "step")
+    {
+        predicted += &format!(
+            "{},{}\n",
+            finding["subject"].as_str().unwrap(),
+            finding["at"]["commit"].as_str().unwrap()
+        );
+    }
+    let mut scorer = std::process::Command::new(corpus("../tools/score-change-points"));
+    let scored = scorer
+        .arg(corpus("change-points/talos/labels.csv"))
+        .arg(workspace.write("predicted.csv", predicted))
+        .output()
+        .unwrap();
+    let scored = String::from_utf8(scored.stdout).unwrap();
+    assert!(scored.split(['=', ' ']).nth(3).unwrap().parse::<f64>().unwrap() >= 0.85, "{scored}");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod artifacts;
+mod ci_history;
 mod comparing;
 mod corpus;
 mod engines;
@@ -16,6 +17,7 @@ mod querying;
 mod reviewing;
 mod samples;
 mod saved_queries;
+mod scanning;
 mod signing_in;
 mod stand_in;
 mod translating;

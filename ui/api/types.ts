@@ -1,5 +1,11 @@
 // Generated from the Rust types by `UPDATE_TYPES=1 ./x test typescript`. Do not edit.
 
+export type AlwaysFlaky = { subject: string, 
+/**
+ * Of its results.
+ */
+percent: number, tags: { [key in string]: string }, };
+
 export type Answer = { result: string, columns: Array<Column>, rows: number, ran_at: Time, 
 /**
  * Where it came from, and what it cost or how old it is.
@@ -44,6 +50,8 @@ run_id: RunId, commit: string | null, time: Time, range: CommitRange | null, };
 
 export type Auth = "adc" | "gcloud" | "none";
 
+export type Better = "higher" | "lower";
+
 export type Cached = { 
 /**
  * Says what it holds, and is its name as a table in local SQL.
@@ -62,7 +70,7 @@ export type Cell = { "kind": "prose", text: string, } | { "kind": "sql", name: s
 /**
  * The fence's other words, which are kept as they are.
  */
-options: Array<string>, } | { "kind": "findings", findings: Array<FindingRef>, options: Array<string>, } | { "kind": "profile", base: string, new: string, options: Array<string>, } | { "kind": "review", pr: number, options: Array<string>, };
+options: Array<string>, } | { "kind": "findings", findings: Array<FindingRef>, options: Array<string>, } | { "kind": "profile", base: string, new: string, options: Array<string>, } | { "kind": "trend", of: TrendOf, options: Array<string>, } | { "kind": "review", pr: number, options: Array<string>, };
 
 export type Change = "regression" | "unstable" | "changed" | "improvement" | "inconclusive" | "noise";
 
@@ -96,7 +104,11 @@ changed_at: number,
 /**
  * The commit there.
  */
-changed_by: string | null, };
+changed_by: string | null, 
+/**
+ * The whole history that it is a part of.
+ */
+trend: TrendOf | null, };
 
 export type ChartSide = { label: string, 
 /**
@@ -122,6 +134,8 @@ export type Column = { name: string, kind: ColumnKind, };
 
 export type ColumnKind = "number" | "boolean" | "json" | "text";
 
+export type ColumnRole = "time" | "commit_time" | "commit" | "branch" | "job" | "url" | "benchmark" | "metric" | "unit" | "value" | "tag" | "ignore";
+
 export type CommitRange = { from: string, to: string, };
 
 export type CompareRequest = { 
@@ -129,6 +143,14 @@ export type CompareRequest = {
  * A name is first taken as a file or a folder, and `-` as standard input.
  */
 base: Selection, new: Selection, 
+/**
+ * The base names a branch, against whose history the new side is judged.
+ */
+is_history: boolean, 
+/**
+ * Picks among the branch's machines, where the new side does not say which is its own.
+ */
+tags: { [key in string]: string }, 
 /**
  * Stores the findings, and the runs of a side that was given as files.
  */
@@ -166,6 +188,12 @@ noise: number, notes: Array<string>, saved: boolean, };
 
 export type Confidence = "low" | "medium" | "high";
 
+export type DateOrder = "dmy" | "mdy";
+
+export type Day = string;
+
+export type Decimal = "point" | "comma";
+
 export type Demo = { runs: number, findings: number, investigation: string, };
 
 export type Detail = "jobs" | "counts" | "rows" | "messages" | "all";
@@ -178,7 +206,7 @@ export type ErrorKind = "input" | "conflict" | "approval" | "budget" | "unreacha
 
 export type Evidence = { check: string, effect: Effect, detail: string, };
 
-export type Export = { "kind": "investigation", name: string, } | { "kind": "result", result: string, name: string, } | { "kind": "findings", findings: Array<Finding>, } | { "kind": "flame", pair: ProfilePair, focus: number, } | { "kind": "functions", pair: ProfilePair, with_callees: boolean, } | { "kind": "runs" } | { "kind": "charges" } | { "kind": "cache" } | { "kind": "mirror" };
+export type Export = { "kind": "investigation", name: string, } | { "kind": "result", result: string, name: string, } | { "kind": "findings", findings: Array<Finding>, } | { "kind": "flame", pair: ProfilePair, focus: number, } | { "kind": "functions", pair: ProfilePair, with_callees: boolean, } | { "kind": "trend", of: TrendOf, } | { "kind": "runs" } | { "kind": "charges" } | { "kind": "cache" } | { "kind": "mirror" };
 
 export type Exported = { files: Array<string>, 
 /**
@@ -240,6 +268,10 @@ group: string, recovered: boolean, before: number | null, after: number | null,
  */
 delta: number | null, 
 /**
+ * The 95% interval of `delta`, for a step in a benchmark's history.
+ */
+interval: [number, number] | null, 
+/**
  * The size of the change as it is shown: `+23.2%`, `+5.5 pt`.
  */
 delta_text: string, 
@@ -256,7 +288,7 @@ compared: string, at: At, tags: { [key in string]: string },
  */
 summary: string, evidence: Array<Evidence>, };
 
-export type FindingKind = "step" | "share_changed" | "new_hotspot" | "disappeared_hotspot" | "moved" | "newly_failing" | "newly_flaky" | "new_failing_test" | "failing_more" | "fixed";
+export type FindingKind = "step" | "drift" | "noise_rise" | "share_changed" | "new_hotspot" | "disappeared_hotspot" | "moved" | "newly_failing" | "newly_flaky" | "new_failing_test" | "failing_more" | "fixed" | "stopped_running" | "mass_failure" | "job_failing" | "slower";
 
 export type FindingRef = { id: string, 
 /**
@@ -300,6 +332,24 @@ before: number, after: number, delta: number, is_noise: boolean, shares_text: st
  */
 costs_text: string, };
 
+export type HarvestRequest = { source: string, 
+/**
+ * A day, or days ago as in `-7d`.
+ */
+since?: string, until?: string, 
+/**
+ * Prow's jobs, or the files of GitHub's workflows.
+ */
+jobs: Array<string>, branch?: string, event?: string, 
+/**
+ * A pattern for the names of GitHub's artifacts.
+ */
+artifact?: string, 
+/**
+ * Only so many of the newest runs of each job.
+ */
+limit?: number, max_megabytes?: number, };
+
 export type Held = { table: string, days: string, 
 /**
  * The release, job and test that it is limited to.
@@ -318,7 +368,11 @@ skipped: Array<string>,
 /**
  * Result files that could not be read. Nothing of them was stored.
  */
-broken: Array<Failure>, warnings: Array<string>, };
+broken: Array<Failure>, 
+/**
+ * Those of them that are tables, and that naming their columns or marks may mend.
+ */
+tables: Array<string>, warnings: Array<string>, };
 
 export type ImportRequest = { 
 /**
@@ -328,7 +382,7 @@ paths: Array<string>,
 /**
  * Detected from each file's content unless it is given.
  */
-format: string | null, details: RunDetails, };
+format: string | null, details: RunDetails, table?: TableOptions, };
 
 export type Investigation = { 
 /**
@@ -341,6 +395,8 @@ export type InvestigationEntry = {
  * The path under `investigations/`, without `.md`.
  */
 name: string, title: string, modified: Time | null, };
+
+export type JobState = "success" | "failure" | "error" | "aborted";
 
 export type Level = "refuse" | "warn" | "advise";
 
@@ -386,6 +442,12 @@ profile_type: string | null,
  */
 since: string, until: string, label: string | null, commit: string | null, };
 
+export type MessageGroup = { message: string, count: number, 
+/**
+ * The newest first.
+ */
+examples: Array<RunLink>, };
+
 export type MirrorOffer = { sentence: string, missing_days: number, 
 /**
  * Of what is missing. None when nothing is.
@@ -405,6 +467,8 @@ export type OpenInvestigation = { name: string, path: string,
  * Stands for the file's text, so that a save can tell whether someone else has changed it.
  */
 revision: string, investigation: Investigation, };
+
+export type Outcome = "pass" | "fail" | "flake" | "skip";
 
 export type Parameter = { name: string, kind: ValueType, is_list: boolean, choices: Array<string>, 
 /**
@@ -574,7 +638,13 @@ run?: string, };
 
 export type RowGroup = "slowdowns" | "speedups" | "noisy";
 
-export type RunDetails = { commit?: string, commit_time?: Time, branch?: string, time?: Time, label?: string, job?: string, url?: string, tags: { [key in string]: string }, };
+export type Rule = { 
+/**
+ * A pattern too. Without it, the rule holds for every metric.
+ */
+metric: string | null, min_effect: number | null, critical_effect: number | null, better: Better | null, mute: boolean | null, };
+
+export type RunDetails = { commit?: string, commit_time?: Time, branch?: string, time?: Time, label?: string, job?: string, url?: string, state?: JobState, tags: { [key in string]: string }, };
 
 export type RunId = string;
 
@@ -582,7 +652,11 @@ export type RunInfo = { run_id: RunId, signal: Signal, format: string,
 /**
  * The file's name within what was imported.
  */
-source: string, label: string | null, commit_sha: string | null, commit_time: Time | null, branch: string | null, started_at: Time, job: string | null, url: string | null, tags: { [key in string]: string }, 
+source: string, label: string | null, commit_sha: string | null, commit_time: Time | null, branch: string | null, started_at: Time, job: string | null, url: string | null, 
+/**
+ * How the CI job ended, where that is known.
+ */
+state: JobState | null, tags: { [key in string]: string }, 
 /**
  * How many benchmarks, distinct stacks or tests it holds.
  */
@@ -591,6 +665,8 @@ items: number,
  * Files that belong to this run but could not be read. While there are any, it is partial.
  */
 missing_files: Array<string>, };
+
+export type RunLink = { run_id: RunId, source: string, commit: string | null, commit_url: string | null, time: Time, url: string | null, };
 
 export type SavedQuery = { title: string, 
 /**
@@ -606,17 +682,51 @@ with: Array<[string, string]>,
  */
 next: Array<string>, sql: string, };
 
-export type ScanRequest = { since?: Time, signal?: Signal, branch?: string, job?: string, tags: { [key in string]: string }, };
+export type ScanRequest = { 
+/**
+ * Only changes from this time on. Earlier runs are still their baseline.
+ */
+since?: Time, signal?: Signal, branch?: string, job?: string, tags: { [key in string]: string }, 
+/**
+ * For tests: the runs with these tags are the base, in place of the weeks before.
+ */
+base_tags: { [key in string]: string }, recent_days?: number, base_days?: number, 
+/**
+ * Where the recent window of tests ends.
+ */
+until?: Time, };
 
 export type Scanned = { 
 /**
  * Worst first.
  */
-findings: Array<TriagedFinding>, summary: string, };
+findings: Array<TriagedFinding>, summary: string, 
+/**
+ * What was searched against what, and what was left out.
+ */
+notes: Array<string>, always_flaky: Array<AlwaysFlaky>, };
 
 export type Section = { title: string, link: string | null, header: Array<string>, rows: Array<Array<string>>, sentences: Array<string>, };
 
 export type Selection = string | Array<RunId>;
+
+export type SeriesEntry = { title: string, 
+/**
+ * The part of its place that tells it from others of its name.
+ */
+variant: { [key in string]: string }, 
+/**
+ * For a benchmark, as are the next two.
+ */
+runs: number | null, last_run: Time | null, rule: Rule | null, 
+/**
+ * A benchmark or a test.
+ */
+signal: Signal, subject: string, metric: string | null, 
+/**
+ * The branch, the job and the tags that its runs have.
+ */
+place: { [key in string]: string }, };
 
 export type Severity = "info" | "warning" | "critical";
 
@@ -636,7 +746,15 @@ project: string | null, location: string | null, user: string | null, auth: Auth
 /**
  * Where a dashboard's jobs leave their files.
  */
-artifacts_url: string | null, tenant: string | null, };
+artifacts_url: string | null, tenant: string | null, 
+/**
+ * On GitHub, as `owner/name`.
+ */
+repo: string | null, 
+/**
+ * Where Prow leaves its runs.
+ */
+bucket: string | null, };
 
 export type SourceEntry = { name: string, kind: SourceKind, url: string, project: string | null, 
 /**
@@ -648,7 +766,7 @@ trusted: boolean, tested_at: Time | null,
  */
 problem: string | null, fetched_at: Time | null, };
 
-export type SourceKind = "bigquery" | "clickhouse" | "perf-ci" | "zstack" | "pyroscope";
+export type SourceKind = "bigquery" | "clickhouse" | "perf-ci" | "zstack" | "pyroscope" | "github" | "prow";
 
 export type Spending = { 
 /**
@@ -668,15 +786,87 @@ export type Spent = { today: number, month: number, };
 
 export type Subject = { signal: Signal, subject: string, };
 
+export type TableHead = { columns: Array<[string, ColumnRole]>, rows: Array<Array<string>>, };
+
+export type TableOptions = { decimal?: Decimal, dates?: DateOrder, 
+/**
+ * By a column's name, in any letter case.
+ */
+columns: { [key in string]: ColumnRole }, 
+/**
+ * Of values that have none.
+ */
+unit?: string, };
+
+export type TablePreview = { head: TableHead, 
+/**
+ * What an import would add, in words, unless there is a problem.
+ */
+outcome: string | null, problem: Failure | null, };
+
+export type TestDay = { day: Day, runs: number, failures: number, flakes: number, 
+/**
+ * In percent. A flake counts as a pass.
+ */
+pass_rate: number, };
+
+export type TestRow = { name: string, runs: number, pass_rate: number, 
+/**
+ * The newest, in order.
+ */
+results: Array<[Outcome, RunLink]>, };
+
+export type TestTrend = { of: TrendOf, summary: string, days: Array<TestDay>, 
+/**
+ * What the grid's rows are, such as `job`, and what else they could be.
+ */
+by: string, choices: Array<string>, 
+/**
+ * The worst first.
+ */
+rows: Array<TestRow>, 
+/**
+ * The most frequent first.
+ */
+messages: Array<MessageGroup>, };
+
 export type Tick = { value: number, label: string, };
 
 export type Time = string;
 
-export type Triage = { state: TriageState, note: string | null, };
+export type Trend = { of: TrendOf, title: string, unit: string, summary: string, 
+/**
+ * A run each, in the order of history.
+ */
+points: Array<TrendPoint>, marks: Array<TrendMark>, };
+
+export type TrendMark = { point: number, finding: string, change: Change, label: string, summary: string, };
+
+export type TrendOf = { 
+/**
+ * A benchmark or a test.
+ */
+signal: Signal, subject: string, metric: string | null, 
+/**
+ * The branch, the job and the tags that its runs have.
+ */
+place: { [key in string]: string }, };
+
+export type TrendPoint = { value: number, level: number, 
+/**
+ * The normal band: p05 to p95 of the runs at this level.
+ */
+low: number, high: number, run_id: RunId, source: string, commit: string | null, commit_url: string | null, time: Time, url: string | null, };
+
+export type Triage = { state: TriageState, note: string | null, 
+/**
+ * To a ticket or a fix.
+ */
+link: string | null, };
 
 export type TriageState = "open" | "acknowledged" | "expected" | "false_alarm" | "fixed";
 
-export type TriagedFinding = { triage: TriageState, triage_note: string | null, 
+export type TriagedFinding = { triage: TriageState, triage_note: string | null, triage_link: string | null, 
 /**
  * Derived from content, so it is the same on every machine.
  */
@@ -697,6 +887,10 @@ group: string, recovered: boolean, before: number | null, after: number | null,
  * Percent of `before` for a benchmark, points for a share or a rate. None from zero or nothing.
  */
 delta: number | null, 
+/**
+ * The 95% interval of `delta`, for a step in a benchmark's history.
+ */
+interval: [number, number] | null, 
 /**
  * The size of the change as it is shown: `+23.2%`, `+5.5 pt`.
  */
@@ -756,10 +950,17 @@ export type Operations = {
   status: { takes: Record<string, never>, gives: WorkspaceStatus },
   demo: { takes: Record<string, never>, gives: Demo },
   import: { takes: { request: ImportRequest }, gives: ImportReport },
+  preview_table: { takes: { path: string, options: TableOptions }, gives: TablePreview },
   runs: { takes: Record<string, never>, gives: Array<RunInfo> },
   remove_runs: { takes: { selections: Array<Selection> }, gives: Removal },
   compare: { takes: { request: CompareRequest }, gives: Comparison },
   scan: { takes: { request: ScanRequest }, gives: Scanned },
+  series: { takes: { search: string }, gives: Array<SeriesEntry> },
+  trend: { takes: { of: TrendOf }, gives: Trend },
+  test_trend: { takes: { of: TrendOf, by: string | null }, gives: TestTrend },
+  rules: { takes: Record<string, never>, gives: Array<[string, Rule]> },
+  set_rule: { takes: { pattern: string, rule: Rule }, gives: null },
+  fetch_runs: { takes: { request: HarvestRequest }, gives: ImportReport },
   review: { takes: { request: ReviewRequest }, gives: Reviewed },
   stored_review: { takes: { pr: number, options: Array<string> }, gives: Reviewed },
   review_again: { takes: { pr: number, options: Array<string>, artifacts: boolean }, gives: Reviewed },
@@ -773,7 +974,7 @@ export type Operations = {
   findings: { takes: Record<string, never>, gives: Array<ListedFinding> },
   finding: { takes: { id: string }, gives: ChartedFinding },
   finding_markdown: { takes: { id: string }, gives: string },
-  triage: { takes: { id: string, triage: Triage }, gives: TriagedFinding },
+  triage: { takes: { ids: Array<string>, triage: Triage }, gives: Array<TriagedFinding> },
   views: { takes: Record<string, never>, gives: Array<View> },
   queries: { takes: Record<string, never>, gives: Array<LibraryEntry> },
   describe: { takes: { ask: Ask }, gives: SavedQuery },

@@ -35,6 +35,32 @@ export function dollars(usd: number): string {
 }
 
 export function size(bytes: number): string {
-  const power = Math.min(Math.max(Math.floor(Math.log10(bytes / 0.9995) / 3), 0), 4);
-  return `${Number((bytes / 1000 ** power).toPrecision(3))} ${["B", "kB", "MB", "GB", "TB"][power]}`;
+  return quantity(bytes, "B");
+}
+
+/** A value in a base unit, in the multiple that suits it, as `412 ms`. */
+export function quantity(value: number, unit: string, digits = 3): string {
+  const prefixes = unit === "s" ? ["n", "µ", "m", ""] : ["", "k", "M", "G", "T"];
+  const lowest = unit === "s" ? -3 : 0;
+  const fitting = value === 0 || unit === "%" ? 0 : Math.floor(Math.log10(Math.abs(value) / 0.9995) / 3);
+  const power = Math.min(Math.max(fitting, lowest), lowest + prefixes.length - 1);
+  const [number, prefix] = [Number((value / 1000 ** power).toPrecision(digits)), prefixes[power - lowest]];
+  if (unit === "%") return `${number}%`;
+  return /^(s|B|B\/s)$/.test(unit) ? `${number} ${prefix}${unit}` : `${number}${prefix} ${unit}`.trim();
+}
+
+/** As `arch=arm64, job=nightly`. */
+export function tagged(tags: Record<string, string | undefined>): string {
+  return Object.entries(tags)
+    .map(([key, value]) => `${key}=${value}`)
+    .join(", ");
+}
+
+/** The reverse. A word without a value is a tag whose value is empty, which no run has. */
+export function tagsOf(text: string): Record<string, string> {
+  const pairs = text
+    .split(",")
+    .filter((pair) => pair.trim() !== "")
+    .map((pair) => pair.split(/=(.*)/));
+  return Object.fromEntries(pairs.map(([key = "", value = ""]) => [key.trim(), value.trim()]));
 }

@@ -6,7 +6,7 @@ import { Button } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
-import { capitalised, count, shortCommit } from "../controls/words";
+import { capitalised, count, shortCommit, tagsOf } from "../controls/words";
 import { FindingCard } from "../findings/FindingCard";
 import { FindingRow } from "../findings/FindingRow";
 import { go } from "../shell/route";
@@ -22,6 +22,8 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
   const picked = useShared(sides);
   const names = useId();
   const [by_share, setByShare] = useState(false);
+  const [is_history, setIsHistory] = useState(false);
+  const [tags, setTags] = useState("");
   const comparing = useAction("compare");
   const outcome = useShared(latest);
   const labels = runs.flatMap((run) => run.label ?? []);
@@ -30,11 +32,18 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
   return (
     <section className="card" aria-label="Compare">
       <form
-        className="card-head"
+        className="card-head wrapping"
         onSubmit={(event) => {
           event.preventDefault();
           const [request, card] = [
-            { ...picked, save: false, with_noise: false, by_share },
+            {
+              ...picked,
+              save: false,
+              with_noise: false,
+              by_share,
+              is_history,
+              tags: is_history ? tagsOf(tags) : {},
+            },
             event.currentTarget,
           ];
           const show = (comparison: Comparison): void => {
@@ -52,13 +61,24 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
             Shares alone
           </label>
         )}
+        <label className="field muted" title="Judge the new side against a branch's runs">
+          <input
+            type="checkbox"
+            checked={is_history}
+            onChange={({ target }) => setIsHistory(target.checked)}
+          />
+          Against history
+        </label>
+        {is_history && (
+          <Field label="Tags" size={10} placeholder="optional" value={tags} onChange={setTags} />
+        )}
         {SIDES.map((side) => {
           const [selection, chosen] = [picked[side], pickedRuns(picked[side])];
           const only = chosen.length === 1 ? runs.find((run) => run.run_id === chosen[0])?.source : undefined;
           return (
             <Field
               key={side}
-              label={capitalised(side)}
+              label={is_history && side === "base" ? "Branch" : capitalised(side)}
               list={names}
               size={20}
               placeholder={chosen.length > 0 ? (only ?? count(chosen.length, "run")) : "label, commit or run"}

@@ -1,17 +1,22 @@
 import "./data.css";
 import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
+import { useShared } from "../api/shared";
 import { Empty } from "../controls/Empty";
 import { FailureNote } from "../controls/FailureNote";
+import { ScanForm } from "../findings/ScanForm";
 import { CacheCard } from "./CacheCard";
 import { CompareCard } from "./CompareCard";
 import { ImportCard } from "./ImportCard";
+import { mappedTable } from "./importing";
 import { MirrorCard } from "./MirrorCard";
 import { RunsCard } from "./RunsCard";
 import { Schema } from "./Schema";
+import { TableMapper } from "./TableMapper";
 
-export function DataPlace(): ReactElement {
+export function DataPlace({ item }: { item?: string }): ReactElement {
   const { data: runs, error } = useRead("runs", {});
+  const table = useShared(mappedTable);
   return (
     <>
       <section className="pane" aria-label="Data">
@@ -21,16 +26,18 @@ export function DataPlace(): ReactElement {
         <div className="scroll">
           <div className="page">
             <ImportCard />
+            {table && <TableMapper key={table} path={table} />}
             <FailureNote failure={error} />
             {runs?.length === 0 && (
               <Empty title="No runs yet">Import the results of two runs, then compare them here.</Empty>
             )}
             {runs && runs.length > 0 && (
               <>
-                <RunsCard runs={runs} />
+                <RunsCard key={item} runs={runs} sought={item} />
                 <CompareCard runs={runs} />
               </>
             )}
+            <ScanForm />
             <CacheCard />
             <MirrorCard />
           </div>

@@ -4,7 +4,7 @@ import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { capitalised } from "../controls/words";
-import { details, importPaths, lastImport, pickAndImport } from "./importing";
+import { details, importPaths, lastImport, pickAndImport, pickTable } from "./importing";
 import { Listing } from "./Listing";
 
 const DETAILS = ["label", "commit", "branch", "job"] as const;
@@ -21,6 +21,7 @@ export function ImportCard(): ReactElement {
         <span className="muted clip grow">Drop benchmark results, profiles or test reports anywhere</span>
         <Button onClick={() => void pickAndImport(false)}>Import files…</Button>
         <Button onClick={() => void pickAndImport(true)}>Import a folder…</Button>
+        <Button onClick={() => void pickTable()}>Preview a table…</Button>
       </div>
       <div className="card-body">
         <div className="row">
@@ -39,7 +40,7 @@ export function ImportCard(): ReactElement {
           <Field
             label="Address"
             size={44}
-            placeholder="http://localhost:6060/debug/pprof/profile?seconds=30"
+            placeholder="https://…/data.js, or a Go server's /debug/pprof/profile"
             value={address}
             onChange={(value) => setAddress(value.trim())}
           />

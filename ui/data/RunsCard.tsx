@@ -8,7 +8,6 @@ import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { capitalised, count, minute, shortCommit } from "../controls/words";
 import { Picture } from "../review/Picture";
-import { go } from "../shell/route";
 import { Table } from "../sql/Table";
 import { pickedRuns, SIDES, sides, toggleRun } from "./sides";
 
@@ -24,19 +23,10 @@ const COLUMNS = [
   { name: "", width: 46 },
 ];
 
-const isScanned = ({ format, signal, commit_sha }: RunInfo): boolean =>
-  format === "clickhouse-metrics" ||
-  format === "clickhouse-perf-py" ||
-  (signal === "profile" && commit_sha !== null);
-
-export function RunsCard({ runs }: { runs: RunInfo[] }): ReactElement {
+export function RunsCard({ runs, sought = "" }: { runs: RunInfo[]; sought?: string }): ReactElement {
   const picked = useShared(sides);
-  const [search, setSearch] = useState("");
+  const [search, setSearch] = useState(sought);
   const [viewed, setViewed] = useState<RunInfo | null>(null);
-  const scanning = useAction(
-    "scan",
-    ({ findings }) => findings.length > 0 && go({ place: "findings", item: findings[0]?.id }),
-  );
   const [doomed, setDoomed] = useState<RunInfo | null>(null);
   const remove = useAction("remove_runs", () => setDoomed(null));
   const words = (run: RunInfo): string =>
@@ -86,9 +76,6 @@ export function RunsCard({ runs }: { runs: RunInfo[] }): ReactElement {
           value={search}
           onChange={(event) => setSearch(event.target.value)}
         />
-        {runs.some(isScanned) && (
-          <Button onClick={() => scanning.mutate({ request: { tags: {} } })}>Scan</Button>
-        )}
         <ExportButton what={{ kind: "runs" }}>Export CSV</ExportButton>
       </div>
       {doomed && (
@@ -102,8 +89,7 @@ export function RunsCard({ runs }: { runs: RunInfo[] }): ReactElement {
           </Button>
         </div>
       )}
-      <FailureNote failure={remove.error ?? scanning.error} />
-      {scanning.data && <p className="card-body">{scanning.data.summary}</p>}
+      <FailureNote failure={remove.error} />
       <Table label="Stored runs" columns={COLUMNS} records={shown} cells={cells} />
       {viewed && <Picture run={viewed.run_id} name={viewed.source} />}
     </section>

@@ -3,7 +3,7 @@ import { useEffect, useState } from "react";
 import { asFailure, call, pick } from "../api/client";
 import { workspaceChanged } from "../api/hooks";
 import { Shared } from "../api/shared";
-import type { Failure, ImportReport } from "../api/types";
+import type { Failure, ImportReport, TableOptions } from "../api/types";
 import { go } from "../shell/route";
 
 /** What the next import is marked with, whether it is picked or dropped. */
@@ -11,7 +11,10 @@ export const details = new Shared({ label: "", commit: "", branch: "", job: "" }
 
 export const lastImport = new Shared<{ report?: ImportReport; failure?: Failure }>({});
 
-export async function importPaths(paths: string[]): Promise<void> {
+/** The table whose columns are being mapped. */
+export const mappedTable = new Shared<string | null>(null);
+
+export async function importPaths(paths: string[], table?: TableOptions): Promise<void> {
   if (paths.length === 0) return;
   go({ place: "data" });
   lastImport.set({});
@@ -19,8 +22,15 @@ export async function importPaths(paths: string[]): Promise<void> {
     value.trim() ? [[name, value.trim()]] : [],
   );
   try {
-    const request = { paths, format: null, details: { ...Object.fromEntries(given), tags: {} } };
-    lastImport.set({ report: await call("import", { request }) });
+    const request = {
+      paths,
+      table,
+      format: table ? "table" : null,
+      details: { ...Object.fromEntries(given), tags: {} },
+    };
+    const report = await call("import", { request });
+    lastImport.set({ report });
+    mappedTable.set(report.tables[0] ?? null);
   } catch (thrown) {
     lastImport.set({ failure: asFailure(thrown) });
   }
@@ -42,4 +52,9 @@ export function useDroppedFiles(): boolean {
     return () => void listening.then((stop) => stop());
   }, []);
   return isOver;
+}
+
+export async function pickTable(): Promise<void> {
+  const [path] = await pick(false);
+  if (path) mappedTable.set(path);
 }

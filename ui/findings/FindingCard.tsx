@@ -1,22 +1,15 @@
 import "./findings.css";
 import { type ReactElement, type ReactNode, useState } from "react";
 import { useAction } from "../api/hooks";
-import type { Chart, TriagedFinding, TriageState } from "../api/types";
+import type { Chart, TriagedFinding } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
+import { WebLink } from "../controls/WebLink";
 import { capitalised } from "../controls/words";
 import { ProfileView } from "../profiles/ProfileView";
 import { FindingChart } from "./FindingChart";
-import { tone } from "./grouping";
-
-const STATES: [TriageState, string][] = [
-  ["open", "Open"],
-  ["acknowledged", "Acknowledged"],
-  ["expected", "Expected"],
-  ["false_alarm", "False alarm"],
-  ["fixed", "Fixed"],
-];
+import { STATES, tone } from "./grouping";
 
 type Props = { finding: TriagedFinding; chart: Chart | undefined; canTriage?: boolean; actions?: ReactNode };
 
@@ -39,6 +32,7 @@ export function FindingCard({ finding, chart, canTriage, actions }: Props): Reac
           {capitalised(finding.change)} {finding.delta_text}
         </strong>
         <span className="muted optional">{finding.levels_text}</span>
+        {finding.recovered && <span className="badge">Recovered</span>}
         {finding.tags.data === "simulated" && <span className="badge">Simulated</span>}
         <span className="grow" />
         {canTriage && (
@@ -46,7 +40,9 @@ export function FindingCard({ finding, chart, canTriage, actions }: Props): Reac
             label="Triage"
             value={finding.triage}
             options={STATES}
-            onChange={(state) => triage.mutate({ id: finding.id, triage: { state, note: null } })}
+            onChange={(state) =>
+              triage.mutate({ ids: [finding.id], triage: { state, note: null, link: null } })
+            }
           />
         )}
         {actions}
@@ -58,7 +54,17 @@ export function FindingCard({ finding, chart, canTriage, actions }: Props): Reac
           {finding.evidence.map(({ check, effect, detail }) => (
             <div key={check + detail}>
               <dt className={effects[effect]}>{capitalised(effect)}</dt>
-              <dd>{detail}</dd>
+              <dd>
+                {detail.split(/(https?:\/\/\S+)/).map((part) =>
+                  part.startsWith("http") ? (
+                    <WebLink key={part} url={part}>
+                      {part}
+                    </WebLink>
+                  ) : (
+                    part
+                  ),
+                )}
+              </dd>
             </div>
           ))}
         </dl>

@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import type { Chart, ChartSide } from "../api/types";
+import { Distributions } from "./Distributions";
 
 const HEIGHT = 168;
 const MARGIN = 10;
@@ -40,6 +41,7 @@ export function FindingChart({ chart, colour, summary }: Props): ReactElement {
           {changed_by}
         </text>
       </svg>
+      <Distributions chart={chart} height={HEIGHT} y={y} colour={colour} />
       <figcaption style={{ gridTemplateColumns: `${split}% ${100 - split}%` }}>
         <span className="clip" title={before.label}>
           {before.label}

@@ -1,12 +1,15 @@
-import type { ReactElement } from "react";
+import { type ReactElement, useState } from "react";
 import { call } from "../api/client";
 import { useAction, useRead } from "../api/hooks";
 import type { ListedFinding, TriagedFinding } from "../api/types";
 import { Button } from "../controls/Button";
 import { CopyButton } from "../controls/CopyButton";
 import { FailureNote } from "../controls/FailureNote";
-import { capitalised, shortCommit } from "../controls/words";
+import { WebLink } from "../controls/WebLink";
+import { capitalised, shortCommit, tagged } from "../controls/words";
 import { go } from "../shell/route";
+import { TrendView } from "../trends/TrendView";
+import { BulkTriage } from "./BulkTriage";
 import { FindingCard } from "./FindingCard";
 import { FindingRow } from "./FindingRow";
 
@@ -15,20 +18,25 @@ type Props = { finding: TriagedFinding; others: ListedFinding[]; onSelect: (id: 
 const MOST_OTHERS = 8;
 
 export function FindingDetail({ finding, others, onSelect }: Props): ReactElement {
-  const { id, at, triage, triage_note } = finding;
+  const { id, at, triage, triage_note, triage_link } = finding;
+  const [isDecidingAll, setDecidingAll] = useState(false);
   const charted = useRead("finding", { id });
   const investigate = useAction("new_investigation", ({ name }) =>
     go({ place: "investigations", item: name }),
   );
   const annotate = useAction("triage");
-  const tags = Object.entries(finding.tags).map(([key, value]) => `${key}=${value}`);
+  const trend = charted.data?.chart.trend;
+  const remarks = [
+    { name: "Note", key: "note", text: triage_note, hint: "Why you decided so. It is kept in triage.toml" },
+    { name: "Link", key: "link", text: triage_link, hint: "To a ticket or a fix" },
+  ];
   const facts = {
     Verdict: finding.verdict,
     Confidence: capitalised(finding.confidence),
     "Next step": finding.next_step,
     Compared: finding.compared,
     Commits: at.range && `${shortCommit(at.range.from)}..${shortCommit(at.range.to)}`,
-    Where: tags.join(", "),
+    Where: tagged(finding.tags),
   };
   return (
     <section className="pane" aria-label="Finding">
@@ -60,22 +68,29 @@ export function FindingDetail({ finding, others, onSelect }: Props): ReactElemen
                   </div>
                 ),
             )}
-            <div>
-              <dt>Note</dt>
-              <dd>
-                <input
-                  key={triage_note}
-                  className="input"
-                  aria-label="Triage note"
-                  placeholder="Why you decided so. It is kept in triage.toml"
-                  defaultValue={triage_note ?? ""}
-                  onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
-                  onBlur={({ target: { value: note } }) =>
-                    note !== (triage_note ?? "") && annotate.mutate({ id, triage: { state: triage, note } })
-                  }
-                />
-              </dd>
-            </div>
+            {remarks.map(({ name, key, text, hint }) => (
+              <div key={key}>
+                <dt>{name}</dt>
+                <dd className="row">
+                  <input
+                    key={text}
+                    className="input"
+                    aria-label={`Triage ${key}`}
+                    placeholder={hint}
+                    defaultValue={text ?? ""}
+                    onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
+                    onBlur={({ target: { value } }) =>
+                      value !== (text ?? "") &&
+                      annotate.mutate({
+                        ids: [id],
+                        triage: { state: triage, note: null, link: null, [key]: value },
+                      })
+                    }
+                  />
+                  {key === "link" && text && <WebLink url={text}>Open</WebLink>}
+                </dd>
+              </div>
+            ))}
           </dl>
           {others.length > 0 && (
             <div className="card related">
@@ -86,7 +101,15 @@ export function FindingDetail({ finding, others, onSelect }: Props): ReactElemen
                     the worst {MOST_OTHERS} of {others.length}
                   </span>
                 )}
+                <span className="grow" />
+                <Button onClick={() => setDecidingAll(true)}>Triage the group…</Button>
               </div>
+              {isDecidingAll && (
+                <BulkTriage
+                  ids={[id, ...others.map((other) => other.finding.id)]}
+                  onDone={() => setDecidingAll(false)}
+                />
+              )}
               {others.slice(0, MOST_OTHERS).map((other) => (
                 <FindingRow
                   key={other.finding.id}
@@ -96,6 +119,14 @@ export function FindingDetail({ finding, others, onSelect }: Props): ReactElemen
                 />
               ))}
             </div>
+          )}
+          {trend && (
+            <section className="card" aria-label="History">
+              <div className="card-head">
+                <h2>History</h2>
+              </div>
+              <TrendView of={trend} finding={id} />
+            </section>
           )}
         </div>
       </div>

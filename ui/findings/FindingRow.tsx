@@ -5,11 +5,20 @@ import { tone } from "./grouping";
 
 type Props = { finding: TriagedFinding; spark?: number[]; isSelected: boolean; onSelect: () => void };
 
+const KINDS: Partial<Record<TriagedFinding["kind"], string>> = {
+  drift: "Drift",
+  noise_rise: "Noise",
+  job_failing: "Job",
+  mass_failure: "Whole run",
+  slower: "Test time",
+};
+
 export function FindingRow({ finding, spark, isSelected, onSelect }: Props): ReactElement {
   const { signal, metric, change, severity, triage } = finding;
   const facts = [
-    signal === "benchmark" && metric !== "time" ? capitalised(metric) : capitalised(signal),
+    KINDS[finding.kind] ?? capitalised(signal === "benchmark" && metric !== "time" ? metric : signal),
     change === "regression" ? severity : change,
+    ...(finding.recovered ? ["recovered"] : []),
     ...(triage === "open" ? [] : [triage.replace("_", " ")]),
   ];
   return (

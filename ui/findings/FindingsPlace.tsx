@@ -1,5 +1,5 @@
 import { type ReactElement, useState } from "react";
-import { useRead } from "../api/hooks";
+import { useAction, useRead } from "../api/hooks";
 import type { Signal } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
@@ -8,6 +8,7 @@ import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { count } from "../controls/words";
 import { go } from "../shell/route";
+import { BulkTriage } from "./BulkTriage";
 import { FindingDetail } from "./FindingDetail";
 import { inboxRows } from "./grouping";
 import { Inbox } from "./Inbox";
@@ -17,6 +18,17 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
   const [state, setState] = useState<"open" | "closed" | "all">("open");
   const [signal, setSignal] = useState<Signal | "all">("all");
   const [search, setSearch] = useState("");
+  const [isDecidingAll, setDecidingAll] = useState(false);
+  const scanning = useAction("scan");
+  const scan = (
+    <Button
+      disabled={scanning.isPending}
+      onClick={() => scanning.mutate({ request: { tags: {}, base_tags: {} } })}
+    >
+      Scan
+    </Button>
+  );
+  const scanned = scanning.error?.message ?? scanning.data?.summary;
 
   if (!all) {
     return (
@@ -32,9 +44,17 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
       </Button>
     );
     return (
-      <Empty title="No findings yet" actions={toData}>
-        Import benchmark results, profiles or test reports, and compare two of them. What changed appears
-        here, worst first.
+      <Empty
+        title="No findings yet"
+        actions={
+          <>
+            {toData}
+            {scan}
+          </>
+        }
+      >
+        Import benchmark results, profiles or test reports, then scan their history or compare two of them.
+        What changed appears here, worst first. {scanned}
       </Empty>
     );
   }
@@ -45,7 +65,8 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
       (signal === "all" || finding.signal === signal) &&
       finding.summary.toLowerCase().includes(search.toLowerCase()),
   );
-  const selected = (all.find(({ finding }) => finding.id === item) ?? shown[0])?.finding;
+  const asked = all.find(({ finding }) => finding.id === item);
+  const selected = (asked ?? shown[0])?.finding;
   const together = all.filter(({ finding }) => finding.at.range && finding.group === selected?.group);
   const select = (id: string): void => go({ place: "findings", item: id });
   return (
@@ -82,11 +103,26 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
           />
         </div>
         <Inbox rows={inboxRows(shown)} selected={selected?.id} onSelect={select} />
+        {item && !asked && !scanning.isPending && (
+          <p className="caution">That finding is not in the inbox. A scan adds it, unless a rule mutes it.</p>
+        )}
+        {isDecidingAll && (
+          <BulkTriage ids={shown.map(({ finding }) => finding.id)} onDone={() => setDecidingAll(false)} />
+        )}
+        {scanned && (
+          <p className="card-foot muted" role="status">
+            {scanned}
+          </p>
+        )}
         <div className="card-foot">
           <span className="muted grow">
             {shown.length < all.length && `${shown.length} of `}
             {count(all.length, "finding")}
           </span>
+          {scan}
+          <Button title="Decide on all that are shown" onClick={() => setDecidingAll(true)}>
+            Triage…
+          </Button>
           <ExportButton what={{ kind: "findings", findings: shown.map(({ finding }) => finding) }}>
             Export CSV
           </ExportButton>

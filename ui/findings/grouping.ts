@@ -1,5 +1,13 @@
-import type { Change, ListedFinding } from "../api/types";
+import type { Change, ListedFinding, TriageState } from "../api/types";
 import { day, shortCommit } from "../controls/words";
+
+export const STATES: [TriageState, string][] = [
+  ["open", "Open"],
+  ["acknowledged", "Acknowledged"],
+  ["expected", "Expected"],
+  ["false_alarm", "False alarm"],
+  ["fixed", "Fixed"],
+];
 
 export type InboxRow = { key: string; heading: string } | { key: string; listed: ListedFinding };
 
@@ -21,11 +29,12 @@ function heading(group: ListedFinding[]): string {
   const first = group[0]?.finding;
   if (!first) return "";
   const { commit, range, time } = first.at;
+  if (!commit && /^(run|tests on) /.test(first.group)) return day(time);
   if (!commit || !range) return first.compared;
   const worse = group.filter(({ finding }) => finding.change === "regression");
   const signals = new Set(worse.map(({ finding }) => finding.signal)).size;
   const agreement = signals > 1 ? [`${signals === 2 ? "two" : "three"} signals agree`] : [];
-  return [shortCommit(commit), day(time), ...agreement].join(" · ");
+  return [shortCommit(first.group.split("..")[1] ?? commit), day(time), ...agreement].join(" · ");
 }
 
 export function tone(change: Change): "worse" | "better" | "neutral" {

@@ -8,6 +8,7 @@ import { ExportButton } from "../controls/ExportButton";
 import { ProfileCell } from "../profiles/ProfileCell";
 import { ReviewCell } from "../review/ReviewCell";
 import { go } from "../shell/route";
+import { TrendCell } from "../trends/TrendCell";
 import { type Draft, type KeyedCell, keyed } from "./draft";
 import { FindingsCell } from "./FindingsCell";
 import { ProseCell } from "./ProseCell";
@@ -18,6 +19,10 @@ const BLANK_CELLS: [string, Cell][] = [
   ["Prose", { kind: "prose", text: "" }],
   ["SQL", { kind: "sql", name: null, sql: "", options: [] }],
   ["Findings", { kind: "findings", findings: [], options: [] }],
+  [
+    "Trend",
+    { kind: "trend", of: { signal: "benchmark", subject: "", metric: null, place: {} }, options: [] },
+  ],
   ["Profile", { kind: "profile", base: "", new: "", options: [] }],
 ];
 
@@ -98,6 +103,7 @@ export function Notebook({ name, draft }: { name: string; draft: Draft }): React
                 {cell.kind === "prose" && <ProseCell cell={cell} {...shared} />}
                 {cell.kind === "sql" && <SqlCell cell={cell} {...shared} />}
                 {cell.kind === "profile" && <ProfileCell cell={cell} {...shared} />}
+                {cell.kind === "trend" && <TrendCell cell={cell} {...shared} />}
                 {cell.kind === "review" && <ReviewCell cell={cell} {...shared} />}
                 {cell.kind === "findings" && <FindingsCell cell={cell} {...shared} />}
                 <div className="cell-tools">

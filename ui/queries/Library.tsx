@@ -11,6 +11,8 @@ export const ENGINES = {
   bigquery: "BigQuery",
   clickhouse: "ClickHouse",
   "perf-ci": "Performance dashboard",
+  github: "GitHub Actions",
+  prow: "Prow",
   pyroscope: "Pyroscope",
   zstack: "ZStack",
 };

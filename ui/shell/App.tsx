@@ -12,6 +12,7 @@ import { keepAllDrafts } from "../investigations/drafts";
 import { InvestigationsPlace } from "../investigations/InvestigationsPlace";
 import { QueriesPlace } from "../queries/QueriesPlace";
 import { SourcesPlace } from "../sources/SourcesPlace";
+import { TrendsPlace } from "../trends/TrendsPlace";
 import { Palette } from "./Palette";
 import { go, PLACES, route } from "./route";
 import { Sidebar } from "./Sidebar";
@@ -19,6 +20,7 @@ import { StatusBar } from "./StatusBar";
 
 const VIEWS = {
   findings: FindingsPlace,
+  trends: TrendsPlace,
   investigations: InvestigationsPlace,
   queries: QueriesPlace,
   data: DataPlace,

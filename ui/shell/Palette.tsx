@@ -29,6 +29,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
   };
   const create = useAction("new_investigation", ({ name }) => show({ place: "investigations", item: name }));
   const demo = useAction("demo", () => show({ place: "findings" }));
+  const scan = useAction("scan", ({ findings }) => show({ place: "findings", item: findings[0]?.id }));
   const queries = useRead("queries", {}, { follows: ["files_stamp"] }).data ?? [];
   const findings = useRead("findings", {}).data ?? [];
   const investigations = useRead("investigations", {}, { follows: ["files_stamp"] }).data ?? [];
@@ -51,6 +52,11 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
       },
       { key: "files", words: "Import files…", act: importing(false) },
       { key: "folder", words: "Import a folder…", act: importing(true) },
+      {
+        key: "scan",
+        words: "Scan the history",
+        act: () => scan.mutate({ request: { tags: {}, base_tags: {} } }),
+      },
       { key: "demo", words: "Load the simulated demo", act: () => demo.mutate({}) },
     ],
     Investigations: investigations.map(({ name, title }) => ({
@@ -92,7 +98,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
           onValueChange={setSearch}
           placeholder="Find a command, query, finding or investigation"
         />
-        <FailureNote failure={create.error ?? demo.error} />
+        <FailureNote failure={create.error ?? demo.error ?? scan.error} />
         <Command.List>
           <Command.Empty>Nothing matches.</Command.Empty>
           {Object.entries(groups).map(([heading, entries]) => {

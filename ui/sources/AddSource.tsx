@@ -10,7 +10,7 @@ import { useFields } from "../controls/useFields";
 export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
   const [kind, setKind] = useState<SourceKind>("bigquery");
   const [typed, field] = useFields(
-    { name: "", project: "", user: "", url: "", artifacts: "", tenant: "" },
+    { name: "", project: "", user: "", url: "", artifacts: "", tenant: "", repo: "", bucket: "" },
     (value) => value.trim(),
   );
   const adding = useAction("add_source", onClose);
@@ -22,6 +22,8 @@ export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
     project: (kind === "bigquery" && typed.project) || null,
     user: (hasUser && typed.user) || null,
     tenant: (isProfiler && typed.tenant) || null,
+    repo: (kind === "github" && typed.repo) || null,
+    bucket: (kind === "prow" && typed.bucket) || null,
     location: null,
     auth: null,
     artifacts_url: (kind === "perf-ci" && typed.artifacts) || null,
@@ -51,6 +53,8 @@ export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
             options={[
               ["bigquery", "BigQuery"],
               ["clickhouse", "ClickHouse"],
+              ["github", "GitHub Actions"],
+              ["prow", "Prow"],
               ["perf-ci", "Performance dashboard"],
               ["pyroscope", "Pyroscope"],
               ["zstack", "ZStack"],
@@ -59,6 +63,10 @@ export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
           <Field label="Name" size={10} placeholder="ci" {...field("name")} />
           {kind === "bigquery" && (
             <Field label="Project" placeholder="the one that pays" {...field("project")} />
+          )}
+          {kind === "github" && <Field label="Repository" placeholder="owner/name" {...field("repo")} />}
+          {kind === "prow" && (
+            <Field label="Bucket" placeholder="test-platform-results" {...field("bucket")} />
           )}
           {isProfiler && <Field label="Tenant" size={10} placeholder="optional" {...field("tenant")} />}
           {hasUser && <Field label="User" size={10} placeholder="optional" {...field("user")} />}

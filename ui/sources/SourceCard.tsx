@@ -8,6 +8,7 @@ import { age } from "../controls/words";
 import { ENGINES } from "../queries/Library";
 import { FetchForm } from "./FetchForm";
 import { PyroscopeForm, ZStackForm } from "./ProfileForms";
+import { RunsForm } from "./RunsForm";
 
 type Panel = "sign in" | "fetch" | "remove" | null;
 
@@ -41,7 +42,9 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
         </Button>
         {kind !== "perf-ci" && <Button {...toggle("sign in")}>Sign in</Button>}
         {kind === "bigquery" && <Button {...toggle("fetch")}>Mirror CI data</Button>}
-        {(kind === "pyroscope" || kind === "zstack") && <Button {...toggle("fetch")}>Fetch</Button>}
+        {["pyroscope", "zstack", "github", "prow"].includes(kind) && (
+          <Button {...toggle("fetch")}>Fetch</Button>
+        )}
         <Button {...toggle("remove")}>Remove</Button>
       </div>
       {!trusted && (
@@ -93,6 +96,9 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
       {panel === "fetch" && kind === "bigquery" && <FetchForm source={name} />}
       {panel === "fetch" && kind === "pyroscope" && <PyroscopeForm source={name} />}
       {panel === "fetch" && kind === "zstack" && <ZStackForm source={name} />}
+      {panel === "fetch" && (kind === "github" || kind === "prow") && (
+        <RunsForm source={name} isProw={kind === "prow"} />
+      )}
     </section>
   );
 }

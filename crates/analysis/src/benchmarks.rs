@@ -9,26 +9,26 @@ use driftbook_model::{
 };
 
 use crate::{
-    Comparison, Subject, Thresholds,
-    draft::{Draft, Judgement, Level},
+    Comparison, Rule, Rules, Subject, Thresholds,
+    draft::{Draft, Judgement, Level, direction},
     pairing::{Pair, tag_values},
-    stats::{Median, false_discovery_rates, least_p, mann_whitney, samples_needed},
-    thresholds::{reaches, tidy},
+    stats::{Median, false_discovery_rates, least_p, mann_whitney, median, samples_needed},
+    thresholds::{percent, reaches},
 };
 
 /// One measure's samples on one side.
-struct Pool<'a> {
-    runs: Vec<(&'a RunInfo, &'a Series)>,
+pub(crate) struct Pool<'a> {
+    pub runs: Vec<(&'a RunInfo, &'a Series)>,
     values: Vec<f64>,
     median: Median,
 }
 
-fn pools<'a>(runs: &[&'a Run]) -> BTreeMap<&'a Measure, Pool<'a>> {
+pub(crate) fn pools<'a>(runs: &[&'a Run]) -> BTreeMap<&'a Measure, Pool<'a>> {
     let mut by_measure = BTreeMap::<_, Vec<_>>::new();
     for run in runs {
         let Measurements::Benchmarks(all) = &run.data else { continue };
         for series in all {
-            by_measure.entry(&series.measure).or_default().push((&run.info, series));
+            by_measure.entry(&*series.measure).or_default().push((&run.info, series));
         }
     }
     let pool = |runs: Vec<(&'a RunInfo, &'a Series)>| {
@@ -36,6 +36,18 @@ fn pools<'a>(runs: &[&'a Run]) -> BTreeMap<&'a Measure, Pool<'a>> {
         Some(Pool { median: Median::of(&values)?, runs, values })
     };
     by_measure.into_iter().filter_map(|(measure, runs)| Some((measure, pool(runs)?))).collect()
+}
+
+impl Pool<'_> {
+    fn has_summaries(&self) -> bool {
+        self.runs.iter().any(|(_, series)| series.is_summary)
+    }
+
+    /// A summary stands for its whole run, so beside one the other runs count once each too.
+    fn by_run(self) -> Self {
+        let values: Vec<_> = self.runs.iter().map(|(_, series)| median(&series.values)).collect();
+        Self { median: Median::of(&values).unwrap_or(self.median), values, ..self }
+    }
 }
 
 /// What testing a difference showed.
@@ -57,18 +69,27 @@ struct Contrast<'a> {
     base: Pool<'a>,
     new: Pool<'a>,
     test: Test,
+    rule: Rule,
 }
 
 /// Whether there were any runs to compare.
-pub(crate) fn compare(pairs: &[Pair], thresholds: &Thresholds, into: &mut Comparison) -> bool {
+pub(crate) fn compare(
+    pairs: &[Pair],
+    thresholds: &Thresholds,
+    rules: &Rules,
+    into: &mut Comparison,
+) -> bool {
     let mut contrasts = Vec::new();
     for pair in pairs {
         let (mut base, new) = (pools(&pair.base), pools(&pair.new));
         list_one_sided(&base, &new, into);
         for (measure, new) in new {
             let Some(base) = base.remove(measure) else { continue };
+            let is_summarised = base.has_summaries() || new.has_summaries();
+            let [base, new] =
+                [base, new].map(|pool| if is_summarised { pool.by_run() } else { pool });
             let test = test(&base, &new, thresholds.alpha);
-            contrasts.push(Contrast { pair, measure, base, new, test });
+            contrasts.push(Contrast { pair, measure, base, new, test, rule: rules.of(measure) });
         }
     }
 
@@ -94,9 +115,13 @@ pub(crate) fn compare(pairs: &[Pair], thresholds: &Thresholds, into: &mut Compar
         std::ptr::eq(one.pair, other.pair) && one.measure.benchmark == other.measure.benchmark
     };
     for siblings in contrasts.chunk_by(same_benchmark) {
-        for contrast in siblings.iter().filter(|contrast| contrast.reaches(thresholds.min_effect)) {
-            let draft = contrast.draft(siblings, p_values.len(), thresholds);
-            into.findings.push(draft.finish(contrast.pair));
+        for contrast in siblings {
+            let thresholds = contrast.rule.over(thresholds);
+            if contrast.reaches(thresholds.min_effect) {
+                into.findings.push(
+                    contrast.draft(siblings, p_values.len(), &thresholds).finish(contrast.pair),
+                );
+            }
         }
     }
     !pairs.is_empty()
@@ -141,8 +166,7 @@ fn test(base: &Pool, new: &Pool, alpha: f64) -> Test {
 impl<'a> Contrast<'a> {
     /// Of the base's median. Infinite from zero.
     fn percent(&self) -> f64 {
-        let (before, after) = (self.base.median.value, self.new.median.value);
-        if before == after { 0.0 } else { tidy((after - before) / before.abs() * 100.0) }
+        percent(self.base.median.value, self.new.median.value)
     }
 
     fn reaches(&self, threshold: f64) -> bool {
@@ -159,11 +183,10 @@ impl<'a> Contrast<'a> {
 
     fn direction(&self) -> Change {
         let mut runs = self.new.runs.iter().chain(&self.base.runs);
-        match runs.find_map(|(_, series)| series.higher_is_better) {
-            Some(higher) if higher == (self.percent() > 0.0) => Change::Improvement,
-            Some(_) => Change::Regression,
-            None => Change::Changed,
-        }
+        direction(
+            self.rule.higher_is_better(runs.find_map(|(_, series)| series.higher_is_better)),
+            self.percent() > 0.0,
+        )
     }
 
     fn delta_text(&self) -> String {
@@ -179,7 +202,7 @@ impl<'a> Contrast<'a> {
 
     fn draft(&self, siblings: &[Self], tests: usize, thresholds: &Thresholds) -> Draft<'a> {
         let Measure { benchmark, metric, unit } = self.measure;
-        let checks = [self.intervals(), self.between_runs(), self.machines()];
+        let checks = [self.intervals(), self.between_runs(), self.machines(), self.summaries()];
         let evidence: Vec<_> = (self.significance(tests, thresholds.alpha).into_iter())
             .chain([self.effect(thresholds)])
             .chain(checks.into_iter().flatten())
@@ -199,12 +222,7 @@ impl<'a> Contrast<'a> {
         Draft {
             signal: Signal::Benchmark,
             subject: benchmark.to_string(),
-            title: benchmark
-                .name
-                .strip_prefix("Benchmark")
-                .filter(|rest| !rest.is_empty())
-                .unwrap_or(&benchmark.name)
-                .into(),
+            title: benchmark.title().into(),
             identity: vec![&benchmark.scope, &benchmark.name],
             metric,
             unit,
@@ -256,7 +274,7 @@ impl<'a> Contrast<'a> {
                     ),
                     _ => (
                         "A real change, in a metric with no known better direction.",
-                        "Declare the direction in the results, as in: Unit hits/op better=higher",
+                        "Say which way is better: driftbook rule NAME --better lower",
                     ),
                 };
                 (self.direction(), confidence, verdict, next_step.into())
@@ -345,6 +363,13 @@ impl<'a> Contrast<'a> {
         Some(Evidence::weighed("between_runs", beyond * 2 > new.len(), detail))
     }
 
+    fn summaries(&self) -> Option<Evidence> {
+        let detail =
+            "A file gives a summary in place of its samples, so each run counts as one value";
+        (self.base.has_summaries() || self.new.has_summaries())
+            .then(|| Evidence::new("samples", Effect::Missing, detail))
+    }
+
     fn machines(&self) -> Option<Evidence> {
         let (base, new) = (tag_values(&self.pair.base), tag_values(&self.pair.new));
         let difference = |key: &str| {
@@ -353,7 +378,7 @@ impl<'a> Contrast<'a> {
             (base != new).then(|| format!("{key} is {}, then {}", list(base), list(new)))
         };
         let differences: Vec<_> =
-            ["goos", "goarch", "cpu"].into_iter().filter_map(difference).collect();
+            ["goos", "goarch", "cpu", "cpus", "host"].into_iter().filter_map(difference).collect();
         let detail = format!("The machines differ: {}", differences.join("; "));
         (!differences.is_empty()).then(|| Evidence::new("same_machine", Effect::Weakens, detail))
     }

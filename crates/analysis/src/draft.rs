@@ -1,8 +1,10 @@
 //! What every detector's finding has in common: its id, its place in history, its summary.
 
+use std::ops::Range;
+
 use driftbook_model::{
     At, Change, Chart, ChartSide, CommitRange, Confidence, Digest, Evidence, Finding, FindingKind,
-    Point, RunInfo, Severity, Signal, short_commit, units::quantity,
+    Point, RunInfo, Severity, Signal, Tags, short_commit, units::quantity,
 };
 
 use crate::pairing::{Pair, in_brackets};
@@ -28,7 +30,7 @@ pub(crate) struct Draft<'a> {
     pub signal: Signal,
     pub subject: String,
     pub title: String,
-    /// What tells this subject from others that are shown by the same name.
+    /// What tells this subject from others that are shown by the same name. A history makes its own ids, and has none.
     pub identity: Vec<&'a str>,
     pub metric: &'a str,
     pub unit: &'a str,
@@ -44,21 +46,86 @@ pub(crate) struct Draft<'a> {
     pub evidence: Vec<Evidence>,
 }
 
+/// Where a finding stands, and what it is known by.
+pub(crate) struct Placement {
+    pub id: String,
+    pub at: At,
+    /// What its title needs to tell it from others of its subject.
+    pub variant: Tags,
+    /// Of the old side and the new.
+    pub labels: [String; 2],
+    pub tags: Tags,
+    /// Its group, should it have no range of commits.
+    pub group: String,
+}
+
+pub(crate) fn direction(higher_is_better: Option<bool>, rose: bool) -> Change {
+    match higher_is_better {
+        Some(higher) if higher == rose => Change::Improvement,
+        Some(_) => Change::Regression,
+        None => Change::Changed,
+    }
+}
+
+/// Its commit, else its time.
+pub(crate) fn name_of(run: &RunInfo) -> String {
+    run.commit_sha
+        .as_deref()
+        .map_or_else(|| run.order().0.to_minute(), |commit| short_commit(commit).into())
+}
+
+/// A change that most likely began with the run `first`, and may have with any of `plausible`.
+pub(crate) fn onset_at(runs: &[&RunInfo], first: usize, plausible: Range<usize>) -> At {
+    let to = runs[plausible.end - 1].commit_sha.as_ref();
+    let earliest = runs[plausible.start].commit_sha.as_ref();
+    let from = runs[..plausible.start]
+        .iter()
+        .rev()
+        .filter_map(|run| run.commit_sha.as_ref())
+        .find(|from| ![to, earliest].contains(&Some(from)));
+    At {
+        run_id: runs[first].run_id.clone(),
+        commit: runs[first].commit_sha.clone(),
+        time: runs[first].order().0,
+        range: from.zip(to).map(|(from, to)| CommitRange { from: from.clone(), to: to.clone() }),
+    }
+}
+
 impl Draft<'_> {
-    pub fn finish(mut self, pair: &Pair) -> (Finding, Chart) {
+    pub fn finish(self, pair: &Pair) -> (Finding, Chart) {
         let sides = pair.sides;
-        let variant = in_brackets(&pair.variant);
         let id = Digest::of("finding").and(&sides.id).and(self.signal.to_string());
-        let id = id.and_all(&self.identity).and(self.metric).and(self.unit).and(&variant).id();
-        let at = self.locate(pair);
+        let placement = Placement {
+            id: id
+                .and_all(&self.identity)
+                .and(self.metric)
+                .and(self.unit)
+                .and(in_brackets(&pair.variant))
+                .id(),
+            at: self.locate(pair),
+            variant: pair.variant.clone(),
+            labels: [sides.base.label.clone(), sides.new.label.clone()],
+            tags: pair.shared_tags(),
+            group: sides.id.clone(),
+        };
+        self.placed(placement)
+    }
+
+    pub fn placed(
+        mut self,
+        Placement { id, at, variant, labels, tags, group }: Placement,
+    ) -> (Finding, Chart) {
+        let variant = in_brackets(&variant);
+        let is_of_history = self.identity.is_empty();
         let since = at.commit.as_deref().map(|commit| format!(" at {}", short_commit(commit)));
+        let since = since.or_else(|| is_of_history.then(|| format!(" on {}", at.time.day())));
         let shown = |level: &Level| level.value.map_or("none".into(), |v| quantity(v, self.unit));
         let levels_text = format!("{} → {}", shown(&self.before), shown(&self.after));
         let mut chart = Chart::new(
             self.caption,
             self.unit,
-            self.chart_side(&sides.base.label, &self.before),
-            self.chart_side(&sides.new.label, &self.after),
+            self.chart_side(&labels[0], &self.before),
+            self.chart_side(&labels[1], &self.after),
         );
         let unchanged = self.after.points.iter().position(|(run, _)| run.run_id == at.run_id);
         chart.changed_at =
@@ -89,7 +156,7 @@ impl Draft<'_> {
             origin: "driftbook".into(),
             group: match &at.range {
                 Some(range) => format!("{}..{}", range.from, range.to),
-                None => sides.id.clone(),
+                None => group,
             },
             recovered: false,
             before: self.before.value,
@@ -97,9 +164,10 @@ impl Draft<'_> {
             delta: self.delta,
             delta_text: self.delta_text,
             levels_text,
-            compared: format!("{} → {}", sides.base.label, sides.new.label),
+            compared: labels.join(" → "),
             at,
-            tags: pair.shared_tags(),
+            tags,
+            interval: None,
             evidence: self.evidence,
         };
         (finding, chart)

@@ -1,10 +1,15 @@
 //! Runs in, findings out. Every function is pure: the same runs always give the same findings.
 
 mod benchmarks;
+mod changes;
+pub mod ci;
 mod draft;
+mod groups;
+pub mod history;
 mod pairing;
 mod profiles;
 pub mod review;
+mod rules;
 pub mod stats;
 mod test_results;
 mod thresholds;
@@ -15,12 +20,14 @@ use driftbook_model::{Chart, Error, Finding, Result, Signal};
 use serde::Serialize;
 use ts_rs::TS;
 
+pub use groups::regroup;
 pub use pairing::Side;
 use pairing::Sides;
 pub use profiles::{
     CheckItem, Difference, FlameFrame, FunctionRow, Neighbours, RegressionCheck, plain_check,
     scan as scan_profiles,
 };
+pub use rules::{Better, Rule, Rules};
 pub use thresholds::Thresholds;
 
 /// Everything that comparing two sides showed.
@@ -53,13 +60,18 @@ pub struct Subject {
 }
 
 /// Compares each signal that both sides have.
-pub fn compare(base: &Side, new: &Side, thresholds: &Thresholds) -> Result<Comparison> {
+pub fn compare(
+    base: &Side,
+    new: &Side,
+    thresholds: &Thresholds,
+    rules: &Rules,
+) -> Result<Comparison> {
     let sides = Sides::new(base, new);
     let mut comparison = Comparison { id: sides.id.clone(), ..Comparison::default() };
     comparison.notes.extend(sides.partial_runs());
     let [of_benchmarks, of_profiles, of_tests] = [Signal::Benchmark, Signal::Profile, Signal::Test]
         .map(|signal| sides.pairs(signal, &mut comparison.notes));
-    let paired = benchmarks::compare(&of_benchmarks, thresholds, &mut comparison)
+    let paired = benchmarks::compare(&of_benchmarks, thresholds, rules, &mut comparison)
         | profiles::compare(&of_profiles, thresholds, &mut comparison)
         | test_results::compare(&of_tests, thresholds, &mut comparison);
     if !paired {

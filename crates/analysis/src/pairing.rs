@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use driftbook_model::{Digest, Run, Signal, Tags, units::count};
+use driftbook_model::{Digest, Run, RunInfo, Signal, Tags, units::count};
 
 /// The runs on one side of a comparison, and what the user called them.
 pub struct Side {
@@ -20,7 +20,7 @@ impl Side {
         })
     }
 
-    fn in_order(&self, signal: Signal) -> Vec<&Run> {
+    pub(crate) fn in_order(&self, signal: Signal) -> Vec<&Run> {
         let mut runs: Vec<_> = self.runs.iter().filter(|run| run.info.signal == signal).collect();
         runs.sort_by_key(|run| run.info.order());
         runs
@@ -96,7 +96,13 @@ pub(crate) fn in_brackets(tags: &Tags) -> String {
 /// A run's tags, its job among them.
 fn tags(run: &Run) -> Tags {
     let job = run.info.job.clone().map(|job| ("job".to_owned(), job));
-    run.info.tags.clone().into_iter().chain(job).collect()
+    run.info
+        .tags
+        .clone()
+        .into_iter()
+        .chain(job)
+        .filter(|(key, _)| !RunInfo::NUMBERING_TAGS.contains(&key.as_str()))
+        .collect()
 }
 
 pub(crate) fn tag_values(runs: &[&Run]) -> BTreeMap<String, BTreeSet<String>> {

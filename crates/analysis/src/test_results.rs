@@ -10,18 +10,12 @@ use driftbook_model::{
 
 use crate::{
     Comparison, Subject, Thresholds,
+    ci::sippy::{EXTREME, LEAST_FAILURES, sippy},
     draft::{Draft, Judgement, Level},
     pairing::Pair,
     stats::{Rate, fisher_greater},
     thresholds::tidy,
 };
-
-/// A fall of the pass rate by more than this many points is critical.
-const CRITICAL_FALL: f64 = 15.0;
-/// A test that fails only at times has regressed when its pass rate fell by more than this many
-/// points, with at least this many failures, and beyond chance.
-const LEAST_FALL: f64 = 5.0;
-const LEAST_FAILURES: usize = 3;
 
 struct Record<'a> {
     run: &'a RunInfo,
@@ -62,7 +56,7 @@ impl<'a> History<'a> {
     fn broke_midway(&self) -> bool {
         let first = self.0.iter().take_while(|record| record.outcome != Outcome::Fail).count();
         let (before, since) = self.0.split_at(first);
-        since.len() >= LEAST_FAILURES
+        since.len() as u64 >= LEAST_FAILURES
             && since.iter().all(|record| record.outcome == Outcome::Fail)
             && before.iter().all(|record| record.run.commit_sha != since[0].run.commit_sha)
     }
@@ -145,9 +139,7 @@ fn fall(base: &History, new: &History) -> f64 {
 
 impl<'a> Contrast<'a> {
     fn fails_more(&self, base: &History, new: &History) -> bool {
-        new.count(Outcome::Fail) >= LEAST_FAILURES
-            && fall(base, new) > LEAST_FALL
-            && fisher_greater(new.failures(), base.failures()) < self.alpha
+        sippy(new.failures(), base.failures(), self.alpha).is_regression()
     }
 
     fn classify(&self) -> Option<(FindingKind, Change)> {
@@ -233,7 +225,7 @@ impl<'a> Contrast<'a> {
             ),
         };
         let severity = match change {
-            Change::Regression if fall(&self.base, &self.new) > CRITICAL_FALL => Severity::Critical,
+            Change::Regression if fall(&self.base, &self.new) > EXTREME => Severity::Critical,
             Change::Regression | Change::Unstable => Severity::Warning,
             _ => Severity::Info,
         };
@@ -263,12 +255,7 @@ impl<'a> Contrast<'a> {
         Draft {
             signal: Signal::Test,
             subject: test.to_string(),
-            // A name such as `[build failed]` says nothing without its package.
-            title: if test.name.starts_with('[') && test.name.ends_with(']') {
-                test.to_string()
-            } else {
-                test.name.clone()
-            },
+            title: test.title(),
             identity: vec![&test.suite, &test.class, &test.name],
             metric,
             unit: "%",

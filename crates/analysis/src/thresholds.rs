@@ -69,3 +69,8 @@ pub(crate) fn tidy(percent: f64) -> f64 {
 pub(crate) fn reaches(change: f64, threshold: f64) -> bool {
     tidy(change) != 0.0 && tidy(change).abs() >= threshold
 }
+
+/// The change from `before`, in percent of it. Infinite from zero.
+pub(crate) fn percent(before: f64, after: f64) -> f64 {
+    if before == after { 0.0 } else { tidy((after - before) / before.abs() * 100.0) }
+}

@@ -6,6 +6,7 @@ use driftbook_model::{Change::*, FindingKind::*, Severity::*, *};
 fn run(data: Measurements) -> Run {
     let digest = Digest::of("test").and(format!("{data:?}")).id();
     let info = RunInfo {
+        state: None,
         run_id: RunId(digest.clone()),
         signal: data.signal(),
         format: "test".into(),
@@ -33,7 +34,8 @@ fn at_commit(number: usize, mut run: Run) -> Run {
 
 fn compared(base: Vec<Run>, new: Vec<Run>) -> Comparison {
     let side = |label: &str, runs| Side { label: label.into(), runs };
-    compare(&side("base", base), &side("new", new), &Thresholds::default()).unwrap()
+    compare(&side("base", base), &side("new", new), &Thresholds::default(), &Default::default())
+        .unwrap()
 }
 
 fn only(comparison: Comparison) -> Finding {
@@ -44,7 +46,7 @@ fn only(comparison: Comparison) -> Finding {
 fn series(name: &str, values: Vec<f64>) -> Series {
     let benchmark = Benchmark { scope: String::new(), name: name.into() };
     let measure = Measure { benchmark, metric: "time".into(), unit: "s".into() };
-    Series { measure, higher_is_better: Some(false), exact: false, values }
+    Series { higher_is_better: Some(false), ..Series::new(measure, values) }
 }
 
 /// `count` samples, 0.01 apart, whose median is `level`.
@@ -267,7 +269,12 @@ fn a_tests_results_decide_what_happened_to_it() {
 #[test]
 fn sides_with_no_signal_in_common_are_refused() {
     let side = |runs| Side { label: "x".into(), runs };
-    let error =
-        compare(&side(profile(1.0)), &side(results(0, "p")), &Thresholds::default()).unwrap_err();
+    let error = compare(
+        &side(profile(1.0)),
+        &side(results(0, "p")),
+        &Thresholds::default(),
+        &Default::default(),
+    )
+    .unwrap_err();
     assert!(error.help.unwrap().contains("1 profile run, and the other side has none"));
 }

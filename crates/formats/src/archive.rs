@@ -1,30 +1,80 @@
-//! Tar archives. Their members are read in memory, so no name in one is ever a path on disk.
+//! Tar and zip archives. Their members are read in memory, so no name in one is ever a path on disk.
 
-use std::io::{self, Read};
+use std::io::{self, Cursor, Read};
 
-use crate::Fault;
+use crate::{Fault, MAX_BYTES};
 
-pub fn is_archive(bytes: &[u8]) -> bool {
-    bytes.get(257..262) == Some(b"ustar")
+const MOST_MEMBERS: usize = 200_000;
+
+fn is_zip(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
 }
 
-/// The name and the bytes of each ordinary file.
-pub fn members(bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>, Fault> {
-    let (mut archive, mut members) = (tar::Archive::new(bytes), Vec::new());
-    let mut read = || {
-        for entry in archive.entries()? {
-            let mut entry = entry?;
+pub fn is_archive(bytes: &[u8]) -> bool {
+    is_zip(bytes) || bytes.get(257..262) == Some(b"ustar")
+}
+
+#[derive(Default)]
+struct Members {
+    files: Vec<(String, Vec<u8>)>,
+    bytes: u64,
+}
+
+impl Members {
+    /// An archive may lie about a size, so no more than that is read.
+    fn add(&mut self, name: &str, size: u64, member: impl Read) -> io::Result<()> {
+        self.bytes = self.bytes.saturating_add(size);
+        if self.bytes > MAX_BYTES || self.files.len() == MOST_MEMBERS {
+            return Err(io::Error::other(format!(
+                "it holds more than the limit of {MAX_BYTES} bytes or {MOST_MEMBERS} files"
+            )));
+        }
+        let mut content = Vec::new();
+        if member.take(size + 1).read_to_end(&mut content)? as u64 != size {
+            return Err(io::Error::other(format!("{name} is cut short")));
+        }
+        // macOS adds a file of its own for each of the user's.
+        if !name.starts_with("__MACOSX/") {
+            self.files.push((name.replace('\\', "/").trim_start_matches("./").into(), content));
+        }
+        Ok(())
+    }
+
+    fn of_tar(&mut self, bytes: &[u8]) -> io::Result<()> {
+        for entry in tar::Archive::new(bytes).entries()? {
+            let entry = entry?;
             if entry.header().entry_type().is_file() {
-                let (name, mut content) =
-                    (String::from_utf8_lossy(&entry.path_bytes()).into_owned(), Vec::new());
-                if entry.read_to_end(&mut content)? as u64 != entry.size() {
-                    return Err(io::Error::other(format!("{name} is cut short")));
-                }
-                members.push((name.trim_start_matches("./").into(), content));
+                self.add(
+                    &String::from_utf8_lossy(&entry.path_bytes()).into_owned(),
+                    entry.size(),
+                    entry,
+                )?;
             }
         }
         Ok(())
-    };
-    read().map_err(|cause: io::Error| Fault::new(format!("the archive is damaged: {cause}")))?;
-    Ok(members)
+    }
+
+    fn of_zip(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
+        for index in 0..archive.len() {
+            let member = archive.by_index(index)?;
+            if member.is_file() {
+                self.add(
+                    &String::from_utf8_lossy(member.name_raw()).into_owned(),
+                    member.size(),
+                    member,
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The name and the bytes of each ordinary file, by name.
+pub fn members(bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>, Fault> {
+    let mut members = Members::default();
+    let read = if is_zip(bytes) { members.of_zip(bytes) } else { members.of_tar(bytes) };
+    read.map_err(|cause| Fault::new(format!("the archive is damaged or too large: {cause}")))?;
+    members.files.sort_by(|one, other| one.0.cmp(&other.0));
+    Ok(members.files)
 }

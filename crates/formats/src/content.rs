@@ -7,12 +7,13 @@ use encoding_rs::{Encoding, UTF_8};
 pub struct Content<'a> {
     pub bytes: &'a [u8],
     pub symbols: Option<&'a [u8]>,
+    pub table: Option<&'a crate::TableOptions>,
     text: OnceCell<Cow<'a, str>>,
 }
 
 impl<'a> Content<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, symbols: None, text: OnceCell::new() }
+        Self { bytes, symbols: None, table: None, text: OnceCell::new() }
     }
 
     /// Empty for binary content.

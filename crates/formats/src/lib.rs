@@ -3,26 +3,32 @@
 //! No reader opens a file, and only `perf_ci` looks at a file's name: extensions lie.
 
 mod archive;
+mod benchmarks;
 mod compression;
 mod content;
 mod cpuprofile;
 mod firefox;
 mod folded;
-mod go_bench;
 mod json;
-mod junit;
 pub mod perf_ci;
 mod perf_script;
 mod pprof;
 mod speedscope;
+mod table;
+mod test_reports;
 
 use std::fmt;
 
-use driftbook_model::{Error, Measurements, Profile, Record, SYMBOL_ADVICE, Signal, Tags, Time};
+use driftbook_model::{
+    Error, JobState, Measurements, Profile, Record, SYMBOL_ADVICE, Signal, Tags, Time,
+};
 
 pub use archive::{is_archive, members};
+pub use benchmarks::criterion::{CriterionFolder, CriterionName};
 pub use compression::{MAX_BYTES, expand};
 use content::Content;
+pub use table::{DateOrder, Decimal, Role, TableHead, TableOptions};
+pub use test_reports::prow::{PROW, ProwRun};
 
 /// A kind of result file.
 pub struct Format {
@@ -37,19 +43,34 @@ pub struct Format {
 /// Every format, in the order in which they are tried.
 pub const FORMATS: &[Format] = &[
     pprof::FORMAT,
-    junit::FORMAT,
+    test_reports::junit::FORMAT,
+    test_reports::go_test::FORMAT,
+    benchmarks::data_js::FORMAT,
     firefox::FORMAT,
     speedscope::FORMAT,
     cpuprofile::FORMAT,
     pprof::as_json::FORMAT,
+    test_reports::ctrf::FORMAT,
+    benchmarks::pytest::FORMAT,
+    benchmarks::google::FORMAT,
+    benchmarks::hyperfine::FORMAT,
+    benchmarks::jmh::FORMAT,
+    benchmarks::criterion::FORMAT,
+    benchmarks::bencher::FORMAT,
     perf_script::FORMAT,
-    go_bench::FORMAT,
+    benchmarks::go::FORMAT,
+    benchmarks::libtest::FORMAT,
+    table::FORMAT,
     folded::DIFF_FORMAT,
     folded::FORMAT,
 ];
 
 impl Format {
     pub fn named(name: &str) -> Result<&'static Self, Error> {
+        let name = match name.to_lowercase().as_str() {
+            "csv" | "tsv" | "jsonl" | "parquet" | "otava-csv" => "table",
+            _ => name,
+        };
         FORMATS.iter().find(|format| format.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
             let names: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
             Error::input(format!("there is no format \"{name}\""))
@@ -65,6 +86,12 @@ enum Match {
     /// It would read, but so would text that is something else.
     Possible,
     Certain,
+}
+
+impl Match {
+    fn when(is_certain: bool) -> Self {
+        if is_certain { Self::Certain } else { Self::No }
+    }
 }
 
 /// How the format of some content is settled.
@@ -88,10 +115,41 @@ pub struct Parsed {
 #[derive(Debug)]
 pub struct ParsedRun {
     pub data: Measurements,
-    /// When it ran, if the file says.
-    pub time: Option<Time>,
+    pub known: Known,
     pub tags: Tags,
     pub records: Vec<Record>,
+    /// It is one of a file that grows, so its own content identifies it, and not the file's.
+    pub is_of_history: bool,
+}
+
+/// What is known of a run from one place, such as its file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Known {
+    pub commit: Option<String>,
+    pub commit_time: Option<Time>,
+    pub branch: Option<String>,
+    /// When it ran.
+    pub time: Option<Time>,
+    pub job: Option<String>,
+    pub url: Option<String>,
+    pub state: Option<JobState>,
+}
+
+impl ParsedRun {
+    pub fn of(data: Measurements) -> Self {
+        Self {
+            data,
+            known: Known::default(),
+            tags: Tags::new(),
+            records: Vec::new(),
+            is_of_history: false,
+        }
+    }
+
+    /// Unless the file has no such value.
+    fn tag(&mut self, key: &str, value: &serde_json::Value) {
+        self.tags.extend(json::word(value).map(|value| (key.into(), value)));
+    }
 }
 
 impl Parsed {
@@ -103,7 +161,10 @@ impl Parsed {
             }));
         }
         Self {
-            runs: vec![ParsedRun { data, time, tags: Tags::new(), records: Vec::new() }],
+            runs: vec![ParsedRun {
+                known: Known { time, ..Known::default() },
+                ..ParsedRun::of(data)
+            }],
             warnings,
         }
     }
@@ -115,7 +176,7 @@ pub struct Fault {
     /// Such as `line 14`.
     place: Option<String>,
     cause: String,
-    help: Option<&'static str>,
+    help: Option<String>,
 }
 
 impl Fault {
@@ -132,14 +193,14 @@ impl Fault {
         Self::at(format_args!("line {line}"), cause)
     }
 
-    fn help(self, help: &'static str) -> Self {
-        Self { help: Some(help), ..self }
+    fn help(self, help: impl Into<String>) -> Self {
+        Self { help: Some(help.into()), ..self }
     }
 
     pub fn in_file(self, file: impl fmt::Display) -> Error {
         let place = self.place.map(|place| format!(", {place}")).unwrap_or_default();
         let error = Error::input(format!("{file}{place}: {}", self.cause));
-        Error { help: self.help.map(Into::into), ..error }
+        Error { help: self.help, ..error }
     }
 }
 
@@ -155,22 +216,35 @@ pub fn read(
     bytes: &[u8],
     detection: Detection,
 ) -> Result<Option<(&'static Format, Parsed)>, Broken> {
-    read_with_symbols(bytes, None, detection)
+    read_with(bytes, Aids::default(), detection)
 }
 
-/// `symbols` is the `.syms.json` that samply writes beside a profile.
-pub fn read_with_symbols(
+/// What some formats need beside their bytes.
+#[derive(Clone, Copy, Default)]
+pub struct Aids<'a> {
+    /// The `.syms.json` that samply writes beside a profile.
+    pub symbols: Option<&'a [u8]>,
+    pub table: Option<&'a TableOptions>,
+}
+
+pub fn read_with(
     bytes: &[u8],
-    symbols: Option<&[u8]>,
+    aids: Aids,
     detection: Detection,
 ) -> Result<Option<(&'static Format, Parsed)>, Broken> {
     let bytes = compression::expand(bytes).map_err(|fault| Broken { format: None, fault })?;
     let mut content = Content::new(&bytes);
-    content.symbols = symbols;
+    (content.symbols, content.table) = (aids.symbols, aids.table);
     let first = |least| FORMATS.iter().find(|format| (format.recognise)(&content) >= least);
     let format = match detection {
         Detection::Strict => first(Match::Certain),
-        Detection::Lenient => first(Match::Certain).or_else(|| first(Match::Possible)),
+        // Much text could be a table, so that is tried last.
+        Detection::Lenient => first(Match::Certain).or_else(|| {
+            FORMATS
+                .iter()
+                .filter(|format| (format.recognise)(&content) >= Match::Possible)
+                .min_by_key(|format| format.name == table::FORMAT.name)
+        }),
         Detection::Given(format) => Some(format),
     };
     let Some(format) = format else { return Ok(None) };
@@ -188,6 +262,7 @@ pub fn may_be_result(head: &[u8]) -> bool {
         || is_archive(head)
         || content::is_text(head)
         || pprof::starts_profile(head)
+        || table::is_parquet(head)
 }
 
 /// A finite decimal number. Rust's own parser also takes `inf` and `NaN`.

@@ -55,7 +55,9 @@ const PPROF: &[u8] = b"\x0a\x04\x08\x01\x10\x02\
 #[test]
 fn go_values_are_stored_in_base_units_with_their_direction() {
     let found: Vec<_> = (series(GO).into_iter())
-        .map(|s| (s.measure.metric, s.measure.unit, s.values[0], s.higher_is_better))
+        .map(|s| {
+            (s.measure.metric.clone(), s.measure.unit.clone(), s.values[0], s.higher_is_better)
+        })
         .collect();
     let expected = [
         ("time".into(), "s".into(), 2.5e-7, Some(false)),

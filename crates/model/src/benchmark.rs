@@ -1,4 +1,4 @@
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Benchmark {
@@ -6,6 +6,16 @@ pub struct Benchmark {
     pub scope: String,
     /// As its producer printed it.
     pub name: String,
+}
+
+impl Benchmark {
+    /// Without its scope, and without the word that starts every name in Go.
+    pub fn title(&self) -> &str {
+        self.name
+            .strip_prefix("Benchmark")
+            .filter(|rest| rest.starts_with(|first: char| !first.is_lowercase() && first != ' '))
+            .unwrap_or(&self.name)
+    }
 }
 
 impl fmt::Display for Benchmark {
@@ -31,9 +41,25 @@ pub struct Measure {
 /// The samples of one measure in one run. Every value is finite.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Series {
-    pub measure: Measure,
+    /// Shared by the runs of a history.
+    pub measure: Arc<Measure>,
     pub higher_is_better: Option<bool>,
     /// The producer declared it free of noise, so any difference is real.
     pub exact: bool,
+    /// Each value is a median or a mean that the producer gave in place of samples.
+    pub is_summary: bool,
     pub values: Vec<f64>,
+}
+
+impl Series {
+    /// Samples of which no direction is known to be better.
+    pub fn new(measure: impl Into<Arc<Measure>>, values: Vec<f64>) -> Self {
+        Self {
+            measure: measure.into(),
+            higher_is_better: None,
+            exact: false,
+            is_summary: false,
+            values,
+        }
+    }
 }

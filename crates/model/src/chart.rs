@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{RunId, units};
+use crate::{RunId, TrendOf, units};
 
 /// The measurements behind a finding, ready to draw.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -16,6 +16,8 @@ pub struct Chart {
     pub changed_at: f64,
     /// The commit there.
     pub changed_by: Option<String>,
+    /// The whole history that it is a part of.
+    pub trend: Option<TrendOf>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -67,6 +69,7 @@ impl Chart {
             after,
             changed_at: 0.0,
             changed_by: None,
+            trend: None,
         }
     }
 
@@ -86,7 +89,7 @@ fn evenly(points: &[Point], most: usize) -> Vec<Point> {
 }
 
 /// Round values, 1, 2 or 5 times a power of ten apart, from at most `low` to at least `high`.
-fn ticks(low: f64, high: f64, unit: &str) -> Vec<Tick> {
+pub fn ticks(low: f64, high: f64, unit: &str) -> Vec<Tick> {
     // A narrower axis would repeat its labels, which have three significant digits.
     let span = (high - low).max(high.abs().max(low.abs()) / 30.0);
     let rough = if span.is_normal() { span / 3.0 } else { 1.0 };

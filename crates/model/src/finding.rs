@@ -32,6 +32,8 @@ pub struct Finding {
     pub after: Option<f64>,
     /// Percent of `before` for a benchmark, points for a share or a rate. None from zero or nothing.
     pub delta: Option<f64>,
+    /// The 95% interval of `delta`, for a step in a benchmark's history.
+    pub interval: Option<(f64, f64)>,
     /// The size of the change as it is shown: `+23.2%`, `+5.5 pt`.
     pub delta_text: String,
     /// Both levels as they are shown: `412 ms → 508 ms`.
@@ -46,14 +48,25 @@ pub struct Finding {
 }
 
 impl Finding {
-    /// The order of every list of findings: severity, then the kind of change, then its size.
+    /// The order of every list of findings: what still holds, then severity, then the kind of change, then its size.
     pub fn worst_first(&self, other: &Self) -> Ordering {
         let size = |finding: &Self| finding.delta.map_or(f64::INFINITY, f64::abs);
-        (other.severity.cmp(&self.severity))
+        (self.recovered.cmp(&other.recovered))
+            .then(other.severity.cmp(&self.severity))
             .then(self.change.cmp(&other.change))
             .then(self.signal.cmp(&other.signal))
             .then(size(other).total_cmp(&size(self)))
             .then_with(|| (&self.subject, &self.id).cmp(&(&other.subject, &other.id)))
+    }
+
+    /// `how` is a sentence without its full stop.
+    pub fn recover(&mut self, how: &str) {
+        if !std::mem::replace(&mut self.recovered, true) {
+            self.summary = format!("{} {how}.", self.summary);
+            self.evidence.push(Evidence::new("recovery", Effect::Weakens, how));
+            self.evidence.sort_by_key(|evidence| evidence.effect);
+            self.next_step = "Nothing, unless it comes back.".into();
+        }
     }
 
     pub fn is_simulated(&self) -> bool {
@@ -69,7 +82,8 @@ impl Finding {
             .as_ref()
             .map(|range| format!("{}..{}", short_commit(&range.from), short_commit(&range.to)));
         let tags: Vec<_> = self.tags.iter().map(|(key, value)| format!("{key}={value}")).collect();
-        let note = triage.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default();
+        let note = triage.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default()
+            + &triage.link.as_ref().map(|link| format!(" ({link})")).unwrap_or_default();
         let facts = [
             (
                 "Verdict",
@@ -89,7 +103,7 @@ impl Finding {
     }
 
     pub fn is_regression_of(&self, least: Severity) -> bool {
-        self.change == Change::Regression && self.severity >= least
+        self.change == Change::Regression && self.severity >= least && !self.recovered
     }
 }
 
@@ -99,6 +113,9 @@ impl Finding {
 pub enum FindingKind {
     /// A benchmark's level moved.
     Step,
+    /// It moved little by little.
+    Drift,
+    NoiseRise,
     /// A function's share of the profile moved.
     ShareChanged,
     NewHotspot,
@@ -112,6 +129,13 @@ pub enum FindingKind {
     /// A test that already failed at times fails more often.
     FailingMore,
     Fixed,
+    StoppedRunning,
+    /// Nearly every test of a run failed.
+    MassFailure,
+    /// A job's pass rate fell.
+    JobFailing,
+    /// A test takes longer.
+    Slower,
 }
 
 /// In the order in which they deserve attention.

@@ -19,13 +19,14 @@ mod run;
 mod table;
 mod test_report;
 mod time;
+mod trend;
 mod triage;
 pub mod units;
 mod work;
 
 pub use benchmark::{Benchmark, Measure, Series};
 pub use charge::{Charge, Ledger, Spent};
-pub use chart::{Chart, ChartSide, Point, Tick};
+pub use chart::{Chart, ChartSide, Point, Tick, ticks};
 pub use day::Day;
 pub use digest::Digest;
 pub use error::{Error, ErrorKind, IoContext, Result};
@@ -37,9 +38,14 @@ pub use finding::{
 pub use parameter::{Binding, Bindings, Engine, Parameter, ValueType};
 pub use profile::{FunctionCost, Profile, ProfileBuilder, SYMBOL_ADVICE, Sample, SampleType};
 pub use review::{Review, ReviewedRow, RowGroup, Section};
-pub use run::{Measurements, Record, Run, RunFile, RunId, RunInfo, Signal, Tags};
+pub use run::{JobState, Measurements, Record, Run, RunFile, RunId, RunInfo, Signal, Tags};
 pub use table::{Column, ColumnKind, Row, RowSink};
-pub use test_report::{Outcome, Status, TestCase, TestName, TestReport, TestResult};
+pub use test_report::{
+    Outcome, Status, TestCase, TestName, TestRecords, TestReport, TestResult, Tried,
+};
 pub use time::Time;
+pub use trend::{
+    MessageGroup, RunLink, TestDay, TestRow, TestTrend, Trend, TrendMark, TrendOf, TrendPoint,
+};
 pub use triage::{Triage, TriageState};
 pub use work::{Progress, Work};

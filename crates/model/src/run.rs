@@ -44,6 +44,17 @@ impl fmt::Display for RunId {
     }
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum JobState {
+    Success,
+    Failure,
+    /// It could not run, which says nothing of the code.
+    Error,
+    Aborted,
+}
+
 /// What is known about a run, apart from what it measured.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct RunInfo {
@@ -59,6 +70,8 @@ pub struct RunInfo {
     pub started_at: Time,
     pub job: Option<String>,
     pub url: Option<String>,
+    /// How the CI job ended, where that is known.
+    pub state: Option<JobState>,
     pub tags: Tags,
     /// How many benchmarks, distinct stacks or tests it holds.
     pub items: usize,
@@ -67,6 +80,9 @@ pub struct RunInfo {
 }
 
 impl RunInfo {
+    /// These say which run it is, and nothing of where it ran.
+    pub const NUMBERING_TAGS: [&str; 2] = ["attempt", "build_id"];
+
     /// As `12 benchmarks`.
     pub fn holds(&self) -> String {
         let noun = match self.signal {
@@ -77,6 +93,18 @@ impl RunInfo {
         };
         let partial = if self.missing_files.is_empty() { "" } else { ", partial" };
         units::count(self.items, noun) + partial
+    }
+
+    /// Its branch, job and tags, without those that only number it. Runs of two places are never one series.
+    pub fn place(&self) -> Tags {
+        let tags = self
+            .tags
+            .clone()
+            .into_iter()
+            .filter(|(key, _)| !Self::NUMBERING_TAGS.contains(&key.as_str()));
+        let own = [("branch", &self.branch), ("job", &self.job)];
+        tags.chain(own.into_iter().filter_map(|(key, value)| Some((key.into(), value.clone()?))))
+            .collect()
     }
 
     /// Where the run stands in history: by commit time where that is known.
@@ -139,7 +167,7 @@ impl Measurements {
         match self {
             Self::Benchmarks(series) => {
                 let names = series.iter().map(|series| &series.measure.benchmark);
-                names.collect::<std::collections::BTreeSet<_>>().len()
+                names.collect::<std::collections::HashSet<_>>().len()
             }
             Self::Profile(profile) => profile.stacks.len(),
             Self::Artifact(lines) => *lines,

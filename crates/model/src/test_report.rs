@@ -1,11 +1,25 @@
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
 /// What identifies a test from run to run. `suite` and `class` may be empty.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct TestName {
     pub suite: String,
     pub class: String,
     pub name: String,
+}
+
+impl TestName {
+    /// Without its suite, unless it is a name such as `[build failed]`, which says nothing alone.
+    pub fn title(&self) -> String {
+        if self.name.starts_with('[') && self.name.ends_with(']') {
+            self.to_string()
+        } else {
+            self.name.clone()
+        }
+    }
 }
 
 impl fmt::Display for TestName {
@@ -35,7 +49,8 @@ impl Status {
 }
 
 /// How a test ended after its retries.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
 pub enum Outcome {
     Pass,
     Fail,
@@ -65,4 +80,30 @@ pub struct TestResult {
 pub struct TestReport {
     pub results: Vec<TestResult>,
     pub cases: Vec<TestCase>,
+}
+
+/// A test's outcome in one of a list of runs. It is small, since a scan holds many millions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Tried(u32);
+
+impl Tried {
+    pub fn new(run: usize, outcome: Outcome) -> Self {
+        Self((run as u32) << 2 | outcome as u32)
+    }
+
+    pub fn run(self) -> usize {
+        (self.0 >> 2) as usize
+    }
+
+    pub fn outcome(self) -> Outcome {
+        [Outcome::Pass, Outcome::Fail, Outcome::Flake, Outcome::Skip][(self.0 & 3) as usize]
+    }
+}
+
+/// One test across a list of runs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TestRecords {
+    pub name: TestName,
+    /// In the order of the runs, without skips.
+    pub results: Vec<Tried>,
 }

@@ -7,7 +7,7 @@ use ts_rs::TS;
 use crate::{Day, Error, units::count};
 
 /// An instant, to the microsecond. It is always shown in UTC.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS)]
 #[serde(try_from = "String", into = "String")]
 #[ts(type = "string")]
 pub struct Time(Timestamp);

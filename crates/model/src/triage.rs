@@ -43,4 +43,6 @@ impl TriageState {
 pub struct Triage {
     pub state: TriageState,
     pub note: Option<String>,
+    /// To a ticket or a fix.
+    pub link: Option<String>,
 }

@@ -2,16 +2,16 @@
 //!
 //! Everything here turns text into values or values into text. It opens no file and runs no query.
 
-mod flame_graph;
 mod investigation;
 pub mod markdown;
+mod plot;
 mod report;
 mod review;
 mod saved_query;
 mod table;
 
-pub use flame_graph::{DrawnFrame, flame_svg};
 pub use investigation::{Cell, FindingRef, Investigation};
+pub use plot::{DrawnFrame, finding_svg, flame_svg, test_trend_svg, trend_svg};
 pub use report::{Excerpt, Report};
 pub use saved_query::SavedQuery;
 pub use table::{TableFormat, write_failed};

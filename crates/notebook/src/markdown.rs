@@ -37,6 +37,25 @@ pub fn paragraph(text: &str) -> String {
     escaped
 }
 
+/// Any address that is not of the web is left out.
+pub fn link(text: &str, address: Option<&str>) -> String {
+    match address
+        .filter(|address| address.starts_with("https://") || address.starts_with("http://"))
+    {
+        Some(address) => {
+            let safe = |letter: char| {
+                if letter.is_ascii_control() || " <>\\|".contains(letter) {
+                    format!("%{:02X}", letter as u8)
+                } else {
+                    letter.into()
+                }
+            };
+            format!("[{}](<{}>)", inline(text), address.chars().map(safe).collect::<String>())
+        }
+        None => inline(text),
+    }
+}
+
 /// A code block whose fence is longer than any run of backticks in it.
 pub fn fenced(info: &str, content: &str) -> String {
     let longest = content.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);

@@ -1,10 +1,13 @@
 //! The Markdown that a reviewer reads.
 
-use driftbook_model::{Column, Error, Finding, Result, Row, RowSink, Triage, units::count};
+use driftbook_model::{
+    Column, Error, Finding, Result, Row, RowSink, TestTrend, Trend, Triage,
+    units::{count, number},
+};
 
 use crate::{
     FindingRef, TableFormat,
-    markdown::{closer, fenced, inline, paragraph},
+    markdown::{closer, fenced, inline, link, paragraph},
 };
 
 /// The first rows of a result.
@@ -103,6 +106,60 @@ impl Report {
             "| Evidence | Detail |\n| --- | --- |\n{}",
             evidence.collect::<String>()
         ));
+    }
+
+    pub fn trend(&mut self, trend: &Trend) {
+        self.blocks.push(format!(
+            "**{} {}**: {}",
+            inline(&trend.title),
+            inline(trend.of.metric.as_deref().unwrap_or_default()),
+            inline(&trend.summary)
+        ));
+        let marks: String = trend
+            .marks
+            .iter()
+            .map(|mark| format!("- {}: {}\n", mark.change, inline(&mark.summary)))
+            .collect();
+        self.blocks.push(if marks.is_empty() {
+            "No change was found in it.".into()
+        } else {
+            marks
+        });
+    }
+
+    pub fn test_trend(&mut self, trend: &TestTrend) {
+        const MOST: usize = 10;
+        self.blocks.push(format!("**{}**: {}", inline(&trend.of.subject), inline(&trend.summary)));
+        let rows = trend.rows.iter().take(MOST).map(|row| {
+            format!("| {} | {} | {}% |\n", inline(&row.name), row.runs, number(row.pass_rate))
+        });
+        self.blocks.push(format!(
+            "| {} | Runs | Passed |\n| --- | --: | --: |\n{}",
+            inline(&trend.by),
+            rows.collect::<String>()
+        ));
+        self.blocks.extend(
+            (trend.rows.len() > MOST)
+                .then(|| format!("*The worst {MOST} of {}.*", trend.rows.len())),
+        );
+        let messages = trend.messages.iter().take(MOST).map(|group| {
+            let examples: Vec<_> = group
+                .examples
+                .iter()
+                .map(|run| link(&run.time.to_minute(), run.url.as_deref()))
+                .collect();
+            format!("| {} | {} | {} |\n", group.count, inline(&group.message), examples.join(", "))
+        });
+        self.blocks.extend((!trend.messages.is_empty()).then(|| {
+            format!(
+                "| Times | Message | Examples |\n| --: | --- | --- |\n{}",
+                messages.collect::<String>()
+            )
+        }));
+        self.blocks.extend(
+            (trend.messages.len() > MOST)
+                .then(|| format!("*The most frequent {MOST} of {}.*", trend.messages.len())),
+        );
     }
 
     /// Ends the report with where its numbers came from.

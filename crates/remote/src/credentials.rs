@@ -118,6 +118,10 @@ impl Connection {
         })
     }
 
+    pub fn origin(&self) -> Result<String> {
+        self.source.origin()
+    }
+
     /// Signs the request. A token that is turned down is renewed once, where it can be.
     pub(crate) fn send(
         &self,
@@ -158,6 +162,8 @@ impl Connection {
             SourceKind::BigQuery
             | SourceKind::PerfCi
             | SourceKind::ZStack
+            | SourceKind::GitHub
+            | SourceKind::Prow
             | SourceKind::Pyroscope => {
                 ("authorization", format!("Bearer {}", secret.expose_secret()).into())
             }
@@ -193,8 +199,32 @@ fn find(name: &str, source: &Source) -> Result<(Credential, String)> {
     {
         return given(secret.expose_secret(), "the keyring".into());
     }
+    if source.kind == SourceKind::GitHub
+        && source.is_at_usual_host()
+        && let Some((token, place)) = github_token()
+    {
+        return given(token.trim(), place.into());
+    }
     match Google::find(source.auth).filter(|_| is_google).transpose()? {
         Some((google, place)) => Ok((Credential::Google(google), place)),
         None => nothing(),
     }
+}
+
+/// What the `gh` program would use. It is for github.com alone.
+fn github_token() -> Option<(String, &'static str)> {
+    let from_program = || {
+        let output = std::process::Command::new("gh")
+            .args(["auth", "token", "--hostname", "github.com"])
+            .stdin(std::process::Stdio::null())
+            .output()
+            .ok()?;
+        Some((String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?, "gh"))
+    };
+    let variables = ["GH_TOKEN", "GITHUB_TOKEN"]
+        .into_iter()
+        .filter_map(|name| Some((env::var(name).ok()?, name)));
+    variables
+        .chain(std::iter::once_with(from_program).flatten())
+        .find(|(token, _)| !token.trim().is_empty())
 }

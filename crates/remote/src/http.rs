@@ -64,6 +64,28 @@ pub(crate) fn unreachable(message: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Unreachable, message)
 }
 
+/// What the source `name` said against a request.
+pub(crate) fn refused(name: &str, reply: &mut Reply) -> Error {
+    let body = reply.json().unwrap_or_default();
+    let said = [
+        &body["error"]["details"],
+        &body["error"]["description"],
+        &body["error"]["message"],
+        &body["message"],
+    ]
+    .into_iter()
+    .find_map(Value::as_str);
+    let message = format!(
+        "{name}: {}",
+        said.map(|said| reply.without_secrets(said)).unwrap_or_else(|| reply.described())
+    );
+    match reply.status {
+        400 | 404 | 422 => Error::input(message),
+        401 | 403 => unreachable(message).help(format!("run `driftbook source login {name}`")),
+        _ => unreachable(message),
+    }
+}
+
 impl Request {
     pub fn get(url: Url) -> Self {
         Self {
@@ -129,7 +151,21 @@ impl Reply {
     }
 
     fn retry_after(&self) -> Option<Duration> {
-        let text = self.header("retry-after")?.trim();
+        // GitHub gives the time at which its limit lifts, and else wants a minute.
+        let reset = self
+            .header("x-ratelimit-reset")
+            .filter(|_| self.header("x-ratelimit-remaining") == Some("0"));
+        if let Some(reset) = reset
+            .filter(|_| self.header("retry-after").is_none())
+            .and_then(|reset| reset.parse::<Time>().ok())
+        {
+            return Some(Duration::from_micros(
+                (reset.micros() - Time::now().micros()).max(0) as u64
+            ));
+        }
+        let is_github =
+            self.header("x-ratelimit-remaining").is_some() && [403, 429].contains(&self.status);
+        let text = self.header("retry-after").or(is_github.then_some("60"))?.trim();
         let until = || Some(text.parse::<Time>().ok()?.micros() - Time::now().micros());
         text.parse()
             .ok()

@@ -8,24 +8,8 @@ use url::Url;
 
 use crate::{
     Connection, Http, Source,
-    http::{Reply, Request, unreachable},
+    http::{Reply, Request, refused, unreachable},
 };
-
-fn refused(name: &str, reply: &mut Reply) -> Error {
-    let body = reply.json().unwrap_or_default();
-    let said = [&body["error"]["details"], &body["error"]["description"], &body["message"]]
-        .into_iter()
-        .find_map(Value::as_str);
-    let message = format!(
-        "{name}: {}",
-        said.map(|said| reply.without_secrets(said)).unwrap_or_else(|| reply.described())
-    );
-    match reply.status {
-        400 | 404 | 422 => Error::input(message),
-        401 | 403 => unreachable(message).help(format!("run `driftbook source login {name}`")),
-        _ => unreachable(message),
-    }
-}
 
 impl Connection {
     fn call(

@@ -17,6 +17,8 @@ pub enum SourceKind {
     PerfCi,
     ZStack,
     Pyroscope,
+    GitHub,
+    Prow,
 }
 
 impl SourceKind {
@@ -25,6 +27,8 @@ impl SourceKind {
             Self::BigQuery => "https://bigquery.googleapis.com/bigquery/v2",
             Self::ClickHouse => "https://play.clickhouse.com/?user=explorer",
             Self::PerfCi => "https://performance.ci.clickhouse.com/api/v1",
+            Self::GitHub => "https://api.github.com",
+            Self::Prow => "https://storage.googleapis.com/storage/v1",
             // These two are run by their users, so the address is only an example.
             Self::ZStack => "https://zstack.invalid/api/v1/profiling",
             Self::Pyroscope => "https://pyroscope.invalid",
@@ -36,7 +40,7 @@ impl SourceKind {
         match self {
             Self::BigQuery => Some(Engine::BigQuery),
             Self::ClickHouse => Some(Engine::ClickHouse),
-            Self::PerfCi | Self::ZStack | Self::Pyroscope => None,
+            _ => None,
         }
     }
 }
@@ -66,6 +70,10 @@ pub struct Source {
     /// Where a dashboard's jobs leave their files.
     pub artifacts_url: Option<String>,
     pub tenant: Option<String>,
+    /// On GitHub, as `owner/name`.
+    pub repo: Option<String>,
+    /// Where Prow leaves its runs.
+    pub bucket: Option<String>,
 }
 
 impl Source {
@@ -80,6 +88,8 @@ impl Source {
             auth: Some(Auth::None),
             artifacts_url: None,
             tenant: None,
+            repo: None,
+            bucket: None,
         }
     }
 
@@ -106,6 +116,26 @@ impl Source {
             .help("take them out, and use --user and `driftbook source login`"));
         }
         Ok(url)
+    }
+
+    pub fn repository(&self) -> Result<&str> {
+        let is_name = |name: &str| {
+            name.contains(|letter| letter != '.')
+                && name
+                    .chars()
+                    .all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
+        };
+        let repository = self.repo.as_deref().or(self.project.as_deref());
+        repository
+            .filter(|repository| {
+                repository
+                    .split_once('/')
+                    .is_some_and(|(owner, name)| is_name(owner) && is_name(name))
+            })
+            .ok_or_else(|| {
+                Error::input("a github source needs its repository")
+                    .help("give it as --repo OWNER/NAME")
+            })
     }
 
     /// Scheme, host and port.
@@ -141,6 +171,9 @@ impl Source {
         if matches!(self.kind, SourceKind::ZStack | SourceKind::Pyroscope) && self.url.is_none() {
             return Err(Error::input(format!("a {} source needs its address", self.kind))
                 .help("give it with --url"));
+        }
+        if self.kind == SourceKind::GitHub {
+            self.repository()?;
         }
         let is_project = |name: &String| {
             name.starts_with(|first: char| first.is_ascii_alphanumeric())

@@ -13,6 +13,8 @@ use crate::{
 pub struct StoredFinding {
     pub finding: Finding,
     pub spark: Vec<f64>,
+    /// What found it.
+    pub comparison: String,
 }
 
 impl Session {
@@ -24,15 +26,40 @@ impl Session {
         runs: &[&RunId],
         findings: &[(Finding, Chart)],
     ) -> Result<()> {
-        let run_ids = json(runs)?;
-        let ids = json(&findings.iter().map(|(finding, _)| &finding.id).collect::<Vec<_>>())?;
-        let sql = "DELETE FROM internal.findings WHERE id IN (SELECT unnest($3::JSON::VARCHAR[]))
-                   OR (comparison = $1 AND ($2 = '[]' OR (finding ->> 'signal') IN
-                       (SELECT signal FROM internal.runs WHERE run_id IN (SELECT unnest($2::JSON::VARCHAR[])))))";
-        self.engine.execute(sql, [comparison, &run_ids, &ids]).or_fail()?;
+        let sql = "DELETE FROM internal.findings WHERE comparison = $1 AND ($2 = '[]' OR (finding ->> 'signal') IN
+                       (SELECT signal FROM internal.runs WHERE run_id IN (SELECT unnest($2::JSON::VARCHAR[]))))";
+        self.engine.execute(sql, [comparison, &json(runs)?]).or_fail()?;
+        self.add_findings(comparison, runs, findings)
+    }
+
+    pub fn remove_findings(&self, ids: &[&String]) -> Result<()> {
+        let sql = "DELETE FROM internal.findings WHERE id IN (SELECT unnest(?::JSON::VARCHAR[]))";
+        self.engine.execute(sql, [json(ids)?]).map(drop).or_fail()
+    }
+
+    /// Their charts stay as they are.
+    pub fn update_findings(&self, findings: &[&Finding]) -> Result<()> {
+        let written = findings.iter().map(json).collect::<Result<Vec<_>>>()?;
+        self.engine.run("CREATE OR REPLACE TEMP TABLE updated (id VARCHAR, finding VARCHAR)")?;
+        let columns = vec![
+            texts(findings.iter().map(|finding| finding.id.as_str())),
+            texts(written.iter().map(String::as_str)),
+        ];
+        self.engine.append_to(["temp", "main", "updated"], [columns])?;
+        self.engine.run("UPDATE internal.findings SET finding = updated.finding FROM updated WHERE findings.id = updated.id")
+    }
+
+    /// Each takes the place of one with its id. They go when one of `runs` does.
+    pub fn add_findings(
+        &self,
+        comparison: &str,
+        runs: &[&RunId],
+        findings: &[(Finding, Chart)],
+    ) -> Result<()> {
+        self.remove_findings(&findings.iter().map(|(finding, _)| &finding.id).collect::<Vec<_>>())?;
         let sql = "INSERT INTO internal.compared_runs
                    SELECT ?, unnest(?::JSON::VARCHAR[]) EXCEPT FROM internal.compared_runs";
-        self.engine.execute(sql, [comparison, &run_ids]).or_fail()?;
+        self.engine.execute(sql, [comparison, &json(runs)?]).or_fail()?;
 
         let rows = findings.iter().map(|(finding, chart)| {
             Ok([
@@ -50,10 +77,17 @@ impl Session {
 
     /// Worst first.
     pub fn findings(&self) -> Result<Vec<StoredFinding>> {
-        let mut all =
-            self.engine.all("SELECT finding, spark FROM internal.findings", [], |row| {
-                Ok(StoredFinding { finding: parsed(row, 0)?, spark: parsed(row, 1)? })
-            })?;
+        let mut all = self.engine.all(
+            "SELECT finding, spark, comparison FROM internal.findings",
+            [],
+            |row| {
+                Ok(StoredFinding {
+                    finding: parsed(row, 0)?,
+                    spark: parsed(row, 1)?,
+                    comparison: row.get(2)?,
+                })
+            },
+        )?;
         all.sort_by(|one, other| one.finding.worst_first(&other.finding));
         Ok(all)
     }

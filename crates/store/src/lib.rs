@@ -4,9 +4,11 @@
 //! workspace. This crate knows no file format and no statistic.
 
 mod catalog;
+mod ci;
 mod columns;
 mod engine;
 mod findings;
+mod history;
 mod lock;
 mod migration;
 mod mirror;
@@ -18,7 +20,9 @@ mod sandbox;
 mod session;
 
 pub use catalog::{Cached, Catalog, PastQuery, SourceState};
+pub use ci::CiHistory;
 pub use findings::StoredFinding;
+pub use history::{RunKey, Samples, StoredMeasure};
 pub use lock::Lock;
 pub use result_writer::ResultWriter;
 pub use results::{ResultFile, Results};

@@ -27,6 +27,13 @@ pub struct Session {
     _lock: Lock,
 }
 
+impl Session {
+    /// Runs `job`, and interrupts its queries once the work is cancelled.
+    pub fn cancellable<T>(&self, work: &Work, job: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.engine.cancellable(work, job)
+    }
+}
+
 impl Store {
     pub fn new(folder: &Path) -> Self {
         Self { folder: folder.into(), scripts: SCRIPTS }

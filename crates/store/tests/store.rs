@@ -15,6 +15,7 @@ fn scratch() -> (TempDir, Store) {
 
 fn run(id: &str, data: Measurements) -> Run {
     let info = RunInfo {
+        state: None,
         run_id: RunId(id.into()),
         signal: data.signal(),
         format: "test".into(),
@@ -42,7 +43,7 @@ fn runs() -> Vec<Run> {
     let benchmark = Benchmark { scope: "pkg".into(), name: "Sum".into() };
     let measure = Measure { benchmark, metric: "time".into(), unit: "s".into() };
     let series =
-        Series { measure, higher_is_better: None, exact: true, values: vec![3.0, 1.0, 2.0] };
+        Series { exact: true, is_summary: true, ..Series::new(measure, vec![3.0, 1.0, 2.0]) };
 
     let types = vec![SampleType::new("samples", "count"), SampleType::new("cpu", "nanoseconds")];
     let mut profile = ProfileBuilder::new(types);

@@ -44,10 +44,17 @@ operations! {
     status() -> WorkspaceStatus;
     demo() -> Demo;
     import(request: ImportRequest) -> ImportReport;
+    preview_table(path: PathBuf, options: TableOptions) -> TablePreview;
     runs() -> Vec<RunInfo>;
     remove_runs(selections: Vec<Selection>) -> Removal;
     compare(request: CompareRequest) -> Comparison;
     scan(request: ScanRequest) -> Scanned;
+    series(search: String) -> Vec<SeriesEntry>;
+    trend(of: TrendOf) -> Trend;
+    test_trend(of: TrendOf, by: Option<String>) -> TestTrend;
+    rules() -> Vec<(String, Rule)>;
+    set_rule(pattern: String, rule: Rule) -> ();
+    fetch_runs(request: HarvestRequest) -> ImportReport;
     review(request: ReviewRequest) -> Reviewed;
     stored_review(pr: u64, options: Vec<String>) -> Reviewed;
     review_again(pr: u64, options: Vec<String>, artifacts: bool) -> Reviewed;
@@ -61,7 +68,7 @@ operations! {
     findings() -> Vec<ListedFinding>;
     finding(id: String) -> ChartedFinding;
     finding_markdown(id: String) -> String;
-    triage(id: String, triage: Triage) -> TriagedFinding;
+    triage(ids: Vec<String>, triage: Triage) -> Vec<TriagedFinding>;
     views() -> Vec<View>;
     queries() -> Vec<LibraryEntry>;
     describe(ask: Ask) -> SavedQuery;

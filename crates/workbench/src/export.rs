@@ -5,8 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use driftbook_model::{Error, ErrorKind, Finding, Result, Time, Work, units::count};
-use driftbook_notebook::{Cell, Excerpt, FindingRef, Report, TableFormat};
+use driftbook_model::{
+    Error, ErrorKind, Finding, Result, Signal, Time, TrendOf, Work, units::count,
+};
+use driftbook_notebook::{
+    Cell, Excerpt, FindingRef, Report, TableFormat, test_trend_svg, trend_svg,
+};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -24,6 +28,7 @@ pub enum Export {
     Findings { findings: Vec<Finding> },
     Flame { pair: ProfilePair, focus: usize },
     Functions { pair: ProfilePair, with_callees: bool },
+    Trend { of: TrendOf },
     Runs,
     Charges,
     Cache,
@@ -38,6 +43,7 @@ impl Export {
             Self::Findings { .. } => "findings.csv".into(),
             Self::Flame { .. } => "flame-graph.svg".into(),
             Self::Functions { .. } => "functions.csv".into(),
+            Self::Trend { .. } => "trend.svg".into(),
             Self::Runs => "runs.csv".into(),
             Self::Charges => "ledger.csv".into(),
             Self::Cache => "cache.csv".into(),
@@ -78,6 +84,10 @@ impl Workbench {
                 ),
                 to,
             )?,
+            Export::Trend { of } if of.signal == Signal::Test => {
+                files::replace(to, &test_trend_svg(&self.test_trend(of, &None, work)?))?
+            }
+            Export::Trend { of } => files::replace(to, &trend_svg(&self.trend(of, work)?))?,
             Export::Runs => write_table(&runs_table(&self.runs(work)?), to)?,
             Export::Charges => write_table(&charges_table(&self.spending(work)?.charges), to)?,
             Export::Cache => write_table(&cache_table(&self.cached_results(work)?), to)?,
@@ -154,6 +164,17 @@ impl Workbench {
                 Cell::Profile { base, new, .. } => {
                     let outcome =
                         self.report_profiles(&mut report, &ProfilePair::of_cell(base, new), work);
+                    failures.extend(
+                        stated(outcome, &mut report)?.map(|error| in_cell(error, open, index)),
+                    );
+                }
+                Cell::Trend { of, .. } => {
+                    let outcome = match of.signal {
+                        Signal::Test => {
+                            self.test_trend(of, &None, work).map(|trend| report.test_trend(&trend))
+                        }
+                        _ => self.trend(of, work).map(|trend| report.trend(&trend)),
+                    };
                     failures.extend(
                         stated(outcome, &mut report)?.map(|error| in_cell(error, open, index)),
                     );

@@ -103,13 +103,18 @@ pub fn create_unless_present(path: &Path, text: &str) -> Result<bool> {
     }
 }
 
-/// The file that `name` stands for within `folder`. No name leads out of it.
+/// The file that `name` stands for within `folder`.
 pub fn named(folder: &Path, name: &str, extension: &str) -> Result<PathBuf> {
+    within(folder, name).map(|_| folder.join(format!("{name}.{extension}")))
+}
+
+/// No name leads out of the folder.
+pub fn within(folder: &Path, name: &str) -> Result<PathBuf> {
     let is_inside = Path::new(name).components().all(|part| matches!(part, Component::Normal(_)));
     if name.is_empty() || !is_inside {
         return Err(Error::input(format!("\"{name}\" is not a name within {}", folder.display())));
     }
-    Ok(folder.join(format!("{name}.{extension}")))
+    Ok(folder.join(name))
 }
 
 /// The name and path of every file under `folder` that has this extension, by name.

@@ -14,22 +14,26 @@ pub struct TriagedFinding {
     pub finding: Finding,
     pub triage: TriageState,
     pub triage_note: Option<String>,
+    pub triage_link: Option<String>,
 }
 
 impl TriagedFinding {
     pub(crate) fn new(finding: Finding, decisions: &Decisions) -> Self {
-        let Triage { state, note } = decisions.get(&finding.id).cloned().unwrap_or_default();
-        Self { finding, triage: state, triage_note: note }
+        let Triage { state, note, link } = decisions.get(&finding.id).cloned().unwrap_or_default();
+        Self { finding, triage: state, triage_note: note, triage_link: link }
     }
 
     pub fn decision(&self) -> Triage {
-        Triage { state: self.triage, note: self.triage_note.clone() }
+        Triage {
+            state: self.triage,
+            note: self.triage_note.clone(),
+            link: self.triage_link.clone(),
+        }
     }
 
-    /// Whether it stops a CI job. One that people have accepted does not.
+    /// Whether it stops a CI job. One that was triaged away, or has recovered, does not.
     pub fn fails(&self, least: Severity) -> bool {
-        let is_accepted = matches!(self.triage, TriageState::Expected | TriageState::FalseAlarm);
-        self.finding.is_regression_of(least) && !is_accepted
+        self.finding.is_regression_of(least) && !self.triage.is_closed()
     }
 }
 
@@ -48,14 +52,16 @@ pub struct ChartedFinding {
 }
 
 impl Workbench {
-    /// Every stored finding, worst first.
+    /// Every stored finding that no rule mutes, worst first.
     pub fn findings(&self, work: &Work) -> Result<Vec<ListedFinding>> {
         let decisions = self.decisions()?;
         let stored = self.store().read(work)?.findings()?;
-        let listed = stored.into_iter().map(|stored| {
-            let finding = TriagedFinding::new(stored.finding, &decisions);
-            ListedFinding { closed: finding.triage.is_closed(), finding, spark: stored.spark }
-        });
+        let rules = self.settings()?.rules;
+        let listed =
+            stored.into_iter().filter(|stored| !rules.mutes(&stored.finding)).map(|stored| {
+                let finding = TriagedFinding::new(stored.finding, &decisions);
+                ListedFinding { closed: finding.triage.is_closed(), finding, spark: stored.spark }
+            });
         Ok(listed.collect())
     }
 
@@ -81,9 +87,40 @@ impl Workbench {
         Ok(report.into_text())
     }
 
-    pub fn triage(&self, id: &str, triage: &Triage, work: &Work) -> Result<TriagedFinding> {
-        let finding = self.finding(id, work)?.finding.finding;
-        self.decide(&finding, triage)?;
-        Ok(TriagedFinding::new(finding, &self.decisions()?))
+    /// The findings at the same commits as this one, itself first.
+    pub fn companions(&self, id: &str, work: &Work) -> Result<Vec<Finding>> {
+        let own = self.finding(id, work)?.finding.finding;
+        let others = self.findings(work)?.into_iter().map(|listed| listed.finding.finding);
+        let others: Vec<_> =
+            others.filter(|other| other.group == own.group && other.id != own.id).collect();
+        Ok([own].into_iter().chain(others).collect())
+    }
+
+    /// Decides on all of them, or on none if one is not found.
+    pub fn triage(
+        &self,
+        ids: &[String],
+        triage: &Triage,
+        work: &Work,
+    ) -> Result<Vec<TriagedFinding>> {
+        if triage.link.as_ref().is_some_and(|link| {
+            !link.is_empty() && !link.starts_with("https://") && !link.starts_with("http://")
+        }) {
+            return Err(Error::input("the link is not a web address")
+                .help("it starts with https://; anything else can go in the note"));
+        }
+        let stored = self.store().read(work)?.findings()?;
+        let by_id: std::collections::HashMap<_, _> =
+            stored.iter().map(|stored| (&stored.finding.id, &stored.finding)).collect();
+        let find = |id: &String| {
+            by_id.get(id).map_or_else(
+                || Ok(self.finding(id, work)?.finding.finding),
+                |finding| Ok((*finding).clone()),
+            )
+        };
+        let findings = ids.iter().map(find).collect::<Result<Vec<_>>>()?;
+        self.decide(&findings, triage)?;
+        let decisions = self.decisions()?;
+        Ok(findings.into_iter().map(|finding| TriagedFinding::new(finding, &decisions)).collect())
     }
 }

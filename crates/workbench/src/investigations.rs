@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use driftbook_model::{Digest, Error, ErrorKind, Finding, Result, Signal, Time, Work};
+use driftbook_model::{Digest, Error, ErrorKind, Finding, FindingKind, Result, Signal, Time, Work};
 use driftbook_notebook::{Cell, FindingRef, Investigation, markdown};
 use serde::Serialize;
 use ts_rs::TS;
@@ -119,36 +119,53 @@ impl Workbench {
         self.investigation(&name, work)
     }
 
-    /// Starts from the given findings, each with the query that shows its raw data.
+    /// Starts from the given findings and the worst of each signal at the same commits, each with the cell that shows it best.
     pub fn new_investigation(
         &self,
         title: &Option<String>,
-        findings: &[String],
+        ids: &[String],
         work: &Work,
     ) -> Result<OpenInvestigation> {
-        let findings = findings.iter().map(|id| Ok(self.finding(id, work)?.finding.finding));
-        let findings = findings.collect::<Result<Vec<_>>>()?;
+        const MOST_OF_A_SIGNAL: usize = 2;
+        let mut findings = ids
+            .iter()
+            .map(|id| Ok(self.finding(id, work)?.finding.finding))
+            .collect::<Result<Vec<_>>>()?;
+        for other in
+            ids.first().map(|id| self.companions(id, work)).transpose()?.unwrap_or_default()
+        {
+            let is_wanted =
+                other.change == findings[0].change && findings.iter().all(|own| own.id != other.id);
+            if is_wanted
+                && findings.iter().filter(|own| own.signal == other.signal).count()
+                    < MOST_OF_A_SIGNAL
+            {
+                findings.push(other);
+            }
+        }
         let mut cells = match findings.first() {
             Some(first) => vec![
                 Cell::Prose { text: markdown::paragraph(&first.summary) },
                 findings_cell(&findings),
-                sql_cell("history", &raw_data_query(first)),
             ],
             None => vec![sql_cell(
                 "recent_runs",
                 "SELECT started_at, signal, source, label, commit_sha\nFROM runs\nORDER BY started_at DESC",
             )],
         };
-        let chart = findings
-            .first()
-            .map(|first| self.finding(&first.id, work))
-            .transpose()?
-            .map(|found| found.chart);
-        if let Some(chart) = chart.filter(|chart| !chart.before.runs.is_empty()) {
+        for finding in &findings {
+            let chart = self.finding(&finding.id, work)?.chart;
             let [base, new] = [chart.before, chart.after]
                 .map(|side| side.runs.into_iter().map(|id| id.0).collect::<Vec<_>>().join(","));
-            cells.insert(2, Cell::Profile { base, new, options: Vec::new() });
+            let own = match chart.trend {
+                Some(of) => Some(Cell::Trend { of, options: Vec::new() }),
+                None => {
+                    (!base.is_empty()).then_some(Cell::Profile { base, new, options: Vec::new() })
+                }
+            };
+            cells.extend(own.filter(|own| !cells.contains(own)));
         }
+        cells.extend(findings.first().map(|first| sql_cell("history", &raw_data_query(first))));
         let title = title.clone().or_else(|| Some(findings.first()?.title.clone()));
         self.add_investigation(
             &Investigation { title: title.unwrap_or("Untitled".into()), cells },
@@ -198,6 +215,14 @@ fn raw_data_query(finding: &Finding) -> String {
                 "profile_functions JOIN runs USING (run_id)\nWHERE function = {subject} AND is_default"
             ),
         ),
+        Signal::Test
+            if [FindingKind::JobFailing, FindingKind::MassFailure].contains(&finding.kind) =>
+        {
+            (
+                "state, url",
+                format!("runs\nWHERE signal = 'test' AND coalesce(job, {subject}) = {subject}"),
+            )
+        }
         Signal::Test => (
             "status, duration_s, message",
             format!(

@@ -45,12 +45,12 @@ pub fn table_of<T: Serialize>(records: &[T], fields: &str) -> Excerpt {
 
 pub fn findings_table(findings: &[TriagedFinding]) -> Excerpt {
     let fields = "id signal subject metric unit kind change severity confidence before after delta at/commit at/time \
-                  tags triage triage_note summary verdict next_step evidence";
+                  tags triage triage_note summary verdict next_step evidence group recovered triage_link";
     table_of(findings, fields)
 }
 
 pub fn runs_table(runs: &[RunInfo]) -> Excerpt {
-    let fields = "run_id signal format source label commit_sha commit_time branch started_at job url tags items missing_files";
+    let fields = "run_id signal format source label commit_sha commit_time branch started_at job url tags items missing_files state";
     table_of(runs, fields)
 }
 

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use driftbook_analysis::Thresholds;
-use driftbook_model::Result;
+use driftbook_analysis::{Rule, Rules, Thresholds};
+use driftbook_model::{Error, Result, Work};
 use driftbook_remote::Source;
 use serde::Deserialize;
+use toml_edit::{Item, Table, TableLike};
 
 use crate::{Workbench, files, sources::check_name, spending::CostSettings};
 
@@ -23,12 +24,18 @@ pub const TEMPLATE: &str = "\
 # critical_delta = 20
 # critical_hotspot = 10
 # by_share = false        # true where profiled runs are not comparable in size
+
+# [rules.\"*Flaky*\"]        # for the names that fit a pattern; a later rule wins
+# min_effect = 10
+# better = \"higher\"
+# mute = true
 ";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub thresholds: Thresholds,
+    pub rules: Rules,
     /// These can only tighten the user's own.
     pub cost: CostSettings,
     pub sources: BTreeMap<String, Source>,
@@ -46,9 +53,46 @@ impl Workbench {
         settings
             .thresholds
             .checked()
+            .and(settings.rules.check())
             .and(settings.cost.check())
             .and(sources)
             .map_err(|error| error.within(path.display()))?;
         Ok(settings)
+    }
+
+    /// Changes one table of tables, and keeps the file's comments.
+    pub(crate) fn edit_settings(
+        &self,
+        table: &str,
+        change: impl FnOnce(&mut dyn TableLike),
+    ) -> Result<()> {
+        self.editing(|| {
+            files::edit_toml::<Settings>(&self.root().join(FILE), |document| {
+                let mut untitled = Table::new();
+                untitled.set_implicit(true);
+                document
+                    .entry(table)
+                    .or_insert(Item::Table(untitled))
+                    .as_table_like_mut()
+                    .map(change);
+            })
+        })
+    }
+
+    /// Each with its pattern, in the order of the file.
+    pub fn rules(&self, _: &Work) -> Result<Vec<(String, Rule)>> {
+        Ok(self.settings()?.rules.0.into_iter().collect())
+    }
+
+    /// It takes the place of the pattern's old rule. One that sets nothing removes that.
+    pub fn set_rule(&self, pattern: &str, rule: &Rule, _: &Work) -> Result<()> {
+        rule.over(&Thresholds::default()).checked()?;
+        let entry = toml_edit::ser::to_document(rule).map_err(Error::other)?.as_table().clone();
+        self.edit_settings("rules", |rules| {
+            match (Rule { metric: None, ..rule.clone() }) == Rule::default() {
+                true => drop(rules.remove(pattern)),
+                false => drop(rules.insert(pattern, Item::Table(entry.into_iter().collect()))),
+            }
+        })
     }
 }

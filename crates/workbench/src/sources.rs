@@ -2,20 +2,15 @@
 
 use driftbook_model::{Bindings, Engine, Error, ErrorKind, Result, Work};
 use driftbook_remote::{
-    BigQuery, ClickHouse, Connection, Keyring, PerfCi, Pyroscope, Source, SourceKind, ZStack,
+    BigQuery, ClickHouse, Connection, GitHub, Keyring, PerfCi, Prow, Pyroscope, RunFilter, Source,
+    SourceKind, ZStack,
 };
 use driftbook_store::SourceState;
 use serde::Serialize;
-use toml_edit::{Item, Table};
+use toml_edit::Item;
 use ts_rs::TS;
 
-use crate::{
-    Workbench,
-    asking::bound,
-    files,
-    settings::{self, Settings},
-    user_settings::UserSettings,
-};
+use crate::{Workbench, asking::bound, user_settings::UserSettings};
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct SourceEntry {
@@ -131,7 +126,7 @@ impl Workbench {
         }
         let entry = toml_edit::ser::to_document(source).map_err(Error::other)?.as_table().clone();
         UserSettings::approve(source)?;
-        self.edit_sources(|sources| {
+        self.edit_settings("sources", |sources| {
             drop(sources.insert(name, Item::Table(entry.into_iter().collect())))
         })
     }
@@ -142,22 +137,8 @@ impl Workbench {
         if !self.is_offline() {
             Keyring::of(name, &source)?.remove();
         }
-        self.edit_sources(|sources| drop(sources.remove(name)))?;
+        self.edit_settings("sources", |sources| drop(sources.remove(name)))?;
         self.catalog(work)?.forget_source(name)
-    }
-
-    fn edit_sources(&self, change: impl FnOnce(&mut dyn toml_edit::TableLike)) -> Result<()> {
-        self.editing(|| {
-            files::edit_toml::<Settings>(&self.root().join(settings::FILE), |document| {
-                let mut untitled = Table::new();
-                untitled.set_implicit(true);
-                document
-                    .entry("sources")
-                    .or_insert(Item::Table(untitled))
-                    .as_table_like_mut()
-                    .map(change);
-            })
-        })
     }
 
     /// Approves the source's host, and keeps the secret, if there is one, in the system's keyring.
@@ -206,6 +187,10 @@ impl Workbench {
                     work,
                 )
                 .map(drop),
+            SourceKind::GitHub => {
+                GitHub(connection).newest_run(&RunFilter::default(), work).map(drop)
+            }
+            SourceKind::Prow => Prow(connection).probe(work),
             SourceKind::Pyroscope => Pyroscope(connection).profile_types(work).map(drop),
             _ => ClickHouse(connection).run(
                 &query.sql,

@@ -32,7 +32,7 @@ impl Workbench {
             name: self.root().file_name().unwrap_or_default().to_string_lossy().into(),
             path: self.root().into(),
             data_stamp: stamp(
-                [self.store().path(), self.triage_path()]
+                [self.store().path(), self.triage_path(), self.root().join(settings::FILE)]
                     .into_iter()
                     .chain(self.results().lasting()),
             ),

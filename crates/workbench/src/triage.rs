@@ -18,19 +18,27 @@ impl Workbench {
         files::read_toml(&self.triage_path())
     }
 
-    /// Keeps the file's comments, and the old note unless there is a new one. An empty note removes it.
-    pub(crate) fn decide(&self, finding: &Finding, triage: &Triage) -> Result<()> {
+    /// Keeps the file's comments, and the old note and link unless there are new ones. An empty one removes it.
+    pub(crate) fn decide(&self, findings: &[Finding], triage: &Triage) -> Result<()> {
         self.editing(|| {
             files::edit_toml::<Decisions>(&self.triage_path(), |document| {
-                let entry = document.entry(&finding.id).or_insert_with(table);
-                // For whoever reviews the diff, since an id says nothing.
-                entry["finding"] = value(&finding.summary);
-                entry["state"] = value(triage.state.to_string());
-                match (triage.note.as_deref(), entry.as_table_like_mut()) {
-                    (Some(""), Some(entry)) => drop(entry.remove("note")),
-                    (Some(note), Some(entry)) => drop(entry.insert("note", value(note))),
-                    _ => (),
+                for finding in findings {
+                    let entry = document.entry(&finding.id).or_insert_with(table);
+                    // For whoever reviews the diff, since an id says nothing.
+                    entry["finding"] = value(&finding.summary);
+                    entry["state"] = value(triage.state.to_string());
+                    for (key, text) in [("note", &triage.note), ("link", &triage.link)] {
+                        match (text.as_deref(), entry.as_table_like_mut()) {
+                            (Some(""), Some(entry)) => drop(entry.remove(key)),
+                            (Some(text), Some(entry)) => drop(entry.insert(key, value(text))),
+                            _ => (),
+                        }
+                    }
                 }
+                // In the order of their ids, two people's decisions seldom meet on one line in a merge.
+                document.sort_values();
+                let tables = document.iter_mut().filter_map(|(_, item)| item.as_table_mut());
+                (0..).zip(tables).for_each(|(position, table)| table.set_position(Some(position)));
             })
         })
     }

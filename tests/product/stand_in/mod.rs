@@ -2,6 +2,7 @@
 //! also break it.
 
 pub mod bigquery;
+pub mod ci_services;
 pub mod dashboard;
 
 use std::{

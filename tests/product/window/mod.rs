@@ -1,4 +1,5 @@
 mod driver;
+mod history;
 mod profiles;
 mod queries;
 mod review;

@@ -8,6 +8,8 @@ use super::{
     witnesses::{Part, only},
 };
 
+use crate::stats::quantile;
+
 const TITLE: &str = "History";
 const RECENT_POINTS: usize = 30;
 /// Fewer points have no spread to speak of.
@@ -34,12 +36,8 @@ impl Spread {
             points.last().filter(|_| points.len() >= LEAST_POINTS)?.0.day(),
         );
         let mut values: Vec<_> = points.iter().map(|point| point.1).collect();
-        values.sort_by(f64::total_cmp);
-        let [p05, p25, p50, p75, p95] = [0.05, 0.25, 0.5, 0.75, 0.95].map(|share: f64| {
-            let rank = share * (values.len() - 1) as f64;
-            let (below, above) = (values[rank.floor() as usize], values[rank.ceil() as usize]);
-            below + (above - below) * rank.fract()
-        });
+        let [p05, p25, p50, p75, p95] =
+            [0.05, 0.25, 0.5, 0.75, 0.95].map(|share| quantile(&mut values, share));
         Some(Self {
             period: format!("{first} to {last}"),
             points: values.len(),

@@ -231,6 +231,7 @@ pub fn judge(dossier: &Dossier, thresholds: &Thresholds) -> ReviewedRow {
         .map(|(name, value)| (name.into(), value.into())),
     );
     let finding = Finding {
+        interval: None,
         id: Digest::of("reviewed row")
             .and(&dossier.scope)
             .and_all([&key.subject(), &key.metric, &key.arch])

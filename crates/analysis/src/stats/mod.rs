@@ -2,6 +2,8 @@
 
 mod mann_whitney;
 
+use std::ops::{Add, AddAssign, Sub};
+
 pub use mann_whitney::{least_p, mann_whitney, samples_needed};
 use statrs::{
     distribution::{Binomial, DiscreteCDF},
@@ -31,6 +33,21 @@ impl Median {
     }
 }
 
+/// The value below which `share` of them lie, interpolated linearly. It reorders them, and is 0 of none.
+pub fn quantile(values: &mut [f64], share: f64) -> f64 {
+    let Some(last) = values.len().checked_sub(1) else { return 0.0 };
+    let rank = share * last as f64;
+    let (_, &mut below, above) = values.select_nth_unstable_by(rank as usize, f64::total_cmp);
+    match above.iter().copied().reduce(f64::min) {
+        Some(next) if next != below => below * (1.0 - rank.fract()) + next * rank.fract(),
+        _ => below,
+    }
+}
+
+pub fn median(values: &[f64]) -> f64 {
+    quantile(&mut values.to_vec(), 0.5)
+}
+
 /// Benjamini–Hochberg q-values, in the order of `p_values`. Among those at or under a level, that
 /// share is expected to be false at most.
 pub fn false_discovery_rates(p_values: &[f64]) -> Vec<f64> {
@@ -46,10 +63,47 @@ pub fn false_discovery_rates(p_values: &[f64]) -> Vec<f64> {
 }
 
 /// So many `hits` in so many `trials`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Rate {
     pub hits: u64,
     pub trials: u64,
+}
+
+impl Rate {
+    /// Of no trials it is 0.
+    pub fn percent(self) -> f64 {
+        100.0 * self.hits as f64 / self.trials.max(1) as f64
+    }
+
+    /// The logarithm of the chance of these very results, at their own rate.
+    pub fn likelihood(self) -> f64 {
+        let part = |count: u64| {
+            if count == 0 { 0.0 } else { count as f64 * (count as f64 / self.trials as f64).ln() }
+        };
+        part(self.hits) + part(self.trials - self.hits)
+    }
+}
+
+impl Add for Rate {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { hits: self.hits + other.hits, trials: self.trials + other.trials }
+    }
+}
+
+impl AddAssign for Rate {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl Sub for Rate {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self { hits: self.hits - other.hits, trials: self.trials - other.trials }
+    }
 }
 
 /// Fisher's exact test, one-sided: the chance of so high a `sample` rate if it is really the base's.
@@ -59,7 +113,16 @@ pub fn fisher_greater(sample: Rate, base: Rate) -> f64 {
     let chance = |own: u64| {
         (ln_binomial(sample.trials, own) + ln_binomial(base.trials, hits - own) - tables).exp()
     };
-    (sample.hits..=hits.min(sample.trials)).map(chance).sum::<f64>().min(1.0)
+    // Past the likeliest table the terms only shrink, so the sum can stop once they add nothing.
+    let (likeliest, mut sum) = (hits * sample.trials / (sample.trials + base.trials).max(1), 0.0);
+    for own in sample.hits..=hits.min(sample.trials) {
+        let term = chance(own);
+        sum += term;
+        if own > likeliest && term <= sum * 1e-14 {
+            break;
+        }
+    }
+    sum.min(1.0)
 }
 
 /// The two-sided chance of so large a gap between two shares of many samples, by the normal curve.

@@ -4,7 +4,7 @@ use driftbook_workbench::{
     findings_table, units::count,
 };
 
-use super::{findings::short_table, word};
+use super::{findings::short_table, import::Table, key_and_value, word};
 use crate::{Context, Exit, output::Format};
 
 /// The terminal names this many added or removed subjects. The other formats name all.
@@ -15,7 +15,14 @@ pub struct Compare {
     /// A file, folder, run id, label or commit. Several runs are pooled
     base: String,
     /// Likewise
-    new: String,
+    #[arg(required_unless_present = "history", conflicts_with = "history")]
+    new: Option<String>,
+    /// Judge the one side that is given against this branch's stored history
+    #[arg(long, value_name = "BRANCH")]
+    history: Option<String>,
+    /// Only the part of that history with this tag; may be repeated
+    #[arg(long = "tag", value_name = "KEY=VALUE", value_parser = key_and_value, requires = "history")]
+    tags: Vec<(String, String)>,
     /// Exit with 1 if a regression is this severe: warning or critical
     #[arg(long, value_name = "SEVERITY", value_parser = word::<Severity>)]
     fail_on: Option<Severity>,
@@ -42,6 +49,8 @@ pub struct Compare {
     file_format: Option<String>,
     #[command(flatten, next_help_heading = "Thresholds, in place of those in driftbook.toml")]
     thresholds: Thresholds,
+    #[command(flatten, next_help_heading = "Tables")]
+    table: Table,
 }
 
 #[derive(Args)]
@@ -92,22 +101,25 @@ impl From<Thresholds> for ThresholdOverrides {
     }
 }
 
-fn percent(text: &str) -> Result<f64, &'static str> {
+pub fn percent(text: &str) -> Result<f64, &'static str> {
     text.trim_end_matches('%').parse().map_err(|_| "write it as 5 or 5%")
 }
 
 impl Compare {
     pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
         let request = CompareRequest {
-            base: Selection::Named(self.base),
-            new: Selection::Named(self.new),
+            is_history: self.history.is_some(),
+            base: Selection::Named(self.history.unwrap_or(self.base.clone())),
+            new: Selection::Named(self.new.unwrap_or(self.base)),
+            tags: self.tags.into_iter().collect(),
+            flame: self.flame,
+            table: self.table.into(),
             save: self.save,
             with_noise: self.all,
             by_share: self.by_share,
             format: self.file_format,
             thresholds: self.thresholds.into(),
         };
-        self.flame.map_or(Ok(()), |to| workbench.write_flame_graph(&request, &to, work))?;
         if self.report.is_some() {
             let check = workbench.plain_check(&request, work)?;
             let fails = self.fail_on.is_some_and(|least| {

@@ -1,7 +1,7 @@
 use clap::Args;
 use driftbook_workbench::{
-    Ask, Error, FetchPlan, FetchRequest, Fetched, Question, Result, SourceKind, Wanted, WantedDays,
-    mirror_table,
+    Ask, Error, FetchPlan, FetchRequest, Fetched, HarvestRequest, Question, Result, SourceKind,
+    Wanted, WantedDays, mirror_table,
     openshift::{DATASETS, Detail},
 };
 
@@ -10,7 +10,7 @@ use crate::{Context, Exit, cost};
 
 #[derive(Args)]
 pub struct Fetch {
-    /// A BigQuery, Pyroscope or ZStack source
+    /// A BigQuery, GitHub, Prow, Pyroscope or ZStack source
     source: String,
     #[command(flatten)]
     days: Days,
@@ -28,11 +28,35 @@ pub struct Fetch {
     dry_run: bool,
     #[command(flatten, next_help_heading = "Profiling services")]
     profiles: ProfileOptions,
+    #[command(flatten, next_help_heading = "GitHub and Prow")]
+    runs: RunOptions,
+}
+
+#[derive(Args)]
+struct RunOptions {
+    /// Only this workflow, by its file's name; may be repeated
+    #[arg(long = "workflow", value_name = "FILE")]
+    workflows: Vec<String>,
+    /// Only workflow runs of this branch
+    #[arg(long)]
+    branch: Option<String>,
+    /// Only workflow runs for this event, such as push or schedule
+    #[arg(long)]
+    event: Option<String>,
+    /// Only artifacts whose names fit, as in 'junit-*'
+    #[arg(long, value_name = "PATTERN")]
+    artifact: Option<String>,
+    /// Leave larger artifacts [default: 200]
+    #[arg(long, value_name = "MB")]
+    max_megabytes: Option<u64>,
+    /// Only so many of the newest runs [default: for Prow without --since, 200 of each job]
+    #[arg(long, value_name = "RUNS")]
+    limit: Option<usize>,
 }
 
 #[derive(Args)]
 struct Days {
-    /// The first day: a date, or days ago [default: -7d; for Pyroscope -1h]
+    /// The first day: a date, or days ago [default: -7d; for Pyroscope -1h; for GitHub 90 days before its newest run]
     #[arg(long, allow_hyphen_values = true, value_name = "DAY")]
     since: Option<String>,
     /// The last day. One that is not over is fetched again next time [default: -1d; for Pyroscope now]
@@ -41,7 +65,7 @@ struct Days {
     /// Only these releases, which costs less
     #[arg(long = "release", value_delimiter = ',', value_name = "RELEASE")]
     releases: Vec<String>,
-    /// Only this job; may be repeated. It downloads less, and costs the same
+    /// Only this job; may be repeated. Prow needs one. On BigQuery it downloads less, and costs the same
     #[arg(long = "job", value_name = "JOB")]
     jobs: Vec<String>,
     /// Only this test; likewise
@@ -60,7 +84,9 @@ impl Fetch {
         let Days { since, until, releases, jobs, tests, detail, dataset } = self.days;
         let kind = context.workbench.source_kind(&self.source)?;
         match kind {
-            SourceKind::Pyroscope | SourceKind::ZStack if self.dry_run => {
+            SourceKind::Pyroscope | SourceKind::ZStack | SourceKind::GitHub | SourceKind::Prow
+                if self.dry_run =>
+            {
                 return Err(Error::input(format!(
                     "a {kind} source costs nothing, so it has no dry run"
                 )));
@@ -69,6 +95,25 @@ impl Fetch {
                 return self.profiles.pyroscope(self.source, [since, until], context);
             }
             SourceKind::ZStack => return self.profiles.zstack(&self.source, context),
+            SourceKind::GitHub | SourceKind::Prow => {
+                let RunOptions { workflows, branch, event, artifact, max_megabytes, limit } =
+                    self.runs;
+                let request = HarvestRequest {
+                    source: self.source,
+                    since,
+                    until,
+                    jobs: [jobs, workflows].concat(),
+                    branch,
+                    event,
+                    artifact,
+                    limit,
+                    max_megabytes,
+                };
+                return super::import::print(
+                    &context.workbench.fetch_runs(&request, &context.work)?,
+                    &context.out,
+                );
+            }
             _ => (),
         }
         let (since, until) = (since.unwrap_or("-7d".into()), until.unwrap_or("-1d".into()));

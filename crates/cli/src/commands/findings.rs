@@ -1,7 +1,7 @@
 use clap::{Args, Subcommand};
 use driftbook_workbench::{
-    Excerpt, Report, Result, Severity, Signal, Triage, TriageState, TriagedFinding, findings_table,
-    units::count,
+    Column, ColumnKind, Excerpt, FindingKind, Report, Result, Severity, Signal, Triage,
+    TriageState, TriagedFinding, findings_table, short_commit, units::count,
 };
 use serde_json::json;
 
@@ -31,14 +31,21 @@ enum Action {
     },
     /// Record a decision in triage.toml
     Triage {
-        /// The id, or its start
-        id: String,
+        /// Each id, or its start
+        #[arg(required = true, value_name = "ID", value_delimiter = ',')]
+        ids: Vec<String>,
         /// open, acknowledged, expected, false-alarm or fixed
         #[arg(value_parser = word::<TriageState>)]
         state: TriageState,
         /// Why. An empty note removes the old one
         #[arg(long)]
         note: Option<String>,
+        /// A ticket or a fix. An empty link removes the old one
+        #[arg(long, value_name = "URL")]
+        link: Option<String>,
+        /// Also every finding at the same commits
+        #[arg(long)]
+        group: bool,
     },
 }
 
@@ -71,9 +78,23 @@ impl Findings {
                     _ => export(&[found], out),
                 }
             }
-            Action::Triage { id, state, note } => {
-                let found = workbench.triage(&id, &Triage { state, note }, work)?;
-                out.outcome(&found, format!("{}: {}", found.finding.title, state.words()))
+            Action::Triage { mut ids, state, note, link, group } => {
+                if group {
+                    let groups = ids
+                        .iter()
+                        .map(|id| workbench.companions(id, work))
+                        .collect::<Result<Vec<_>>>()?;
+                    ids = groups.into_iter().flatten().map(|finding| finding.id).collect();
+                }
+                let found = workbench.triage(&ids, &Triage { state, note, link }, work)?;
+                let lines: Vec<_> = found
+                    .iter()
+                    .map(|one| format!("{}: {}", one.finding.title, state.words()))
+                    .collect();
+                match &found[..] {
+                    [only] if !group => out.outcome(only, &lines[0]),
+                    _ => out.outcome(&json!({ "findings": found }), lines.join("\n")),
+                }
             }
         }
     }
@@ -93,10 +114,10 @@ fn list(filter: &Filter, Context { workbench, work, out }: &Context) -> Result<(
     match out.format {
         Format::Json => return out.json(&json!({ "findings": findings, "hidden": hidden })),
         Format::Table if stored == 0 => {
-            out.line("No findings yet. Try: driftbook compare BASE NEW --save, or driftbook demo")?
+            out.line("No findings yet. Try: driftbook scan, driftbook compare BASE NEW --save, or driftbook demo")?
         }
         Format::Table if findings.is_empty() => out.line("No findings to show.")?,
-        Format::Table => out.table(&short_table(&findings))?,
+        Format::Table => out.table(&grouped_table(&findings))?,
         _ => export(&findings, out)?,
     }
     if findings.iter().any(|one| one.finding.is_simulated()) {
@@ -127,8 +148,17 @@ pub fn short_table(findings: &[TriagedFinding]) -> Excerpt {
         [
             finding.id.chars().take(8).collect(),
             finding.severity.to_string(),
-            format!("{}{decided}", finding.change),
-            format!("{} {}", finding.signal, finding.metric),
+            format!(
+                "{}{}{decided}",
+                finding.change,
+                if finding.recovered { " (recovered)" } else { "" }
+            ),
+            match finding.kind {
+                FindingKind::Drift => format!("drift of {}", finding.metric),
+                FindingKind::NoiseRise => format!("noise of {}", finding.metric),
+                FindingKind::JobFailing => format!("job {}", finding.metric),
+                _ => format!("{} {}", finding.signal, finding.metric),
+            },
             finding.title.clone(),
             finding.delta_text.clone(),
             finding.levels_text.clone(),
@@ -139,6 +169,31 @@ pub fn short_table(findings: &[TriagedFinding]) -> Excerpt {
         ["id", "severity", "change", "measure", "subject", "by", "before → after", "confidence"],
         findings.iter().map(row),
     )
+}
+
+/// Findings at the same commits stand together, where the worst of them would, and the first says where that is.
+pub fn grouped_table(findings: &[TriagedFinding]) -> Excerpt {
+    let mut firsts = std::collections::HashMap::new();
+    let mut findings = findings.to_vec();
+    for (place, one) in findings.iter().enumerate() {
+        firsts.entry(one.finding.group.clone()).or_insert(place);
+    }
+    findings.sort_by_key(|one| firsts[&one.finding.group]);
+    let mut table = short_table(&findings);
+    table.columns.insert(0, Column::new("since", ColumnKind::Text));
+    for (place, row) in table.rows.iter_mut().enumerate() {
+        let (own, is_first) = (
+            &findings[place].finding,
+            place == 0 || findings[place - 1].finding.group != findings[place].finding.group,
+        );
+        let since = own
+            .at
+            .commit
+            .as_deref()
+            .map_or(own.at.time.day().to_string(), |commit| short_commit(commit).into());
+        row.insert(0, Some(if is_first { since } else { "  ″".into() }));
+    }
+    table
 }
 
 pub fn in_full(triaged: &TriagedFinding) -> String {

@@ -2,10 +2,11 @@ use std::path::PathBuf;
 
 use clap::{Args, builder::NonEmptyStringValueParser as Word};
 use driftbook_workbench::{
-    ImportReport, ImportRequest, Result, RunDetails, Time, runs_table, units::count,
+    DateOrder, Decimal, ImportReport, ImportRequest, JobState, Result, Role, RunDetails,
+    TableOptions, Time, runs_table, units::count,
 };
 
-use super::{key_and_value, runs::short_table};
+use super::{key_and_value, runs::short_table, word};
 use crate::{
     Context, Exit,
     output::{Format, Output},
@@ -16,10 +17,10 @@ const MOST_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Import {
-    /// Files, folders, web addresses such as …/debug/pprof/profile, or - for standard input. Gzip, zstd and tar are unpacked
+    /// Files, folders, web addresses such as …/data.js, or - for standard input. Gzip, zstd, tar and zip are unpacked
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// go, junit, pprof, perf-script, speedscope, cpuprofile, firefox, folded or folded-diff [default: detected from each file's content]
+    /// go, google, criterion, libtest, hyperfine, pytest, jmh, bmf, data-js, table, junit, go-test, ctrf, pprof, perf-script, speedscope, cpuprofile, firefox, folded or folded-diff [default: detected from each file's content]
     #[arg(long = "as", value_name = "FORMAT")]
     file_format: Option<String>,
     /// The commit that was measured. Test reports imported together with it are one run
@@ -46,12 +47,60 @@ pub struct Import {
     /// Where it ran, such as arch=arm64. Runs are compared like with like
     #[arg(long = "tag", value_name = "KEY=VALUE", value_parser = key_and_value)]
     tags: Vec<(String, String)>,
+    /// How the CI job ended: success, failure, error or aborted. A scan leaves out the last two
+    #[arg(long, value_parser = word::<JobState>)]
+    state: Option<JobState>,
+    /// Never take the commit and the branch from a CI job's variables, such as GITHUB_SHA
+    #[arg(long)]
+    no_ci_variables: bool,
+    #[command(flatten, next_help_heading = "Tables")]
+    table: Table,
+}
+
+#[derive(Args)]
+pub struct Table {
+    /// What a column is: time, commit-time, commit, branch, job, url, benchmark, metric, unit, value, tag or ignore
+    #[arg(long = "column", value_name = "NAME=ROLE", value_parser = name_and_role)]
+    columns: Vec<(String, Role)>,
+    /// The decimal mark: point or comma
+    #[arg(long, value_name = "MARK", value_parser = word::<Decimal>)]
+    decimal: Option<Decimal>,
+    /// Whether 01/02 has the day first or the month: dmy or mdy
+    #[arg(long, value_name = "ORDER", value_parser = word::<DateOrder>)]
+    dates: Option<DateOrder>,
+    /// The unit of values that have none, such as ms or ops/s
+    #[arg(long)]
+    unit: Option<String>,
+}
+
+fn name_and_role(text: &str) -> Result<(String, Role), String> {
+    let (name, role) = text.rsplit_once('=').ok_or("write it as NAME=ROLE")?;
+    Ok((name.into(), word(role)?))
+}
+
+impl From<Table> for TableOptions {
+    fn from(Table { columns, decimal, dates, unit }: Table) -> Self {
+        Self { columns: columns.into_iter().collect(), decimal, dates, unit }
+    }
 }
 
 impl Import {
     pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
-        let Self { paths, file_format, commit, commit_time, branch, time, label, job, url, tags } =
-            self;
+        let Self {
+            paths,
+            file_format,
+            commit,
+            commit_time,
+            branch,
+            time,
+            label,
+            job,
+            url,
+            tags,
+            state,
+            no_ci_variables,
+            table,
+        } = self;
         let details = RunDetails {
             commit,
             commit_time,
@@ -60,10 +109,19 @@ impl Import {
             label,
             job,
             url,
+            state,
             tags: tags.into_iter().collect(),
         };
-        let report =
-            workbench.import(&ImportRequest { paths, format: file_format, details }, work)?;
+        let report = workbench.import(
+            &ImportRequest {
+                paths,
+                format: file_format,
+                details,
+                table: table.into(),
+                reads_ci_variables: !no_ci_variables,
+            },
+            work,
+        )?;
         print(&report, out)
     }
 }

@@ -9,11 +9,13 @@ mod import;
 mod notebook;
 mod query;
 mod review;
+mod rule;
 mod runs;
 mod scan;
 mod source;
 mod spend;
 mod sql;
+mod trend;
 mod workspace;
 
 use std::path::PathBuf;
@@ -45,11 +47,15 @@ pub enum Command {
     /// Say what changed between two files, folders, runs, labels or commits
     #[command(after_help = "Example:\n  driftbook compare old.txt new.txt --fail-on warning")]
     Compare(compare::Compare),
-    /// Find where functions got slower across commits, and the changed rows of imported ClickHouse reports
-    #[command(
-        after_help = "Example:\n  driftbook import all-query-metrics.tsv --tag arch=arm && driftbook scan"
-    )]
+    /// Find what changed in the stored history of benchmarks, profiles and tests, and since when
+    #[command(after_help = "Example:\n  driftbook scan --branch main --fail-on critical")]
     Scan(scan::Scan),
+    /// List the series, or show one benchmark or test over time
+    #[command(after_help = "Example:\n  driftbook trend large_cart --svg trend.svg")]
+    Trend(trend::ShowTrend),
+    /// Set the thresholds, the direction or muting for the names that fit a pattern; or list the rules
+    #[command(after_help = "Example:\n  driftbook rule 'Search/*' --min-effect 5 --better lower")]
+    Rule(rule::SetRule),
     /// Judge a ClickHouse pull request: is the slowdown real?
     #[command(after_help = "Example:\n  driftbook review 104350 --format md")]
     Review(review::ReviewPr),
@@ -74,7 +80,7 @@ pub enum Command {
         after_help = "Example:\n  driftbook source add bigquery ci --project my-billing-project"
     )]
     Source(source::Sources),
-    /// Copy OpenShift CI data into the mirror, paying only for what it lacks; or ask Pyroscope or ZStack
+    /// Copy OpenShift CI data into the mirror, paying only for what it lacks; or fetch from GitHub, Prow, Pyroscope or ZStack
     #[command(after_help = "Example:\n  driftbook fetch ci --since -7d --release 4.22 --dry-run")]
     Fetch(Box<fetch::Fetch>),
     /// List what the mirror holds
@@ -117,6 +123,8 @@ impl Command {
             Self::Runs(runs) => runs.run(context).map(done),
             Self::Compare(compare) => compare.run(context),
             Self::Scan(scan) => scan.run(context),
+            Self::Trend(trend) => trend.run(context).map(done),
+            Self::Rule(rule) => rule.run(context).map(done),
             Self::Review(review) => review.run(context),
             Self::Findings(findings) => findings.run(context).map(done),
             Self::Sql(sql) => sql.run(context),

@@ -1,12 +1,12 @@
 use clap::Args;
 use driftbook_workbench::{Day, Result, ScanRequest, Severity, Signal, Time};
 
-use super::{findings, key_and_value, review::gated, word};
+use super::{compare::Thresholds, findings, key_and_value, review::gated, word};
 use crate::{Context, Exit, output::Format};
 
 #[derive(Args)]
 pub struct Scan {
-    /// Only runs from this time on: a date, a time, or days ago as in -7d
+    /// Only changes from this time on: a date, a time, or days ago as in -7d. Earlier runs are still their baseline
     #[arg(long, allow_hyphen_values = true, value_parser = time)]
     since: Option<Time>,
     /// Only benchmark, profile or test
@@ -24,6 +24,31 @@ pub struct Scan {
     /// Exit with 1 if a regression is this severe: warning or critical
     #[arg(long, value_name = "SEVERITY", value_parser = word::<Severity>)]
     fail_on: Option<Severity>,
+    /// Print each finding's evidence
+    #[arg(long, short)]
+    evidence: bool,
+    /// How long the recent window is, as 7d or 12h [default: 7d, or the last 10 runs]
+    #[arg(long, value_name = "LENGTH", value_parser = days, help_heading = "Tests")]
+    recent: Option<f64>,
+    /// How long the base before it is [default: 30d, or 30 runs]
+    #[arg(long, value_name = "LENGTH", value_parser = days, help_heading = "Tests")]
+    base: Option<f64>,
+    /// Where the recent window ends [default: at the newest run]
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = time, help_heading = "Tests")]
+    until: Option<Time>,
+    /// Take the base from the runs with this tag, such as release=4.21; may be repeated
+    #[arg(long = "base-tag", value_name = "KEY=VALUE", value_parser = key_and_value, help_heading = "Tests")]
+    base_tags: Vec<(String, String)>,
+    #[command(flatten, next_help_heading = "Thresholds, in place of those in driftbook.toml")]
+    thresholds: Thresholds,
+}
+
+fn days(text: &str) -> Result<f64, &'static str> {
+    let (number, each) = [('h', 1.0 / 24.0), ('w', 7.0)]
+        .into_iter()
+        .find_map(|(unit, days)| Some((text.strip_suffix(unit)?, days)))
+        .unwrap_or((text.trim_end_matches('d'), 1.0));
+    number.parse().map(|number: f64| number * each).map_err(|_| "write it as 7d, 12h or 4w")
 }
 
 fn time(text: &str) -> Result<Time> {
@@ -32,18 +57,44 @@ fn time(text: &str) -> Result<Time> {
 
 impl Scan {
     pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
-        let Self { since, signal, branch, job, tags, fail_on } = self;
-        let scanned = workbench.scan(
-            &ScanRequest { since, signal, branch, job, tags: tags.into_iter().collect() },
-            work,
-        )?;
+        let Self {
+            since,
+            signal,
+            branch,
+            job,
+            tags,
+            fail_on,
+            evidence,
+            recent,
+            base,
+            until,
+            base_tags,
+            thresholds,
+        } = self;
+        let [tags, base_tags] = [tags, base_tags].map(|tags| tags.into_iter().collect());
+        let request = ScanRequest {
+            since,
+            signal,
+            branch,
+            job,
+            tags,
+            base_tags,
+            recent_days: recent,
+            base_days: base,
+            until,
+            thresholds: thresholds.into(),
+        };
+        let scanned = workbench.scan(&request, work)?;
         let printed = match out.format {
             Format::Json => out.json(&scanned),
             Format::Table if scanned.findings.is_empty() => Ok(()),
-            Format::Table => out.table(&findings::short_table(&scanned.findings)),
+            Format::Table if evidence => out.line(
+                scanned.findings.iter().map(findings::in_full).collect::<Vec<_>>().join("\n"),
+            ),
+            Format::Table => out.table(&findings::grouped_table(&scanned.findings)),
             _ => findings::export(&scanned.findings, out),
         };
-        out.note(&scanned.summary);
+        [&scanned.summary].into_iter().chain(&scanned.notes).for_each(|line| out.note(line));
         gated(&scanned.findings, fail_on, printed)
     }
 }

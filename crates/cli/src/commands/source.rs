@@ -19,7 +19,7 @@ enum Action {
     List,
     /// Write a source into driftbook.toml, and approve its host for your credentials. It sends nothing
     Add {
-        /// bigquery, clickhouse, perf-ci, zstack or pyroscope
+        /// bigquery, clickhouse, perf-ci, zstack, pyroscope, github or prow
         #[arg(value_parser = word::<SourceKind>)]
         kind: SourceKind,
         name: String,
@@ -44,6 +44,12 @@ enum Action {
         /// The ZStack or Pyroscope tenant
         #[arg(long)]
         tenant: Option<String>,
+        /// The GitHub repository
+        #[arg(long, value_name = "OWNER/NAME")]
+        repo: Option<String>,
+        /// The bucket of Prow's runs [default: test-platform-results]
+        #[arg(long)]
+        bucket: Option<String>,
     },
     /// Ask a source something that is free
     Test { name: String },
@@ -87,10 +93,23 @@ impl Sources {
                 auth,
                 artifacts_url,
                 tenant,
+                repo,
+                bucket,
             } => {
                 workbench.add_source(
                     &name,
-                    &Source { kind, url, project, location, user, auth, artifacts_url, tenant },
+                    &Source {
+                        kind,
+                        url,
+                        project,
+                        location,
+                        user,
+                        auth,
+                        artifacts_url,
+                        tenant,
+                        repo,
+                        bucket,
+                    },
                     work,
                 )?;
                 say(&name, format!("Added {name}. Next: driftbook source test {name}"))

@@ -132,7 +132,7 @@ pub(super) fn run(data: Measurements, tags: &[(&str, &str)]) -> ParsedRun {
         .filter(|(_, value)| !value.is_empty())
         .map(|&(name, value)| (name.into(), value.into()))
         .collect();
-    ParsedRun { data, time: None, tags, records: Vec::new() }
+    ParsedRun { tags, ..ParsedRun::of(data) }
 }
 
 /// One outcome for each artifact, in order. One that only serves its neighbours has no runs.

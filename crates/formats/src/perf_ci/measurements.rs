@@ -60,10 +60,8 @@ impl Samples {
                     unit: unit.into(),
                 };
                 Series {
-                    measure,
                     higher_is_better: (!unit.is_empty()).then_some(false),
-                    exact: false,
-                    values,
+                    ..Series::new(measure, values)
                 }
             });
             let mut run = run(

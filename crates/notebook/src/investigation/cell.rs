@@ -1,3 +1,4 @@
+use driftbook_model::{Signal, Tags, TrendOf};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -24,6 +25,11 @@ pub enum Cell {
     Profile {
         base: String,
         new: String,
+        options: Vec<String>,
+    },
+    /// One benchmark or test over time.
+    Trend {
+        of: TrendOf,
         options: Vec<String>,
     },
     /// A pull request's review, as it was last made.
@@ -74,6 +80,29 @@ impl Cell {
                     .map(|key| Some(lines.next()?.strip_prefix(key)?.trim().to_owned()));
                 lines.next().is_none().then_some(Self::Profile { base: base?, new: new?, options })
             }
+            "trend" => {
+                let mut entries =
+                    content.lines().filter(|line| !line.trim().is_empty()).map(|line| {
+                        line.split_once(':').map(|(key, value)| (key.trim(), value.trim()))
+                    });
+                let (signal, subject) = entries.next()??;
+                let signal = signal
+                    .parse()
+                    .ok()
+                    .filter(|signal| [Signal::Benchmark, Signal::Test].contains(signal))?;
+                let mut of =
+                    TrendOf { signal, subject: subject.into(), metric: None, place: Tags::new() };
+                for entry in entries {
+                    match entry? {
+                        ("metric", metric) => of.metric = Some(metric.into()),
+                        ("where", tag) => of.place.extend([tag
+                            .split_once('=')
+                            .map(|(key, value)| (key.into(), value.into()))?]),
+                        _ => return None,
+                    }
+                }
+                Some(Self::Trend { of, options })
+            }
             // With content, it is something that is not understood, and stays as it is.
             "review" if content.trim().is_empty() => {
                 let at = options.iter().position(|word| word.starts_with("pr="))?;
@@ -107,6 +136,18 @@ impl Cell {
                 markdown::fenced(
                     &info(&["profile".into()], options),
                     &format!("base: {base}\nnew: {new}"),
+                )
+            }
+            Self::Trend { of, options } => {
+                let lines = [format!("{}: {}", of.signal, of.subject)]
+                    .into_iter()
+                    .chain(of.metric.iter().map(|metric| format!("metric: {metric}")));
+                let lines = lines
+                    .chain(of.place.iter().map(|(key, value)| format!("where: {key}={value}")))
+                    .map(|line| line.replace(['\n', '\r'], " "));
+                markdown::fenced(
+                    &info(&["trend".into()], options),
+                    &lines.collect::<Vec<_>>().join("\n"),
                 )
             }
             Self::Review { pr, options } => {

@@ -17,7 +17,8 @@ CREATE TABLE internal.runs (
     url VARCHAR,
     tags VARCHAR NOT NULL, -- a JSON object
     items BIGINT NOT NULL,
-    missing_files VARCHAR NOT NULL -- a JSON array
+    missing_files VARCHAR NOT NULL, -- a JSON array
+    state VARCHAR
 );
 CREATE TABLE internal.run_files (
     run_key INTEGER NOT NULL,
@@ -39,7 +40,8 @@ CREATE TABLE internal.samples (
     sample_index INTEGER NOT NULL,
     value DOUBLE NOT NULL,
     higher_is_better BOOLEAN,
-    exact BOOLEAN NOT NULL
+    exact BOOLEAN NOT NULL,
+    is_summary BOOLEAN NOT NULL
 );
 
 CREATE TABLE internal.functions (key INTEGER NOT NULL, name VARCHAR NOT NULL);
@@ -100,12 +102,12 @@ CREATE TABLE internal.compared_runs (comparison VARCHAR NOT NULL, run_id VARCHAR
 CREATE VIEW runs AS
 SELECT run_id, signal, format, source, label, commit_sha, branch, started_at, job, url,
        tags::JSON::MAP(VARCHAR, VARCHAR) AS tags, commit_time, items,
-       missing_files::JSON::VARCHAR[] AS missing_files
+       missing_files::JSON::VARCHAR[] AS missing_files, state
 FROM internal.runs;
 
 CREATE VIEW benchmark_samples AS
 SELECT r.run_id, concat_ws('.', nullif(m.scope, ''), m.name) AS benchmark, m.metric, m.unit,
-       s.value, s.higher_is_better, m.scope, m.name
+       s.value, s.higher_is_better, m.scope, m.name, s.is_summary
 FROM internal.samples s
 JOIN internal.runs r USING (run_key)
 JOIN internal.measures m ON m.key = s.measure_key;
@@ -241,6 +243,13 @@ SELECT * EXCLUDE (dataset) FROM internal.ci_junit_daily WHERE dataset = 'ci_anal
 
 -- The owner is a run's id, or the address of a fetched reply.
 CREATE TABLE internal.records (owner VARCHAR NOT NULL, kind VARCHAR NOT NULL, record VARCHAR NOT NULL);
+
+CREATE VIEW workflow_runs AS
+SELECT unnest(from_json(record, '{
+        "job": "VARCHAR", "state": "VARCHAR", "commit_sha": "VARCHAR", "branch": "VARCHAR",
+        "started_at": "TIMESTAMP", "url": "VARCHAR", "tags": "MAP(VARCHAR, VARCHAR)"
+    }'))
+FROM internal.records WHERE kind = 'job_run';
 
 CREATE VIEW review_replies AS
 SELECT unnest(from_json(record, '{

@@ -1,4 +1,7 @@
+use std::sync::Arc;
+
 use driftbook_model::{Benchmark, Measure, Result, Series};
+use indexmap::IndexMap;
 
 use crate::{
     columns::{booleans, floats, integers},
@@ -10,11 +13,16 @@ pub fn add(engine: &Engine, series: &[(i32, &Series)]) -> Result<()> {
     if series.is_empty() {
         return Ok(());
     }
-    let names = series.iter().map(|(_, Series { measure, .. })| {
-        let Measure { benchmark, metric, unit } = measure;
+    // The runs of a history share their measures, so most are known by their address.
+    let mut distinct = IndexMap::new();
+    let places: Vec<_> = (series.iter())
+        .map(|(_, Series { measure, .. })| distinct.insert_full(Arc::as_ptr(measure), &**measure).0)
+        .collect();
+    let names = distinct.values().map(|Measure { benchmark, metric, unit }| {
         [&benchmark.scope, &benchmark.name, metric, unit].map(String::as_str)
     });
     let keys = engine.keys("measures", ["scope", "name", "metric", "unit"], names)?;
+    let keys: Vec<_> = places.into_iter().map(|place| keys[place]).collect();
     let samples = || {
         series.iter().zip(&keys).flat_map(|(&(run, series), &measure)| {
             (0..)
@@ -29,12 +37,14 @@ pub fn add(engine: &Engine, series: &[(i32, &Series)]) -> Result<()> {
         floats(samples().map(|sample| sample.3)),
         booleans(samples().map(|sample| sample.4.higher_is_better)),
         booleans(samples().map(|sample| sample.4.exact)),
+        booleans(samples().map(|sample| sample.4.is_summary)),
     ];
     engine.append("samples", [columns])
 }
 
 pub fn load(engine: &Engine, run_key: i32) -> Result<Vec<Series>> {
-    let sql = "SELECT sample_index, value, scope, name, metric, unit, higher_is_better, exact
+    let sql =
+        "SELECT sample_index, value, scope, name, metric, unit, higher_is_better, exact, is_summary
                FROM internal.samples JOIN internal.measures ON key = measure_key
                WHERE run_key = ? ORDER BY key, samples.rowid";
     let mut all = Vec::<Series>::new();
@@ -44,7 +54,8 @@ pub fn load(engine: &Engine, run_key: i32) -> Result<Vec<Series>> {
             _ => {
                 let benchmark = Benchmark { scope: row.get(2)?, name: row.get(3)? };
                 all.push(Series {
-                    measure: Measure { benchmark, metric: row.get(4)?, unit: row.get(5)? },
+                    measure: Measure { benchmark, metric: row.get(4)?, unit: row.get(5)? }.into(),
+                    is_summary: row.get(8)?,
                     higher_is_better: row.get(6)?,
                     exact: row.get(7)?,
                     values: vec![row.get(1)?],

@@ -91,6 +91,7 @@ impl Session {
                 json(&info.tags)?,
                 info.items as i64,
                 json(&info.missing_files)?,
+                info.state.map(|state| state.to_string()),
             ];
             appender.append_row(row).or_fail()?;
         }
@@ -111,6 +112,10 @@ impl Session {
         let mut runs = self.engine.all("FROM internal.runs", [], info)?;
         runs.sort_by(|one, other| other.order().cmp(&one.order()));
         Ok(runs)
+    }
+
+    pub fn partial_runs(&self) -> Result<Vec<RunInfo>> {
+        self.engine.all("FROM internal.runs WHERE missing_files <> '[]'", [], info)
     }
 
     pub fn files(&self, run: &RunId) -> Result<Vec<RunFile>> {
@@ -150,7 +155,7 @@ impl Session {
     }
 }
 
-fn info(row: &Row) -> duckdb::Result<RunInfo> {
+pub(crate) fn info(row: &Row) -> duckdb::Result<RunInfo> {
     let text = |column| row.get::<_, String>(column);
     let time = |column| {
         Ok::<_, duckdb::Error>(row.get::<_, Option<i64>>(column)?.and_then(Time::from_micros))
@@ -167,6 +172,11 @@ fn info(row: &Row) -> duckdb::Result<RunInfo> {
         started_at: time("started_at")?.ok_or(FromSqlError::InvalidType)?,
         job: row.get("job")?,
         url: row.get("url")?,
+        state: row
+            .get::<_, Option<String>>("state")?
+            .map(|state| state.parse())
+            .transpose()
+            .map_err(unreadable)?,
         tags: serde_json::from_str(&text("tags")?).map_err(unreadable)?,
         items: row.get("items")?,
         missing_files: serde_json::from_str(&text("missing_files")?).map_err(unreadable)?,

@@ -47,7 +47,7 @@ impl Store {
         let engine = &session.engine;
         engine.use_utc();
         let sql = "CREATE TABLE memory.triage AS
-                   SELECT key AS id, value ->> 'state' AS state, value ->> 'note' AS note FROM json_each(?)";
+                   SELECT key AS id, value ->> 'state' AS state, value ->> 'note' AS note, value ->> 'link' AS link FROM json_each(?)";
         engine.execute(sql, [json(triage)?]).or_fail()?;
         for (table, result) in tables {
             engine.run(&format!(
@@ -74,7 +74,7 @@ impl Store {
         }
         engine.run(&format!(
             "CREATE TEMP VIEW findings AS
-                 SELECT f.*, coalesce(t.state, 'open') AS triage, t.note AS triage_note
+                 SELECT f.*, coalesce(t.state, 'open') AS triage, t.note AS triage_note, t.link AS triage_link
                  FROM store.main.findings f LEFT JOIN memory.triage t USING (id);
              SET errors_as_json = true;
              SET allowed_directories = [{}];

@@ -10,8 +10,8 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use crate::{
-    CompareRequest, ReviewRequest, Reviewed, RunDetails, Selection, ThresholdOverrides, Workbench,
-    files, import::read_runs, investigations::findings_cell, review::Services,
+    ReviewRequest, Reviewed, RunDetails, ScanRequest, Workbench, files, import::Reader,
+    investigations::findings_cell, review::Services,
 };
 
 const INVESTIGATION: &str = "checkout-slowdown";
@@ -45,27 +45,23 @@ impl Workbench {
                 tags: simulated(),
                 ..RunDetails::default()
             };
-            let leftovers = read_runs(&[folder], None, &details, work, |batch| {
-                runs.extend(batch);
-                Ok(())
-            })?;
+            let (read, leftovers) =
+                Reader { details, ..Reader::default() }.read_all(&[folder], work)?;
+            runs.extend(read);
             leftovers.broken.into_iter().try_for_each(Err)?;
         }
         self.store().write(work, |session| session.add_runs(&runs))?;
 
-        let [base, new] =
-            story::RELEASES.map(|release| Selection::Named(format!("label:{release}")));
-        let thresholds = ThresholdOverrides::default();
-        let request = CompareRequest {
-            base,
-            new,
-            save: true,
-            with_noise: false,
-            by_share: false,
-            format: None,
-            thresholds,
-        };
-        let findings = self.compare(&request, work)?.report.findings;
+        let findings = self
+            .scan(
+                &ScanRequest {
+                    tags: simulated(),
+                    branch: Some("main".into()),
+                    ..ScanRequest::default()
+                },
+                work,
+            )?
+            .findings;
 
         let regressions =
             findings.iter().map(|one| &one.finding).filter(|one| one.change == Change::Regression);

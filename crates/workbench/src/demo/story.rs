@@ -92,7 +92,7 @@ fn profile(commit: usize, rng: &mut Rng) -> String {
 fn tests(commit: usize, rng: &mut Rng) -> String {
     const TIMED_OUT: &str = r#"<failure message="took longer than 500 ms"/>"#;
     const RETRIED: &str = r#"<flakyFailure message="the token was still valid"/>"#;
-    let flakes = commit >= SECOND_RELEASE && commit % 4 == 1;
+    let flakes = commit >= SECOND_RELEASE && commit % 2 == 1;
     let tests = [
         ("checkout", "finishes in time", if commit >= CULPRIT { TIMED_OUT } else { "" }),
         ("checkout", "applies a coupon once", ""),

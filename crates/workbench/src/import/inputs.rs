@@ -103,6 +103,13 @@ impl Input {
         self.path.as_ref().map_or("standard input".into(), |path| path.display().to_string())
     }
 
+    /// The folder that holds it, with forward slashes, and its own name.
+    pub fn folder_and_file(&self) -> (String, String) {
+        let place = self.place().replace('\\', "/");
+        let (folder, file) = place.rsplit_once('/').unwrap_or(("", &place));
+        (folder.into(), file.into())
+    }
+
     /// None for a found file whose first bytes show that it is no result.
     pub fn bytes(&self) -> Result<Option<Vec<u8>>> {
         let place = PathBuf::from(self.place());

@@ -1,21 +1,26 @@
 //! From files to stored runs.
 
+mod ci;
+mod folders;
 mod inputs;
+mod opening;
+mod preview;
 mod reading;
 mod runs;
 
 use std::path::{Path, PathBuf};
 
-use driftbook_formats::Format;
+use driftbook_formats::{Format, TableOptions};
 use driftbook_model::{
-    Digest, Error, IoContext, Result, Run, RunInfo, Tags, Time, Work, units::count,
+    Digest, Error, IoContext, JobState, Result, Run, RunInfo, Tags, Time, Work, units::count,
 };
 use driftbook_store::Session;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{Workbench, files};
-pub(crate) use reading::{Leftovers, read_runs};
+pub use preview::TablePreview;
+pub(crate) use reading::{Leftovers, Reader};
 
 /// What the user says of the runs, since their files do not.
 #[derive(Clone, Debug, Default, Deserialize, TS)]
@@ -29,6 +34,7 @@ pub struct RunDetails {
     pub label: Option<String>,
     pub job: Option<String>,
     pub url: Option<String>,
+    pub state: Option<JobState>,
     pub tags: Tags,
 }
 
@@ -39,6 +45,12 @@ pub struct ImportRequest {
     /// Detected from each file's content unless it is given.
     pub format: Option<String>,
     pub details: RunDetails,
+    #[serde(default)]
+    #[ts(optional, as = "Option<TableOptions>")]
+    pub table: TableOptions,
+    /// Takes the commit and the branch from a CI job's variables, where neither the details nor a file has them.
+    #[serde(skip)]
+    pub reads_ci_variables: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, TS)]
@@ -52,7 +64,7 @@ pub struct ImportReport {
 }
 
 impl ImportReport {
-    fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         let Leftovers { skipped, broken, .. } = &self.leftovers;
         let others = [
             (self.already_stored.len(), "Already stored", "run"),
@@ -108,7 +120,10 @@ impl Workbench {
             .map(|path| self.downloaded(path, work))
             .collect::<Result<Vec<_>>>()?;
         let format = request.format.as_deref().map(Format::named).transpose()?;
-        let leftovers = read_runs(&paths, format, &request.details, work, |runs| {
+        let ci = request.reads_ci_variables.then(ci::from_variables).flatten();
+        let reader =
+            Reader { format, details: request.details.clone(), table: request.table.clone(), ci };
+        let leftovers = reader.read(&paths, work, |runs| {
             let are_new = self.store().write(work, |session| add(session, &runs))?;
             for (run, is_new) in runs.into_iter().zip(are_new) {
                 if is_new { &mut report.imported } else { &mut report.already_stored }
@@ -131,21 +146,22 @@ impl Workbench {
 /// A run whose broken files were mended takes the place of its partial self.
 fn add(session: &Session, runs: &[Run]) -> Result<Vec<bool>> {
     let are_new = session.add_runs(runs)?;
-    for Run { info: new, files, .. } in runs.iter().filter(|run| run.files.len() > 1) {
-        for old in session
-            .runs()?
-            .iter()
-            .filter(|old| !old.missing_files.is_empty() && old.run_id != new.run_id)
-        {
-            let place = |run: &RunInfo| {
-                (run.commit_sha.clone(), run.job.clone(), run.label.clone(), run.tags.clone())
-            };
-            if place(old) == place(new)
-                && session.files(&old.run_id)?.iter().all(|file| files.contains(file))
-            {
-                session.remove_runs(std::slice::from_ref(&old.run_id))?;
-            }
-        }
+    let place = |run: &RunInfo| {
+        (run.commit_sha.clone(), run.job.clone(), run.label.clone(), run.tags.clone())
+    };
+    let mut mended = Vec::new();
+    for old in session.partial_runs()? {
+        let old_files = session.files(&old.run_id)?;
+        let is_whole = |Run { info, files, .. }: &Run| {
+            info.signal == old.signal
+                && info.run_id != old.run_id
+                && place(info) == place(&old)
+                && old_files.iter().all(|file| files.contains(file))
+        };
+        mended.extend(runs.iter().any(is_whole).then_some(old.run_id.clone()));
+    }
+    if !mended.is_empty() {
+        session.remove_runs(&mended)?;
     }
     Ok(are_new)
 }

@@ -77,8 +77,10 @@ impl Workbench {
             tags,
             ..RunDetails::default()
         };
-        let mut report =
-            self.import(&ImportRequest { paths: vec![path], format: None, details }, work)?;
+        let mut report = self.import(
+            &ImportRequest { paths: vec![path], details, ..ImportRequest::default() },
+            work,
+        )?;
         let clipped = (now.micros() - start.micros() > 7 * 24 * HOUR).then_some("the range may have been clipped: by default Pyroscope silently leaves out what is older than 7 days");
         let long = (end.micros() - start.micros() > 24 * HOUR).then_some(
             "the range may have been clipped: by default a Pyroscope query covers at most 24 hours",

@@ -187,6 +187,7 @@ impl Workbench {
                 runs: Vec::new(),
             };
             let finding = Finding {
+interval: None,
                 id: Digest::of("finding").and(&group).and(name).id(),
                 signal: Signal::Profile,
                 subject: name.into(),

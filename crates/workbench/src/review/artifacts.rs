@@ -159,7 +159,7 @@ impl Workbench {
             ..RunDetails::default()
         };
         let report = self.import(
-            &ImportRequest { paths: vec![folder.clone()], format: None, details },
+            &ImportRequest { paths: vec![folder.clone()], details, ..ImportRequest::default() },
             gathering.work,
         )?;
         let here = format!("{}{}", folder.display(), std::path::MAIN_SEPARATOR);

@@ -37,6 +37,7 @@ fn run(id: Digest, format: &str, key: &RowKey, time: Time, tags: &Tags, data: Me
         started_at: time,
         job: None,
         url: None,
+        state: None,
         tags,
         items: data.items(),
         missing_files: Vec::new(),
@@ -96,10 +97,9 @@ impl Gathering<'_> {
         let address = Part::History.of("", key).address(self.dashboard);
         let point = |&(time, value): &(Time, f64)| {
             let series = Series {
-                measure: measure.clone(),
                 higher_is_better: Some(false),
-                exact: false,
-                values: vec![value],
+                is_summary: true,
+                ..Series::new(measure.clone(), vec![value])
             };
             let mut run = run(
                 Digest::of("history point").and(&address).and(time.to_string()),

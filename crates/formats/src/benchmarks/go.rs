@@ -7,8 +7,13 @@ use indexmap::IndexMap;
 
 use crate::{Content, Fault, Format, Match, Parsed, ParsedRun, excerpt, finite_number};
 
-pub const FORMAT: Format =
-    Format { name: "go", title: "Go benchmark text", signal: Signal::Benchmark, recognise, parse };
+pub const FORMAT: Format = Format {
+    name: "go",
+    title: "Go benchmark text",
+    signal: Signal::Benchmark,
+    recognise,
+    parse: read,
+};
 
 /// The configuration that describes a machine. Results from different machines are different runs.
 const MACHINE_KEYS: [&str; 3] = ["goos", "goarch", "cpu"];
@@ -87,7 +92,7 @@ struct Reader<'a> {
     failed: Option<usize>,
 }
 
-fn parse(content: &Content) -> Result<Parsed, Fault> {
+pub fn read(content: &Content) -> Result<Parsed, Fault> {
     let mut reader = Reader::default();
     for (number, line) in content.lines() {
         match result(line) {
@@ -193,12 +198,7 @@ impl<'a> Reader<'a> {
                 let declared = self.declared.get(unit).copied().unwrap_or_default();
                 in_base_units(benchmark, unit, declared, values)
             });
-            ParsedRun {
-                data: Measurements::Benchmarks(series.collect()),
-                time: None,
-                tags,
-                records: Vec::new(),
-            }
+            ParsedRun { tags, ..ParsedRun::of(Measurements::Benchmarks(series.collect())) }
         });
         Ok(Parsed { runs: runs.collect(), warnings })
     }
@@ -227,7 +227,8 @@ fn in_base_units(
         _ => (printed, |value| value),
     };
     Series {
-        measure: Measure { benchmark, metric: metric.into(), unit: unit.into() },
+        measure: Measure { benchmark, metric: metric.into(), unit: unit.into() }.into(),
+        is_summary: false,
         higher_is_better: declared.higher_is_better.or(higher_is_better),
         exact: declared.exact,
         values: values.into_iter().map(|value| convert(value).clamp(f64::MIN, f64::MAX)).collect(),

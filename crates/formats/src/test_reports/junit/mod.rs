@@ -1,7 +1,6 @@
 //! JUnit XML, in the dialects of the tools that write it.
 
 mod duration;
-mod retries;
 
 use std::borrow::Cow;
 
@@ -15,14 +14,14 @@ use quick_xml::{
     events::{BytesRef, BytesStart, Event},
 };
 
+use super::{
+    MOST_MESSAGE_BYTES,
+    retries::{Attempts, Repeats},
+};
 use crate::{Content, Fault, Format, Match, Parsed, excerpt};
-use retries::{Attempts, Repeats};
 
 pub const FORMAT: Format =
     Format { name: "junit", title: "JUnit XML", signal: Signal::Test, recognise, parse };
-
-/// Messages are for reading and grouping; whole logs stay in the file.
-const MAX_MESSAGE_BYTES: usize = 16_384;
 
 fn reader(text: &str) -> Reader<&[u8]> {
     let mut reader = Reader::from_str(text);
@@ -249,7 +248,7 @@ impl Report {
         entry.or_insert_with(|| Attempts::new(case.repeats)).add(status, case.failed_before);
 
         let whole = case.message.trim();
-        let kept = &whole[..whole.floor_char_boundary(MAX_MESSAGE_BYTES)];
+        let kept = &whole[..whole.floor_char_boundary(MOST_MESSAGE_BYTES)];
         let ellipsis = if kept.len() < whole.len() { "…" } else { "" };
         let message = (!kept.is_empty()).then(|| format!("{kept}{ellipsis}"));
         self.cases.push(TestCase { test, status, duration_s: None, message });

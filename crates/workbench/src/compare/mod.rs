@@ -1,21 +1,23 @@
 //! Two sides in, findings out.
 
+mod history;
+
 use std::{
     collections::BTreeSet,
     path::{Path, PathBuf},
 };
 
-use driftbook_analysis::{Compared, RegressionCheck, Side, Subject, Thresholds};
-use driftbook_formats::Format;
+use driftbook_analysis::{Compared, RegressionCheck, Rules, Side, Subject, Thresholds, regroup};
+use driftbook_formats::{Format, TableOptions};
 use driftbook_model::{
-    Change, Chart, Error, Result, Run, Severity, Signal, Time, Work, units::count,
+    Change, Chart, Error, Result, Run, Severity, Signal, Tags, Time, Work, units::count,
 };
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    RunDetails, Selection, TriagedFinding, Workbench, files, import::read_runs,
-    profiling::svg_of_sides,
+    Selection, TriagedFinding, Workbench, files, import::Reader, profiling::svg_of_sides,
+    scan::regroup_stored, settings::Settings,
 };
 
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -23,6 +25,17 @@ pub struct CompareRequest {
     /// A name is first taken as a file or a folder, and `-` as standard input.
     pub base: Selection,
     pub new: Selection,
+    /// The base names a branch, against whose history the new side is judged.
+    #[serde(default)]
+    pub is_history: bool,
+    /// Picks among the branch's machines, where the new side does not say which is its own.
+    #[serde(default)]
+    pub tags: Tags,
+    /// Where to write the two sides' differential flame graph.
+    #[serde(skip)]
+    pub flame: Option<PathBuf>,
+    #[serde(skip)]
+    pub table: TableOptions,
     /// Stores the findings, and the runs of a side that was given as files.
     pub save: bool,
     /// Keeps the findings that the evidence explains away.
@@ -48,6 +61,20 @@ pub struct ThresholdOverrides {
 }
 
 impl ThresholdOverrides {
+    /// What is given here also takes the place of what a rule sets.
+    pub(crate) fn with_rules(
+        self,
+        Settings { thresholds, mut rules, .. }: Settings,
+    ) -> Result<(Thresholds, Rules)> {
+        for rule in rules.0.values_mut() {
+            (rule.min_effect, rule.critical_effect) = (
+                self.min_effect.or(rule.min_effect),
+                self.critical_effect.or(rule.critical_effect),
+            );
+        }
+        Ok((self.over(thresholds)?, rules))
+    }
+
     pub(crate) fn over(self, usual: Thresholds) -> Result<Thresholds> {
         Thresholds {
             min_effect: self.min_effect.unwrap_or(usual.min_effect),
@@ -107,41 +134,45 @@ pub struct Comparison {
 
 impl Workbench {
     pub fn compare(&self, request: &CompareRequest, work: &Work) -> Result<Comparison> {
-        let mut thresholds = request.thresholds.over(self.settings()?.thresholds)?;
+        let (mut thresholds, rules) = request.thresholds.with_rules(self.settings()?)?;
         thresholds.by_share |= request.by_share;
-        let decisions = self.decisions()?;
-        let format = request.format.as_deref().map(Format::named).transpose()?;
-        let mut notes = Vec::new();
-        let mut base = self.side(&request.base, format, &mut notes, work)?;
-        let mut new = self.side(&request.new, format, &mut notes, work)?;
-        notes.extend([&mut base, &mut new].into_iter().filter_map(drop_copies));
-        if base.runs.iter().map(|run| &run.files).eq(new.runs.iter().map(|run| &run.files)) {
-            notes.push("The two sides are the same files.".into());
-        }
-
+        let (decisions, mut notes) = (self.decisions()?, Vec::new());
+        let [base, new] = self.both_sides(request, &mut notes, work)?;
         work.doing("Comparing");
-        let mut found = driftbook_analysis::compare(&base, &new, &thresholds)?;
+        let (mut found, base_runs) = match request.is_history {
+            true => self.compare_with_history(request, &base, &new, (&thresholds, &rules), work)?,
+            false => {
+                (driftbook_analysis::compare(&base, &new, &thresholds, &rules)?, base.runs.len())
+            }
+        };
+        let muted = found.findings.extract_if(.., |(finding, _)| rules.mutes(finding)).count();
+        notes.extend((muted > 0).then(|| format!("Muted by a rule: {}.", count(muted, "finding"))));
         let all = found.findings.len();
         found.findings.retain(|(finding, _)| request.with_noise || finding.change != Change::Noise);
+        let infos: Vec<_> = base.runs.iter().chain(&new.runs).map(|run| run.info.clone()).collect();
         if request.save {
-            let runs: Vec<_> =
-                base.runs.iter().chain(&new.runs).map(|run| &run.info.run_id).collect();
             self.store().write(work, |session| {
                 session.add_runs(&base.runs)?;
                 session.add_runs(&new.runs)?;
-                session.save_findings(&found.id, &runs, &found.findings)
+                session.save_findings(
+                    &found.id,
+                    &infos.iter().map(|run| &run.run_id).collect::<Vec<_>>(),
+                    &found.findings,
+                )?;
+                regroup_stored(session)
             })?;
         }
 
         notes.append(&mut found.notes);
-        let triaged = |(finding, chart)| (TriagedFinding::new(finding, &decisions), chart);
-        let (findings, charts): (Vec<_>, _) = found.findings.into_iter().map(triaged).unzip();
-        let summary = |side: Side| SideSummary { label: side.label, runs: side.runs.len() };
+        let (mut findings, charts): (Vec<_>, _) = found.findings.into_iter().unzip();
+        regroup(&mut findings, &infos);
+        let findings: Vec<_> =
+            findings.into_iter().map(|finding| TriagedFinding::new(finding, &decisions)).collect();
         let noise = all - findings.len();
         let report = ComparisonReport {
             summary: sentence(found.compared, &findings, noise),
-            base: summary(base),
-            new: summary(new),
+            base: SideSummary { label: base.label, runs: base_runs },
+            new: SideSummary { label: new.label, runs: new.runs.len() },
             compared: found.compared,
             added: found.added.into_iter().collect(),
             removed: found.removed.into_iter().collect(),
@@ -153,17 +184,36 @@ impl Workbench {
         Ok(Comparison { report, charts })
     }
 
-    fn both_sides(&self, request: &CompareRequest, work: &Work) -> Result<[Side; 2]> {
-        let format = request.format.as_deref().map(Format::named).transpose()?;
-        Ok([
-            self.side(&request.base, format, &mut Vec::new(), work)?,
-            self.side(&request.new, format, &mut Vec::new(), work)?,
-        ])
+    /// Reads each side once, since one may be standard input, and writes the flame graph if that is wanted.
+    fn both_sides(
+        &self,
+        request: &CompareRequest,
+        notes: &mut Vec<String>,
+        work: &Work,
+    ) -> Result<[Side; 2]> {
+        let reader = Reader {
+            format: request.format.as_deref().map(Format::named).transpose()?,
+            table: request.table.clone(),
+            ..Reader::default()
+        };
+        let base = (!request.is_history)
+            .then(|| self.side(&request.base, &reader, notes, work))
+            .transpose()?;
+        let mut new = self.side(&request.new, &reader, notes, work)?;
+        let mut base = base.map_or_else(|| self.recent_side(request, &new, work), Ok)?;
+        notes.extend([&mut base, &mut new].into_iter().filter_map(drop_copies));
+        if base.runs.iter().map(|run| &run.files).eq(new.runs.iter().map(|run| &run.files)) {
+            notes.push("The two sides are the same files.".into());
+        }
+        if let Some(to) = &request.flame {
+            files::replace(to, &svg_of_sides(&base, &new)?)?;
+        }
+        Ok([base, new])
     }
 
     /// What ZStack's CheckRegression would answer of the two sides' profiles.
     pub fn plain_check(&self, request: &CompareRequest, work: &Work) -> Result<RegressionCheck> {
-        let [base, new] = self.both_sides(request, work)?;
+        let [base, new] = self.both_sides(request, &mut Vec::new(), work)?;
         driftbook_analysis::plain_check(
             &base,
             &new,
@@ -172,28 +222,17 @@ impl Workbench {
         )
     }
 
-    /// Writes the two sides' differential flame graph as SVG.
-    pub fn write_flame_graph(
-        &self,
-        request: &CompareRequest,
-        to: &Path,
-        work: &Work,
-    ) -> Result<()> {
-        let [base, new] = self.both_sides(request, work)?;
-        files::replace(to, &svg_of_sides(&base, &new)?)
-    }
-
     fn side(
         &self,
         selection: &Selection,
-        format: Option<&'static Format>,
+        reader: &Reader,
         notes: &mut Vec<String>,
         work: &Work,
     ) -> Result<Side> {
         if let Selection::Named(name) = selection
             && (name == "-" || Path::new(name).exists())
         {
-            return side_from_files(name, format, notes, work);
+            return side_from_files(name, reader, notes, work);
         }
         self.stored_side(selection, work)
     }
@@ -213,16 +252,11 @@ impl Workbench {
 /// A side with a broken file fails, since what is left of it would pass for the whole.
 fn side_from_files(
     name: &str,
-    format: Option<&'static Format>,
+    reader: &Reader,
     notes: &mut Vec<String>,
     work: &Work,
 ) -> Result<Side> {
-    let mut runs = Vec::new();
-    let mut leftovers =
-        read_runs(&[PathBuf::from(name)], format, &RunDetails::default(), work, |batch| {
-            runs.extend(batch);
-            Ok(())
-        })?;
+    let (runs, mut leftovers) = reader.read_all(&[PathBuf::from(name)], work)?;
     if let Some(first) = leftovers.broken.first() {
         let messages: Vec<_> =
             leftovers.broken.iter().map(|error| error.message.as_str()).collect();

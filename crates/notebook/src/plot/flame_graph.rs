@@ -1,5 +1,7 @@
 //! A differential flame graph as SVG. It holds no script.
 
+use super::escaped;
+
 const WIDTH: f64 = 1200.0;
 const ROW: usize = 18;
 const LETTER_WIDTH: f64 = 6.6;
@@ -13,17 +15,6 @@ pub struct DrawnFrame<'a> {
     pub detail: String,
     /// The change in points. None within noise.
     pub delta: Option<f64>,
-}
-
-fn escaped(text: &str) -> String {
-    let allowed = text.chars().map(|letter| {
-        if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') {
-            '\u{fffd}'
-        } else {
-            letter
-        }
-    });
-    allowed.collect::<String>().replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
 pub fn flame_svg(title: &str, frames: &[DrawnFrame]) -> String {

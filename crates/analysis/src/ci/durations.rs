@@ -1,0 +1,165 @@
+//! Tests that got slower.
+
+use driftbook_model::{
+    Change, Chart, Confidence, Effect, Evidence, Finding, FindingKind, Severity, Signal, TestName,
+    units::{count, percent_change, quantity},
+};
+
+use super::{Search, places};
+use crate::{
+    changes::Shape,
+    draft::{Draft, Judgement, Level, name_of, onset_at},
+    history::Judge,
+    stats::{median, quantile},
+    thresholds::percent,
+};
+
+/// A test is slower when it takes so many times as long, and so many seconds more.
+pub const LEAST_RATIO: f64 = 1.2;
+pub const LEAST_SECONDS: f64 = 0.1;
+/// In standard errors. It is high because every test and place is tried.
+const SURE: f64 = 5.0;
+
+/// How long a test took in the runs where it passed, each by its position, in order.
+pub struct Timed {
+    pub name: TestName,
+    pub seconds: Vec<(usize, f64)>,
+}
+
+impl Search<'_> {
+    pub(super) fn slower(&self, timed: &Timed, judge: Judge) -> Option<(Finding, Chart)> {
+        let windows = self.windows;
+        let mut cells = vec![[Vec::new(), Vec::new()]; windows.cells.len()];
+        for (run, seconds) in &timed.seconds {
+            cells[windows.cell_of[*run]][usize::from(*run >= windows.first_recent)].push(*seconds);
+        }
+        // Each job has its own speed, so a time counts as a multiple of the job's usual one at the start.
+        let usual: Vec<_> = cells
+            .iter()
+            .map(|[base, recent]| {
+                (!base.is_empty() && !recent.is_empty())
+                    .then(|| median(&base[..base.len().min(20)]))
+            })
+            .collect();
+        let z_score = |within: &[usize]| {
+            let [base, recent] = [0, 1].map(|side| {
+                let logs = within
+                    .iter()
+                    .filter_map(|cell| Some((&cells[*cell][side], usual[*cell]?)))
+                    .flat_map(|(times, usual)| times.iter().map(move |time| (time / usual).ln()));
+                logs.fold((0.0, 0.0, 0.0), |(count, sum, squares), log| {
+                    (count + 1.0, sum + log, squares + log * log)
+                })
+            });
+            let variance = (base.2 - base.1 * base.1 / base.0 + recent.2
+                - recent.1 * recent.1 / recent.0)
+                / (base.0 + recent.0 - 2.0);
+            (recent.1 / recent.0 - base.1 / base.0)
+                / (variance.max(1e-6) * (1.0 / base.0 + 1.0 / recent.0)).sqrt()
+        };
+        let scored = windows
+            .subsets
+            .iter()
+            .map(|subset| (z_score(&subset.cells), subset))
+            .filter(|(z, _)| *z > SURE / 2.0);
+        let (_, subset) = scored
+            .map(|(z, subset)| (z * z / 2.0 - places::cost(&subset.terms), subset))
+            .max_by(|one, other| one.0.total_cmp(&other.0))?;
+
+        let own: Vec<_> = (timed.seconds.iter())
+            .filter_map(|(run, seconds)| {
+                Some((
+                    *run,
+                    *seconds,
+                    usual[windows.cell_of[*run]]
+                        .filter(|_| subset.cells.contains(&windows.cell_of[*run]))?,
+                ))
+            })
+            .collect();
+        let multiples: Vec<_> = own.iter().map(|(_, seconds, usual)| seconds / usual).collect();
+        let shape = Shape::of(&multiples);
+        let scale = median(&own.iter().map(|(.., usual)| *usual).collect::<Vec<_>>());
+        let is_rise = |pair: &&[crate::changes::Stretch]| {
+            pair[1].start >= LEAST_RATIO * pair[0].end
+                && (pair[1].start - pair[0].end) * scale >= LEAST_SECONDS
+        };
+        let (old, new, step) = shape
+            .stretches
+            .windows(2)
+            .rev()
+            .filter(is_rise)
+            .find_map(|pair| Some((&pair[0], &pair[1], pair[1].step.as_ref()?)))?;
+        let mut earlier = multiples[old.runs.clone()].to_vec();
+        let spread = (quantile(&mut earlier, 0.84) / quantile(&mut earlier, 0.16)).ln() / 2.0;
+        if (new.start / old.end).ln()
+            < SURE * spread * (1.0 / old.runs.len() as f64 + 1.0 / new.runs.len() as f64).sqrt()
+        {
+            return None;
+        }
+
+        let runs: Vec<_> = own.iter().map(|(run, ..)| windows.runs[*run]).collect();
+        let (before, after, start) = (old.end * scale, new.start * scale, new.runs.start);
+        let level = |value: f64, results: std::ops::Range<usize>| Level {
+            value: Some(value),
+            interval: None,
+            points: results.map(|at| (runs[at], multiples[at] * scale)).collect(),
+        };
+        let ([from, to], size) =
+            ([before, after].map(|seconds| quantity(seconds, "s")), percent(before, after));
+        let draft = Draft {
+            signal: Signal::Test,
+            subject: timed.name.to_string(),
+            title: timed.name.title(),
+            identity: Vec::new(),
+            metric: "duration",
+            unit: "s",
+            judgement: Judgement {
+                kind: FindingKind::Slower,
+                change: Change::Regression,
+                severity: Severity::Warning,
+                confidence: Confidence::Medium,
+                verdict: "It takes longer where it passes, by more than its times scatter.".into(),
+                next_step: "Check whether the job's other tests slowed too, and else profile it."
+                    .into(),
+            },
+            before: level(before, old.runs.clone()),
+            after: level(after, new.runs.clone()),
+            delta: Some(size),
+            delta_text: percent_change(size),
+            happened: format!(
+                "got slower, from {from} to {to} ({}){}, starting",
+                percent_change(size),
+                places::in_words(&subset.terms)
+            ),
+            caption: "A point is one passing run, scaled to the usual speed of its job",
+            evidence: vec![
+                Evidence::new(
+                    "base_results",
+                    Effect::Supports,
+                    format!(
+                        "Before, it took {from} in the median of {}",
+                        count(old.runs.len(), "passing run")
+                    ),
+                ),
+                Evidence::new(
+                    "new_results",
+                    Effect::Supports,
+                    format!(
+                        "Then it took {to} in the median of {}",
+                        count(new.runs.len(), "passing run")
+                    ),
+                ),
+            ],
+        };
+        let near = &runs[start.saturating_sub(10)..runs.len().min(start + 10)];
+        let id = self.id(&timed.name, "slower", runs[start], near.iter().copied(), Some(judge));
+        let (mut finding, chart) =
+            self.place(draft, id, onset_at(&runs, start, step.onset.clone()), &subset.terms);
+        if let Some(back) = shape.stretches.iter().find(|later| {
+            later.runs.start > start && later.end - old.end < (new.start - old.end) / 4.0
+        }) {
+            finding.recover(&format!("It went back at {}", name_of(runs[back.runs.start])));
+        }
+        Some((finding, chart))
+    }
+}

@@ -1,0 +1,267 @@
+//! CI history: which test or job regressed, where, and since when.
+//!
+//! [`Windows`] picks the runs. Their results are searched, and only the messages and times of what was
+//! found are asked for afterwards.
+
+mod absences;
+mod durations;
+mod episode;
+mod messages;
+mod places;
+mod search;
+pub(crate) mod sippy;
+mod trend;
+mod windows;
+mod wording;
+
+use std::collections::{BTreeSet, HashMap};
+
+use driftbook_model::{
+    Change, Chart, Finding, FindingKind, JobState, Outcome, TestName, TestRecords, Tried,
+};
+pub use durations::{LEAST_RATIO, LEAST_SECONDS, Timed};
+pub use messages::Said;
+use rayon::prelude::*;
+use search::{Counted, Suspect};
+pub use sippy::{Verdict, sippy};
+pub use trend::trend;
+pub use windows::{WindowOptions, Windows, is_left_out};
+
+use crate::{history::Judge, stats::false_discovery_rates};
+
+/// A run is one event, and no evidence on any test, when this share of at least so many tests fail in it.
+const MASS_SHARE: f64 = 0.8;
+const MASS_TESTS: u32 = 10;
+
+/// What a search showed, before it is put into words.
+pub struct Search<'a> {
+    windows: &'a Windows<'a>,
+    tests: Vec<TestRecords>,
+    /// The number of results and of failures in each run.
+    sizes: Vec<(u32, u32)>,
+    /// Each with its test's position, or that of its job after all the tests.
+    suspects: Vec<(usize, Suspect)>,
+    jobs: usize,
+    /// Tests that fail or flake at times in both windows, with the percentage of such results.
+    pub always_flaky: Vec<(String, f64)>,
+    /// How many tests Sippy's rule flags that chance explains in a suite of this size.
+    pub by_chance: usize,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(windows: &'a Windows<'a>, mut tests: Vec<TestRecords>, alpha: f64) -> Self {
+        let mut sizes = vec![(0, 0); windows.runs.len()];
+        for tried in tests.iter().flat_map(|test| &test.results) {
+            let (all, failed) = &mut sizes[tried.run()];
+            (*all, *failed) = (*all + 1, *failed + u32::from(tried.outcome() == Outcome::Fail));
+        }
+        let mut search = Self {
+            windows,
+            tests: Vec::new(),
+            sizes,
+            suspects: Vec::new(),
+            jobs: 0,
+            always_flaky: Vec::new(),
+            by_chance: 0,
+        };
+        if (0..windows.runs.len()).any(|run| search.is_mass_failure(run)) {
+            tests
+                .par_iter_mut()
+                .for_each(|test| test.results.retain(|tried| !search.is_mass_failure(tried.run())));
+        }
+        let jobs = job_records(windows);
+        search.jobs = jobs.len();
+        search.tests = tests.into_iter().chain(jobs).collect();
+        let tests = search.tests.len() - search.jobs;
+        for counted in [Counted::Failures, Counted::Flakes, Counted::Passes] {
+            search.discover(0..tests, counted, alpha);
+        }
+        search.discover(tests..search.tests.len(), Counted::Failures, alpha);
+        search.drop_parents();
+
+        let named: BTreeSet<_> = search.suspects.iter().map(|(test, _)| *test).collect();
+        let others =
+            search.tests[..tests].iter().enumerate().filter(|(index, _)| !named.contains(index));
+        search.always_flaky = others
+            .filter_map(|(_, test)| {
+                Some((test.name.to_string(), always_flaky(&test.results, windows.first_recent)?))
+            })
+            .collect();
+        search
+    }
+
+    pub fn tests(&self) -> usize {
+        self.tests.len() - self.jobs
+    }
+
+    fn is_mass_failure(&self, run: usize) -> bool {
+        let (all, failed) = self.sizes[run];
+        all >= MASS_TESTS && f64::from(failed) >= MASS_SHARE * f64::from(all)
+    }
+
+    /// Adds the suspects that stand once all these tests are allowed for. A test has at most one.
+    fn discover(&mut self, tests: std::ops::Range<usize>, counted: Counted, alpha: f64) {
+        let tried: Vec<_> = tests
+            .into_par_iter()
+            .filter_map(|test| {
+                Some((
+                    test,
+                    search::examine(self.windows, &self.tests[test].results, counted, alpha)?,
+                ))
+            })
+            .collect();
+        let p_values: Vec<_> = tried
+            .iter()
+            .map(|(_, suspect)| suspect.as_ref().map_or(1.0, |suspect| suspect.adjusted))
+            .collect();
+        let named: BTreeSet<_> = self.suspects.iter().map(|(test, _)| *test).collect();
+        for ((test, suspect), q) in tried
+            .into_iter()
+            .zip(false_discovery_rates(&p_values))
+            .filter(|((test, _), _)| !named.contains(test))
+        {
+            let results = &self.tests[test].results;
+            let is_doubted =
+                suspect.as_ref().is_some_and(|suspect| q > alpha && suspect.terms.is_empty());
+            let found = suspect
+                .filter(|_| q <= alpha)
+                .map(|suspect| Suspect { rate: Some((q, p_values.len())), ..suspect });
+            let found = found.or_else(|| {
+                (counted == Counted::Failures)
+                    .then(|| {
+                        search::without_base(self.windows, results, alpha).filter(|_| test < self.tests())
+                            .or_else(|| search::streak(self.windows, results))
+                    })
+                    .flatten()
+            });
+            self.by_chance +=
+                usize::from(is_doubted && found.is_none() && counted == Counted::Failures);
+            self.suspects.extend(found.map(|suspect| (test, suspect)));
+        }
+    }
+
+    /// In Go, a subtest that fails also fails the tests above it.
+    fn drop_parents(&mut self) {
+        let key = |test: usize, suspect: &Suspect, name: &str| {
+            (self.tests[test].name.class.clone(), name.to_owned(), suspect.counted as u8)
+        };
+        let parents: BTreeSet<_> = (self.suspects.iter())
+            .flat_map(|(test, suspect)| {
+                let name = &self.tests[*test].name.name;
+                name.match_indices('/')
+                    .filter(|_| name.starts_with("Test"))
+                    .map(move |(at, _)| key(*test, suspect, &name[..at]))
+            })
+            .collect();
+        self.suspects.retain(|(test, suspect)| {
+            !parents.contains(&key(*test, suspect, &self.tests[*test].name.name))
+        });
+    }
+
+    /// The tests whose messages [`Self::findings`] wants.
+    pub fn failing(&self) -> Vec<&TestName> {
+        self.suspects
+            .iter()
+            .filter(|(test, _)| *test < self.tests())
+            .map(|(test, _)| &self.tests[*test].name)
+            .collect()
+    }
+
+    pub fn findings(
+        &self,
+        said: &HashMap<TestName, Vec<Said>>,
+        timed: &[Timed],
+        judge: Judge,
+    ) -> Vec<(Finding, Chart)> {
+        let of_suspects = self.suspects.iter().map(|(test, suspect)| {
+            let records = &self.tests[*test];
+            self.finding(
+                records,
+                *test >= self.tests(),
+                suspect,
+                said.get(&records.name).map_or(&[], Vec::as_slice),
+                judge,
+            )
+        });
+        let slower: Vec<_> =
+            timed.par_iter().filter_map(|timed| self.slower(timed, judge)).collect();
+        of_suspects.chain(slower).chain(self.stopped()).chain(self.mass_failures()).collect()
+    }
+
+    /// What to do with an earlier finding that this search does not make again. It has aged into the base, or it is over.
+    pub fn carry_over(&self, mut finding: Finding) -> Option<Finding> {
+        if finding.change == Change::Inconclusive {
+            return None;
+        }
+        let is_job = finding.kind == FindingKind::JobFailing;
+        let (tests, jobs) = self.tests.split_at(self.tests());
+        let test = if is_job { jobs } else { tests }.iter().find(|test| {
+            finding.subject.ends_with(&test.name.name) && test.name.to_string() == finding.subject
+        });
+        let is_since = |tried: &&Tried| {
+            let run = self.windows.runs[tried.run()];
+            tried.run() >= self.windows.first_recent
+                && run.order().0 >= finding.at.time
+                && places::fits(
+                    &finding.tags,
+                    &self.windows.cells[self.windows.cell_of[tried.run()]],
+                )
+        };
+        let recent: Vec<_> = test
+            .into_iter()
+            .flat_map(|test| &test.results)
+            .filter(is_since)
+            .map(|tried| tried.outcome())
+            .collect();
+        let share = |outcome| {
+            100.0 * recent.iter().filter(|own| **own == outcome).count() as f64
+                / recent.len() as f64
+        };
+        let is_back = match finding.metric.as_str() {
+            "pass_rate" if finding.change == Change::Regression => {
+                100.0 - share(Outcome::Fail) >= finding.before.unwrap_or(100.0) - sippy::PITY
+            }
+            "flake_rate" => share(Outcome::Flake) <= finding.before.unwrap_or(0.0) + sippy::PITY,
+            _ => finding.kind == FindingKind::StoppedRunning,
+        };
+        if is_back && recent.len() >= 2 * sippy::LEAST_FAILURES as usize {
+            finding.recover(&format!("Its last {} runs are back to normal", recent.len()));
+        }
+        Some(finding)
+    }
+}
+
+/// Each job as a test, of the runs that say how they ended.
+fn job_records(windows: &Windows) -> Vec<TestRecords> {
+    let (mut jobs, mut seen) = (std::collections::BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+    for (index, run) in windows.runs.iter().enumerate() {
+        // One run of a job may have left several reports.
+        if let Some((job, state)) = run.job.as_ref().zip(run.state)
+            && run
+                .tags
+                .get("build_id")
+                .is_none_or(|build| seen.insert((job, build, run.tags.get("attempt"))))
+        {
+            jobs.entry(job).or_default().push(Tried::new(
+                index,
+                if state == JobState::Success { Outcome::Pass } else { Outcome::Fail },
+            ));
+        }
+    }
+    let name =
+        |job: &String| TestName { suite: String::new(), class: String::new(), name: job.clone() };
+    jobs.into_iter().map(|(job, results)| TestRecords { name: name(job), results }).collect()
+}
+
+/// The percentage of results that failed or flaked, if both windows have some of those and some passes.
+fn always_flaky(results: &[Tried], first_recent: usize) -> Option<f64> {
+    let (base, recent) =
+        results.split_at(results.partition_point(|tried| tried.run() < first_recent));
+    let unsteady =
+        |results: &[Tried]| results.iter().filter(|tried| tried.outcome() != Outcome::Pass).count();
+    let is_mixed = |results: &[Tried]| {
+        unsteady(results) > 0 && results.iter().any(|tried| tried.outcome() != Outcome::Fail)
+    };
+    let share = 100.0 * unsteady(results) as f64 / results.len() as f64;
+    (is_mixed(base) && is_mixed(recent) && unsteady(results) >= 3 && share >= 2.0).then_some(share)
+}

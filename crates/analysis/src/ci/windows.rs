@@ -1,0 +1,164 @@
+//! Which runs are recent, and which are their base.
+
+use std::collections::BTreeMap;
+
+use driftbook_model::{JobState, RunInfo, Tags, Time, units::count};
+
+use super::places::{self, Subset};
+
+const DAY: i64 = 24 * 60 * 60 * 1_000_000;
+/// Where runs are rare, the usual windows grow until they hold so many.
+const LEAST_RECENT: usize = 10;
+const LEAST_BASE: usize = 30;
+const LEAST_RUNS: usize = 6;
+/// The base is cut into so many slices, since a change may have begun within it.
+pub const SLICES: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+pub struct WindowOptions {
+    /// 7 and 30 unless they are given.
+    pub recent_days: Option<f64>,
+    pub base_days: Option<f64>,
+    /// Where the recent window ends: at the newest run unless it is given.
+    pub until: Option<Time>,
+}
+
+/// The runs of one branch and release, in order: the base, then the recent ones.
+pub struct Windows<'a> {
+    /// What they all have of branch, release and repository.
+    pub line: Tags,
+    pub runs: Vec<&'a RunInfo>,
+    pub first_recent: usize,
+    /// The base is of other runs, such as another release's, and no earlier part of this history.
+    pub(super) has_own_base: bool,
+    /// Each distinct place, and the one of each run.
+    pub(super) cells: Vec<Tags>,
+    pub cell_of: Vec<usize>,
+    pub(super) subsets: Vec<Subset>,
+    /// For each cell, the subsets that it is in.
+    pub(super) subsets_of: Vec<Vec<usize>>,
+}
+
+/// Infrastructure failures say nothing of the code, and an aggregated job repeats other jobs' results.
+pub fn is_left_out(run: &RunInfo) -> bool {
+    matches!(run.state, Some(JobState::Error | JobState::Aborted))
+        || run
+            .job
+            .as_ref()
+            .is_some_and(|job| job.contains("aggregated") || job.starts_with("aggregator-"))
+        || run
+            .tags
+            .iter()
+            .any(|(key, value)| key.eq_ignore_ascii_case("aggregation") && value == "aggregated")
+}
+
+fn line_of(run: &RunInfo) -> Tags {
+    run.place()
+        .into_iter()
+        .filter(|(key, _)| {
+            ["branch", "release", "repo", "dataset"].contains(&key.to_lowercase().as_str())
+        })
+        .collect()
+}
+
+/// The first of these runs that is less than `days` before `end`.
+fn first_within(runs: &[&RunInfo], end: Time, days: f64) -> usize {
+    runs.partition_point(|run| (end.micros() - run.order().0.micros()) as f64 >= days * DAY as f64)
+}
+
+impl<'a> Windows<'a> {
+    /// One for each line of history that has runs enough, and how many runs those others have.
+    pub fn all(
+        runs: Vec<&'a RunInfo>,
+        mut own_base: Option<Vec<&'a RunInfo>>,
+        options: &WindowOptions,
+    ) -> (Vec<Self>, usize) {
+        let mut lines = BTreeMap::<_, Vec<_>>::new();
+        for run in
+            runs.into_iter().filter(|run| options.until.is_none_or(|until| run.order().0 <= until))
+        {
+            lines.entry(line_of(run)).or_default().push(run);
+        }
+        own_base
+            .iter_mut()
+            .chain(lines.values_mut())
+            .for_each(|runs| runs.sort_by_key(|run| run.order()));
+        let (mut all, mut unused) = (Vec::new(), 0);
+        for (line, runs) in lines {
+            match Self::new(line, &runs, own_base.as_deref(), options) {
+                Some(windows) => all.push(windows),
+                None => unused += runs.len(),
+            }
+        }
+        (all, unused)
+    }
+
+    fn new(
+        line: Tags,
+        runs: &[&'a RunInfo],
+        own_base: Option<&[&'a RunInfo]>,
+        options: &WindowOptions,
+    ) -> Option<Self> {
+        let end = options.until.or(runs.last().map(|run| run.order().0))?;
+        let recent_days = options.recent_days.unwrap_or(7.0);
+        let mut first_recent = first_within(runs, end, recent_days);
+        if options.recent_days.is_none() {
+            first_recent = match (own_base, first_recent) {
+                (Some(_), first) => first.min(runs.len().saturating_sub(LEAST_RECENT)),
+                // A history that is hardly longer than the window is its own base.
+                (None, first) if first < LEAST_BASE.min(runs.len() / 3) => {
+                    runs.len() - (runs.len() / 3).max(LEAST_RECENT.min(runs.len() / 2))
+                }
+                (None, first) => first.min(runs.len() - LEAST_RECENT.min(runs.len() / 2)),
+            };
+        }
+        let (earlier, recent) = runs.split_at(first_recent);
+        let (base, days) = (own_base.unwrap_or(earlier), options.base_days.unwrap_or(30.0));
+        let mut first_base = match own_base {
+            Some(base) => first_within(base, base.last()?.order().0, days),
+            None => first_within(base, end, recent_days + days),
+        };
+        if options.base_days.is_none() {
+            first_base = first_base.min(base.len().saturating_sub(LEAST_BASE));
+        }
+        let base = &base[first_base..];
+        if recent.is_empty() || base.len() + recent.len() < LEAST_RUNS {
+            return None;
+        }
+        let (cells, cell_of) = places::cells(base, recent, own_base.is_some());
+        let subsets = places::subsets(&cells);
+        let mut subsets_of = vec![Vec::new(); cells.len()];
+        for (index, subset) in subsets.iter().enumerate() {
+            subset.cells.iter().for_each(|cell| subsets_of[*cell].push(index));
+        }
+        Some(Self {
+            line,
+            runs: [base, recent].concat(),
+            first_recent: base.len(),
+            has_own_base: own_base.is_some(),
+            cells,
+            cell_of,
+            subsets,
+            subsets_of,
+        })
+    }
+
+    /// The recent window is the slice after the base's last.
+    pub(super) fn slice_of(&self, run: usize) -> usize {
+        if run >= self.first_recent { SLICES } else { run * SLICES / self.first_recent }
+    }
+
+    pub fn describe(&self) -> String {
+        let period = |runs: &[&RunInfo]| match runs.first().zip(runs.last()) {
+            Some((first, last)) => format!(
+                "{} from {} to {}",
+                count(runs.len(), "run"),
+                first.order().0.day(),
+                last.order().0.day()
+            ),
+            None => "no base".into(),
+        };
+        let (base, recent) = self.runs.split_at(self.first_recent);
+        format!("{} against {}", period(recent), period(base))
+    }
+}

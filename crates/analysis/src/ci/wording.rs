@@ -1,0 +1,349 @@
+//! A suspect as a finding, with its evidence.
+
+use std::ops::Range;
+
+use driftbook_model::{
+    At, Change, Chart, Confidence, Digest, Effect, Evidence, Finding, FindingKind, RunInfo,
+    Severity, Signal, Tags, TestName, TestRecords, TrendOf, Tried,
+    units::{count, number, point_change, probability},
+};
+
+use super::{
+    Search,
+    episode::Episode,
+    messages::{Said, grouped},
+    places::in_words,
+    search::{Basis, Counted, Suspect},
+    sippy::{EXTREME, PITY},
+};
+use crate::{
+    draft::{Draft, Judgement, Level, Placement, name_of, onset_at},
+    history::Judge,
+    stats::Rate,
+    thresholds::tidy,
+};
+
+const MOST_MESSAGES: usize = 3;
+/// A chart has a point for each of so many equal parts of a side.
+const POINTS: usize = 20;
+/// A test that failed less often than this, in percent, was steady.
+const STEADY: f64 = 2.0;
+
+impl<'a> Search<'a> {
+    /// By the first bad run. Of `others` that it could as well be, one that is known already is preferred.
+    pub(super) fn id<'b>(
+        &self,
+        name: &TestName,
+        what: &str,
+        first: &'b RunInfo,
+        others: impl Iterator<Item = &'b RunInfo>,
+        judge: Option<Judge>,
+    ) -> String {
+        let line = self.windows.line.iter().flat_map(|(key, value)| [key, value]);
+        let test = Digest::of("test history")
+            .and_all([&name.suite, &name.class, &name.name])
+            .and_all(line)
+            .and(what);
+        let at =
+            |run: &RunInfo| test.clone().and(run.commit_sha.as_ref().unwrap_or(&run.run_id.0)).id();
+        let known = judge.filter(|judge| !judge.known.is_empty()).and_then(|judge| {
+            [first].into_iter().chain(others).map(at).find(|id| judge.known.contains(id))
+        });
+        known.unwrap_or_else(|| at(first))
+    }
+
+    pub(super) fn place(&self, draft: Draft, id: String, at: At, terms: &Tags) -> (Finding, Chart) {
+        let first = self.windows.runs.iter().find(|run| run.run_id == at.run_id);
+        let place = first.map(|run| name_of(run)).unwrap_or_default();
+        let mut tags = self.windows.line.clone();
+        tags.extend(
+            terms
+                .clone()
+                .into_iter()
+                .chain(first.and_then(|run| Some(("data".into(), run.tags.get("data")?.clone())))),
+        );
+        let is_test =
+            ![FindingKind::JobFailing, FindingKind::MassFailure].contains(&draft.judgement.kind);
+        let trend = is_test.then(|| TrendOf {
+            signal: Signal::Test,
+            subject: draft.subject.clone(),
+            metric: None,
+            place: self.windows.line.clone(),
+        });
+        let labels = [format!("before {place}"), format!("from {place}")];
+        let group = format!("tests on {}", at.time.day());
+        let (mut finding, mut chart) =
+            draft.placed(Placement { id, at, variant: Tags::new(), labels, tags, group });
+        finding.title += &crate::pairing::in_brackets(terms);
+        finding.compared = self.windows.describe();
+        chart.trend = trend;
+        (finding, chart)
+    }
+
+    /// `percent` gives what is shown from the rate of hits.
+    pub(super) fn level(
+        runs: &[&'a RunInfo],
+        hits: &[bool],
+        results: Range<usize>,
+        percent: fn(Rate) -> f64,
+    ) -> Level<'a> {
+        let rate = |hits: &[bool]| Rate {
+            hits: hits.iter().filter(|hit| **hit).count() as u64,
+            trials: hits.len() as u64,
+        };
+        let (runs, hits, size) =
+            (&runs[results.clone()], &hits[results.clone()], results.len().div_ceil(POINTS).max(1));
+        let points = runs
+            .chunks(size)
+            .zip(hits.chunks(size))
+            .map(|(runs, hits)| (runs[0], percent(rate(hits))));
+        Level {
+            value: (!hits.is_empty()).then(|| percent(rate(hits))),
+            interval: None,
+            points: points.collect(),
+        }
+    }
+
+    pub(super) fn finding(
+        &self,
+        test: &TestRecords,
+        is_job: bool,
+        suspect: &Suspect,
+        said: &[Said],
+        judge: Judge,
+    ) -> (Finding, Chart) {
+        let (windows, counted) = (self.windows, suspect.counted);
+        let (own, elsewhere): (Vec<Tried>, Vec<Tried>) =
+            test.results.iter().partition(|tried| suspect.cells[windows.cell_of[tried.run()]]);
+        let runs: Vec<_> = own.iter().map(|tried| windows.runs[tried.run()]).collect();
+        let hits: Vec<_> = own.iter().map(|tried| counted.is(*tried)).collect();
+        let first_recent = own.partition_point(|tried| tried.run() < windows.first_recent);
+        let episode = Episode::find(
+            &hits,
+            if windows.has_own_base {
+                first_recent
+            } else {
+                usize::from(suspect.basis != Basis::New)
+            },
+        );
+        let (Episode { before, during, .. }, start) = (&episode, episode.results.start);
+
+        let percent: fn(Rate) -> f64 = if counted == Counted::Failures {
+            |rate| tidy(100.0 - rate.percent())
+        } else {
+            |rate| tidy(rate.percent())
+        };
+        let (old, new) = (
+            Self::level(&runs, &hits, 0..before.trials as usize, percent),
+            Self::level(&runs, &hits, episode.results.clone(), percent),
+        );
+        let delta = old.value.zip(new.value).map(|(old, new)| tidy(new - old));
+        let rate = |level: &Level| format!("{}%", number(level.value.unwrap_or_default()));
+        let (metric, name) = if counted == Counted::Flakes {
+            ("flake_rate", "flake rate")
+        } else {
+            ("pass_rate", "pass rate")
+        };
+        let (judgement, happened) = judged(suspect, is_job, &episode);
+        let rates = if delta.is_some() {
+            format!("{name} {} → {}", rate(&old), rate(&new))
+        } else {
+            format!("{name} {}", rate(&new))
+        };
+
+        let verb = ["failed", "flaked", "passed"][counted as usize];
+        let tally = |rate: Rate| {
+            format!("{verb} in {} of {}", rate.hits, count(rate.trials as usize, "run"))
+        };
+        let day = |result: usize| runs[result].order().0.day();
+        let mut evidence = vec![
+            Evidence::new(
+                "new_results",
+                Effect::Supports,
+                format!(
+                    "From {} to {} it {}",
+                    day(start),
+                    day(episode.results.end - 1),
+                    tally(*during)
+                ),
+            ),
+            match before.trials {
+                0 => {
+                    Evidence::new("base_results", Effect::Missing, "It has no results in the base")
+                }
+                _ => Evidence::weighed(
+                    "base_results",
+                    counted == Counted::Passes || before.percent() < STEADY,
+                    format!("Before, from {}, it {}", day(0), tally(*before)),
+                ),
+            },
+        ];
+        evidence.extend(match (suspect.rate, suspect.basis) {
+            (Some((q, tests)), _) => vec![
+                Evidence::new("significance", Effect::Supports, format!("Fisher's exact test gives {}, and the rate moved by more than {PITY} points", probability("p", suspect.p))),
+                Evidence::new("false_discovery", Effect::Supports, format!("{} after allowing for {} and every place and time tried", probability("q", q), count(tests, if is_job { "job" } else { "unsteady test" }))),
+            ],
+            (None, Basis::Streak) => vec![Evidence::new("significance", Effect::Missing, format!("Too few runs yet to move the recent pass rate by more than {PITY} points"))],
+            _ => Vec::new(),
+        });
+        let since = elsewhere.iter().filter(|tried| {
+            (own[start].run()..=own[episode.results.end - 1].run()).contains(&tried.run())
+        });
+        let since = since.fold(Rate::default(), |sum, tried| {
+            sum + Rate { hits: u64::from(counted.is(*tried)), trials: 1 }
+        });
+        evidence.extend((!suspect.terms.is_empty() && since.trials > 0).then(|| {
+            Evidence::new(
+                "where",
+                Effect::Supports,
+                format!("Elsewhere in that time it {}", tally(since)),
+            )
+        }));
+        if counted != Counted::Passes && !is_job {
+            let is_own = |(run, _): &&Said| {
+                own[episode.results.clone()].binary_search_by_key(run, |tried| tried.run()).is_ok()
+            };
+            evidence.extend(messages(said.iter().filter(is_own), &windows.runs));
+        }
+
+        let draft = Draft {
+            signal: Signal::Test,
+            subject: test.name.to_string(),
+            title: test.name.title(),
+            identity: Vec::new(),
+            metric,
+            unit: "%",
+            judgement,
+            before: old,
+            after: new,
+            delta,
+            delta_text: delta.map_or("new".into(), point_change),
+            happened: format!("{happened} ({rates}){}, starting", in_words(&suspect.terms)),
+            caption: "A point is the rate over a stretch of runs",
+            evidence,
+        };
+        let what = format!("{} {}", if is_job { "job" } else { "test" }, verb);
+        let id = self.id(
+            &test.name,
+            &what,
+            runs[start],
+            runs[episode.conceivable.clone()].iter().copied(),
+            Some(judge),
+        );
+        // Where it has no earlier results, the range starts at the run before its first.
+        let at = match episode.plausible.start {
+            0 => onset_at(&windows.runs, own[start].run(), own[0].run()..own[start].run() + 1),
+            _ => onset_at(&runs, start, episode.plausible.clone()),
+        };
+        let (mut finding, chart) = self.place(draft, id, at, &suspect.terms);
+        if let Some(run) = runs.get(episode.results.end) {
+            finding.recover(&format!("It went back at {}", name_of(run)));
+        }
+        (finding, chart)
+    }
+}
+
+fn messages<'a>(
+    said: impl DoubleEndedIterator<Item = &'a Said>,
+    runs: &[&RunInfo],
+) -> Vec<Evidence> {
+    let groups = grouped(said, runs);
+    if groups.is_empty() {
+        return vec![Evidence::new("message", Effect::Missing, "No failure has a message")];
+    }
+    let evidence = groups.iter().take(MOST_MESSAGES).map(|group| {
+        let example = group
+            .examples
+            .first()
+            .map(|run| run.url.clone().unwrap_or_else(|| format!("run {}", run.run_id)))
+            .unwrap_or_default();
+        Evidence::new(
+            "message",
+            Effect::Supports,
+            format!("{} × \"{}\", as in {example}", group.count, group.message),
+        )
+    });
+    evidence.collect()
+}
+
+/// With what happened, in a few words.
+fn judged(
+    suspect: &Suspect,
+    is_job: bool,
+    Episode { before, during, .. }: &Episode,
+) -> (Judgement, &'static str) {
+    use {Change::*, FindingKind::*};
+    const READ: &str = "Read the failures, and bisect the commits of the range.";
+    let (kind, change, happened, verdict, next_step) = match (suspect.counted, suspect.basis) {
+        (_, Basis::Streak) => (
+            if is_job { JobFailing } else { NewlyFailing },
+            Inconclusive,
+            "failed its newest runs",
+            "It never failed before, and its newest runs all did.",
+            "Rerun it, or scan with a shorter window: --recent 1d",
+        ),
+        _ if is_job => (
+            JobFailing,
+            Regression,
+            "fails more often as a job",
+            "The job's pass rate fell.",
+            "Look at the tests that began to fail with it, and else at its build log.",
+        ),
+        (_, Basis::New) => (
+            NewFailingTest,
+            Regression,
+            "is new here and fails",
+            "It has no base here, and passes less than 95% of the time.",
+            "Mend the test, or the code or job that came with it.",
+        ),
+        (Counted::Flakes, _) => (
+            NewlyFlaky,
+            Unstable,
+            "became flaky",
+            "It needs a retry to pass more often than it did.",
+            "Look for a race or a timeout among the commits of the range.",
+        ),
+        (Counted::Passes, _) => (
+            Fixed,
+            Improvement,
+            if during.percent() >= 100.0 - STEADY { "is fixed" } else { "fails less often" },
+            "It fails less than it did, beyond chance.",
+            "Nothing to do.",
+        ),
+        _ if before.percent() < STEADY => (
+            NewlyFailing,
+            Regression,
+            "began to fail",
+            "A real regression: it was steady, and now fails.",
+            READ,
+        ),
+        _ => (
+            FailingMore,
+            Regression,
+            "fails more often",
+            "A real regression in a test that already failed at times.",
+            READ,
+        ),
+    };
+    let severity = match change {
+        Regression if tidy(during.percent() - before.percent()) > EXTREME => Severity::Critical,
+        Regression | Unstable => Severity::Warning,
+        _ => Severity::Info,
+    };
+    let confidence = match suspect.rate {
+        Some((q, _)) if q < 0.005 => Confidence::High,
+        _ if change == Inconclusive => Confidence::Low,
+        _ => Confidence::Medium,
+    };
+    (
+        Judgement {
+            kind,
+            change,
+            severity,
+            confidence,
+            verdict: verdict.into(),
+            next_step: next_step.into(),
+        },
+        happened,
+    )
+}

@@ -1,0 +1,104 @@
+//! Benchmarks over time: what changed in a series, and whether a new result fits it.
+
+mod moves;
+mod newcomer;
+mod trend;
+mod wording;
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use driftbook_model::{Chart, Finding, Measure, RunInfo, Signal, Tags, TrendOf};
+pub use newcomer::against_history;
+pub use trend::trend;
+
+pub use crate::changes::LEAST_RUNS;
+use crate::{Rules, Thresholds, changes::Shape};
+use moves::Move;
+
+/// One measure at one place.
+pub struct History<'a> {
+    pub measure: &'a Measure,
+    pub place: &'a Tags,
+    /// The part of the place that tells it from the other histories of its measure.
+    pub variant: Tags,
+    pub higher_is_better: Option<bool>,
+    /// In the order of history, with the median of each.
+    pub runs: Vec<&'a RunInfo>,
+    pub values: Vec<f64>,
+}
+
+/// What judging needs besides the data.
+#[derive(Clone, Copy)]
+pub struct Judge<'a> {
+    pub thresholds: &'a Thresholds,
+    pub rules: &'a Rules,
+    /// The ids that are stored or triaged. A finding whose place moves a little keeps its id.
+    pub known: &'a HashSet<String>,
+}
+
+/// A history, and what happened in it.
+struct Studied<'a> {
+    history: &'a History<'a>,
+    thresholds: Thresholds,
+    higher_is_better: Option<bool>,
+    shape: Shape,
+    moves: Vec<Move>,
+}
+
+impl<'a> Studied<'a> {
+    fn new(history: &'a History<'a>, judge: Judge) -> Self {
+        let rule = judge.rules.of(history.measure);
+        let (thresholds, shape) = (rule.over(judge.thresholds), Shape::of(&history.values));
+        let moves = moves::of(&shape, &history.values, thresholds.min_effect);
+        Self {
+            history,
+            thresholds,
+            higher_is_better: rule.higher_is_better(history.higher_is_better),
+            shape,
+            moves,
+        }
+    }
+}
+
+impl History<'_> {
+    pub fn selector(&self) -> TrendOf {
+        let Measure { benchmark, metric, .. } = self.measure;
+        TrendOf {
+            signal: Signal::Benchmark,
+            subject: benchmark.to_string(),
+            metric: Some(metric.clone()),
+            place: self.place.clone(),
+        }
+    }
+}
+
+/// `metrics` are those of one benchmark at one place, each of which is evidence for the others.
+pub fn scan(metrics: &[History], judge: Judge) -> Vec<(Finding, Chart)> {
+    let studied: Vec<_> = metrics.iter().map(|history| Studied::new(history, judge)).collect();
+    studied
+        .iter()
+        .flat_map(|one| one.moves.iter().map(|own| one.finding(own, &studied, judge.known)))
+        .collect()
+}
+
+/// The place of each run. A host counts only where several come back run after run, since most CI runners
+/// get a new name each time.
+pub fn places(runs: &[&RunInfo]) -> Vec<Tags> {
+    let mut places: Vec<_> = runs.iter().map(|run| run.place()).collect();
+    let hosts: Vec<_> = places.iter_mut().map(|place| place.remove("host")).collect();
+    let mut seen = BTreeMap::<Tags, (usize, BTreeSet<&String>)>::new();
+    for (place, host) in
+        places.iter().zip(&hosts).filter_map(|(place, host)| Some((place, host.as_ref()?)))
+    {
+        let (runs, names) = seen.entry(place.clone()).or_default();
+        *runs += 1;
+        names.insert(host);
+    }
+    for (place, host) in places.iter_mut().zip(&hosts) {
+        if seen.get(place).is_some_and(|(runs, names)| names.len() > 1 && *runs >= 3 * names.len())
+        {
+            place.extend(host.clone().map(|host| ("host".into(), host)));
+        }
+    }
+    places
+}

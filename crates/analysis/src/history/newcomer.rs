@@ -1,0 +1,300 @@
+//! Does one new result, such as a pull request's, fit a branch's history?
+
+use std::ops::Range;
+
+use driftbook_model::{
+    Change, Chart, Confidence, Digest, Effect, Evidence, Finding, FindingKind, Measure, RunInfo,
+    Severity, Signal,
+    units::{count, number, percent_change, probability},
+};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use super::{History, Judge, LEAST_RUNS, Studied, wording::RECENT_POINTS};
+use crate::{
+    Comparison, Side, Subject,
+    benchmarks::pools,
+    draft::{Draft, Judgement, Level, Placement, direction, name_of, onset_at},
+    stats::{false_discovery_rates, median, quantile},
+    thresholds::{percent, reaches},
+};
+
+/// Only so many of the newest runs at the current level are the baseline.
+const MOST_RUNS: usize = 100;
+
+struct Trial<'a> {
+    studied: Studied<'a>,
+    baseline: Range<usize>,
+    level: f64,
+    /// Each new run's median.
+    new: Vec<(&'a RunInfo, f64)>,
+    value: f64,
+    /// None where the history is too short.
+    p: Option<f64>,
+    /// How many runs of the baseline were nearly as far out.
+    as_far: usize,
+}
+
+impl<'a> Trial<'a> {
+    fn new(history: &'a History<'a>, new: Vec<(&'a RunInfo, f64)>, judge: Judge) -> Option<Self> {
+        let studied = Studied::new(history, judge);
+        let last = studied.shape.stretches.last()?;
+        let is_flat = last.start == last.end;
+        let baseline = last.runs.start.max(last.runs.end.saturating_sub(if is_flat {
+            MOST_RUNS
+        } else {
+            RECENT_POINTS
+        }))..last.runs.end;
+        let values = &history.values[baseline.clone()];
+        let level = if is_flat { median(values) } else { last.end };
+        let value = median(&new.iter().map(|(_, value)| *value).collect::<Vec<_>>());
+        // Spikes are clipped here, and counted on their own.
+        let mut sizes: Vec<_> = values.iter().map(|own| (own - level).abs()).collect();
+        let (cap, runs) = (3.0 * quantile(&mut sizes, 0.8), values.len() as f64);
+        let deviation =
+            (sizes.iter().map(|size| size.min(cap).powi(2)).sum::<f64>() / (runs - 1.0)).sqrt();
+        let error =
+            deviation * (1.0 / new.len() as f64 + 1.57 * studied.shape.redundancy / runs).sqrt();
+        let p = StudentsT::new(0.0, 1.0, runs - 1.0)
+            .ok()
+            .filter(|_| history.values.len() >= LEAST_RUNS)
+            .map(|curve| match (value - level).abs() / error {
+                t if t.is_nan() => 1.0,
+                t => 2.0 * curve.sf(t.min(1e6)),
+            });
+        let as_far = values.iter().filter(|own| (*own - level) / (value - level) >= 0.8).count();
+        Some(Self { studied, baseline, level, new, value, p, as_far })
+    }
+
+    fn finding(
+        &self,
+        q: Option<f64>,
+        tests: usize,
+        related: Option<Evidence>,
+        labels: [String; 2],
+    ) -> (Finding, Chart) {
+        let (history, thresholds) = (self.studied.history, &self.studied.thresholds);
+        let (Measure { benchmark, metric, unit }, size) =
+            (history.measure, percent(self.level, self.value));
+        let is_rare =
+            (self.as_far as f64 / self.baseline.len() as f64).powi(self.new.len() as i32) <= 0.01;
+        let is_many = self.new.len() > 1;
+        let (change, verdict, next_step) = match self.p.zip(q) {
+            None => (
+                Change::Inconclusive,
+                "The history is too short to know its noise.",
+                "Import more runs of the branch, or compare two runs with their samples.",
+            ),
+            Some((p, _)) if p > thresholds.alpha => {
+                (Change::Noise, "It is within what the branch does by itself.", "Nothing to do.")
+            }
+            Some((_, q)) if q > thresholds.alpha || !is_rare => (
+                Change::Inconclusive,
+                "It is unusual, but the branch's own runs stray as far at times.",
+                "Run it again, and compare both runs together.",
+            ),
+            Some(_) => (
+                direction(self.studied.higher_is_better, size > 0.0),
+                "It lies well outside the branch's normal band.",
+                "Compare profiles of this run and the branch to see where the cost went.",
+            ),
+        };
+        let moved = if size.is_finite() { percent_change(size) } else { "from 0".into() };
+        let mut evidence = vec![
+            Evidence::new(
+                "effect_size",
+                Effect::Supports,
+                format!(
+                    "It is {moved} from the level; the minimum effect is {}%",
+                    number(thresholds.min_effect)
+                ),
+            ),
+            match self.p.zip(q) {
+                Some((p, q)) => Evidence::weighed(
+                    "significance",
+                    q <= thresholds.alpha,
+                    format!(
+                        "Against the noise between runs, {}, and {} after allowing for {}",
+                        probability("p", p),
+                        probability("q", q),
+                        count(tests, "test")
+                    ),
+                ),
+                None => Evidence::new(
+                    "significance",
+                    Effect::Missing,
+                    format!("No test: it takes {LEAST_RUNS} runs of history"),
+                ),
+            },
+            Evidence::weighed(
+                "spikes",
+                is_rare,
+                format!(
+                    "{} of the last {} strayed nearly as far",
+                    self.as_far,
+                    count(self.baseline.len(), "run")
+                ),
+            ),
+            match is_many {
+                true => Evidence::new(
+                    "confirmation",
+                    Effect::Supports,
+                    format!("It is the median of {} new runs", self.new.len()),
+                ),
+                false => Evidence::new(
+                    "confirmation",
+                    Effect::Missing,
+                    "It is one run, and no second one confirms it",
+                ),
+            },
+        ];
+        evidence.extend(history.against(&self.baseline, self.value));
+        evidence.extend(related);
+        let is_fresh = self.baseline.start > 0 && self.baseline.len() < 10;
+        evidence.extend((is_fresh || self.studied.shape.unusual_from.is_some()).then(|| {
+            let run = self.studied.shape.unusual_from.unwrap_or(self.baseline.start);
+            Evidence::new(
+                "branch_change",
+                Effect::Weakens,
+                format!(
+                    "The branch itself moved at {}, which this run may inherit or lack",
+                    name_of(history.runs[run])
+                ),
+            )
+        }));
+        let severity = match change {
+            Change::Regression if reaches(size, thresholds.critical_effect) => Severity::Critical,
+            Change::Regression => Severity::Warning,
+            _ => Severity::Info,
+        };
+        let confidence = match change {
+            Change::Inconclusive => Confidence::Low,
+            _ if evidence.iter().all(|one| one.effect == Effect::Supports) => Confidence::High,
+            _ => Confidence::Medium,
+        };
+        let ([low, _, high], by) = (
+            history.band(&self.baseline),
+            if size.is_finite() { format!(" ({moved})") } else { String::new() },
+        );
+        let draft = Draft {
+            signal: Signal::Benchmark,
+            subject: benchmark.to_string(),
+            title: benchmark.title().into(),
+            identity: Vec::new(),
+            metric,
+            unit,
+            judgement: Judgement {
+                kind: FindingKind::Step,
+                change,
+                severity,
+                confidence,
+                verdict: verdict.into(),
+                next_step: next_step.into(),
+            },
+            before: history.level(self.level, self.baseline.clone(), Some((low, high))),
+            after: Level { value: Some(self.value), interval: None, points: self.new.clone() },
+            delta: size.is_finite().then_some(size),
+            delta_text: moved,
+            happened: format!(
+                "{metric} went from {} to {}{by}",
+                history.shown(self.level),
+                history.shown(self.value)
+            ),
+            caption: "A point is one run's median; the band is the branch's p05 to p95",
+            evidence,
+        };
+        let (run, tip) = (self.new[0].0, history.runs[self.baseline.end - 1]);
+        let comparison = Digest::of("against history")
+            .and(&labels[0])
+            .and(run.commit_sha.as_ref().unwrap_or(&run.run_id.0));
+        let id = comparison
+            .clone()
+            .and_all([&benchmark.scope, &benchmark.name, metric, unit])
+            .and_all(history.place.values())
+            .id();
+        let at = onset_at(&[tip, run], 1, 1..2);
+        let (finding, mut chart) = draft.placed(Placement {
+            id,
+            at,
+            variant: history.variant.clone(),
+            labels,
+            tags: run.place(),
+            group: comparison.id(),
+        });
+        chart.trend = Some(history.selector());
+        (finding, chart)
+    }
+}
+
+/// Each of `histories` is judged against the runs that `is_like` it. `label` names the branch.
+pub fn against_history(
+    label: &str,
+    histories: &[History],
+    new: &Side,
+    is_like: impl Fn(&History, &RunInfo) -> bool,
+    judge: Judge,
+    into: &mut Comparison,
+) {
+    let mut trials = Vec::new();
+    for (measure, pool) in pools(&new.in_order(Signal::Benchmark)) {
+        let count = trials.len();
+        let first = histories.partition_point(|history| history.measure < measure);
+        for history in histories[first..].iter().take_while(|history| history.measure == measure) {
+            let alike: Vec<_> = pool
+                .runs
+                .iter()
+                .filter(|(run, _)| is_like(history, run))
+                .map(|(run, series)| (*run, median(&series.values)))
+                .collect();
+            trials.extend((!alike.is_empty()).then(|| Trial::new(history, alike, judge)).flatten());
+        }
+        into.added.extend((trials.len() == count).then(|| Subject {
+            signal: Signal::Benchmark,
+            subject: measure.benchmark.to_string(),
+        }));
+    }
+    into.compared.benchmark_metrics = trials.len();
+    let p_values: Vec<_> = trials.iter().filter_map(|trial| trial.p).collect();
+    let mut rates = false_discovery_rates(&p_values).into_iter();
+    let rated: Vec<_> =
+        trials.iter().map(|trial| (trial, trial.p.and_then(|_| rates.next()))).collect();
+    let size = |trial: &Trial| percent(trial.level, trial.value);
+    let way = |trial: &Trial| direction(trial.studied.higher_is_better, size(trial) > 0.0);
+    for metrics in rated.chunk_by(|one, other| {
+        one.0.studied.history.measure.benchmark == other.0.studied.history.measure.benchmark
+    }) {
+        let moved = || {
+            metrics
+                .iter()
+                .filter(|(trial, _)| reaches(size(trial), trial.studied.thresholds.min_effect))
+        };
+        for (trial, q) in moved() {
+            let agreeing = moved().filter(|(other, q)| {
+                other.studied.history.measure != trial.studied.history.measure
+                    && q.is_some_and(|q| q <= judge.thresholds.alpha)
+                    && way(other) == way(trial)
+            });
+            let names: Vec<_> =
+                agreeing.map(|(other, _)| other.studied.history.measure.metric.as_str()).collect();
+            let related = (!names.is_empty()).then(|| {
+                Evidence::new(
+                    "related_metrics",
+                    Effect::Supports,
+                    format!("Other metrics moved with it: {}", names.join(", ")),
+                )
+            });
+            into.findings.push(trial.finding(
+                *q,
+                p_values.len(),
+                related,
+                [label.into(), new.label.clone()],
+            ));
+        }
+    }
+    let short = trials.len() - p_values.len();
+    into.notes.extend((short > 0).then(|| {
+        format!(
+            "Too little history to test {}: it takes {LEAST_RUNS} runs.",
+            count(short, "benchmark metric")
+        )
+    }));
+}

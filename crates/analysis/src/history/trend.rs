@@ -1,0 +1,61 @@
+//! A history with its levels, its normal band and its findings.
+
+use driftbook_model::{RunLink, Trend, TrendMark, TrendPoint};
+
+use super::{History, Judge, LEAST_RUNS, Studied};
+use crate::{pairing::in_brackets, stats::quantile};
+
+/// `history` has at least one run.
+pub fn trend(history: &History, judge: Judge) -> Trend {
+    let studied = Studied::new(history, judge);
+    let mut points = Vec::new();
+    for stretch in &studied.shape.stretches {
+        let level = |run: usize| {
+            stretch.start
+                + (stretch.end - stretch.start) * (run - stretch.runs.start) as f64
+                    / (stretch.runs.len() - 1).max(1) as f64
+        };
+        let mut offsets: Vec<_> =
+            stretch.runs.clone().map(|run| history.values[run] - level(run)).collect();
+        let [below, above] = [0.05, 0.95].map(|share| quantile(&mut offsets, share));
+        points.extend(stretch.runs.clone().map(|run| TrendPoint {
+            run: RunLink::of(history.runs[run]),
+            value: history.values[run],
+            level: level(run),
+            low: level(run) + below,
+            high: level(run) + above,
+        }));
+    }
+    let marks = studied.moves.iter().map(|own| {
+        let finding = studied.finding(own, &[], judge.known).0;
+        TrendMark {
+            point: own.runs.start,
+            finding: finding.id,
+            change: finding.change,
+            label: finding.delta_text,
+            summary: finding.summary,
+        }
+    });
+    let now = points.last().map(|last| {
+        let [level, low, high] =
+            [last.level, last.low, last.high].map(|value| history.shown(value));
+        format!(" The level is {level}, and normally {low} to {high}.")
+    });
+    let short = if points.len() < LEAST_RUNS {
+        format!(" It takes {LEAST_RUNS} runs to look for changes.")
+    } else {
+        String::new()
+    };
+    Trend {
+        of: history.selector(),
+        title: format!("{}{}", history.measure.benchmark.title(), in_brackets(&history.variant)),
+        unit: history.measure.unit.clone(),
+        summary: format!(
+            "{}.{}{short}",
+            history.period(&(0..points.len())),
+            now.unwrap_or_default()
+        ),
+        marks: marks.collect(),
+        points,
+    }
+}

@@ -1,0 +1,63 @@
+use clap::Args;
+use driftbook_workbench::{Better, Error, Result, Rule, table_of};
+use serde_json::json;
+
+use super::{compare::percent, word};
+use crate::Context;
+
+#[derive(Args)]
+pub struct SetRule {
+    /// A name, in which * is any text and ? one character. Without it, the rules are listed
+    pattern: Option<String>,
+    /// Only for the metrics that fit this pattern
+    #[arg(long, value_name = "PATTERN", requires = "pattern")]
+    metric: Option<String>,
+    /// The least change of a benchmark that is a finding
+    #[arg(long, value_name = "PERCENT", value_parser = percent, requires = "pattern")]
+    min_effect: Option<f64>,
+    /// The change of a benchmark that is critical
+    #[arg(long, value_name = "PERCENT", value_parser = percent, requires = "pattern")]
+    critical_effect: Option<f64>,
+    /// higher or lower
+    #[arg(long, value_parser = word::<Better>, requires = "pattern")]
+    better: Option<Better>,
+    /// Leave out its findings. --mute=false makes an exception to an earlier rule
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", requires = "pattern")]
+    mute: Option<bool>,
+    /// Remove the pattern's rule
+    #[arg(long, requires = "pattern", conflicts_with_all = ["metric", "min_effect", "critical_effect", "better", "mute"])]
+    remove: bool,
+}
+
+impl SetRule {
+    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<()> {
+        if let Some(pattern) = &self.pattern {
+            let old = workbench
+                .rules(work)?
+                .into_iter()
+                .find(|(own, _)| own == pattern)
+                .map(|(_, rule)| rule);
+            if self.remove && old.is_none() {
+                return Err(Error::input(format!("there is no rule for {pattern}"))
+                    .help("`driftbook rule` lists them"));
+            }
+            let old = old.filter(|_| !self.remove).unwrap_or_default();
+            let rule = Rule {
+                metric: self.metric.or(old.metric),
+                min_effect: self.min_effect.or(old.min_effect),
+                critical_effect: self.critical_effect.or(old.critical_effect),
+                better: self.better.or(old.better),
+                mute: self.mute.or(old.mute),
+            };
+            workbench.set_rule(pattern, &rule, work)?;
+            out.note("It holds from the next scan or comparison on.");
+        }
+        let record = |(pattern, Rule { metric, min_effect, critical_effect, better, mute })| json!({ "pattern": pattern, "metric": metric, "min_effect": min_effect, "critical_effect": critical_effect, "better": better, "mute": mute });
+        let rules: Vec<_> = workbench.rules(work)?.into_iter().map(record).collect();
+        out.list(
+            &rules,
+            &table_of(&rules, "pattern metric min_effect critical_effect better mute"),
+            "There are no rules.",
+        )
+    }
+}

@@ -1,0 +1,194 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use driftbook_workbench::{
+    Error, Export, Outcome, Report, Result, SeriesEntry, Signal, Tags, TestTrend, Trend,
+    short_commit, table_of,
+    units::{count, number, quantity},
+};
+
+use super::key_and_value;
+use crate::{
+    Context,
+    output::{Format, Output, words},
+};
+
+const LAST_POINTS: usize = 15;
+
+#[derive(Args)]
+pub struct ShowTrend {
+    /// A benchmark's or a test's name, or words of it. Where several fit, they are listed
+    name: Option<String>,
+    /// The benchmark's metric [default: time]
+    #[arg(long)]
+    metric: Option<String>,
+    /// Only runs of this branch
+    #[arg(long)]
+    branch: Option<String>,
+    /// Only runs of this job
+    #[arg(long)]
+    job: Option<String>,
+    /// Only runs with this tag; may be repeated
+    #[arg(long = "tag", value_name = "KEY=VALUE", value_parser = key_and_value)]
+    tags: Vec<(String, String)>,
+    /// For a test: the tag whose values are the rows [default: job]
+    #[arg(long, value_name = "KEY")]
+    by: Option<String>,
+    /// Also write the chart to this file
+    #[arg(long, value_name = "FILE", requires = "name")]
+    svg: Option<PathBuf>,
+}
+
+/// The entries that fit best: by the whole name, and then by the usual metric.
+fn narrowed(mut entries: Vec<SeriesEntry>, name: &str) -> Vec<SeriesEntry> {
+    let is_named = |entry: &SeriesEntry| entry.of.subject == name || entry.title == name;
+    if entries.iter().any(is_named) {
+        entries.retain(is_named);
+    }
+    let is_time = |entry: &SeriesEntry| entry.of.metric.as_deref() == Some("time");
+    if entries.iter().all(|entry| entry.of.subject == entries[0].of.subject)
+        && entries.iter().any(is_time)
+    {
+        entries.retain(is_time);
+    }
+    entries
+}
+
+impl ShowTrend {
+    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<()> {
+        let own = [("branch", self.branch), ("job", self.job)]
+            .into_iter()
+            .filter_map(|(key, value)| Some((key.into(), value?)));
+        let place: Tags = self.tags.into_iter().chain(own).collect();
+        let mut entries = workbench.series(self.name.as_deref().unwrap_or_default(), work)?;
+        entries.retain(|SeriesEntry { of, .. }| {
+            (self.metric.is_none() || of.metric == self.metric)
+                && (of.signal == Signal::Test
+                    || place.iter().all(|(key, value)| of.place.get(key) == Some(value)))
+        });
+        if let Some(name) = &self.name {
+            entries = narrowed(entries, name);
+            if entries.is_empty() || entries.len() > 1 && self.svg.is_some() {
+                return Err(Error::input(format!("\"{name}\" fits {} series", entries.len()))
+                    .help("`driftbook trend` lists them"));
+            }
+        }
+        let ([only], Some(_)) = (&entries[..], &self.name) else {
+            let table = words(
+                ["signal", "subject", "metric", "where", "runs"],
+                entries.iter().map(|entry| {
+                    let variant: Vec<_> =
+                        entry.variant.iter().map(|(key, value)| format!("{key}={value}")).collect();
+                    [
+                        entry.of.signal.to_string(),
+                        entry.of.subject.clone(),
+                        entry.of.metric.clone().unwrap_or_default(),
+                        variant.join(" "),
+                        entry.runs.map(|runs| runs.to_string()).unwrap_or_default(),
+                    ]
+                }),
+            );
+            return out.list(
+                &entries,
+                &table,
+                "No series yet. Try: driftbook import FILE --commit HASH --branch main",
+            );
+        };
+        let mut of = only.of.clone();
+        of.place.extend(place);
+        if let Some(to) = &self.svg {
+            workbench.export(&Export::Trend { of: of.clone() }, to, work)?;
+        }
+        match of.signal {
+            Signal::Test => print_test(&workbench.test_trend(&of, &self.by, work)?, out),
+            _ => print_benchmark(&workbench.trend(&of, work)?, out),
+        }
+    }
+}
+
+fn print_benchmark(trend: &Trend, out: &Output) -> Result<()> {
+    match out.format {
+        Format::Json => out.json(trend),
+        Format::Csv => {
+            out.table(&table_of(&trend.points, "time commit value level low high run_id url"))
+        }
+        Format::Md => {
+            let mut report = Report::default();
+            report.trend(trend);
+            out.line(report.into_text())
+        }
+        Format::Table => {
+            let shown = |value| quantity(value, &trend.unit);
+            out.line(format!(
+                "{} {}\n{}",
+                trend.title,
+                trend.of.metric.as_deref().unwrap_or_default(),
+                trend.summary
+            ))?;
+            trend.marks.iter().try_for_each(|mark| {
+                out.line(format!("  {} {}: {}", &mark.finding[..8], mark.change, mark.summary))
+            })?;
+            let last = trend
+                .points
+                .iter()
+                .skip(trend.points.len().saturating_sub(LAST_POINTS))
+                .map(|point| {
+                    let commit = point.run.commit.as_deref().map(short_commit).unwrap_or_default();
+                    [
+                        point.run.time.to_minute(),
+                        commit.into(),
+                        shown(point.value),
+                        format!("{} to {}", shown(point.low), shown(point.high)),
+                        point.run.run_id.0[..8].into(),
+                    ]
+                });
+            out.line("")?;
+            out.table(&words(["time", "commit", "value", "normal", "run"], last))?;
+            if trend.points.len() > LAST_POINTS {
+                out.note(format!("These are the last {LAST_POINTS} runs; --format csv gives all."));
+            }
+            Ok(())
+        }
+    }
+}
+
+fn print_test(trend: &TestTrend, out: &Output) -> Result<()> {
+    match out.format {
+        Format::Json => out.json(trend),
+        Format::Csv => out.table(&table_of(&trend.days, "day runs failures flakes pass_rate")),
+        Format::Md => {
+            let mut report = Report::default();
+            report.test_trend(trend);
+            out.line(report.into_text())
+        }
+        Format::Table => {
+            out.line(format!("{}\n{}\n", trend.of.subject, trend.summary))?;
+            let mark = |(outcome, _): &(Outcome, _)| match outcome {
+                Outcome::Fail => 'F',
+                Outcome::Flake => '~',
+                _ => '·',
+            };
+            let rows = trend.rows.iter().map(|row| {
+                [
+                    row.name.clone(),
+                    format!("{}% of {}", number(row.pass_rate), row.runs),
+                    row.results.iter().map(mark).collect(),
+                ]
+            });
+            out.table(&words([&trend.by, "passed", "oldest to newest: F failed, ~ flaked"], rows))?;
+            trend.messages.iter().take(10).try_for_each(|group| {
+                let examples: Vec<_> = group
+                    .examples
+                    .iter()
+                    .map(|run| run.url.clone().unwrap_or(format!("run {}", run.run_id)))
+                    .collect();
+                out.line(format!(
+                    "\n{}: {}\n  {}",
+                    count(group.count, "time"),
+                    group.message,
+                    examples.join("\n  ")
+                ))
+            })
+        }
+    }
+}

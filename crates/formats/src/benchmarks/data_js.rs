@@ -1,0 +1,84 @@
+//! The history that github-action-benchmark publishes. It is read as JSON, and never run.
+
+use driftbook_model::{Benchmark, Signal, Time};
+use serde_json::Value;
+
+use super::{Metric, Results};
+use crate::{Content, Fault, Format, Match, Parsed, finite_number, json};
+
+const PREFIX: &str = "window.BENCHMARK_DATA";
+
+pub const FORMAT: Format = Format {
+    name: "data-js",
+    title: "github-action-benchmark data.js",
+    signal: Signal::Benchmark,
+    recognise: |content| {
+        Match::when(content.text().trim_start().starts_with(PREFIX))
+            .max(json::has_keys(content, &["lastUpdate", "entries"]))
+    },
+    parse,
+};
+
+fn add(results: &mut Results, suite: &str, tool: &str, bench: &Value) -> Option<()> {
+    let benchmark = Benchmark { scope: suite.into(), name: bench["name"].as_str()?.into() };
+    if tool == "googlecpp" && ["_stddev", "_cv"].iter().any(|end| benchmark.name.ends_with(end)) {
+        results.leave_out(&benchmark, "that tell the spread of another");
+        return Some(());
+    }
+    let metric = |unit: &str| {
+        Metric::of_unit(unit)
+            .or_better(["benchmarkjs", "pytest", "customBiggerIsBetter"].contains(&tool))
+    };
+    let unit = bench["unit"].as_str().unwrap_or_default();
+    // Of a Go line with several metrics, the unit is all that follows the first value.
+    let (unit, rest) = if tool == "go" {
+        unit.split_once(char::is_whitespace).unwrap_or((unit, ""))
+    } else {
+        (unit, "")
+    };
+    let value = if bench["value"].is_null() { f64::NAN } else { json::number(&bench["value"])? };
+    results.summary(&benchmark, &metric(unit), value);
+    for pair in rest.split_whitespace().collect::<Vec<_>>().chunks_exact(2) {
+        results.summary(&benchmark, &metric(pair[1]), finite_number(pair[0])?);
+    }
+    Some(())
+}
+
+fn parse(content: &Content) -> Result<Parsed, Fault> {
+    let text = content.text().trim_end().trim_end_matches(';');
+    // Blanks take the prefix's place, so that an error's column is the file's.
+    let start = if text.trim_start().starts_with(PREFIX) {
+        text.find('=').map_or(0, |sign| sign + 1)
+    } else {
+        0
+    };
+    let file =
+        json::parse_text(&(text[..start].replace(|letter| letter != '\n', " ") + &text[start..]))?;
+    let repository = file["repoUrl"].as_str().and_then(|url| url.splitn(4, '/').nth(3));
+    let (mut results, mut runs) = (Results::default(), Vec::new());
+    for (suite, entries) in json::entries(&file["entries"]) {
+        for (index, entry) in json::items(entries).iter().enumerate() {
+            let fault =
+                |cause: &str| Fault::at(format_args!("run {} of {suite:?}", index + 1), cause);
+            for bench in json::items(&entry["benches"]) {
+                add(&mut results, suite, entry["tool"].as_str().unwrap_or_default(), bench)
+                    .ok_or_else(|| {
+                        fault("a benchmark lacks its name, or its value is not a number")
+                    })?;
+            }
+            let Some(mut run) = results.take_run() else { continue };
+            let recorded = entry["date"]
+                .as_i64()
+                .and_then(|millis| Time::from_micros(millis.checked_mul(1000)?));
+            run.known.commit = json::word(&entry["commit"]["id"]);
+            run.known.commit_time = json::time(&entry["commit"]["timestamp"]);
+            run.known.time =
+                Some(recorded.or(run.known.commit_time).ok_or_else(|| fault("it has no date"))?);
+            run.known.url = json::word(&entry["commit"]["url"]);
+            run.tag("repo", &repository.into());
+            run.is_of_history = true;
+            runs.push(run);
+        }
+    }
+    results.with_runs(runs)
+}

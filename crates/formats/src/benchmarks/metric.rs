@@ -1,0 +1,169 @@
+//! From a unit as some tool spells it to a base unit, and the direction that it implies.
+
+use driftbook_model::{Benchmark, Measure};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Metric {
+    name: String,
+    unit: String,
+    pub higher_is_better: Option<bool>,
+    /// Kept apart, since dividing by 10⁹ is exact where multiplying by 10⁻⁹ is not.
+    times: f64,
+    over: f64,
+}
+
+/// A unit of time in seconds, as a numerator and a denominator.
+fn seconds(unit: &str) -> Option<(f64, f64)> {
+    let unit = unit.to_lowercase();
+    Some(match unit.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(&unit) {
+        "ps" | "picosecond" => (1.0, 1e12),
+        "ns" | "nsec" | "nanosecond" | "nano" => (1.0, 1e9),
+        "us" | "µs" | "μs" | "usec" | "microsecond" | "micro" => (1.0, 1e6),
+        "ms" | "msec" | "millisecond" | "milli" => (1.0, 1e3),
+        "s" | "sec" | "second" => (1.0, 1.0),
+        "min" | "minute" => (60.0, 1.0),
+        "h" | "hr" | "hour" => (3600.0, 1.0),
+        "day" => (86400.0, 1.0),
+        _ => return None,
+    })
+}
+
+fn bytes(unit: &str) -> Option<f64> {
+    // With a small b after a capital, as in Mb, they are bits.
+    if unit.ends_with('b') && unit.starts_with(char::is_uppercase) {
+        return None;
+    }
+    Some(match unit.to_lowercase().as_str() {
+        "b" | "byte" | "bytes" => 1.0,
+        "kb" => 1e3,
+        "mb" => 1e6,
+        "gb" => 1e9,
+        "kib" => 1024.0,
+        "mib" => 1_048_576.0,
+        "gib" => 1_073_741_824.0,
+        _ => return None,
+    })
+}
+
+fn is_operation(word: &str) -> bool {
+    [
+        "op",
+        "ops",
+        "iter",
+        "iters",
+        "it",
+        "iteration",
+        "iterations",
+        "operation",
+        "operations",
+        "call",
+    ]
+    .contains(&word.to_lowercase().as_str())
+}
+
+impl Metric {
+    /// A time is the metric `time`, a rate is `throughput`, and anything else is named by its unit.
+    pub fn of_unit(printed: &str) -> Self {
+        let printed = printed.trim();
+        let (what, per) = match printed.to_lowercase().as_str() {
+            "hz" => ("ops", "s"),
+            rate @ ("rps" | "qps" | "tps" | "fps" | "iops") => {
+                return Self::new("throughput", rate, Some(true), (1.0, 1.0));
+            }
+            _ => printed.split_once('/').or(printed.split_once(" per ")).unwrap_or((printed, "op")),
+        };
+        let (what, per) = (what.trim(), per.trim());
+        match (seconds(what), bytes(what), seconds(per)) {
+            (Some(scale), _, _) if is_operation(per) => Self::new("time", "s", Some(false), scale),
+            (Some(scale), _, None) => Self::new(printed, "s", Some(false), scale),
+            (None, Some(size), Some((times, over))) => {
+                Self::new("throughput", "B/s", Some(true), (size * over, times))
+            }
+            (None, None, Some((times, over))) => {
+                let unit = format!("{}/s", if is_operation(what) { "ops" } else { what });
+                Self::new("throughput", &unit, Some(true), (over, times))
+            }
+            (None, Some(size), None) => Self::new(
+                if what == printed { "size" } else { printed },
+                "B",
+                Some(false),
+                (size, 1.0),
+            ),
+            _ => {
+                let is_cost = ["allocs", "cycles", "instructions"].contains(&what);
+                let name = if printed.is_empty() { "value" } else { printed };
+                Self::new(name, printed, is_cost.then_some(false), (1.0, 1.0))
+            }
+        }
+    }
+
+    fn new(
+        name: &str,
+        unit: &str,
+        higher_is_better: Option<bool>,
+        (times, over): (f64, f64),
+    ) -> Self {
+        Self { name: name.into(), unit: unit.into(), higher_is_better, times, over }
+    }
+
+    #[must_use]
+    pub fn named(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    #[must_use]
+    pub fn better(self, higher_is_better: Option<bool>) -> Self {
+        Self { higher_is_better, ..self }
+    }
+
+    /// Where the unit does not tell the direction.
+    #[must_use]
+    pub fn or_better(self, higher_is_better: bool) -> Self {
+        Self { higher_is_better: self.higher_is_better.or(Some(higher_is_better)), ..self }
+    }
+
+    pub fn is_time(&self) -> bool {
+        self.unit == "s"
+    }
+
+    pub fn in_base_unit(&self, value: f64) -> f64 {
+        value * self.times / self.over
+    }
+
+    pub fn of(&self, benchmark: &Benchmark) -> Measure {
+        Measure { benchmark: benchmark.clone(), metric: self.name.clone(), unit: self.unit.clone() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_of_a_unit_comes_to_its_base() {
+        for (printed, name, unit, of_two, higher) in [
+            ("ns/iter", "time", "s", 2e-9, Some(false)),
+            ("Milliseconds", "time", "s", 0.002, Some(false)),
+            ("µs", "time", "s", 2e-6, Some(false)),
+            ("min/op", "time", "s", 120.0, Some(false)),
+            ("ops/ms", "throughput", "ops/s", 2000.0, Some(true)),
+            ("iter/sec", "throughput", "ops/s", 2.0, Some(true)),
+            ("req/min", "throughput", "req/s", 2.0 / 60.0, Some(true)),
+            ("MiB/s", "throughput", "B/s", 2_097_152.0, Some(true)),
+            ("Mb/s", "throughput", "Mb/s", 2.0, Some(true)),
+            ("kB", "size", "B", 2000.0, Some(false)),
+            ("cycles/iter", "cycles/iter", "cycles/iter", 2.0, Some(false)),
+            ("points", "points", "points", 2.0, None),
+            ("", "value", "", 2.0, None),
+        ] {
+            let metric = Metric::of_unit(printed);
+            let read = (
+                metric.name.as_str(),
+                metric.unit.as_str(),
+                metric.in_base_unit(2.0),
+                metric.higher_is_better,
+            );
+            assert_eq!(read, (name, unit, of_two, higher), "{printed}");
+        }
+    }
+}

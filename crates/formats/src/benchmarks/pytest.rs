@@ -1,0 +1,61 @@
+//! pytest-benchmark's JSON.
+
+use driftbook_model::Signal;
+
+use super::{Metric, Results, named};
+use crate::{Content, Fault, Format, Parsed, json};
+
+pub const FORMAT: Format = Format {
+    name: "pytest",
+    title: "pytest-benchmark JSON",
+    signal: Signal::Benchmark,
+    recognise: |content| {
+        json::has_keys(content, &["machine_info", "commit_info"])
+            .max(json::has_keys(content, &["benchmarks", "fullname", "stats"]))
+    },
+    parse,
+};
+
+fn parse(content: &Content) -> Result<Parsed, Fault> {
+    let (file, mut results, seconds) =
+        (json::parse(content)?, Results::default(), Metric::of_unit("s"));
+    for (index, result) in json::items(&file["benchmarks"]).iter().enumerate() {
+        let (benchmark, stats) =
+            (named(json::text(result, "fullname", "benchmarks", index)?), &result["stats"]);
+        match json::numbers(&stats["data"])
+            .filter(|data| !data.is_empty() && Some(data.len()) == json::index(&stats["rounds"]))
+        {
+            Some(data) => results.samples(&benchmark, &seconds, data),
+            None => {
+                let median = json::number(&stats["median"]);
+                let median = median.ok_or_else(|| {
+                    Fault::at(
+                        format_args!("benchmarks[{index}]"),
+                        "stats.median is missing, or not a number",
+                    )
+                })?;
+                results.summary(&benchmark, &seconds, median);
+            }
+        }
+    }
+    let (machine, commit) = (&file["machine_info"], &file["commit_info"]);
+    let mut parsed = results.finish(|run| {
+        // Outside a repository the id is "unversioned" or "unknown", and off a branch that is "(detached head)".
+        run.known.commit = json::word(&commit["id"]).filter(|id| !id.starts_with("un"));
+        run.known.branch = json::word(&commit["branch"]).filter(|branch| !branch.starts_with('('));
+        run.known.commit_time = json::time(&commit["time"]);
+        run.known.time = json::time(&file["datetime"]);
+        run.tag("host", &machine["node"]);
+        run.tag("arch", &machine["machine"]);
+        run.tag("cpu", &machine["cpu"]["brand_raw"]);
+        let version = machine["python_version"]
+            .as_str()
+            .map(|version| version.split('.').take(2).collect::<Vec<_>>().join("."));
+        run.tag("python", &version.into());
+    })?;
+    parsed.warnings.extend(
+        (commit["dirty"] == true)
+            .then(|| "it was measured with changes that its commit lacks".into()),
+    );
+    Ok(parsed)
+}

@@ -1,0 +1,187 @@
+//! Dates as people and spreadsheets write them. One without a zone is in UTC.
+
+use driftbook_model::Time;
+use jiff::{fmt::strtime::BrokenDownTime, tz::Offset};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::grid::Grid;
+use crate::{Fault, excerpt};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum DateOrder {
+    /// The day comes first.
+    Dmy,
+    Mdy,
+}
+
+/// Each separator between the parts of a date is taken as a space.
+const DATES: [&str; 9] = [
+    "%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%Y %b %d", "%b %d %y",
+    "%Y%m%d",
+];
+const CLOCKS: [&str; 6] =
+    ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p", "%I:%M:%S%p", "%I:%M%p"];
+const ZONES: [&str; 5] = ["", " %z", "%z", " %:z", "%:z"];
+const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
+
+/// Spreadsheets count days from 1899-12-30. These are the years 1982 to 2091.
+pub fn is_day_number(cell: &str) -> bool {
+    day_number(cell).is_some()
+}
+
+fn day_number(cell: &str) -> Option<Time> {
+    let days = cell
+        .replace(',', ".")
+        .parse::<f64>()
+        .ok()
+        .filter(|days| (30_000.0..70_000.0).contains(days));
+    Time::from_micros(((days? - 25_569.0) * 86_400.0).round() as i64 * 1_000_000)
+}
+
+/// Seconds since 1970 or thousandths of them, to three places down, from 1990 to 2100.
+fn unix(cell: &str) -> Option<Time> {
+    let number: f64 = cell.parse().ok()?;
+    let scale = [1.0, 1e3, 1e6, 1e9]
+        .into_iter()
+        .find(|scale| (6.3e8..4.1e9).contains(&(number / scale)))?;
+    Time::from_micros((number / scale * 1e6).round() as i64)
+}
+
+pub fn is_clock(cell: &str) -> bool {
+    cell.contains(':') && read(&format!("2000-01-01 {cell}"), DateOrder::Dmy).is_some()
+}
+
+pub fn is_date(cell: &str) -> bool {
+    read(cell, DateOrder::Dmy).or_else(|| read(cell, DateOrder::Mdy)).is_some()
+}
+
+fn read(cell: &str, order: DateOrder) -> Option<Time> {
+    let cell = cell.trim_start_matches('\'');
+    let is_plausible = |time: &Time| (0..7_300_000_000_000_000).contains(&time.micros());
+    if cell.parse::<f64>().is_ok() && cell.len() != 8 {
+        return unix(cell);
+    }
+    cell.parse().ok().or_else(|| spelled(cell, order)).filter(is_plausible)
+}
+
+fn spelled(cell: &str, order: DateOrder) -> Option<Time> {
+    let cell = cell.replace(['\u{a0}', '\u{202f}'], " ").replace(" at ", " ");
+    let cell = ["UTC", "GMT", "Z"]
+        .iter()
+        .fold(cell.as_str(), |cell, zone| cell.trim_end_matches(zone))
+        .trim();
+    let clock_start = cell.find(':').map_or(cell.len(), |colon| {
+        cell[..colon].trim_end_matches(|letter: char| letter.is_ascii_digit()).len()
+    });
+    let (date, clock) = cell.split_at(clock_start);
+    let mut parts: Vec<_> = date
+        .trim_end_matches('T')
+        .split(|letter: char| !letter.is_alphanumeric() || "年月日".contains(letter))
+        .filter(|part| !part.is_empty())
+        .collect();
+    if parts.len() > 3 && WEEKDAYS.iter().any(|day| parts[0].to_lowercase().starts_with(day)) {
+        parts.remove(0);
+    }
+    let parts: Vec<_> = (parts.iter())
+        .map(|part| match *part {
+            "Sept" => "Sep",
+            _ if part.starts_with(|first: char| first.is_ascii_digit()) => {
+                ["st", "nd", "rd", "th"].iter().fold(*part, |part, end| part.trim_end_matches(end))
+            }
+            _ => part,
+        })
+        .collect();
+    let numeric = match (order, parts.last()?.len()) {
+        (DateOrder::Dmy, 2) => "%d %m %y",
+        (DateOrder::Dmy, _) => "%d %m %Y",
+        (DateOrder::Mdy, 2) => "%m %d %y",
+        (DateOrder::Mdy, _) => "%m %d %Y",
+    };
+    let text = parts.join(" ");
+    let day = DATES
+        .iter()
+        .chain([&numeric])
+        .filter_map(|form| BrokenDownTime::parse(form, &text).ok()?.to_date().ok())
+        .find(|day| day.year() >= 1970)?;
+    let mut forms = CLOCKS.iter().flat_map(|form| ZONES.map(|zone| format!("{form}{zone}")));
+    let (time, offset) = match clock {
+        "" => Default::default(),
+        _ => forms
+            .find_map(|form| BrokenDownTime::parse(form, clock).ok())
+            .and_then(|parsed| Some((parsed.to_time().ok()?, parsed.offset())))?,
+    };
+    Time::from_micros(
+        offset.unwrap_or(Offset::UTC).to_timestamp(day.to_datetime(time)).ok()?.as_microsecond(),
+    )
+}
+
+/// The time of every row. `columns` are one of dates, and perhaps one of times of day.
+pub fn column(
+    grid: &Grid,
+    columns: &[usize],
+    given: Option<DateOrder>,
+) -> Result<Vec<Time>, Fault> {
+    let mut columns = columns.to_vec();
+    columns
+        .sort_by_key(|column| grid.filled(*column).next().is_some_and(|(_, cell)| is_clock(cell)));
+    let text = |row: usize| {
+        columns.iter().map(|column| grid.cell(row, *column)).collect::<Vec<_>>().join(" ")
+    };
+    let is_repeat = |row: usize| {
+        row > 0
+            && columns.iter().all(|column| grid.cell(row, *column) == grid.cell(row - 1, *column))
+    };
+    // Of a reading that fails, the row at which it does.
+    let all = |order: DateOrder| -> Result<Vec<Time>, usize> {
+        let (mut times, mut known) =
+            (Vec::<Time>::with_capacity(grid.rows()), std::collections::HashMap::new());
+        for row in 0..grid.rows() {
+            let time = match times.last() {
+                Some(last) if is_repeat(row) => Some(*last),
+                _ => *known.entry(text(row)).or_insert_with_key(|text| {
+                    read(text.trim(), order).or_else(|| day_number(text))
+                }),
+            };
+            times.push(time.ok_or(row)?);
+        }
+        Ok(times)
+    };
+    // Only where the day comes first is a date written with dots.
+    let dotted = grid
+        .filled(columns[0])
+        .next()
+        .filter(|(_, cell)| cell.split(' ').next().is_some_and(|date| date.contains('.')))
+        .map(|_| DateOrder::Dmy);
+    let read =
+        match given.or(dotted).map(all).ok_or_else(|| (all(DateOrder::Dmy), all(DateOrder::Mdy))) {
+            Ok(read) => read,
+            Err((Ok(one), Ok(other))) => {
+                match (0..one.len()).find(|row| one[*row] != other[*row]) {
+                    Some(row) => {
+                        let cause = format!(
+                            "{} could be {} or {}",
+                            excerpt(&text(row)),
+                            one[row].day(),
+                            other[row].day()
+                        );
+                        return Err(grid
+                            .fault(row, columns[0], cause)
+                            .help("say which with --dates dmy (the day first) or --dates mdy"));
+                    }
+                    None => Ok(one),
+                }
+            }
+            Err((Err(one), Err(other))) => Err(one.max(other)),
+            Err((one, other)) => one.or(other),
+        };
+    read.map_err(|row| {
+        let cause = match text(row).trim() {
+            "" => "the time is missing".into(),
+            text if is_date(text) => format!("{} has its day and month in another order than the others", excerpt(text)),
+            text => format!("{} is not a time", excerpt(text)),
+        };
+        grid.fault(row, columns[0], cause).help("write it as 2026-05-18 or 2026-05-18 09:30, remove the row, or name another column with --column NAME=time")
+    })
+}

@@ -1,0 +1,282 @@
+//! What each column of a table is.
+
+use std::collections::{HashMap, HashSet};
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{TableOptions, dates, grid::Grid, numbers};
+use crate::Fault;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+#[ts(rename = "ColumnRole")]
+pub enum Role {
+    /// Two such columns are a date and a time of day.
+    Time,
+    CommitTime,
+    Commit,
+    Branch,
+    Job,
+    Url,
+    Benchmark,
+    Metric,
+    Unit,
+    /// Numbers. Without a column of benchmarks, its name is the benchmark's.
+    Value,
+    /// It keeps series apart, as a machine does.
+    Tag,
+    Ignore,
+}
+
+/// In lower case, with one underscore between words.
+fn plain(name: &str) -> String {
+    let name = split_unit(name).0.to_lowercase();
+    name.split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect::<Vec<_>>()
+        .join("_")
+}
+
+/// `latency (ms)` is `latency` in `ms`.
+pub fn split_unit(name: &str) -> (&str, &str) {
+    let split = |(open, close)| name.strip_suffix(close)?.rsplit_once(open);
+    let found = [('(', ')'), ('[', ']')].into_iter().find_map(split);
+    // `fib(20)` and `sort[list]` are names.
+    found
+        .filter(|(stem, unit): &(&str, &str)| {
+            stem.ends_with(' ') && !unit.contains(|letter: char| letter.is_ascii_digit())
+        })
+        .map_or((name, ""), |(stem, unit)| (stem.trim(), unit.trim()))
+}
+
+impl Role {
+    pub fn of_name(name: &str) -> Option<Self> {
+        Some(match plain(name).as_str() {
+            "time" | "date" | "timestamp" | "datetime" | "date_time" | "day" | "started_at"
+            | "created_at" | "run_time" | "run_date" | "ts" => Self::Time,
+            "commit_time" | "commit_date" | "committed_at" | "commit_timestamp" => Self::CommitTime,
+            "commit" | "commit_sha" | "commit_id" | "commit_hash" | "sha" | "git_sha"
+            | "git_commit" | "revision" | "rev" => Self::Commit,
+            "branch" | "git_branch" => Self::Branch,
+            "job" => Self::Job,
+            "url" | "link" => Self::Url,
+            "benchmark" | "benchmark_name" | "bench" | "name" | "test" | "test_name" | "series"
+            | "scenario" => Self::Benchmark,
+            "metric" | "measure" => Self::Metric,
+            "unit" | "units" => Self::Unit,
+            "value" => Self::Value,
+            "machine" | "host" | "hostname" | "runner" | "os" | "arch" | "architecture"
+            | "platform" | "env" | "environment" | "compiler" | "config" | "variant" => Self::Tag,
+            "" | "unnamed_0" | "id" | "index" | "position" | "row" | "run" | "run_id"
+            | "build_id" | "build_number" | "iteration" | "iterations" | "sample" | "samples"
+            | "repeat" | "stddev" | "stdev" | "author" | "message" | "commit_message" | "note"
+            | "notes" | "comment" | "comments" | "description" => Self::Ignore,
+            _ => return None,
+        })
+    }
+}
+
+fn is_numeric(grid: &Grid, column: usize) -> bool {
+    let (numbers, others): (Vec<_>, Vec<_>) =
+        grid.filled(column).take(200).partition(|(_, cell)| numbers::split(cell).is_some());
+    !numbers.is_empty() && numbers.len() >= others.len()
+}
+
+/// The role of each column, and warnings for those that had to be guessed.
+pub fn guess(grid: &Grid, options: &TableOptions) -> Result<(Vec<Role>, Vec<String>), Fault> {
+    if let Some(name) = options
+        .columns
+        .keys()
+        .find(|name| !grid.header.iter().any(|own| own.eq_ignore_ascii_case(name)))
+    {
+        return Err(Fault::new(format!(
+            "it has no column {name:?}; its columns are {}",
+            grid.header.join(", ")
+        )));
+    }
+    let given: Vec<_> = grid.header.iter().map(|name| options.role(name)).collect();
+    let mut roles = given.clone();
+    let has_dates =
+        |column: usize| grid.filled(column).take(20).any(|(_, cell)| dates::is_date(cell));
+    let is_dated = (0..roles.len()).any(|column| {
+        given[column].or(Role::of_name(&grid.header[column])) == Some(Role::Time)
+            && (given[column].is_some() || has_dates(column))
+    });
+    for (column, role) in roles.iter_mut().enumerate().filter(|(_, role)| role.is_none()) {
+        let first = grid.filled(column).next().map(|(_, cell)| cell);
+        *role = match (Role::of_name(&grid.header[column]), first) {
+            (Some(Role::Time), Some(cell)) if dates::is_clock(cell) => Some(Role::Time),
+            (Some(Role::Time), _) if given.contains(&Some(Role::Time)) && has_dates(column) => {
+                Some(Role::Ignore)
+            }
+            // Here `time` is what was measured.
+            (Some(Role::Time), Some(cell))
+                if is_numeric(grid, column)
+                    && !has_dates(column)
+                    && (is_dated || !dates::is_day_number(cell)) =>
+            {
+                None
+            }
+            (Some(own), _)
+                if given.contains(&Some(own))
+                    && ![Role::Tag, Role::Time, Role::Value].contains(&own) =>
+            {
+                Some(Role::Ignore)
+            }
+            (Some(Role::Benchmark), _)
+                if is_numeric(grid, column) && plain(&grid.header[column]) != "benchmark" =>
+            {
+                None
+            }
+            (Some(Role::Value), _) => Some(Role::Value),
+            (_, None) => Some(Role::Ignore),
+            (own, _) => own,
+        };
+    }
+    // With no column named as one, the only column of dates is the time.
+    let undecided = |roles: &[Option<Role>]| {
+        (0..roles.len()).filter(|column| roles[*column].is_none()).collect::<Vec<_>>()
+    };
+    let dated: Vec<_> = undecided(&roles)
+        .into_iter()
+        .filter(|column| has_dates(*column) && !is_numeric(grid, *column))
+        .collect();
+    for column in &dated {
+        roles[*column] = Some(if dated.len() == 1 && !roles.contains(&Some(Role::Time)) {
+            Role::Time
+        } else {
+            Role::Ignore
+        });
+    }
+
+    let is_long = roles.contains(&Some(Role::Value))
+        && (roles.contains(&Some(Role::Benchmark)) || roles.contains(&Some(Role::Metric)));
+    let mut warnings = Vec::new();
+    for column in undecided(&roles) {
+        let name = &grid.header[column];
+        roles[column] = Some(if is_numeric(grid, column) && !is_long {
+            Role::Value
+        } else {
+            let distinct = grid.filled(column).map(|(_, cell)| cell).collect::<HashSet<_>>().len();
+            let recurs = !is_numeric(grid, column)
+                && 2 * distinct <= grid.filled(column).count()
+                && recurs_across_runs(grid, &roles, column);
+            if !recurs && let Some(row) = tells_rows_apart(grid, &roles, column) {
+                let help = format!(
+                    "say which with --column {name}=tag, --column {name}=value or --column {name}=ignore"
+                );
+                return Err(grid
+                    .fault(
+                        row,
+                        column,
+                        "this column may keep series apart, be a measurement, or mean nothing",
+                    )
+                    .help(help));
+            }
+            warnings.push(match recurs {
+                true => format!("the column {name:?} is a tag, so each of its values has series of its own; --column {name}=ignore joins them"),
+                false => format!("the column {name:?} was left out; --column {name}=tag or --column {name}=value keeps it"),
+            });
+            if recurs { Role::Tag } else { Role::Ignore }
+        });
+    }
+    Ok((roles.into_iter().map(|role| role.unwrap_or(Role::Ignore)).collect(), warnings))
+}
+
+fn key<'a>(grid: &'a Grid, roles: &[Option<Role>], row: usize, wanted: &[Role]) -> Vec<&'a str> {
+    (0..roles.len())
+        .filter(|column| roles[*column].is_some_and(|role| wanted.contains(&role)))
+        .map(|column| grid.cell(row, column))
+        .collect()
+}
+
+/// A machine's name comes back in run after run. A commit's title does not, and a version does not once it is left.
+fn recurs_across_runs(grid: &Grid, roles: &[Option<Role>], column: usize) -> bool {
+    let (mut first_runs, mut last, mut has_returned) = (HashMap::new(), "", false);
+    for (row, cell) in grid.filled(column) {
+        let run = key(grid, roles, row, &[Role::Time, Role::Commit]);
+        has_returned |=
+            *first_runs.entry(cell).or_insert_with(|| run.clone()) != run && cell != last;
+        last = cell;
+    }
+    has_returned && first_runs.len() <= 100
+}
+
+/// A row that differs from an earlier one of the same run and benchmark in this column.
+fn tells_rows_apart(grid: &Grid, roles: &[Option<Role>], column: usize) -> Option<usize> {
+    let mut seen = HashMap::new();
+    let identity = [
+        Role::Time,
+        Role::Commit,
+        Role::Branch,
+        Role::Job,
+        Role::Benchmark,
+        Role::Metric,
+        Role::Unit,
+        Role::Tag,
+    ];
+    grid.filled(column)
+        .find(|(row, cell)| seen.entry(key(grid, roles, *row, &identity)).or_insert(*cell) != cell)
+        .map(|(row, _)| row)
+}
+
+/// Refuses roles that make no history.
+pub fn check(grid: &Grid, roles: &[Role]) -> Result<(), Fault> {
+    let names = |role: Role| {
+        grid.header
+            .iter()
+            .zip(roles)
+            .filter(|(_, own)| **own == role)
+            .map(|(name, _)| format!("{name:?}"))
+            .collect::<Vec<_>>()
+    };
+    let single = [
+        (Role::Commit, "commit"),
+        (Role::CommitTime, "commit-time"),
+        (Role::Branch, "branch"),
+        (Role::Job, "job"),
+        (Role::Url, "url"),
+        (Role::Benchmark, "benchmark"),
+        (Role::Metric, "metric"),
+        (Role::Unit, "unit"),
+    ];
+    let dated = (0..roles.len()).filter(|column| {
+        roles[*column] == Role::Time
+            && !grid.filled(*column).next().is_some_and(|(_, cell)| dates::is_clock(cell))
+    });
+    let repeated = (single.into_iter().find(|(role, _)| names(*role).len() > 1))
+        .or((dated.count() > 1).then_some((Role::Time, "time")));
+    if let Some((role, word)) = repeated {
+        return Err(Fault::new(format!(
+            "each of {} could be the {word}",
+            names(role).join(" and ")
+        ))
+        .help(format!("say which with --column NAME={word}")));
+    }
+    let values = names(Role::Value);
+    if let Some(twice) =
+        values.iter().enumerate().find(|(index, name)| values[..*index].contains(name))
+    {
+        return Err(
+            Fault::new(format!("two columns are named {}", twice.1)).help("rename one of them")
+        );
+    }
+    let columns = grid.header.join(", ");
+    if values.is_empty() {
+        return Err(Fault::new(format!("none of its columns holds numbers: {columns}"))
+            .help("name one with --column NAME=value"));
+    }
+    if ![Role::Time, Role::Commit, Role::CommitTime, Role::Benchmark]
+        .iter()
+        .any(|role| roles.contains(role))
+    {
+        return Err(Fault::new(format!(
+            "none of its columns is known to be a time, a commit or a benchmark: {columns}"
+        ))
+        .help(
+            "name one with --column NAME=time, --column NAME=commit or --column NAME=benchmark",
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,70 @@
+//! The Common Test Report Format.
+
+use driftbook_model::{Measurements, Signal, Status, TestName, Time};
+
+use super::{Case, Cases, Repeats};
+use crate::{Content, Fault, Format, Parsed, json};
+
+pub const FORMAT: Format = Format {
+    name: "ctrf",
+    title: "CTRF",
+    signal: Signal::Test,
+    recognise: |content| {
+        json::has_keys(content, &["reportFormat", "CTRF"])
+            .max(json::has_keys(content, &["results", "tool", "summary", "tests"]))
+    },
+    parse,
+};
+
+fn parse(content: &Content) -> Result<Parsed, Fault> {
+    let (file, mut cases) = (json::parse(content)?, Cases::default());
+    let results = &file["results"];
+    let tests =
+        results["tests"].as_array().ok_or_else(|| Fault::new("it has no list results.tests"))?;
+    for (index, test) in tests.iter().enumerate() {
+        let [name, status] = ["name", "status"].map(|key| json::text(test, key, "tests", index));
+        let status = match status?.to_lowercase().as_str() {
+            "passed" => Status::Passed,
+            "failed" => Status::Failed,
+            "skipped" | "pending" | "other" => Status::Skipped,
+            other => {
+                return Err(Fault::at(
+                    format_args!("tests[{index}]"),
+                    format!("{other:?} is no status"),
+                ));
+            }
+        };
+        let nested: Vec<_> = json::items(&test["suite"]).iter().filter_map(json::word).collect();
+        let suite = json::word(&test["suite"]).unwrap_or_else(|| nested.join(" › "));
+        let tries = json::items(&test["retryAttempts"]);
+        let message = [test]
+            .into_iter()
+            .chain(tries)
+            .find_map(|own| own["message"].as_str().or(own["trace"].as_str()));
+        let case = Case {
+            status,
+            failed_before: test["flaky"] == true
+                || json::index(&test["retries"]) > Some(0)
+                || tries.iter().any(|own| own["status"] == "failed"),
+            duration_s: test["duration"].as_f64().map(|millis| millis / 1e3),
+            message,
+        };
+        // A path may name the folder of one checkout, so only the file's name tells tests apart.
+        let class = test["filePath"]
+            .as_str()
+            .filter(|_| suite.is_empty())
+            .and_then(|path| path.rsplit(['/', '\\']).next());
+        cases.add(
+            TestName { class: class.unwrap_or_default().into(), suite, name: name?.into() },
+            Repeats::Namesakes,
+            case,
+        );
+    }
+    let start = results["summary"]["start"].as_i64().filter(|millis| *millis > 100_000_000_000);
+    let start = start.and_then(|millis| Time::from_micros(millis.checked_mul(1000)?));
+    let mut parsed = Parsed::single(Measurements::Tests(vec![cases.finish()]), start, Vec::new());
+    let (known, environment) = (&mut parsed.runs[0].known, &results["environment"]);
+    [known.commit, known.branch, known.url] =
+        ["commit", "branchName", "buildUrl"].map(|key| json::word(&environment[key]));
+    Ok(parsed)
+}

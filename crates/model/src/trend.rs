@@ -1,0 +1,125 @@
+//! One subject's history, ready to draw.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{Change, Day, Outcome, RunId, Signal, Tags, Time};
+
+/// Picks a history by name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct TrendOf {
+    /// A benchmark or a test.
+    pub signal: Signal,
+    pub subject: String,
+    pub metric: Option<String>,
+    /// The branch, the job and the tags that its runs have.
+    pub place: Tags,
+}
+
+/// What leads from a point to where it came from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct RunLink {
+    pub run_id: RunId,
+    pub source: String,
+    pub commit: Option<String>,
+    pub commit_url: Option<String>,
+    pub time: Time,
+    pub url: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Trend {
+    pub of: TrendOf,
+    pub title: String,
+    pub unit: String,
+    pub summary: String,
+    /// A run each, in the order of history.
+    pub points: Vec<TrendPoint>,
+    pub marks: Vec<TrendMark>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct TrendPoint {
+    #[serde(flatten)]
+    pub run: RunLink,
+    pub value: f64,
+    pub level: f64,
+    /// The normal band: p05 to p95 of the runs at this level.
+    pub low: f64,
+    pub high: f64,
+}
+
+/// A finding's place on a trend.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct TrendMark {
+    pub point: usize,
+    pub finding: String,
+    pub change: Change,
+    pub label: String,
+    pub summary: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct TestTrend {
+    pub of: TrendOf,
+    pub summary: String,
+    pub days: Vec<TestDay>,
+    /// What the grid's rows are, such as `job`, and what else they could be.
+    pub by: String,
+    pub choices: Vec<String>,
+    /// The worst first.
+    pub rows: Vec<TestRow>,
+    /// The most frequent first.
+    pub messages: Vec<MessageGroup>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct TestDay {
+    pub day: Day,
+    pub runs: usize,
+    pub failures: usize,
+    pub flakes: usize,
+    /// In percent. A flake counts as a pass.
+    pub pass_rate: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct TestRow {
+    pub name: String,
+    pub runs: usize,
+    pub pass_rate: f64,
+    /// The newest, in order.
+    pub results: Vec<(Outcome, RunLink)>,
+}
+
+/// Failures whose messages are the same once ids, times and addresses are masked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct MessageGroup {
+    pub message: String,
+    pub count: usize,
+    /// The newest first.
+    pub examples: Vec<RunLink>,
+}
+
+impl RunLink {
+    pub fn of(run: &crate::RunInfo) -> Self {
+        // A page such as …/commit/abc or …/actions/runs/1 tells where the repository's commits are.
+        let repository = run.url.as_deref().and_then(|url| {
+            ["/-/", "/actions/runs/", "/commit/", "/pull/"]
+                .iter()
+                .find_map(|part| url.split_once(part))
+        });
+        let repository =
+            repository.map(|(start, _)| start).filter(|start| !start.contains("/view/"));
+        Self {
+            run_id: run.run_id.clone(),
+            source: run.source.clone(),
+            commit: run.commit_sha.clone(),
+            commit_url: repository
+                .zip(run.commit_sha.as_ref())
+                .map(|(repository, commit)| format!("{repository}/commit/{commit}")),
+            time: run.order().0,
+            url: run.url.clone(),
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Stored benchmarks as series, and the changes in them.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use driftbook_analysis::{
+    history::{self, History, Judge, LEAST_RUNS},
+    stats::median,
+};
+use driftbook_model::{Result, RunInfo, Signal, Tags, Work, units::count};
+use driftbook_store::{RunKey, Samples, Session, StoredMeasure};
+use rayon::prelude::*;
+
+use super::{Batch, Found, ScanRequest};
+
+/// So many samples are held at a time.
+const MOST_SAMPLES: usize = 16_000_000;
+
+/// Some runs of benchmarks, in order, and the place of each.
+pub(crate) struct BenchmarkRuns {
+    pub keys: Vec<RunKey>,
+    pub infos: Vec<RunInfo>,
+    pub place_of: Vec<usize>,
+    pub places: Vec<Tags>,
+}
+
+impl BenchmarkRuns {
+    pub fn of(session: &Session, admits: impl Fn(&RunInfo) -> bool) -> Result<Self> {
+        let mut all = session.keyed_runs(Signal::Benchmark)?;
+        // A ClickHouse job's values are two sides of one comparison, and no history.
+        all.retain(|(_, run)| {
+            !(run.format.starts_with("clickhouse") && run.tags.contains_key("side"))
+        });
+        // Places come from every run, so that no filter changes an id.
+        let own_places = history::places(&all.iter().map(|(_, run)| run).collect::<Vec<_>>());
+        let (mut runs, mut known) = (
+            Self { keys: Vec::new(), infos: Vec::new(), place_of: Vec::new(), places: Vec::new() },
+            HashMap::new(),
+        );
+        for ((key, info), place) in
+            all.into_iter().zip(own_places).filter(|((_, info), _)| admits(info))
+        {
+            runs.place_of.push(*known.entry(place).or_insert_with_key(|place| {
+                runs.places.push(place.clone());
+                runs.places.len() - 1
+            }));
+            runs.keys.push(key);
+            runs.infos.push(info);
+        }
+        Ok(runs)
+    }
+
+    /// A history for each place that has the measure.
+    pub fn histories<'a>(
+        &'a self,
+        stored: &'a StoredMeasure,
+        mut samples: Samples,
+    ) -> Vec<History<'a>> {
+        samples.sort_by_key(|(run, ..)| *run);
+        let mut histories = BTreeMap::<usize, History>::new();
+        for of_run in samples.chunk_by(|one, other| one.0 == other.0) {
+            let (run, direction, only) = (of_run[0].0 as usize, of_run[0].1, of_run[0].2);
+            let history = histories.entry(self.place_of[run]).or_insert_with_key(|place| History {
+                measure: &stored.measure,
+                place: &self.places[*place],
+                variant: Tags::new(),
+                higher_is_better: None,
+                runs: Vec::new(),
+                values: Vec::new(),
+            });
+            let info = &self.infos[run];
+            // The same result, imported again under another name, is no new evidence.
+            let value = if of_run.len() == 1 {
+                only
+            } else {
+                median(&of_run.iter().map(|sample| sample.2).collect::<Vec<_>>())
+            };
+            let is_copy = history.values.last() == Some(&value)
+                && history.runs.last().is_some_and(|last| {
+                    last.commit_sha.is_some()
+                        && (&last.commit_sha, last.started_at)
+                            == (&info.commit_sha, info.started_at)
+                });
+            if !is_copy {
+                history.higher_is_better = direction.or(history.higher_is_better);
+                history.runs.push(info);
+                history.values.push(value);
+            }
+        }
+        let variants =
+            variants(&histories.values().map(|history| history.place).collect::<Vec<_>>());
+        histories
+            .into_values()
+            .zip(variants)
+            .map(|(history, variant)| History { variant, ..history })
+            .collect()
+    }
+}
+
+/// Each place without what they all have.
+pub(crate) fn variants(places: &[&Tags]) -> Vec<Tags> {
+    let shared: BTreeSet<_> = places
+        .iter()
+        .take(1)
+        .flat_map(|first| first.iter())
+        .filter(|(key, value)| places.iter().all(|other| other.get(*key) == Some(value)))
+        .map(|(key, _)| key)
+        .collect();
+    places
+        .iter()
+        .map(|place| {
+            place
+                .iter()
+                .filter(|(key, _)| !shared.contains(key))
+                .map(|(key, value)| (key.clone(), value.clone()))
+                .collect()
+        })
+        .collect()
+}
+
+pub(super) fn scan(
+    session: &Session,
+    request: &ScanRequest,
+    judge: Judge,
+    found: &mut Found,
+    work: &Work,
+) -> Result<()> {
+    const NAME: &str = "scan of benchmarks";
+    let runs = BenchmarkRuns::of(session, |run| request.admits(run))?;
+    if runs.keys.is_empty() {
+        return Ok(());
+    }
+    let measures = session.measures()?;
+    let benchmarks: Vec<_> =
+        measures.chunk_by(|one, other| one.measure.benchmark == other.measure.benchmark).collect();
+    let (mut held, mut done) = (0, 0);
+    let (mut findings, mut lengths) = (BTreeMap::<Tags, Vec<_>>::new(), Vec::new());
+    for batch in benchmarks.chunk_by(|last, _| {
+        held += last.iter().map(|measure| measure.samples).sum::<usize>();
+        held < MOST_SAMPLES || std::mem::take(&mut held) == 0
+    }) {
+        work.advanced("Scanning benchmarks", done, benchmarks.len());
+        done += batch.len();
+        let mut samples = session
+            .samples(&batch.iter().copied().flatten().collect::<Vec<_>>(), &runs.keys)?
+            .into_iter();
+        let loaded: Vec<Vec<_>> =
+            batch.iter().map(|metrics| metrics.iter().zip(samples.by_ref()).collect()).collect();
+        let scanned = loaded.into_par_iter().map(|metrics| {
+            work.check()?;
+            let mut histories: Vec<_> = metrics
+                .into_iter()
+                .flat_map(|(measure, samples)| runs.histories(measure, samples))
+                .collect();
+            histories.sort_by_key(|history| history.place);
+            let findings: Vec<_> = histories
+                .chunk_by(|one, other| one.place == other.place)
+                .flat_map(|metrics| history::scan(metrics, judge))
+                .collect();
+            Ok((findings, histories.iter().map(|history| history.values.len()).collect::<Vec<_>>()))
+        });
+        for (own, own_lengths) in scanned.collect::<Result<Vec<_>>>()? {
+            own.into_iter()
+                .for_each(|pair| findings.entry(pair.0.tags.clone()).or_default().push(pair));
+            lengths.extend(own_lengths);
+        }
+    }
+
+    let short = lengths.iter().filter(|length| **length < LEAST_RUNS).count();
+    found.searched.push(format!("{} benchmark series", lengths.len() - short));
+    found.notes.extend((short > 0).then(|| {
+        format!("Not searched: {} with fewer than {LEAST_RUNS} runs on one branch, job and set of tags.", count(short, "benchmark metric"))
+    }));
+    let scanned: BTreeSet<_> = runs.infos.iter().map(|run| &run.run_id).collect();
+    found.replace(|stored| {
+        stored.comparison.starts_with(NAME) && scanned.contains(&stored.finding.at.run_id)
+    });
+    for (place, findings) in findings {
+        let own =
+            runs.infos.iter().zip(&runs.place_of).filter(|(_, own)| runs.places[**own] == place);
+        found.add(Batch {
+            comparison: format!("{NAME} {place:?}"),
+            runs: own.map(|(run, _)| run.run_id.clone()).collect(),
+            findings,
+        });
+    }
+    Ok(())
+}

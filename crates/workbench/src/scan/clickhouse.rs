@@ -1,0 +1,86 @@
+//! The rows that imported ClickHouse reports mark as changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use driftbook_analysis::{
+    history::Judge,
+    review::{Dossier, judge},
+};
+use driftbook_model::{
+    Result, Tags, Work,
+    perf_ci::{PerfRow, PrRun, unit_of},
+    units::count,
+};
+use driftbook_store::Session;
+
+use super::{Batch, Found, ScanRequest};
+
+pub(super) fn scan(
+    session: &Session,
+    request: &ScanRequest,
+    Judge { thresholds, .. }: Judge,
+    found: &mut Found,
+    _: &Work,
+) -> Result<()> {
+    let mut rows = BTreeMap::<_, Vec<PerfRow>>::new();
+    session
+        .records("artifact_row", None)?
+        .into_iter()
+        .for_each(|(run, row)| rows.entry(run).or_default().push(row));
+    let mut runs = session.runs()?;
+    // A review has judged its own artifacts, with the dashboard to overrule them.
+    runs.retain(|run| {
+        request.admits(run)
+            && rows.contains_key(&run.run_id.0)
+            && !(run.tags.contains_key("pr") && run.job.is_some())
+    });
+    // The metrics file has the job's last word on a query that perf.py also judged.
+    runs.sort_by_key(|run| run.format != "clickhouse-metrics");
+    let mut seen = BTreeSet::new();
+    for run in &runs {
+        let scope =
+            session.files(&run.run_id)?.into_iter().map(|file| file.digest).collect::<String>();
+        let place = PrRun {
+            run_id: run.run_id.0.clone(),
+            old_sha: None,
+            new_sha: run.commit_sha.clone(),
+            time: Some(run.order().0),
+            arches: Vec::new(),
+        };
+        let tags: Tags = run.tags.clone().into_iter().filter(|(name, _)| name != "side").collect();
+        let mut own = Vec::new();
+        let rows = rows.remove(&run.run_id.0).unwrap_or_default();
+        for mut row in rows.iter().cloned() {
+            let key = row.key.clone();
+            let is_sibling = |other: &&PerfRow| {
+                (&other.key.test, other.key.query_index) == (&key.test, key.query_index)
+                    && other.key != key
+                    && !unit_of(&other.key.metric).is_empty()
+            };
+            row.key.arch = run.tags.get("arch").cloned().unwrap_or(row.key.arch);
+            let is_first =
+                seen.insert((row.key.clone(), run.commit_sha.clone(), run.label.clone()))
+                    || run.format == "clickhouse-metrics";
+            if is_first
+                && (row.is_changed || (row.is_unstable && !unit_of(&row.key.metric).is_empty()))
+            {
+                let other_metrics = Ok(rows.iter().filter(is_sibling).cloned().collect());
+                let judged = judge(
+                    &Dossier {
+                        other_metrics,
+                        ..Dossier::local(scope.clone(), tags.clone(), place.clone(), row)
+                    },
+                    thresholds,
+                );
+                own.push((judged.finding, judged.chart));
+            }
+        }
+        let comparison = format!("scan {}", run.run_id);
+        found.replace(|stored| stored.comparison == comparison);
+        found.add(Batch { comparison, runs: vec![run.run_id.clone()], findings: own });
+    }
+    found
+        .searched
+        .extend((!runs.is_empty()).then(|| count(runs.len(), "imported ClickHouse report")));
+    Ok(())
+}

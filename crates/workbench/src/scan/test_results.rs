@@ -1,0 +1,150 @@
+//! Stored and mirrored test results, and the regressions in them.
+
+use std::collections::HashMap;
+
+use driftbook_analysis::{
+    ci::{LEAST_RATIO, LEAST_SECONDS, Search, Timed, WindowOptions, Windows, is_left_out},
+    history::Judge,
+};
+use driftbook_model::{Error, Result, RunInfo, Tags, Work, units::count};
+use driftbook_store::{CiHistory, RunKey, Session};
+
+use super::{AlwaysFlaky, Batch, Found, ScanRequest, has_tags};
+use crate::harvest::JOB_RECORD;
+
+/// With the runs of jobs that were fetched and left no test report.
+pub(crate) fn ci_history(session: &Session) -> Result<CiHistory<'_>> {
+    let mut history = session.ci_history()?;
+    history.runs.extend(
+        session
+            .records::<RunInfo>(JOB_RECORD, None)?
+            .into_iter()
+            .map(|(_, run)| (RunKey::NONE, run)),
+    );
+    history.runs.sort_by(|one, other| one.1.order().cmp(&other.1.order()));
+    Ok(history)
+}
+
+pub(super) fn scan(
+    session: &Session,
+    request: &ScanRequest,
+    judge: Judge,
+    found: &mut Found,
+    work: &Work,
+) -> Result<()> {
+    work.doing("Reading test results");
+    let history = ci_history(session)?;
+    let keys: HashMap<_, _> = history.runs.iter().map(|(key, run)| (&run.run_id, *key)).collect();
+    let (left_out, runs): (Vec<_>, Vec<_>) =
+        history.runs.iter().map(|(_, run)| run).partition(|run| is_left_out(run));
+    // A pull request's failures are its author's, and no history of the branch.
+    let (pulls, runs): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| {
+        run.tags.contains_key("pr") && request.job.is_none() && !request.tags.contains_key("pr")
+    });
+    let is_base =
+        |run: &RunInfo| !request.base_tags.is_empty() && has_tags(run, &request.base_tags);
+    let own_base = (!request.base_tags.is_empty()).then(|| {
+        let is_other =
+            |key: &String| !request.base_tags.keys().any(|own| own.eq_ignore_ascii_case(key));
+        let others: Tags =
+            request.tags.clone().into_iter().filter(|(key, _)| is_other(key)).collect();
+        runs.iter()
+            .copied()
+            .filter(|run| is_base(run) && has_tags(run, &others))
+            .collect::<Vec<_>>()
+    });
+    if own_base.as_ref().is_some_and(Vec::is_empty) {
+        return Err(Error::input("no run of tests has the base's tags")
+            .help("`driftbook runs --format csv` shows each run's tags"));
+    }
+    let admitted: Vec<_> =
+        runs.iter().copied().filter(|run| request.admits(run) && !is_base(run)).collect();
+    let options = WindowOptions {
+        recent_days: request.recent_days,
+        base_days: request.base_days,
+        until: request.until,
+    };
+    let (all, unused) = Windows::all(admitted, own_base, &options);
+
+    let (mut tests, mut by_chance) = (0, 0);
+    for (done, windows) in all.iter().enumerate() {
+        work.advanced("Scanning tests", done, all.len());
+        let own_keys: Vec<_> = windows.runs.iter().map(|run| keys[&run.run_id]).collect();
+        let search =
+            Search::new(windows, history.results(&own_keys, None)?, judge.thresholds.alpha);
+        work.check()?;
+        let sides = windows
+            .cell_of
+            .iter()
+            .enumerate()
+            .map(|(run, cell)| (*cell, run >= windows.first_recent));
+        let timed = history.times_of_slower(&own_keys, sides, LEAST_RATIO, LEAST_SECONDS)?;
+        let timed: Vec<_> =
+            timed.into_iter().map(|(name, seconds)| Timed { name, seconds }).collect();
+        let mut findings =
+            search.findings(&history.messages(&own_keys, &search.failing())?, &timed, judge);
+        for (finding, _) in &mut findings {
+            finding.tags.extend(
+                request
+                    .tags
+                    .clone()
+                    .into_iter()
+                    .chain(request.job.clone().map(|job| ("job".into(), job))),
+            );
+        }
+
+        let comparison = format!(
+            "scan of tests {:?} {:?} {:?} {:?}",
+            windows.line, request.base_tags, request.job, request.tags
+        );
+        let is_earlier = |stored: &driftbook_store::StoredFinding| {
+            stored.comparison == comparison
+                && !findings.iter().any(|(finding, _)| finding.id == stored.finding.id)
+        };
+        for earlier in found
+            .stored
+            .iter()
+            .filter(|stored| is_earlier(stored))
+            .map(|stored| stored.finding.clone())
+            .collect::<Vec<_>>()
+        {
+            match search.carry_over(earlier.clone()) {
+                Some(kept) => found.carried.push(kept),
+                None => found.removed.push(earlier.id),
+            }
+        }
+        found.add(Batch {
+            comparison,
+            runs: windows.runs.iter().map(|run| run.run_id.clone()).collect(),
+            findings,
+        });
+        (tests, by_chance) = (tests + search.tests(), by_chance + search.by_chance);
+        found.always_flaky.extend(search.always_flaky.iter().map(|(subject, percent)| {
+            AlwaysFlaky { subject: subject.clone(), percent: *percent, tags: windows.line.clone() }
+        }));
+        let line: Vec<_> =
+            windows.line.iter().map(|(key, value)| format!(" {key}={value}")).collect();
+        found.notes.push(format!(
+            "Tests{}{}: {}.",
+            if line.is_empty() { "" } else { " of" },
+            line.concat(),
+            windows.describe()
+        ));
+    }
+    found.searched.extend((tests > 0).then(|| count(tests, "test")));
+    let admitted = |runs: &[&RunInfo]| runs.iter().filter(|run| request.admits(run)).count();
+    let remarks = [
+        (found.always_flaky.len(), "Always flaky, and so no finding", "test"),
+        (by_chance, "Past Sippy's rule, but within chance in a suite of this size", "test"),
+        (admitted(&left_out), "Left out as infrastructure failures, aborted or aggregated", "run"),
+        (admitted(&pulls), "Left out as pull requests, unless --job names them", "run"),
+        (unused, "Too few on their branch to search", "test run"),
+    ];
+    found.notes.extend(
+        remarks
+            .into_iter()
+            .filter(|(number, ..)| *number > 0)
+            .map(|(number, what, noun)| format!("{what}: {}.", count(number, noun))),
+    );
+    Ok(())
+}

@@ -1,0 +1,204 @@
+//! One benchmark or test over time, and the list of those that there are.
+
+use std::collections::BTreeSet;
+
+use driftbook_analysis::{
+    Rule, ci,
+    history::{self, Judge},
+};
+use driftbook_model::{
+    Error, Result, RunInfo, Signal, Tags, TestTrend, Time, Trend, TrendOf, Work,
+};
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::{
+    Workbench,
+    scan::{BenchmarkRuns, ci_history, has_tags, variants},
+};
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct SeriesEntry {
+    #[serde(flatten)]
+    pub of: TrendOf,
+    pub title: String,
+    /// The part of its place that tells it from others of its name.
+    pub variant: Tags,
+    /// For a benchmark, as are the next two.
+    pub runs: Option<usize>,
+    pub last_run: Option<Time>,
+    pub rule: Option<Rule>,
+}
+
+fn is_found(name: &str, search: &str) -> bool {
+    let name = name.to_lowercase();
+    search.to_lowercase().split_whitespace().all(|word| name.contains(word))
+}
+
+fn unknown(of: &TrendOf) -> Error {
+    let place: Vec<_> = of.place.iter().map(|(key, value)| format!(" {key}={value}")).collect();
+    let metric = of.metric.as_ref().map(|metric| format!(" {metric}")).unwrap_or_default();
+    Error::input(format!(
+        "no stored run{}{} has the {}{metric} \"{}\"",
+        if place.is_empty() { "" } else { " with" },
+        place.concat(),
+        of.signal,
+        of.subject
+    ))
+    .help("`driftbook trend` lists the series")
+}
+
+impl Workbench {
+    /// The benchmarks' series and the tests whose names have every word of `search`.
+    pub fn series(&self, search: &str, work: &Work) -> Result<Vec<SeriesEntry>> {
+        let (rules, session) = (self.settings()?.rules, self.store().read(work)?);
+        let (runs, measures) = (BenchmarkRuns::of(&session, |_| true)?, session.measures()?);
+        let measures: Vec<_> = measures
+            .iter()
+            .filter(|stored| {
+                is_found(&format!("{} {}", stored.measure.benchmark, stored.measure.metric), search)
+            })
+            .collect();
+        let mut entries = Vec::new();
+        for places in session
+            .series(&measures, &runs.keys, &runs.place_of)?
+            .chunk_by(|one, other| one[0] == other[0])
+        {
+            let measure = &measures[places[0][0]].measure;
+            let variants = variants(
+                &places.iter().map(|[_, place, ..]| &runs.places[*place]).collect::<Vec<_>>(),
+            );
+            entries.extend(places.iter().zip(variants).map(
+                |([_, place, count, last], variant)| SeriesEntry {
+                    of: TrendOf {
+                        signal: Signal::Benchmark,
+                        subject: measure.benchmark.to_string(),
+                        metric: Some(measure.metric.clone()),
+                        place: runs.places[*place].clone(),
+                    },
+                    title: measure.benchmark.title().into(),
+                    variant,
+                    runs: Some(*count),
+                    last_run: Some(runs.infos[*last].order().0),
+                    rule: Some(rules.of(measure)),
+                },
+            ));
+        }
+        let tests: BTreeSet<_> = ci_history(&session)?
+            .names()
+            .map(|name| (name.to_string(), name.title()))
+            .filter(|(subject, _)| is_found(subject, search))
+            .collect();
+        entries.extend(tests.into_iter().map(|(subject, title)| SeriesEntry {
+            of: TrendOf { signal: Signal::Test, subject, metric: None, place: Tags::new() },
+            title,
+            variant: Tags::new(),
+            runs: None,
+            last_run: None,
+            rule: None,
+        }));
+        Ok(entries)
+    }
+
+    /// Without a metric it is `time`, where there is that. The place need only tell the series from the others.
+    pub fn trend(&self, of: &TrendOf, work: &Work) -> Result<Trend> {
+        let (settings, session) = (self.settings()?, self.store().read(work)?);
+        let (runs, measures) = (BenchmarkRuns::of(&session, |_| true)?, session.measures()?);
+        let mut measures: Vec<_> = measures
+            .iter()
+            .filter(|stored| {
+                stored.measure.benchmark.to_string() == of.subject
+                    || stored.measure.benchmark.name == of.subject
+            })
+            .collect();
+        let has_time = measures.iter().any(|stored| stored.measure.metric == "time");
+        measures.retain(|stored| {
+            of.metric
+                .as_deref()
+                .or(has_time.then_some("time"))
+                .is_none_or(|metric| metric == stored.measure.metric)
+        });
+        let samples = session.samples(&measures, &runs.keys)?;
+        let mut histories: Vec<_> = measures
+            .iter()
+            .zip(samples)
+            .flat_map(|(measure, samples)| runs.histories(measure, samples))
+            .collect();
+        let is_exact = histories.iter().any(|history| *history.place == of.place);
+        histories.retain(|history| {
+            if is_exact {
+                *history.place == of.place
+            } else {
+                of.place.iter().all(|(key, value)| history.place.get(key) == Some(value))
+            }
+        });
+        // Where only the unit changed, the newer series is the one that goes on.
+        histories
+            .sort_by_key(|history| std::cmp::Reverse(history.runs.last().map(|run| run.order())));
+        histories.dedup_by(|one, other| one.selector() == other.selector());
+        let known = self.known_ids(&session.findings()?)?;
+        match &histories[..] {
+            [] => Err(unknown(of)),
+            [only] => Ok(history::trend(
+                only,
+                Judge { thresholds: &settings.thresholds, rules: &settings.rules, known: &known },
+            )),
+            several => {
+                let name = |history: &history::History| {
+                    let variant: String = history
+                        .variant
+                        .iter()
+                        .map(|(key, value)| format!(" {key}={value}"))
+                        .collect();
+                    format!("{} {}{variant}", history.measure.benchmark, history.measure.metric)
+                };
+                let names: Vec<_> = several.iter().take(8).map(name).collect();
+                Err(Error::input(format!(
+                    "\"{}\" has {} series: {}",
+                    of.subject,
+                    several.len(),
+                    names.join("; ")
+                ))
+                .help("say which by its metric, branch, job or tags"))
+            }
+        }
+    }
+
+    /// `by` is `job`, or the tag whose values are the grid's rows.
+    pub fn test_trend(&self, of: &TrendOf, by: &Option<String>, work: &Work) -> Result<TestTrend> {
+        let session = self.store().read(work)?;
+        let history = ci_history(&session)?;
+        let is_wanted = |run: &RunInfo| {
+            has_tags(run, &of.place)
+                && !ci::is_left_out(run)
+                && (!run.tags.contains_key("pr")
+                    || of.place.contains_key("job")
+                    || of.place.contains_key("pr"))
+        };
+        let (keys, runs): (Vec<_>, Vec<_>) = history
+            .runs
+            .iter()
+            .filter(|(_, run)| is_wanted(run))
+            .map(|(key, run)| (*key, run))
+            .unzip();
+        let names: Vec<_> = history
+            .names()
+            .filter(|name| {
+                of.subject.ends_with(&name.name)
+                    && (name.name == of.subject || name.to_string() == of.subject)
+            })
+            .collect();
+        let mut results: Vec<_> = history
+            .results(&keys, Some(&names))?
+            .into_iter()
+            .flat_map(|test| test.results)
+            .collect();
+        let mut said: Vec<_> = history.messages(&keys, &names)?.into_values().flatten().collect();
+        results.sort();
+        said.sort();
+        if results.is_empty() {
+            return Err(unknown(of));
+        }
+        Ok(ci::trend(of.clone(), &runs, &results, &said, by.as_deref()))
+    }
+}

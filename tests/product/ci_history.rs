@@ -1,0 +1,181 @@
+//! CI runs, from their services and folders to findings.
+
+use std::sync::{Arc, Mutex};
+
+use serde_json::json;
+
+use crate::{
+    samples::junit,
+    stand_in::ci_services::{Actions, Bucket, bucket, github, prow_run, zipped},
+    workspace::{Workspace, column},
+};
+
+pub fn with_github(runs: u64) -> (Workspace, Arc<Mutex<Actions>>) {
+    let (mut workspace, state) =
+        (Workspace::new(), Arc::new(Mutex::new(Actions { runs, ..Actions::default() })));
+    workspace.variables.push(("DRIFTBOOK_TOKEN_GH", "sesame".into()));
+    workspace
+        .line(&format!("source add github gh --repo shop/app --url {}", github(state.clone())))
+        .exits(0);
+    (workspace, state)
+}
+
+#[test]
+fn github_artifacts_arrive_with_their_run_and_a_fetch_carries_on_and_repeats_nothing() {
+    let (mut workspace, state) = with_github(5);
+    workspace.line("source test gh").exits(0);
+    state.lock().unwrap().broken = Some(3);
+    workspace.line("fetch gh").exits(4).says("2 runs were stored first");
+    state.lock().unwrap().broken = None;
+    state.lock().unwrap().limited = (2, 1);
+    workspace
+        .line("fetch gh")
+        .exits(0)
+        .says("Imported 2 runs")
+        .says("Expired, and so missing: 2 artifacts")
+        .says("Not finished yet: 1 workflow run");
+    let runs = workspace.sql("SELECT signal, items, branch, job, url, tags['attempt'] AS attempt, tags['artifact'] AS artifact FROM runs WHERE commit_sha LIKE '%03' ORDER BY 1");
+    let run = |signal: &str, items: u32| json!({"signal": signal, "items": items, "branch": "main", "job": "CI", "url": "https://example.com/shop/app/actions/runs/3", "attempt": "2", "artifact": "results-linux"});
+    assert_eq!(runs, json!([run("benchmark", 1), run("test", 2)]));
+    workspace.line("fetch gh").exits(0).says("Imported 0 runs. Fetched before: 4 workflow runs");
+    assert_eq!(state.lock().unwrap().downloads, 2);
+
+    state.lock().unwrap().limited = (1, 3000);
+    workspace.line("fetch gh").exits(4).says("try again then");
+    workspace.line("fetch gh --offline").exits(4);
+    workspace.variables.clear();
+    workspace.line("fetch gh").exits(4).says("source login gh");
+}
+
+#[test]
+fn more_workflow_runs_than_one_list_holds_are_all_fetched() {
+    let (workspace, _) = with_github(1150);
+    workspace.line("fetch gh --artifact none").exits(0);
+    assert_eq!(
+        workspace.sql("SELECT count(DISTINCT url) AS n FROM workflow_runs"),
+        json!([{"n": 1149}])
+    );
+}
+
+/// `pay` fails on one job from day 30 on. Day 33 broke down, and left a report in which all failed.
+pub fn nightly(job: &str, days: std::ops::Range<u64>, mended: u64) -> Vec<(String, String)> {
+    let run = |day: u64| {
+        let fails = job == "aws" && (30..mended).contains(&day) || day == 33;
+        let report = junit(&[("pay", !fails), ("browse", day != 33)])
+            .replace("\"no\"", &format!("\"dial 10.0.0.{day}:443: timed out after {day}s\""));
+        prow_run(
+            job,
+            day,
+            Some(if day == 33 {
+                "error"
+            } else if fails {
+                "FAILURE"
+            } else {
+                "SUCCESS"
+            }),
+            Some(report),
+        )
+    };
+    days.flat_map(run).collect()
+}
+
+#[test]
+fn a_prow_job_is_fetched_from_its_bucket_once() {
+    let objects = [
+        nightly("aws", 0..5, 99),
+        prow_run("aws", 5, Some("ABORTED"), None),
+        prow_run("aws", 6, None, None),
+    ]
+    .concat();
+    let (workspace, state) = (
+        Workspace::new(),
+        Arc::new(Mutex::new(Bucket { objects: objects.into_iter().collect(), reads: 0 })),
+    );
+    workspace
+        .line(&format!("source add prow ci --bucket runs --url {}", bucket(state.clone())))
+        .exits(0);
+    workspace.line("fetch ci").exits(2).says("--job");
+    workspace.line("fetch ci --job gcp").exits(2).says("no run of the job gcp");
+    workspace
+        .line("fetch ci --job aws --since 2026-05-04")
+        .exits(0)
+        .says("Imported 3 runs")
+        .says("Not finished yet: 1 run");
+    state.lock().unwrap().objects.extend(prow_run("aws", 6, Some("SUCCESS"), None));
+    workspace.line("fetch ci --job aws").exits(0).says("Imported 4 runs. Fetched before: 3 runs");
+    let reads = state.lock().unwrap().reads;
+    workspace.line("fetch ci --job aws").exits(0).says("Imported 0 runs");
+    assert_eq!(state.lock().unwrap().reads, reads);
+    let runs = workspace.sql("SELECT job, state, branch, url, items FROM runs WHERE commit_sha IN ('c4', 'c5') ORDER BY started_at");
+    let run = |state: &str, day: u32, items: u32| json!({"job": "aws", "state": state, "branch": "main", "url": format!("https://example.com/view/aws/{day}"), "items": items});
+    assert_eq!(runs, json!([run("success", 4, 2), run("aborted", 5, 0)]));
+}
+
+pub fn import_nightly(workspace: &Workspace, days: std::ops::Range<u64>, mended: u64) {
+    for job in ["aws", "gcp", "aggregated-aws"] {
+        let files = nightly(job, days.clone(), mended);
+        workspace.write(
+            "runs.zip",
+            zipped(
+                &files.iter().map(|(name, text)| (name.as_str(), text.clone())).collect::<Vec<_>>(),
+            ),
+        );
+        workspace.line(&format!("import runs.zip --tag Platform={job}")).exits(0);
+    }
+}
+
+#[test]
+fn a_regression_is_placed_dated_and_explained_and_is_marked_when_it_recovers() {
+    let workspace = Workspace::new();
+    import_nightly(&workspace, 0..37, 99);
+    let scanned = workspace
+        .line("scan --fail-on critical --format json")
+        .exits(1)
+        .says("aborted or aggregated: 39 runs")
+        .json();
+    assert_eq!(column(&scanned["findings"], "title"), json!(["aws", "pay (Platform=aws)"]));
+    let (job, test) = (&scanned["findings"][0], &scanned["findings"][1]);
+    assert_eq!(
+        (&test["at"]["range"], &test["group"], &job["kind"]),
+        (&json!({"from": "c29", "to": "c30"}), &job["group"], &json!("job_failing"))
+    );
+    assert!(test["evidence"].to_string().contains(r#"6 × \"dial <address>: timed out after <duration>\", as in https://example.com/view/aws/36"#), "{test}");
+    workspace
+        .line("trend pay --by Platform")
+        .exits(0)
+        .says("····FFFFFF")
+        .says("6 times: dial <address>");
+    assert_eq!(workspace.json("scan --until 2026-05-29 --job gcp")["findings"], json!([]));
+
+    workspace
+        .line(&format!("findings triage {} acknowledged --note mine", test["id"].as_str().unwrap()))
+        .exits(0);
+    import_nightly(&workspace, 37..50, 40);
+    workspace.line("scan --fail-on warning").exits(0);
+    let kept = workspace.json(&format!("findings show {}", test["id"].as_str().unwrap()));
+    assert_eq!((&kept["recovered"], &kept["triage_note"]), (&json!(true), &json!("mine")));
+}
+
+#[test]
+fn another_release_can_be_the_base() {
+    let workspace = Workspace::new();
+    for (release, days) in [("4.21", 0..20), ("4.22", 40..52)] {
+        for (name, text) in nightly("aws", days, 99) {
+            workspace.write(format!("{release}/{name}"), text);
+        }
+        workspace
+            .line(&format!("import {release} --job e2e-{release} --tag release={release}"))
+            .exits(0);
+    }
+    assert_eq!(workspace.json("scan")["findings"], json!([]));
+    let found =
+        workspace.json("scan --tag release=4.22 --base-tag Release=4.21")["findings"].clone();
+    assert_eq!(
+        (column(&found, "title"), &found[0]["levels_text"]),
+        (json!(["pay"]), &json!("100% → 0%"))
+    );
+    workspace
+        .line("scan --base-tag release=4.2")
+        .exits(2)
+        .says("no run of tests has the base's tags");
+}

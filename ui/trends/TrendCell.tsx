@@ -1,0 +1,53 @@
+import { type ReactElement, useState } from "react";
+import { useRead } from "../api/hooks";
+import { Button } from "../controls/Button";
+import { useSettled } from "../controls/settled";
+import { tagged } from "../controls/words";
+import type { CellProps } from "../investigations/cellProps";
+import { keyOf, SeriesList } from "./SeriesList";
+import { TrendView } from "./TrendView";
+
+export function TrendCell({ cell, onChange }: CellProps<"trend">): ReactElement {
+  const { of } = cell;
+  const [isChanging, setChanging] = useState(false);
+  const [typed, setTyped] = useState("");
+  const [search] = useSettled(typed);
+  const isPicking = isChanging || of.subject === "";
+  const entries = useRead("series", { search }, { enabled: isPicking }).data;
+  return (
+    <section className="card" aria-label="Trend">
+      <div className="card-head">
+        <h2 className="clip">{of.subject || "Trend"}</h2>
+        <span className="muted clip grow">{[of.metric, tagged(of.place)].filter(Boolean).join(" · ")}</span>
+        {isPicking && (
+          <input
+            className="input"
+            aria-label="Find a series"
+            placeholder="Find a series"
+            value={typed}
+            onChange={({ target }) => setTyped(target.value)}
+          />
+        )}
+        {of.subject && (
+          <Button aria-pressed={isChanging} onClick={() => setChanging(!isChanging)}>
+            Change
+          </Button>
+        )}
+      </div>
+      {isPicking ? (
+        <div className="compared-findings">
+          {entries?.length === 0 && <p className="card-body muted">No stored benchmark or test fits.</p>}
+          <SeriesList
+            entries={entries ?? []}
+            onPick={(picked) => {
+              setChanging(false);
+              onChange({ ...cell, of: picked });
+            }}
+          />
+        </div>
+      ) : (
+        <TrendView key={keyOf(of)} of={of} />
+      )}
+    </section>
+  );
+}

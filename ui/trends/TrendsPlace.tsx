@@ -1,0 +1,88 @@
+import { type ReactElement, useState } from "react";
+import { useAction, useRead } from "../api/hooks";
+import { Button } from "../controls/Button";
+import { Empty } from "../controls/Empty";
+import { FailureNote } from "../controls/FailureNote";
+import { useSettled } from "../controls/settled";
+import { tagged } from "../controls/words";
+import { go } from "../shell/route";
+import { RulesCard } from "./RulesCard";
+import { keyOf, SeriesList, selector } from "./SeriesList";
+import { TrendView } from "./TrendView";
+
+export function TrendsPlace({ item }: { item?: string }): ReactElement {
+  const [typed, setTyped] = useState("");
+  const [search] = useSettled(typed);
+  const { data: entries, error, isPlaceholderData } = useRead("series", { search });
+  const create = useAction("add_investigation", ({ name }) => go({ place: "investigations", item: name }));
+  if (entries?.length === 0 && typed === "" && !isPlaceholderData && search === "") {
+    const toData = (
+      <Button primary onClick={() => go({ place: "data" })}>
+        Import results
+      </Button>
+    );
+    return (
+      <Empty title="No history yet" actions={toData}>
+        Each benchmark and test that you import or fetch has its chart here.
+      </Empty>
+    );
+  }
+  const entry = entries?.find((own) => keyOf(own) === item) ?? entries?.[0];
+  const of = entry && selector(entry);
+  return (
+    <>
+      <section className="pane list" aria-label="Series">
+        <div className="toolbar">
+          <input
+            className="input grow"
+            aria-label="Find a series"
+            placeholder="Find a benchmark or test"
+            value={typed}
+            onChange={({ target }) => setTyped(target.value)}
+          />
+        </div>
+        <div className="scroll">
+          <FailureNote failure={error} />
+          <SeriesList
+            entries={entries ?? []}
+            selected={of && keyOf(of)}
+            onPick={(own) => go({ place: "trends", item: keyOf(own) })}
+          />
+        </div>
+      </section>
+      {entry && of ? (
+        <section key={keyOf(of)} className="pane" aria-label="Trend">
+          <div className="toolbar">
+            <span className="muted clip grow">trends / {of.subject}</span>
+            <Button
+              onClick={() =>
+                create.mutate({
+                  investigation: { title: entry.title, cells: [{ kind: "trend", of, options: [] }] },
+                })
+              }
+            >
+              Investigate
+            </Button>
+          </div>
+          <div className="scroll">
+            <div className="page">
+              <FailureNote failure={create.error} />
+              <div className="card">
+                <div className="card-head">
+                  <h2 className="clip">{entry.title}</h2>
+                  <span className="muted clip grow">
+                    {[of.metric, tagged(of.place)].filter(Boolean).join(" · ")}
+                  </span>
+                </div>
+                <TrendView of={of} />
+              </div>
+              <RulesCard subject={of.subject} />
+            </div>
+          </div>
+        </section>
+      ) : (
+        entries && <p className="empty muted">No benchmark or test has these words.</p>
+      )}
+    </>
+  );
+}
