@@ -18,7 +18,7 @@ const ROLES: [ColumnRole, string][] = [
   ["branch", "Branch"],
   ["job", "Job"],
   ["tag", "Tag"],
-  ["commit_time", "Commit time"],
+  ["commit_time", "Time of commit"],
   ["url", "Link"],
   ["ignore", "Left out"],
 ];

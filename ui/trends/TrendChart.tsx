@@ -58,7 +58,7 @@ function drawMarks(plot: uPlot, { trend, selected }: Props): void {
 function options(latest: { current: Props }, width: number): uPlot.Options {
   const { points, unit } = latest.current.trend;
   const axis = { stroke: () => colour("muted"), font: FONT, ticks: { show: false } };
-  const edge = { stroke: "transparent", points: { show: false }, paths: uPlot.paths.stepped?.({ align: 1 }) };
+  const edge = { stroke: "transparent", points: { show: false } };
   const dateOf = (place: number): string => (points[place] ? day(points[place].time) : "");
   const zoom = (plot: uPlot): void => {
     const { left, width } = plot.select;

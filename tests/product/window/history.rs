@@ -26,9 +26,9 @@ fn a_history_is_scanned_browsed_zoomed_and_ruled() {
     window.press("Trends");
     window.shows("c29");
     window.click("//*[@role='slider']");
-    window.shows("c15");
+    window.shows("c13");
     window.keys(LEFT);
-    window.shows("c14");
+    window.shows("c12");
     window.press("Zoom in");
     window.shows("Show all");
     window.type_in("Finding from %", "45");
