@@ -8,8 +8,14 @@ fn main() -> io::Result<()> {
     {
         use tauri_build::{AppManifest, Attributes};
         // Naming the commands makes each one need a capability.
-        let commands =
-            AppManifest::new().commands(&["call", "cancel", "pick", "export", "open_link"]);
+        let commands = AppManifest::new().commands(&[
+            "call",
+            "cancel",
+            "pick",
+            "switch_workspace",
+            "export",
+            "open_link",
+        ]);
         let attributes = Attributes::new()
             .app_manifest(commands)
             .capabilities_path_pattern("src-tauri/capabilities/*");

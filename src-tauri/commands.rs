@@ -6,20 +6,26 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
-use driftbook_workbench::{Error, Export, Exported, Progress, Result, Work, Workbench, api};
+use driftbook_workbench::{
+    Error, Export, Exported, Progress, Result, Work, Workbench, api, remembered_workspaces,
+};
 use serde_json::Value;
 use tauri::{State, Url, Window, async_runtime::spawn_blocking, ipc::Channel};
 use tauri_plugin_dialog::DialogExt;
 
 pub struct Shell {
     /// A workspace that cannot be opened answers every request with the reason.
-    workbench: Result<Workbench>,
+    workbench: Mutex<Result<Workbench>>,
     running: Mutex<HashMap<u32, Work>>,
 }
 
 impl Shell {
     pub fn new(workbench: Result<Workbench>) -> Self {
-        Self { workbench, running: Mutex::default() }
+        Self { workbench: Mutex::new(workbench), running: Mutex::default() }
+    }
+
+    fn workbench(&self) -> MutexGuard<'_, Result<Workbench>> {
+        self.workbench.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn running(&self) -> MutexGuard<'_, HashMap<u32, Work>> {
@@ -32,7 +38,7 @@ impl Shell {
         progress: Channel<Progress>,
         job: impl FnOnce(&Workbench, &Work) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (workbench, id) = (self.workbench.clone()?, progress.id());
+        let (workbench, id) = (self.workbench().clone()?, progress.id());
         let work = Work::new(move |step| drop(progress.send(step)));
         self.running().insert(id, work.clone());
         let result = spawn_blocking(move || job(&workbench, &work)).await;
@@ -67,6 +73,32 @@ pub async fn pick(window: Window, folders: bool) -> Result<Vec<PathBuf>> {
     });
     let picked = picked.await.map_err(Error::other)?.unwrap_or_default();
     picked.into_iter().map(|path| path.into_path().map_err(Error::other)).collect()
+}
+
+/// Goes to a workspace that was open before, or to a folder that the user picks, which becomes one. False when none is picked.
+#[tauri::command]
+pub async fn switch_workspace(
+    window: Window,
+    shell: State<'_, Shell>,
+    known: Option<PathBuf>,
+) -> Result<bool> {
+    let dialog = window
+        .dialog()
+        .file()
+        .set_parent(&window)
+        .set_title("Workspace")
+        .set_can_create_directories(true);
+    let open = move || {
+        let known = known.filter(|folder| remembered_workspaces().contains(folder));
+        let folder = known.or_else(|| dialog.blocking_pick_folder()?.into_path().ok());
+        folder.map(|folder| Workbench::open_for_window(Some(&folder))).transpose()
+    };
+    let Some(workbench) = spawn_blocking(open).await.map_err(Error::other)?? else {
+        return Ok(false);
+    };
+    shell.running().values().for_each(Work::cancel);
+    *shell.workbench() = Ok(workbench);
+    Ok(true)
 }
 
 /// None when the user picks no file.

@@ -28,13 +28,12 @@ fn run() -> Result<()> {
     };
     tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
-        .manage(commands::Shell::new(
-            Workbench::open(folder.as_deref()).inspect(Workbench::restore_offline_switch),
-        ))
+        .manage(commands::Shell::new(Workbench::open_for_window(folder.as_deref())))
         .invoke_handler(tauri::generate_handler![
             commands::call,
             commands::cancel,
             commands::pick,
+            commands::switch_workspace,
             commands::export,
             commands::open_link
         ])

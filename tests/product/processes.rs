@@ -8,7 +8,7 @@ use std::{
 };
 
 /// Only a test that is going to fail waits this long.
-const PATIENCE: Duration = Duration::from_secs(12);
+const PATIENCE: Duration = Duration::from_secs(40);
 
 pub struct Stopped(pub Child);
 

@@ -21,7 +21,7 @@ pub enum Engine {
     ClickHouse,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, TS, Display, EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, Display, EnumString)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum ValueType {
@@ -34,7 +34,7 @@ pub enum ValueType {
     Choice,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Parameter {
     pub name: String,
     pub kind: ValueType,
@@ -98,6 +98,16 @@ impl Parameter {
             default: None,
             label: String::new(),
         }
+    }
+
+    /// As a header declares it: `date`, `choice(a, b)[]`.
+    pub fn written_type(&self) -> String {
+        let choices = if self.choices.is_empty() {
+            String::new()
+        } else {
+            format!("({})", self.choices.join(", "))
+        };
+        format!("{}{choices}{}", self.kind, if self.is_list { "[]" } else { "" })
     }
 
     /// A list is written with commas or as a JSON array, and may be given several times.

@@ -2,6 +2,7 @@
 //!
 //! Everything here turns text into values or values into text. It opens no file and runs no query.
 
+mod html;
 mod investigation;
 pub mod markdown;
 mod plot;
@@ -11,7 +12,10 @@ mod saved_query;
 mod table;
 
 pub use investigation::{Cell, FindingRef, Investigation};
-pub use plot::{DrawnFrame, finding_svg, flame_svg, test_trend_svg, trend_svg};
+pub use plot::{
+    ChartSpec, DrawnChart, DrawnFrame, Mark, draw_chart, finding_svg, flame_svg, test_trend_svg,
+    trend_svg,
+};
 pub use report::{Excerpt, Report};
 pub use saved_query::SavedQuery;
 pub use table::{TableFormat, write_failed};

@@ -1,7 +1,7 @@
 //! The Markdown that a reviewer reads.
 
 use driftbook_model::{
-    Column, Error, Finding, Result, Row, RowSink, TestTrend, Trend, Triage,
+    Column, Finding, Result, Row, RowSink, TestTrend, Trend, Triage,
     units::{count, number},
 };
 
@@ -32,9 +32,78 @@ impl Excerpt {
 #[derive(Default)]
 pub struct Report {
     blocks: Vec<String>,
+    /// What the names of its pictures start with. Without it, it has none.
+    stem: Option<String>,
+    pictures: Vec<Picture>,
+    is_short: bool,
+    /// The last blocks, which a short report keeps whatever it cuts.
+    ending: Vec<String>,
+}
+
+/// A file that lies beside the report.
+pub struct Picture {
+    pub file: String,
+    pub svg: String,
+}
+
+/// What GitHub takes in a comment, and what a short report keeps of a table's rows and of a value.
+const COMMENT_CHARACTERS: usize = 65_536;
+const SHORT_ROWS: usize = 15;
+const SHORT_VALUE: usize = 300;
+
+/// As GitHub counts them at worst.
+fn length(block: &str) -> usize {
+    block.encode_utf16().count() + 2
 }
 
 impl Report {
+    /// It fits a comment: no SQL, no pictures, fewer rows, and as many blocks as there is room for.
+    pub fn short() -> Self {
+        Self { is_short: true, ..Self::default() }
+    }
+
+    pub fn with_pictures(stem: &str) -> Self {
+        Self { stem: Some(stem.into()), ..Self::default() }
+    }
+
+    pub fn most_rows(&self) -> usize {
+        if self.is_short { SHORT_ROWS } else { Excerpt::MOST_ROWS }
+    }
+
+    /// Says whether this report has pictures. `cell` goes into the file's name.
+    pub fn picture(
+        &mut self,
+        cell: &str,
+        description: &str,
+        draw: impl FnOnce() -> String,
+    ) -> bool {
+        let Some(stem) = &self.stem else { return false };
+        let start =
+            format!("{stem}-{cell}").replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
+        let earlier = self
+            .pictures
+            .iter()
+            .filter(|picture| picture.file.starts_with(&format!("{start}.")))
+            .count();
+        let file = if earlier == 0 {
+            format!("{start}.svg")
+        } else {
+            format!("{start}.{}.svg", earlier + 1)
+        };
+        self.blocks.push(format!("![{}]({file})", inline(description)));
+        self.pictures.push(Picture { file, svg: draw() });
+        true
+    }
+
+    pub fn pictures(&self) -> &[Picture] {
+        &self.pictures
+    }
+
+    /// Plain text, in italics.
+    pub fn remark(&mut self, text: &str) {
+        self.blocks.push(format!("*{}*", inline(text)));
+    }
+
     pub fn title(&mut self, title: &str) {
         self.blocks.push(format!("# {}", inline(title)));
     }
@@ -50,14 +119,24 @@ impl Report {
         self.blocks.push(paragraph(text));
     }
 
-    pub fn query(&mut self, name: Option<&str>, sql: &str) {
+    pub fn query(&mut self, name: Option<&str>, sql: Option<&str>) {
         self.blocks.extend(name.map(|name| format!("**{}**", inline(name))));
-        self.blocks.push(fenced("sql", sql));
+        self.blocks.extend(sql.filter(|_| !self.is_short).map(|sql| fenced("sql", sql)));
     }
 
     pub fn table(&mut self, excerpt: &Excerpt) -> Result<()> {
         let Excerpt { columns, rows, total } = excerpt;
         let mut text = Vec::new();
+        let most = if self.is_short { SHORT_VALUE } else { usize::MAX };
+        let clipped = |value: &String| {
+            value
+                .char_indices()
+                .nth(most)
+                .map_or(value.clone(), |(end, _)| format!("{}…", &value[..end]))
+        };
+        let clipped =
+            rows.iter().map(|row| row.iter().map(|value| value.as_ref().map(clipped)).collect());
+        let excerpt = Excerpt { columns: columns.clone(), rows: clipped.collect(), total: *total };
         excerpt.send(&mut *TableFormat::Markdown.writer(columns, &mut text)?)?;
         self.blocks.push(String::from_utf8_lossy(&text).into());
         match total - rows.len() {
@@ -73,8 +152,8 @@ impl Report {
         Ok(())
     }
 
-    pub fn failure(&mut self, error: &Error) {
-        self.blocks.push(format!("> **This cell failed:** {}", inline(&error.message)));
+    pub fn caution(&mut self, heading: &str, text: &str) {
+        self.blocks.push(format!("> **{heading}:** {}", inline(text)));
     }
 
     pub fn missing_finding(&mut self, FindingRef { id, note }: &FindingRef) {
@@ -163,16 +242,50 @@ impl Report {
     }
 
     /// Ends the report with where its numbers came from.
-    pub fn footer(&mut self, text: &str) {
-        self.blocks.push(format!("---\n\n{}", paragraph(text)));
+    pub fn footer(&mut self, sources: &Excerpt, text: &str) -> Result<()> {
+        self.blocks.push("---".into());
+        if sources.total > 0 {
+            self.table(sources)?;
+        }
+        self.ending.push(paragraph(text));
+        Ok(())
     }
 
     pub(crate) fn characters(&self) -> usize {
         self.blocks.iter().map(|block| block.chars().count() + 2).sum()
     }
 
-    pub fn into_text(self) -> String {
-        let blocks = self.blocks.iter().map(|block| block.trim_end_matches('\n'));
+    pub fn into_text(mut self) -> String {
+        const FOR_THE_REMARK: usize = 200;
+        if self.is_short {
+            let (mut room, all) = (
+                COMMENT_CHARACTERS.saturating_sub(
+                    FOR_THE_REMARK + self.ending.iter().map(|block| length(block)).sum::<usize>(),
+                ),
+                self.blocks.len(),
+            );
+            let fitting = self
+                .blocks
+                .iter()
+                .take_while(|block| {
+                    room.checked_sub(length(block)).map(|left| room = left).is_some()
+                })
+                .count();
+            self.blocks.truncate(fitting);
+            if fitting < all {
+                self.remark(&format!(
+                    "Cut here to fit a comment, with {} left out. The exported report is whole.",
+                    count(all - fitting, "block")
+                ));
+            }
+        }
+        let blocks =
+            self.blocks.iter().chain(&self.ending).map(|block| block.trim_end_matches('\n'));
         blocks.collect::<Vec<_>>().join("\n\n") + "\n"
+    }
+
+    pub fn into_html(mut self, title: &str) -> String {
+        let pictures = std::mem::take(&mut self.pictures);
+        crate::html::page(title, &self.into_text(), &pictures)
     }
 }

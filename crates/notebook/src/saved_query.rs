@@ -90,7 +90,11 @@ impl SavedQuery {
         let entries = entries
             .into_iter()
             .chain(with)
-            .chain(self.parameters.iter().map(declaration))
+            .chain(
+                self.parameters
+                    .iter()
+                    .map(|own| format!("param: {} {}", own.name, declaration(own))),
+            )
             .chain(next);
         let lines = entries
             .filter(|entry| !entry.is_empty())
@@ -99,7 +103,7 @@ impl SavedQuery {
     }
 }
 
-fn is_name(text: &str) -> bool {
+pub(crate) fn is_name(text: &str) -> bool {
     text.starts_with(|letter: char| !letter.is_ascii_digit())
         && text.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_')
 }
@@ -109,7 +113,7 @@ fn listed(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// `NAME TYPE [= DEFAULT] [| LABEL]`
-fn parameter(text: &str) -> Result<Parameter> {
+pub(crate) fn parameter(text: &str) -> Result<Parameter> {
     let malformed = |cause: String| {
         Error::input(cause).help("write NAME TYPE = DEFAULT | LABEL. The types are string, int, float, bool, date, datetime and choice(a, b); string[] is a list")
     };
@@ -164,9 +168,9 @@ fn parameter(text: &str) -> Result<Parameter> {
     Ok(parameter)
 }
 
-fn declaration(Parameter { name, kind, is_list, choices, default, label }: &Parameter) -> String {
-    let choices =
-        if choices.is_empty() { String::new() } else { format!("({})", choices.join(", ")) };
+/// What follows the name.
+pub(crate) fn declaration(parameter: &Parameter) -> String {
+    let Parameter { default, label, .. } = parameter;
     let default = default.as_deref().map(|default| {
         let is_plain = !default.is_empty()
             && default.trim() == default
@@ -177,11 +181,7 @@ fn declaration(Parameter { name, kind, is_list, choices, default, label }: &Para
         )
     });
     let label = if label.is_empty() { String::new() } else { format!(" | {label}") };
-    format!(
-        "param: {name} {kind}{choices}{}{}{label}",
-        if *is_list { "[]" } else { "" },
-        default.unwrap_or_default()
-    )
+    format!("{}{}{label}", parameter.written_type(), default.unwrap_or_default())
 }
 
 #[cfg(test)]

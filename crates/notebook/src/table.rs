@@ -13,6 +13,8 @@ use crate::markdown;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TableFormat {
     Csv,
+    /// For the clipboard.
+    Tsv,
     Json,
     Markdown,
 }
@@ -25,7 +27,8 @@ impl TableFormat {
         out: &'a mut dyn Write,
     ) -> Result<Box<dyn RowSink + 'a>> {
         Ok(match self {
-            Self::Csv => Box::new(Csv::new(columns, out)?),
+            Self::Csv => Box::new(Csv::new(columns, b',', out)?),
+            Self::Tsv => Box::new(Csv::new(columns, b'\t', out)?),
             Self::Json => Box::new(Json { columns, out, is_empty: true }),
             Self::Markdown => Box::new(Markdown::new(columns, out)?),
         })
@@ -46,9 +49,11 @@ struct Csv<'a> {
 }
 
 impl<'a> Csv<'a> {
-    fn new(columns: &'a [Column], out: &'a mut dyn Write) -> Result<Self> {
-        let mut writer =
-            csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
+    fn new(columns: &'a [Column], separator: u8, out: &'a mut dyn Write) -> Result<Self> {
+        let mut writer = csv::WriterBuilder::new()
+            .delimiter(separator)
+            .terminator(csv::Terminator::CRLF)
+            .from_writer(out);
         let names = columns.iter().map(|column| not_a_formula(&column.name).into_owned());
         writer.write_record(names).map_err(csv_failed)?;
         Ok(Self { columns, writer })

@@ -30,7 +30,7 @@ fn fences_are_cells_and_the_rest_is_prose() {
         },
         prose("```python\nprint(1)\n```\n\n> ```sql\n> SELECT 'quoted'\n> ```"),
     ];
-    let expected = Investigation { title: "Slow: checkout".into(), cells };
+    let expected = Investigation { title: "Slow: checkout".into(), parameters: vec![], cells };
     assert_eq!(Investigation::parse(FILE), expected);
     assert_eq!(Investigation::parse(&format!("\u{feff}{}", FILE.replace('\n', "\r\n"))), expected);
 }
@@ -42,8 +42,14 @@ fn an_edit_changes_only_its_own_lines_and_keeps_the_line_endings() {
         let mut investigation = Investigation::parse(&file);
         investigation.title = "Fast".into();
         investigation.cells[0] = prose("Other\nprose.");
-        let expected =
-            FILE.replace("'Slow: checkout'", "Fast").replace("Some *prose*.\n", "Other\nprose.");
+        let Cell::Sql { sql, .. } = &mut investigation.cells[1] else { panic!() };
+        *sql = "SELECT 2".into();
+        investigation.cells[2] = investigation.cells[2].clone().with_option("pin", Some("a"));
+        let expected = FILE
+            .replace("'Slow: checkout'", "Fast")
+            .replace("Some *prose*.", "Other\nprose.")
+            .replace("SELECT 1", "SELECT 2")
+            .replace("```findings", "```findings pin=a");
         assert_eq!(investigation.to_text(&file), expected.replace('\n', newline));
     }
 }
@@ -51,9 +57,12 @@ fn an_edit_changes_only_its_own_lines_and_keeps_the_line_endings() {
 #[test]
 fn prose_that_leaves_a_block_open_swallows_no_cell() {
     for open in ["```js\nlet a", "~~~~\ntext", "<!-- note", "<script>", "<pre>\nx"] {
-        let text =
-            Investigation { title: String::new(), cells: vec![prose(open), sql("SELECT 1")] }
-                .to_text("");
+        let text = Investigation {
+            title: String::new(),
+            parameters: vec![],
+            cells: vec![prose(open), sql("SELECT 1")],
+        }
+        .to_text("");
         assert_eq!(Investigation::parse(&text).cells.last(), Some(&sql("SELECT 1")), "{text}");
     }
 }
@@ -79,6 +88,11 @@ fn markdownish() -> impl Strategy<Value = String> {
         "\t",
         "title: ",
         "name=a",
+        "```chart",
+        "```query",
+        "parameters:",
+        "  a: ",
+        "of: ",
         "> ",
         "- ",
         "<!--",
@@ -103,7 +117,7 @@ proptest! {
     #[test]
     fn any_title_and_any_sql_come_back(title in "\\PC*", text in markdownish(), previous in markdownish()) {
         let text = text.replace('\r', "");
-        let saved = Investigation { title, cells: vec![sql(&text), sql("SELECT 2")] };
+        let saved = Investigation { title, parameters: vec![], cells: vec![sql(&text), sql("SELECT 2")] };
         prop_assert_eq!(Investigation::parse(&saved.to_text(&previous)), saved);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::{
     fs::{self, File},
+    io::{self, Read},
     ops::Range,
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
@@ -15,6 +16,7 @@ use crate::engine::{Engine, OrFail, identifier, path_literal};
 
 /// Starts the name of a result that is free to compute again.
 const DISPOSABLE: &str = "local-";
+const PINNED: &str = "pinned-";
 const DISPOSABLE_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// The folder of results.
@@ -42,15 +44,38 @@ impl Results {
     }
 
     pub(crate) fn keep(&self, scratch: TempPath, prefix: &str) -> Result<String> {
-        let mut hasher = blake3::Hasher::new();
-        File::open(&scratch)
-            .and_then(|file| hasher.update_reader(file).map(drop))
-            .cannot("read", &scratch)?;
-        let name = format!("{prefix}{}", &hasher.finalize().to_hex()[..16]);
+        let name = name_of(&scratch, prefix)?;
         let path = self.path(&name)?;
         scratch.persist(&path).map_err(|failure| failure.error).cannot("write", &path)?;
         self.sweep();
         Ok(name)
+    }
+
+    pub fn bytes(&self, name: &str) -> Result<File> {
+        let path = self.path(name)?;
+        File::open(&path).cannot("read", &path)
+    }
+
+    fn copied(&self, bytes: &mut dyn Read) -> Result<TempPath> {
+        let scratch = self.scratch()?;
+        File::create(&scratch)
+            .and_then(|mut file| io::copy(bytes, &mut file).and_then(|_| file.sync_all()))
+            .cannot("write", &scratch)?;
+        Ok(scratch)
+    }
+
+    /// A copy that nothing removes, and its name.
+    pub fn pin(&self, name: &str) -> Result<String> {
+        self.keep(self.copied(&mut self.bytes(name)?)?, PINNED)
+    }
+
+    /// Keeps a pinned result from elsewhere, if its bytes are the ones that its name stands for.
+    pub fn receive(&self, name: &str, bytes: &mut dyn Read) -> Result<()> {
+        let scratch = self.copied(bytes)?;
+        if name_of(&scratch, PINNED)? != name {
+            return Err(Error::input(format!("the result {name} was changed")));
+        }
+        self.keep(scratch, PINNED).map(drop)
     }
 
     /// Failures are ignored: a file that stays is tried again after the next query.
@@ -110,6 +135,12 @@ impl Results {
     }
 }
 
+fn name_of(path: &Path, prefix: &str) -> Result<String> {
+    let mut hasher = blake3::Hasher::new();
+    File::open(path).and_then(|file| hasher.update_reader(file).map(drop)).cannot("read", path)?;
+    Ok(format!("{prefix}{}", &hasher.finalize().to_hex()[..16]))
+}
+
 /// A literal that DuckDB's readers take for exactly this file, whatever the folders above it are called.
 pub(crate) fn exact_path(path: &Path) -> String {
     let pattern: String = (path.to_string_lossy().chars())
@@ -136,7 +167,7 @@ fn kind(sql_type: &str) -> ColumnKind {
 
 /// One whole result.
 pub struct ResultFile {
-    engine: Engine,
+    pub(crate) engine: Engine,
     pub(crate) source: String,
     pub columns: Vec<Column>,
     pub rows: usize,

@@ -2,13 +2,14 @@
 
 use driftbook_model::{Chart, Error, Finding, Result, Severity, Triage, TriageState, Work};
 use driftbook_notebook::Report;
-use serde::Serialize;
+use driftbook_store::Session;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{Workbench, triage::Decisions};
 
 /// A finding, and what people decided about it.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct TriagedFinding {
     #[serde(flatten)]
     pub finding: Finding,
@@ -45,7 +46,7 @@ pub struct ListedFinding {
     pub spark: Vec<f64>,
 }
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct ChartedFinding {
     pub finding: TriagedFinding,
     pub chart: Chart,
@@ -67,7 +68,11 @@ impl Workbench {
 
     /// `id` may be cut short, as long as it fits one finding alone.
     pub fn finding(&self, id: &str, work: &Work) -> Result<ChartedFinding> {
-        let mut matches = self.store().read(work)?.findings_starting(id)?;
+        self.finding_in(&self.store().read(work)?, id)
+    }
+
+    pub(crate) fn finding_in(&self, session: &Session, id: &str) -> Result<ChartedFinding> {
+        let mut matches = session.findings_starting(id)?;
         match (matches.pop(), matches.len()) {
             (Some((finding, chart)), 0) if !id.is_empty() => {
                 Ok(ChartedFinding { finding: TriagedFinding::new(finding, &self.decisions()?), chart })
@@ -82,7 +87,7 @@ impl Workbench {
     /// Ready to paste into a review.
     pub fn finding_markdown(&self, id: &str, work: &Work) -> Result<String> {
         let found = self.finding(id, work)?.finding;
-        let mut report = Report::default();
+        let mut report = Report::short();
         report.finding(&found.finding, &found.decision());
         Ok(report.into_text())
     }

@@ -6,8 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use driftbook_model::{Digest, Error, ErrorKind, Finding, FindingKind, Result, Signal, Time, Work};
-use driftbook_notebook::{Cell, FindingRef, Investigation, markdown};
+use driftbook_model::{Digest, Error, ErrorKind, IoContext, Result, Time, Work};
+use driftbook_notebook::Investigation;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -19,6 +19,8 @@ pub struct InvestigationEntry {
     pub name: String,
     pub title: String,
     pub modified: Option<Time>,
+    /// The first line that has a word of the search.
+    pub line: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -28,10 +30,43 @@ pub struct OpenInvestigation {
     /// Stands for the file's text, so that a save can tell whether someone else has changed it.
     pub revision: String,
     pub investigation: Investigation,
+    /// Edits that could not be saved, and on which nobody has decided since.
+    pub unsaved: Option<Investigation>,
 }
 
 fn revision(text: &str) -> String {
     Digest::of("revision").and(text).id()
+}
+
+fn missing(path: &Path) -> Error {
+    Error::input(format!("there is no investigation {}", path.display()))
+        .help("`driftbook notebook list` shows those that there are")
+}
+
+fn open(name: &str, path: &Path) -> Result<OpenInvestigation> {
+    let text = files::read(path)?.ok_or_else(|| missing(path))?;
+    Ok(OpenInvestigation {
+        name: name.into(),
+        path: path.into(),
+        revision: revision(&text),
+        investigation: Investigation::parse(&text),
+        unsaved: None,
+    })
+}
+
+/// It overwrites nothing.
+fn move_file(from: &Path, to: &Path) -> Result<()> {
+    if !from.is_file() {
+        return Err(missing(from));
+    } else if to.exists() {
+        return Err(
+            Error::input(format!("{} is there already", to.display())).help("choose another name")
+        );
+    }
+    to.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::rename(from, to))
+        .cannot("move", from)
 }
 
 impl Workbench {
@@ -43,26 +78,46 @@ impl Workbench {
         files::named(&self.investigations_folder(), name, "md")
     }
 
-    /// Most recently changed first. One that cannot be read is listed, and says why when it is opened.
-    pub fn investigations(&self, _: &Work) -> Result<Vec<InvestigationEntry>> {
-        let entries =
-            files::list(&self.investigations_folder(), "md").into_iter().map(|(name, path)| {
-                let title =
-                    files::read(&path).ok().flatten().map(|text| Investigation::parse(&text).title);
-                let modified = fs::metadata(&path).and_then(|metadata| metadata.modified()).ok();
-                InvestigationEntry {
-                    title: title.filter(|title| !title.is_empty()).unwrap_or_else(|| name.clone()),
-                    modified: modified.and_then(Time::from_system),
+    fn unsaved_path(&self, name: &str) -> Result<PathBuf> {
+        files::named(&self.data_folder().join("unsaved"), name, "json")
+    }
+
+    /// Those whose text has every word of `search`, most recently changed first. One that cannot be read is listed,
+    /// and says why when it is opened.
+    pub fn investigations(&self, search: &str, _: &Work) -> Result<Vec<InvestigationEntry>> {
+        let words: Vec<_> = search.split_whitespace().map(str::to_lowercase).collect();
+        let entries = files::list(&self.investigations_folder(), "md").into_iter().filter_map(
+            |(name, path)| {
+                let text = files::read(&path).ok().flatten().unwrap_or_default();
+                let (title, whole) =
+                    (Investigation::parse(&text).title, format!("{name}\n{text}").to_lowercase());
+                let line = text
+                    .lines()
+                    .find(|line| words.iter().any(|word| line.to_lowercase().contains(word)));
+                words.iter().all(|word| whole.contains(word)).then(|| InvestigationEntry {
+                    title: if title.is_empty() { name.clone() } else { title },
+                    modified: fs::metadata(&path)
+                        .and_then(|metadata| metadata.modified())
+                        .ok()
+                        .and_then(Time::from_system),
+                    line: line.map(|line| line.trim().chars().take(200).collect()),
                     name,
-                }
-            });
+                })
+            },
+        );
         let mut entries: Vec<_> = entries.collect();
         entries.sort_by_key(|entry| Reverse(entry.modified));
         Ok(entries)
     }
 
     pub fn investigation(&self, name: &str, _: &Work) -> Result<OpenInvestigation> {
-        open(name, &self.investigation_path(name)?)
+        let opened = open(name, &self.investigation_path(name)?)?;
+        let unsaved = files::read(&self.unsaved_path(name)?)?
+            .and_then(|json| serde_json::from_str(&json).ok());
+        Ok(OpenInvestigation {
+            unsaved: unsaved.filter(|unsaved| *unsaved != opened.investigation),
+            ..opened
+        })
     }
 
     /// `file` is a path, or the name of one of the workspace's investigations.
@@ -75,163 +130,138 @@ impl Workbench {
     }
 
     /// Refuses when the file is no longer at `expected`. Without that, it overwrites. Gives the new revision.
-    pub fn save_investigation(
+    pub(crate) fn write_investigation(
         &self,
-        name: &str,
+        path: &Path,
         investigation: &Investigation,
-        expected: &Option<String>,
-        _: &Work,
+        expected: Option<&String>,
     ) -> Result<String> {
-        let path = self.investigation_path(name)?;
         self.editing(|| {
-            let previous = files::read(&path)?;
-            if expected.is_some() && *expected != previous.as_deref().map(revision) {
-                let happened = if previous.is_some() { "changed" } else { "was removed" };
+            let previous = files::read(path)?;
+            if expected.is_some() && expected != previous.as_deref().map(revision).as_ref() {
+                let (file, happened) = (
+                    path.file_name().unwrap_or_default().display(),
+                    if previous.is_some() { "changed" } else { "was removed" },
+                );
                 return Err(Error::new(
                     ErrorKind::Conflict,
-                    format!("{name}.md {happened} on disk while it was edited here"),
+                    format!("{file} {happened} on disk while it was edited here"),
                 ));
             }
             let text = investigation.to_text(previous.as_deref().unwrap_or_default());
             if previous.as_ref() != Some(&text) {
-                files::replace(&path, &text)?;
+                files::replace(path, &text)?;
             }
             Ok(revision(&text))
         })
     }
 
-    /// Writes a new file, under a name that no other has.
-    pub fn add_investigation(
+    /// What cannot be saved is kept aside, so that a crash before the user decides loses nothing.
+    pub fn save_investigation(
         &self,
+        name: &str,
         investigation: &Investigation,
+        expected: &Option<String>,
+        work: &Work,
+    ) -> Result<String> {
+        let saved = self.write_investigation(
+            &self.investigation_path(name)?,
+            investigation,
+            expected.as_ref(),
+        );
+        match &saved {
+            // A save that overwrites is the user's decision on what was kept aside.
+            Ok(_) if expected.is_none() => self.discard_unsaved(name, work)?,
+            Ok(_) => (),
+            Err(_) => drop(files::replace(
+                &self.unsaved_path(name)?,
+                &serde_json::to_string(investigation).map_err(Error::other)?,
+            )),
+        }
+        saved
+    }
+
+    pub fn discard_unsaved(&self, name: &str, _: &Work) -> Result<()> {
+        let path = self.unsaved_path(name)?;
+        if path.exists() { fs::remove_file(&path).cannot("remove", &path) } else { Ok(()) }
+    }
+
+    /// Writes a new file, under a name that no other has.
+    pub(crate) fn add_investigation_file(
+        &self,
+        stem: &str,
+        text: &str,
         work: &Work,
     ) -> Result<OpenInvestigation> {
-        let stem = Some(files::slug(&investigation.title, "-")).filter(|stem| !stem.is_empty());
-        let stem = stem.unwrap_or("untitled".into());
-        let (mut name, mut number) = (stem.clone(), 1);
-        while !files::create_unless_present(
-            &self.investigation_path(&name)?,
-            &investigation.to_text(""),
-        )? {
+        let stem = if stem.is_empty() { "untitled" } else { stem };
+        let (mut name, mut number) = (stem.to_owned(), 1);
+        while !files::create_unless_present(&self.investigation_path(&name)?, text)? {
             number += 1;
             name = format!("{stem}-{number}");
         }
         self.investigation(&name, work)
     }
 
-    /// Starts from the given findings and the worst of each signal at the same commits, each with the cell that shows it best.
-    pub fn new_investigation(
+    pub fn add_investigation(
         &self,
-        title: &Option<String>,
-        ids: &[String],
+        investigation: &Investigation,
         work: &Work,
     ) -> Result<OpenInvestigation> {
-        const MOST_OF_A_SIGNAL: usize = 2;
-        let mut findings = ids
-            .iter()
-            .map(|id| Ok(self.finding(id, work)?.finding.finding))
-            .collect::<Result<Vec<_>>>()?;
-        for other in
-            ids.first().map(|id| self.companions(id, work)).transpose()?.unwrap_or_default()
-        {
-            let is_wanted =
-                other.change == findings[0].change && findings.iter().all(|own| own.id != other.id);
-            if is_wanted
-                && findings.iter().filter(|own| own.signal == other.signal).count()
-                    < MOST_OF_A_SIGNAL
-            {
-                findings.push(other);
-            }
-        }
-        let mut cells = match findings.first() {
-            Some(first) => vec![
-                Cell::Prose { text: markdown::paragraph(&first.summary) },
-                findings_cell(&findings),
-            ],
-            None => vec![sql_cell(
-                "recent_runs",
-                "SELECT started_at, signal, source, label, commit_sha\nFROM runs\nORDER BY started_at DESC",
-            )],
-        };
-        for finding in &findings {
-            let chart = self.finding(&finding.id, work)?.chart;
-            let [base, new] = [chart.before, chart.after]
-                .map(|side| side.runs.into_iter().map(|id| id.0).collect::<Vec<_>>().join(","));
-            let own = match chart.trend {
-                Some(of) => Some(Cell::Trend { of, options: Vec::new() }),
-                None => {
-                    (!base.is_empty()).then_some(Cell::Profile { base, new, options: Vec::new() })
-                }
-            };
-            cells.extend(own.filter(|own| !cells.contains(own)));
-        }
-        cells.extend(findings.first().map(|first| sql_cell("history", &raw_data_query(first))));
-        let title = title.clone().or_else(|| Some(findings.first()?.title.clone()));
-        self.add_investigation(
-            &Investigation { title: title.unwrap_or("Untitled".into()), cells },
+        self.add_investigation_file(
+            &files::slug(&investigation.title, "-"),
+            &investigation.to_text(""),
             work,
         )
     }
-}
 
-fn open(name: &str, path: &Path) -> Result<OpenInvestigation> {
-    let text = files::read(path)?.ok_or_else(|| {
-        Error::input(format!("there is no investigation {}", path.display()))
-            .help("`driftbook notebook list` shows those that there are")
-    })?;
-    Ok(OpenInvestigation {
-        name: name.into(),
-        path: path.into(),
-        revision: revision(&text),
-        investigation: Investigation::parse(&text),
-    })
-}
+    /// Only its title differs.
+    pub fn copy_investigation(&self, name: &str, work: &Work) -> Result<OpenInvestigation> {
+        let OpenInvestigation { path, mut investigation, .. } = self.investigation(name, work)?;
+        investigation.title = format!(
+            "{} (copy)",
+            if investigation.title.is_empty() { name } else { &investigation.title }
+        );
+        self.add_investigation_file(
+            &format!("{name}-copy"),
+            &investigation.to_text(&files::read(&path)?.unwrap_or_default()),
+            work,
+        )
+    }
 
-pub(crate) fn findings_cell(findings: &[Finding]) -> Cell {
-    let refer =
-        |finding: &Finding| FindingRef { id: finding.id.clone(), note: finding.summary.clone() };
-    Cell::Findings { findings: findings.iter().map(refer).collect(), options: Vec::new() }
-}
+    pub fn rename_investigation(
+        &self,
+        name: &str,
+        to: &str,
+        work: &Work,
+    ) -> Result<OpenInvestigation> {
+        let to = to.trim().strip_suffix(".md").unwrap_or(to.trim());
+        self.editing(|| move_file(&self.investigation_path(name)?, &self.investigation_path(to)?))?;
+        move_file(&self.unsaved_path(name)?, &self.unsaved_path(to)?).ok();
+        self.investigation(to, work)
+    }
 
-fn sql_cell(name: &str, sql: &str) -> Cell {
-    Cell::Sql { name: Some(name.into()), sql: sql.into(), options: Vec::new() }
-}
+    fn trash_of(&self, name: &str) -> Result<PathBuf> {
+        files::within(&self.data_folder().join("trash"), name)
+    }
 
-/// The finding's subject in every stored run.
-fn raw_data_query(finding: &Finding) -> String {
-    let text = |value: &str| format!("'{}'", value.replace('\'', "''"));
-    let subject = text(&finding.subject);
-    let (columns, from) = match finding.signal {
-        Signal::Benchmark | Signal::Artifact => (
-            "count(*) AS samples, median(value) AS median, unit",
-            format!(
-                "benchmark_samples JOIN runs USING (run_id)\nWHERE benchmark = {subject} AND metric = {}",
-                text(&finding.metric)
-            ),
-        ),
-        Signal::Profile => (
-            "sample_type, unit, sum(self_value) AS self_value, sum(total_value) AS total_value",
-            format!(
-                "profile_functions JOIN runs USING (run_id)\nWHERE function = {subject} AND is_default"
-            ),
-        ),
-        Signal::Test
-            if [FindingKind::JobFailing, FindingKind::MassFailure].contains(&finding.kind) =>
-        {
-            (
-                "state, url",
-                format!("runs\nWHERE signal = 'test' AND coalesce(job, {subject}) = {subject}"),
+    /// It goes to `.driftbook/trash/`, and stays there.
+    pub fn remove_investigation(&self, name: &str, _: &Work) -> Result<()> {
+        self.editing(|| {
+            move_file(
+                &self.investigation_path(name)?,
+                &self.trash_of(name)?.join(format!("{}.md", Time::now().micros())),
             )
-        }
-        Signal::Test => (
-            "status, duration_s, message",
-            format!(
-                "test_cases JOIN runs USING (run_id)\nWHERE {subject} IN (test, classname || ' › ' || test, suite || ' › ' || test)"
-            ),
-        ),
-    };
-    let grouping = if finding.signal == Signal::Test { "" } else { "GROUP BY ALL\n" };
-    format!(
-        "SELECT started_at, run_id, source, commit_sha[:7] AS commit,\n       {columns}\nFROM {from}\n{grouping}ORDER BY started_at"
-    )
+        })
+    }
+
+    /// Brings back the last that was removed under this name.
+    pub fn restore_investigation(&self, name: &str, work: &Work) -> Result<OpenInvestigation> {
+        let last = files::list(&self.trash_of(name)?, "md")
+            .into_iter()
+            .rfind(|(own, _)| !own.contains('/'));
+        let (_, path) =
+            last.ok_or_else(|| Error::input(format!("no investigation {name} was removed")))?;
+        self.editing(|| move_file(&path, &self.investigation_path(name)?))?;
+        self.investigation(name, work)
+    }
 }

@@ -11,11 +11,13 @@ mod demo;
 mod export;
 mod files;
 mod findings;
+mod grid;
 mod harvest;
 mod import;
 mod investigations;
 mod library;
 mod mirror;
+mod notebook;
 mod profiling;
 mod records;
 mod review;
@@ -41,7 +43,7 @@ pub use driftbook_notebook::{
 };
 pub use driftbook_remote::{Auth, Price, Source, SourceKind};
 pub use driftbook_sql::{Level, Remark};
-pub use driftbook_store::{Cached, PastQuery};
+pub use driftbook_store::{Arrangement, Cached, PastQuery};
 pub use export::{Export, Exported};
 pub use findings::{ChartedFinding, ListedFinding, TriagedFinding};
 pub use harvest::HarvestRequest;
@@ -49,6 +51,10 @@ pub use import::{ImportReport, ImportRequest, RunDetails, TablePreview};
 pub use investigations::{InvestigationEntry, OpenInvestigation};
 pub use library::LibraryEntry;
 pub use mirror::{FetchPlan, FetchRequest, Fetched, Held, Wanted, WantedDays};
+pub use notebook::{
+    CellPlan, CellResult, NotebookPrice, PinChange, RemoteCells, ReportOptions, Shown, Template,
+    Unpacked,
+};
 pub use profiling::{Flame, MergeRequest, ProfilePair, ZStackAnswer, ZStackRequest};
 pub use records::{cache_table, charges_table, findings_table, mirror_table, runs_table, table_of};
 pub use review::{ReviewRequest, Reviewed, RowFilter};
@@ -58,4 +64,4 @@ pub use sources::SourceEntry;
 pub use spending::{Period, Spending};
 pub use status::WorkspaceStatus;
 pub use trends::SeriesEntry;
-pub use workspace::Workbench;
+pub use workspace::{Workbench, remembered_workspaces};

@@ -53,18 +53,23 @@ impl Workbench {
         Ok(names.into_iter().map(entry).collect())
     }
 
+    pub(crate) fn query_text(&self, name: &str) -> Result<String> {
+        let built_in =
+            || Some(BUILT_IN.get_file(format!("{name}.sql"))?.contents_utf8()?.to_owned());
+        files::read(&files::named(&self.queries_folder(), name, "sql")?)?
+            .or_else(built_in)
+            .ok_or_else(|| {
+                Error::input(format!("there is no saved query \"{name}\""))
+                    .help("`driftbook query list` shows those that there are")
+            })
+    }
+
     /// As its file has it.
     pub(crate) fn saved_query(&self, name: &str) -> Result<SavedQuery> {
         let name = name.strip_suffix(".sql").unwrap_or(name);
         let path = files::named(&self.queries_folder(), name, "sql")?;
-        let built_in =
-            || Some(BUILT_IN.get_file(format!("{name}.sql"))?.contents_utf8()?.to_owned());
-        let text = files::read(&path)?.or_else(built_in);
-        let text = text.ok_or_else(|| {
-            Error::input(format!("there is no saved query \"{name}\""))
-                .help("`driftbook query list` shows those that there are")
-        })?;
-        let query = SavedQuery::parse(&text).map_err(|error| error.within(path.display()))?;
+        let query = SavedQuery::parse(&self.query_text(name)?)
+            .map_err(|error| error.within(path.display()))?;
         Ok(SavedQuery {
             title: if query.title.is_empty() { name.into() } else { query.title },
             ..query

@@ -84,7 +84,14 @@ impl Workbench {
                 },
             ));
         }
-        entries.sort_by_cached_key(|entry| (entry.of.subject.clone(), entry.of.metric.as_deref() != Some("time"), entry.of.metric.clone(), entry.of.place.clone()));
+        entries.sort_by_cached_key(|entry| {
+            (
+                entry.of.subject.clone(),
+                entry.of.metric.as_deref() != Some("time"),
+                entry.of.metric.clone(),
+                entry.of.place.clone(),
+            )
+        });
         let tests: BTreeSet<_> = ci_history(&session)?
             .names()
             .map(|name| (name.to_string(), name.title()))

@@ -9,7 +9,7 @@ use driftbook_model::{Error, IoContext, Result, Work};
 use driftbook_remote::Http;
 use driftbook_store::{Catalog, Results, Store};
 
-use crate::{files, profiling::Trees, settings};
+use crate::{files, notebook::Recent, profiling::Trees, settings, user_settings};
 
 /// One workspace. It holds nothing open, so it is cheap to keep and safe to share.
 #[derive(Clone)]
@@ -17,16 +17,55 @@ pub struct Workbench {
     root: PathBuf,
     pub(crate) http: Http,
     pub(crate) trees: Trees,
+    pub(crate) recent: Recent,
+}
+
+const MOST_REMEMBERED: usize = 10;
+
+fn nearest() -> Option<PathBuf> {
+    let here = env::current_dir().ok()?;
+    here.ancestors().find(|folder| folder.join(settings::FILE).is_file()).map(PathBuf::from)
+}
+
+fn remembered_path() -> Option<PathBuf> {
+    Some(user_settings::path()?.with_file_name("workspaces.json"))
+}
+
+/// Those that the window has shown and that are still there, the last first.
+pub fn remembered_workspaces() -> Vec<PathBuf> {
+    let text = remembered_path().and_then(|path| fs::read_to_string(path).ok()).unwrap_or_default();
+    let folders: Vec<PathBuf> = serde_json::from_str(&text).unwrap_or_default();
+    folders.into_iter().filter(|folder| folder.join(settings::FILE).is_file()).collect()
 }
 
 impl Workbench {
+    /// As [`Self::open`], but the last one that the window showed comes before the user's own.
+    pub fn open_for_window(folder: Option<&Path>) -> Result<Self> {
+        let mut remembered = remembered_workspaces();
+        let folder = folder
+            .map(PathBuf::from)
+            .or_else(Self::named_by_environment)
+            .or_else(nearest)
+            .or(remembered.first().cloned());
+        let workbench = Self::open(folder.as_deref())?;
+        workbench.set_offline(workbench.offline_marker().exists());
+        remembered.retain(|other| *other != workbench.root);
+        remembered.insert(0, workbench.root.clone());
+        remembered.truncate(MOST_REMEMBERED);
+        // A home that cannot be written keeps nobody from working.
+        if let Some((path, text)) = remembered_path().zip(serde_json::to_string(&remembered).ok()) {
+            files::replace(&path, &text).ok();
+        }
+        Ok(workbench)
+    }
+
+    pub fn workspaces(&self, _: &Work) -> Result<Vec<PathBuf>> {
+        Ok(remembered_workspaces())
+    }
+
     /// Opens `folder`, else `DRIFTBOOK_WORKSPACE`, else the nearest workspace above the current
     /// folder, else the user's own. It is made if it is not there.
     pub fn open(folder: Option<&Path>) -> Result<Self> {
-        let nearest = || {
-            let here = env::current_dir().ok()?;
-            here.ancestors().find(|folder| folder.join(settings::FILE).is_file()).map(PathBuf::from)
-        };
         let root = (folder.map(PathBuf::from))
             .or_else(Self::named_by_environment)
             .or_else(nearest)
@@ -39,6 +78,7 @@ impl Workbench {
             root: path::absolute(&root).cannot("open", &root)?,
             http: Http::default(),
             trees: Trees::default(),
+            recent: Recent::default(),
         };
         workbench.create()?;
         Ok(workbench)
@@ -77,10 +117,6 @@ impl Workbench {
             false if marker.exists() => fs::remove_file(&marker).cannot("remove", &marker),
             false => Ok(()),
         }
-    }
-
-    pub fn restore_offline_switch(&self) {
-        self.set_offline(self.offline_marker().exists());
     }
 
     pub fn root(&self) -> &Path {

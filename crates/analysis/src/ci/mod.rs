@@ -129,7 +129,8 @@ impl<'a> Search<'a> {
             let found = found.or_else(|| {
                 (counted == Counted::Failures)
                     .then(|| {
-                        search::without_base(self.windows, results, alpha).filter(|_| test < self.tests())
+                        search::without_base(self.windows, results, alpha)
+                            .filter(|_| test < self.tests())
                             .or_else(|| search::streak(self.windows, results))
                     })
                     .flatten()

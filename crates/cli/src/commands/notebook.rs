@@ -1,75 +1,279 @@
 use std::path::PathBuf;
 
-use clap::Subcommand;
-use driftbook_workbench::{Error, Result, table_of};
+use clap::{Args, Subcommand};
+use driftbook_workbench::{
+    Error, Excerpt, Exported, NotebookPrice, OpenInvestigation, RemoteCells, ReportOptions, Result,
+    Template, table_of,
+};
 use serde_json::json;
 
-use crate::{Context, Exit, output::Output};
+use super::{amount, key_and_value, word};
+use crate::{
+    Context, Exit, cost,
+    output::{Format, Output},
+};
 
 #[derive(Subcommand)]
 pub enum Notebook {
     /// Start an investigation
     New {
         title: Option<String>,
-        /// Start from this finding; may be repeated
+        /// Start from this finding and those at the same commits; may be repeated
         #[arg(long = "finding", value_name = "ID")]
         findings: Vec<String>,
+        /// pr-review, test-failure, profile-regression or weekly-ci-health
+        #[arg(long, value_parser = word::<Template>, conflicts_with = "findings")]
+        template: Option<Template>,
+        /// A value for one of the template's parameters
+        #[arg(short, long = "param", value_name = "KEY=VALUE", value_parser = key_and_value, requires = "template")]
+        parameters: Vec<(String, String)>,
     },
-    /// List the workspace's investigations
-    List,
-    /// Run every cell, and print the report
+    /// List the investigations, or those whose text has these words
+    #[command(alias = "search")]
+    List { words: Vec<String> },
+    /// Run every cell, and print the report. Remote cells are priced together first
     Run {
-        /// A path, or the name of one of the workspace's investigations
-        file: String,
+        #[command(flatten)]
+        file: File,
+        /// Agree to pay up to this many dollars for all cells together
+        #[arg(long, value_name = "USD", value_parser = amount)]
+        max_cost: Option<f64>,
+        /// Show the price, and run nothing
+        #[arg(long)]
+        dry_run: bool,
+        /// Ask the sources anew, though their answers are cached
+        #[arg(long)]
+        refresh: bool,
+        /// Fit a GitHub comment
+        #[arg(long)]
+        short: bool,
     },
-    /// Run every cell, and write the report or the tables
+    /// Run the local cells, and write the report or the tables. It never pays
     Export {
-        /// A path, or the name of one of the workspace's investigations
-        file: String,
-        /// A .md file, or a folder that gets a CELL.csv for each named cell
+        #[command(flatten)]
+        file: File,
+        /// A .md file, with its pictures beside it; a .html file; or a folder that gets a CELL.csv for each named cell
         #[arg(long, value_name = "OUT")]
         to: PathBuf,
+        /// Fit a GitHub comment
+        #[arg(long)]
+        short: bool,
+        /// Fill the folder with Parquet files
+        #[arg(long)]
+        parquet: bool,
     },
+    /// Freeze what cells show now
+    Pin(Cells),
+    /// Let cells follow the data again
+    Unpin(Cells),
+    /// Run pinned cells again, and show what changed
+    Diff(Cells),
+    /// Make one file with the text, its queries and every cell's result
+    Pack {
+        #[command(flatten)]
+        file: File,
+        /// [default: the investigation's name, with .driftbook]
+        #[arg(long, value_name = "BUNDLE")]
+        to: Option<PathBuf>,
+    },
+    /// Add a bundle's investigation to the workspace. It overwrites nothing
+    Unpack { bundle: PathBuf },
+    /// Give an investigation's file another name
+    Rename { name: String, to: String },
+    /// Duplicate an investigation
+    Copy { name: String },
+    /// Move an investigation to the workspace's trash
+    #[command(alias = "remove")]
+    Rm { name: String },
+    /// Bring back one that was removed
+    Restore { name: String },
+}
+
+#[derive(Args)]
+pub struct File {
+    /// A path, or the name of one of the workspace's investigations
+    file: String,
+    /// A parameter's value, for this time only
+    #[arg(short, long = "param", value_name = "KEY=VALUE", value_parser = key_and_value)]
+    parameters: Vec<(String, String)>,
+}
+
+#[derive(Args)]
+pub struct Cells {
+    /// A path, or the name of one of the workspace's investigations
+    file: String,
+    /// Each by its name or its number [default: all]
+    cells: Vec<String>,
+}
+
+impl File {
+    fn open(&self, Context { workbench, work, .. }: &Context) -> Result<OpenInvestigation> {
+        let mut open = workbench.find_investigation(&self.file, work)?;
+        self.parameters
+            .iter()
+            .try_for_each(|(name, value)| open.investigation.set_parameter(name, value))?;
+        Ok(open)
+    }
 }
 
 impl Notebook {
-    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let Context { workbench, work, out } = context;
+        let made = |made: OpenInvestigation| {
+            out.outcome(
+                &json!({ "name": made.name, "path": made.path }),
+                made.path.to_string_lossy(),
+            )
+        };
+        let is_pin = matches!(self, Self::Pin(_));
         match self {
-            Self::New { title, findings } => {
-                let made = workbench.new_investigation(&title, &findings, work)?;
-                out.outcome(
-                    &json!({ "name": made.name, "path": made.path }),
-                    made.path.to_string_lossy(),
-                )?;
+            Self::New { title, template: Some(template), parameters, .. } => {
+                made(workbench.start_from(&template, &title, &parameters, work)?)
             }
-            Self::List => {
-                let all = workbench.investigations(work)?;
-                out.list(
-                    &all,
-                    &table_of(&all, "name title modified"),
-                    "No investigations yet. Try: driftbook notebook new TITLE",
-                )?;
+            Self::New { title, findings, .. } => {
+                made(workbench.new_investigation(&title, &findings, work)?)
             }
-            Self::Run { file } => {
-                let (report, failures) =
-                    workbench.report(&workbench.find_investigation(&file, work)?, work)?;
-                out.outcome(&json!({ "report": report, "failures": failures }), &report)?;
-                return Ok(after(&failures, out));
+            Self::List { words } => {
+                let all = workbench.investigations(&words.join(" "), work)?;
+                match words.is_empty() {
+                    true => out.list(
+                        &all,
+                        &table_of(&all, "name title modified"),
+                        "No investigations yet. Try: driftbook notebook new TITLE",
+                    ),
+                    false => out.list(
+                        &all,
+                        &table_of(&all, "name title line"),
+                        "No investigation has these words.",
+                    ),
+                }
             }
-            Self::Export { file, to } => {
-                let exported = workbench.export_investigation(
+            Self::Run { file, max_cost, dry_run, refresh, short } => {
+                return run(
+                    &file.open(context)?,
+                    &RemoteCells { only: None, refresh, max_cost },
+                    dry_run,
+                    short,
+                    context,
+                );
+            }
+            Self::Export { file, to, short, parquet } => {
+                let options = ReportOptions { is_short: short, as_parquet: parquet };
+                return written(
+                    &workbench.export_investigation(&file.open(context)?, &to, options, work)?,
+                    out,
+                );
+            }
+            Self::Pack { file, to } => {
+                let open = file.open(context)?;
+                let to = to
+                    .unwrap_or_else(|| format!("{}.driftbook", open.name.replace('/', "-")).into());
+                return written(&workbench.pack(&open, &to, work)?, out);
+            }
+            Self::Unpack { bundle } => {
+                let unpacked = workbench.unpack(&bundle, work)?;
+                unpacked.notes.iter().for_each(|note| out.note(note));
+                out.outcome(&unpacked, unpacked.path.to_string_lossy())
+            }
+            Self::Pin(Cells { file, cells }) | Self::Unpin(Cells { file, cells }) => {
+                let cells = workbench.set_pins(
                     &workbench.find_investigation(&file, work)?,
-                    &to,
+                    &cells,
+                    is_pin,
                     work,
                 )?;
-                let paths: Vec<_> =
-                    exported.files.iter().map(|path| path.to_string_lossy()).collect();
-                out.outcome(&exported, paths.join("\n"))?;
-                return Ok(after(&exported.failures, out));
+                let names = if cells.is_empty() { "no cell".into() } else { cells.join(", ") };
+                out.outcome(
+                    &json!({ "cells": cells }),
+                    format!("{}: {names}.", if is_pin { "Pinned" } else { "Unpinned" }),
+                )
             }
+            Self::Diff(cells) => print_changes(&cells, context),
+            Self::Rename { name, to } => made(workbench.rename_investigation(&name, &to, work)?),
+            Self::Copy { name } => made(workbench.copy_investigation(&name, work)?),
+            Self::Rm { name } => {
+                workbench.remove_investigation(&name, work)?;
+                out.outcome(
+                    &json!({ "name": name }),
+                    format!("Removed {name}. To undo that: driftbook notebook restore {name}"),
+                )
+            }
+            Self::Restore { name } => made(workbench.restore_investigation(&name, work)?),
         }
-        Ok(Exit::Done)
+        .map(|()| Exit::Done)
     }
+}
+
+fn run(
+    open: &OpenInvestigation,
+    wanted: &RemoteCells,
+    is_dry: bool,
+    is_short: bool,
+    Context { workbench, work, out }: &Context,
+) -> Result<Exit> {
+    let listed = |price: &NotebookPrice| {
+        format!(
+            "{}In all: {}",
+            price.cells.iter().map(|cell| format!("{cell}\n")).collect::<String>(),
+            cost::sentence(&price.total)
+        )
+    };
+    if is_dry {
+        let price = workbench.price_cells(&open.investigation, wanted, work)?;
+        return out.outcome(&price, listed(&price)).map(|()| Exit::Done);
+    }
+    let confirm = |price: &NotebookPrice| {
+        out.note(listed(price));
+        cost::consent(&price.total, wanted.max_cost, out)
+    };
+    // Offline, the report says which cells have no answer, and shows the rest.
+    if !workbench.is_offline() || wanted.refresh {
+        workbench.ask_cells_confirming(&open.investigation, wanted, &confirm, work)?;
+    }
+    let (report, failures) = workbench.report(open, is_short, work)?;
+    out.outcome(&json!({ "report": report, "failures": failures }), &report)?;
+    Ok(after(&failures, out))
+}
+
+fn print_changes(
+    Cells { file, cells }: &Cells,
+    Context { workbench, work, out }: &Context,
+) -> Result<()> {
+    let changes = workbench.pin_changes(
+        &workbench.find_investigation(file, work)?.investigation,
+        cells,
+        work,
+    )?;
+    if out.format == Format::Json {
+        return out.json(&changes);
+    } else if changes.is_empty() {
+        return out.line("No cell is pinned.");
+    }
+    changes.iter().try_for_each(|change| {
+        out.line(
+            [format!("{}: {}", change.cell, change.summary)]
+                .into_iter()
+                .chain(change.lines.clone())
+                .collect::<Vec<_>>()
+                .join("\n"),
+        )?;
+        let Some(answer) = &change.rows else { return Ok(()) };
+        out.table(&Excerpt {
+            columns: answer.columns.clone(),
+            rows: workbench.page(&answer.result, &(0..Excerpt::MOST_ROWS), work)?,
+            total: answer.rows,
+        })?;
+        if answer.rows > Excerpt::MOST_ROWS {
+            out.note(format!("These are the first {}.", Excerpt::MOST_ROWS));
+        }
+        Ok(())
+    })
+}
+
+fn written(exported: &Exported, out: &Output) -> Result<Exit> {
+    let paths: Vec<_> = exported.files.iter().map(|path| path.to_string_lossy()).collect();
+    out.outcome(exported, paths.join("\n"))?;
+    Ok(after(&exported.failures, out))
 }
 
 fn after(failures: &[Error], out: &Output) -> Exit {

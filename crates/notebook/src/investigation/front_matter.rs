@@ -1,4 +1,4 @@
-//! The YAML between two `---` lines at the top. Only the title is ever rewritten.
+//! The YAML between two `---` lines at the top. Only the title and the parameters are ever rewritten.
 
 use yaml_rust2::{Yaml, YamlLoader};
 

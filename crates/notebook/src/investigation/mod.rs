@@ -1,8 +1,11 @@
 //! An investigation is one Markdown file: front matter, prose, and a fenced block for each other cell.
 
 mod cell;
+mod fence;
 mod front_matter;
+mod parameters;
 
+use driftbook_model::{Day, Error, Parameter, Result};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -13,6 +16,9 @@ pub use cell::{Cell, FindingRef};
 pub struct Investigation {
     /// Empty when the front matter gives none.
     pub title: String,
+    /// The default of each is its value.
+    #[serde(default)]
+    pub parameters: Vec<Parameter>,
     pub cells: Vec<Cell>,
 }
 
@@ -27,7 +33,33 @@ impl Investigation {
     pub fn parse(text: &str) -> Self {
         let (head, body) = front_matter::split(text);
         let cells = blocks(body).into_iter().map(|block| block.cell).collect();
-        Self { title: front_matter::title(head), cells }
+        Self { title: front_matter::title(head), parameters: parameters::read(head), cells }
+    }
+
+    /// Sets a declared parameter, or declares one that a cell uses.
+    pub fn set_parameter(&mut self, name: &str, value: &str) -> Result<()> {
+        let is_used = |cell: &Cell| {
+            matches!(cell, Cell::Query { .. }) || cell.to_markdown().contains(&format!("@{name}"))
+        };
+        match self.parameters.iter_mut().find(|own| own.name.eq_ignore_ascii_case(name)) {
+            Some(own) => own.bind(&[value], Day::today()).map(|_| own.default = Some(value.into())),
+            None if crate::saved_query::is_name(name) && self.cells.iter().any(is_used) => {
+                self.parameters.push(Parameter {
+                    default: Some(value.into()),
+                    ..Parameter::inferred(name, value)
+                });
+                Ok(())
+            }
+            None => {
+                let names: Vec<_> = self.parameters.iter().map(|own| own.name.as_str()).collect();
+                let help = if names.is_empty() {
+                    format!("write @{name} where a cell is to use it")
+                } else {
+                    format!("it has {}", names.join(", "))
+                };
+                Err(Error::input(format!("the investigation has no parameter {name}")).help(help))
+            }
+        }
     }
 
     /// The file's next text. Whatever is unchanged since `previous` keeps its bytes.
@@ -35,7 +67,11 @@ impl Investigation {
         let newline = if previous.contains("\r\n") { "\r\n" } else { "\n" };
         let (head, body) = front_matter::split(previous);
         let old = blocks(body);
-        let mut text = front_matter::with_title(head, &self.title, newline);
+        let mut text = parameters::written(
+            &front_matter::with_title(head, &self.title, newline),
+            &self.parameters,
+            newline,
+        );
         // Which old block would carry on from what has been written, with no need of a blank line.
         let mut follower = (text == head).then_some(0);
         for cell in &self.cells {
@@ -48,8 +84,20 @@ impl Investigation {
             if cell.is_blank() {
                 continue;
             }
-            end_block(&mut text, newline);
+            // An edited cell keeps the blank lines around it, and its fence and its content unless that is what changed.
+            let is_edited =
+                |index: &usize| old.get(*index).is_some_and(|old| !self.cells.contains(&old.cell));
             let found = (0..old.len()).find(is_same);
+            let edited = follower
+                .filter(|_| found.is_none())
+                .filter(is_edited)
+                .and_then(|index| Some((index, edited(&old[index], cell, newline)?)));
+            if let Some((index, own)) = edited {
+                text.push_str(&own);
+                follower = Some(index + 1);
+                continue;
+            }
+            end_block(&mut text, newline);
             match found {
                 Some(index) => text.push_str(old[index].text),
                 None => text.push_str(&cell.to_markdown().replace('\n', newline)),
@@ -58,6 +106,33 @@ impl Investigation {
         }
         text
     }
+}
+
+/// The old block with only its first line or only its content replaced, if that reads as the cell.
+fn edited(old: &Block, cell: &Cell, newline: &str) -> Option<String> {
+    let written = cell.to_markdown().replace('\n', newline);
+    let (body, gap) = old.text.split_at(old.text.trim_end().len());
+    let ((first, rest), (new_first, new_rest)) = (
+        body.split_once(newline).unwrap_or((body, "")),
+        written.trim_end().split_once(newline).unwrap_or_default(),
+    );
+    let fence = &first[..first.len() - first.trim_start_matches([' ', '`', '~']).len()];
+    let (content, last) = (new_rest.trim_end_matches('`'), rest.rsplit('\n').next()?);
+    let tries = match cell {
+        Cell::Prose { .. } => vec![format!("{}{gap}", written.trim_end())],
+        _ => vec![
+            format!("{fence}{}{newline}{rest}{gap}", new_first.trim_start_matches('`')),
+            format!("{first}{newline}{content}{last}{gap}"),
+        ],
+    };
+    let reads_well = |text: &String| {
+        crate::markdown::closer(text).is_none()
+            && blocks(text).into_iter().map(|block| block.cell).eq([cell.clone()])
+    };
+    tries
+        .into_iter()
+        .filter(|_| old.cell.kind() == cell.kind() && gap.contains('\n'))
+        .find(reads_well)
 }
 
 /// Leaves `text` so that whatever comes next starts a block of its own.

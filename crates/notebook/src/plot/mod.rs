@@ -2,11 +2,13 @@
 //!
 //! Colours are attributes, so a file looks right anywhere. Each has a class too, by which the window sets its own.
 
+mod columns;
 mod flame_graph;
 mod history;
 
 use std::fmt::Write;
 
+pub use columns::{ChartSpec, DrawnChart, Mark, draw_chart};
 use driftbook_model::{Tick, ticks};
 pub use flame_graph::{DrawnFrame, flame_svg};
 pub use history::{finding_svg, test_trend_svg, trend_svg};

@@ -51,7 +51,7 @@ impl Store {
         engine.execute(sql, [json(triage)?]).or_fail()?;
         for (table, result) in tables {
             engine.run(&format!(
-                "CREATE TEMP VIEW {} AS FROM {}",
+                "CREATE OR REPLACE TEMP VIEW {} AS FROM {}",
                 identifier(table),
                 parquet_source(&results.path(result)?)
             ))?;
@@ -73,7 +73,7 @@ impl Store {
             engine.execute(&sql, [json(&binding.values)?]).or_fail()?;
         }
         engine.run(&format!(
-            "CREATE TEMP VIEW findings AS
+            "CREATE TEMP VIEW IF NOT EXISTS findings AS
                  SELECT f.*, coalesce(t.state, 'open') AS triage, t.note AS triage_note, t.link AS triage_link
                  FROM store.main.findings f LEFT JOIN memory.triage t USING (id);
              SET errors_as_json = true;

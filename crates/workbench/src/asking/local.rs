@@ -15,7 +15,13 @@ pub fn parsed(sql: &str, bindings: &Bindings) -> Result<GoogleSql> {
 }
 
 impl Workbench {
-    pub(super) fn ask_locally(&self, prepared: &Prepared, work: &Work) -> Result<Answer> {
+    /// `cells` are results that it may read as tables, each after its name.
+    pub(crate) fn ask_locally(
+        &self,
+        prepared: &Prepared,
+        cells: Vec<(String, String)>,
+        work: &Work,
+    ) -> Result<Answer> {
         work.doing("Running SQL");
         let ran_at = Time::now();
         let mut surroundings = Surroundings {
@@ -39,8 +45,11 @@ impl Workbench {
         let (words, rewritten) = (text.words(), text.for_duckdb());
         let mut cached = self.cached_results(work)?;
         cached.retain(|entry| words.contains(&entry.name));
-        surroundings.tables =
-            cached.iter().map(|entry| (entry.name.clone(), entry.file.clone())).collect();
+        surroundings.tables = cached
+            .iter()
+            .map(|entry| (entry.name.clone(), entry.file.clone()))
+            .chain(cells)
+            .collect();
         let mut notes: Vec<_> = cached
             .iter()
             .map(|entry| {

@@ -59,7 +59,7 @@ impl Ask {
 }
 
 /// A whole result, whose rows are read by its name.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Answer {
     pub result: String,
     pub columns: Vec<Column>,
@@ -76,7 +76,7 @@ pub struct Answer {
 }
 
 /// A query worth asking next, with the parameters that carry over.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct FollowUp {
     pub name: String,
     pub title: String,
@@ -105,7 +105,7 @@ impl Workbench {
             Target::Source { name, source } => {
                 self.ask_source(name, source, &prepared, ask, confirm, work)
             }
-            Target::Local | Target::Mirror => self.ask_locally(&prepared, work),
+            Target::Local | Target::Mirror => self.ask_locally(&prepared, Vec::new(), work),
         };
         let mut answer = answer.map_err(|error| error.in_sql(&prepared.sql))?;
         answer.next = self.follow_ups(&prepared);
@@ -131,16 +131,7 @@ impl Workbench {
         Ok(answer)
     }
 
-    /// Runs the SQL of an investigation's cell. It never leaves the machine.
-    pub fn run_cell(&self, sql: &str, work: &Work) -> Result<Answer> {
-        let prepared = self.prepare(&Ask {
-            on: Some("local".into()),
-            ..Ask::new(Question::Text { sql: sql.into() })
-        })?;
-        self.ask_locally(&prepared, work).map_err(|error| error.in_sql(&prepared.sql))
-    }
-
-    fn answer(&self, result: String, ran_at: Time, origin: String) -> Result<Answer> {
+    pub(crate) fn answer(&self, result: String, ran_at: Time, origin: String) -> Result<Answer> {
         let file = self.results().open(&result)?;
         Ok(Answer {
             result,

@@ -113,7 +113,7 @@ impl Workbench {
         self.cached_answer(origin, cached.usd, cached)
     }
 
-    fn cached_answer(&self, origin: String, usd: f64, cached: Cached) -> Result<Answer> {
+    pub(crate) fn cached_answer(&self, origin: String, usd: f64, cached: Cached) -> Result<Answer> {
         Ok(Answer {
             usd,
             table: Some(cached.name),

@@ -133,7 +133,7 @@ impl Workbench {
     }
 
     /// There is an estimate only for a BigQuery query that nothing stands in the way of.
-    pub(super) fn preview_source(
+    pub(crate) fn preview_source(
         &self,
         name: &str,
         source: &Source,

@@ -11,7 +11,7 @@ use ts_rs::TS;
 
 use crate::{
     ReviewRequest, Reviewed, RunDetails, ScanRequest, Workbench, files, import::Reader,
-    investigations::findings_cell, review::Services,
+    notebook::findings_cell, review::Services,
 };
 
 const INVESTIGATION: &str = "checkout-slowdown";

@@ -68,7 +68,9 @@ pub(super) fn fetch(harvest: &mut Harvest, connection: Connection, repository: &
         }
         let job = Record::of(JOB_RECORD, &job_run(&job_key, run, details));
         harvest.remember(job_key, Some(job))?;
- if is_whole { harvest.remember(run_key, None)?; }
+        if is_whole {
+            harvest.remember(run_key, None)?;
+        }
     }
     harvest.remark(known, "Fetched before", "workflow run");
     harvest.remark(running, "Not finished yet", "workflow run");

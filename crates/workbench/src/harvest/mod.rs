@@ -77,8 +77,13 @@ impl Harvest<'_> {
     /// Also after the work was cancelled.
     fn write(&mut self) -> Result<()> {
         let unwritten = std::mem::take(&mut self.unwritten);
-        let owners: Vec<_> = unwritten.iter().map(|(key, records)| (key.as_str(), records.as_slice())).collect();
-        if owners.is_empty() { Ok(()) } else { self.workbench.store().write(&Work::unwatched(), |session| session.put_records(&owners)) }
+        let owners: Vec<_> =
+            unwritten.iter().map(|(key, records)| (key.as_str(), records.as_slice())).collect();
+        if owners.is_empty() {
+            Ok(())
+        } else {
+            self.workbench.store().write(&Work::unwatched(), |session| session.put_records(&owners))
+        }
     }
 
     fn remark(&mut self, number: usize, what: &str, noun: &str) {
@@ -112,7 +117,8 @@ impl Workbench {
             until: until?,
             fetched,
             report: ImportReport::default(),
-            remarks: Vec::new(), unwritten: Vec::new(),
+            remarks: Vec::new(),
+            unwritten: Vec::new(),
             work,
         };
         let outcome = match source.kind {

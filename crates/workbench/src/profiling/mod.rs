@@ -7,11 +7,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use driftbook_analysis::{Difference, FlameFrame, FunctionRow, Neighbours, Side};
 use driftbook_model::{Result, Work};
-use driftbook_notebook::{DrawnFrame, Report, flame_svg};
+use driftbook_notebook::{DrawnFrame, flame_svg};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Selection, Workbench, table_of};
+use crate::{Selection, Shown, Workbench};
 pub use pyroscope::MergeRequest;
 pub use zstack::{ZStackAnswer, ZStackRequest};
 
@@ -142,17 +142,13 @@ impl Workbench {
             .neighbours(function))
     }
 
-    pub(crate) fn report_profiles(
-        &self,
-        report: &mut Report,
-        pair: &ProfilePair,
-        work: &Work,
-    ) -> Result<()> {
-        let (title, difference) = &*self.tree(pair, work)?;
-        let row = |row: FunctionRow| serde_json::json!({ "function": row.name, "share": row.shares_text, "change": row.delta_text, "cost": row.costs_text, "within_noise": row.is_noise });
-        let rows: Vec<_> =
-            difference.functions("", false).into_iter().take(REPORTED_FUNCTIONS).map(row).collect();
-        report.sentence(&format!("The functions whose self cost changed most, in {title}."));
-        report.table(&table_of(&rows, "function share change cost within_noise"))
+    pub(crate) fn shown_profiles(&self, pair: &ProfilePair, work: &Work) -> Result<Shown> {
+        let tree = self.tree(pair, work)?;
+        let row = |row: FunctionRow| {
+            let change = row.delta_text + if row.is_noise { " (within noise)" } else { "" };
+            [row.name, row.shares_text, change, row.costs_text].map(Some).into()
+        };
+        let rows = tree.1.functions("", false).into_iter().take(REPORTED_FUNCTIONS).map(row);
+        Ok(Shown::Profile { title: tree.0.clone(), svg: svg(&tree, 0), rows: rows.collect() })
     }
 }

@@ -31,7 +31,7 @@ pub(crate) use replies::Get;
 use replies::Replies;
 pub use request::{ReviewRequest, RowFilter};
 
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, serde::Deserialize, TS)]
 pub struct Reviewed {
     /// One for each of the review's rows, in the same order.
     pub findings: Vec<TriagedFinding>,
@@ -261,6 +261,7 @@ impl Workbench {
                 .chain(request.filter.words())
                 .collect::<Vec<_>>()
                 .join(" "),
+            parameters: Vec::new(),
             cells,
         };
         files::create_unless_present(

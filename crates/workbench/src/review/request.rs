@@ -65,7 +65,7 @@ impl ReviewRequest {
     }
 
     pub(crate) fn cell(&self) -> Cell {
-        Cell::Review { pr: self.pr, options: self.options() }
+        Cell::Review { pr: self.pr.to_string(), options: self.options() }
     }
 
     pub(crate) fn of_cell(pr: u64, options: &[String]) -> Self {

@@ -1,0 +1,183 @@
+//! A cell as a fenced block, and back. A block that is not understood is prose, and so stays as it is.
+
+use driftbook_model::{Signal, Tags, TrendOf};
+
+use super::{Cell, FindingRef};
+use crate::{ChartSpec, markdown};
+
+/// Takes the word `key=…` out of `options`.
+fn take(options: &mut Vec<String>, key: &str) -> Option<String> {
+    let at =
+        options.iter().position(|word| word.split_once('=').is_some_and(|(own, _)| own == key))?;
+    Some(options.remove(at)[key.len() + 1..].trim_matches('"').into())
+}
+
+/// Lines of `key: value` or `key = value`. A value in quotes is JSON.
+fn entries<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Vec<(String, String)>> {
+    let entry = |line: &str| {
+        let (key, value) = line.split_once([':', '='])?;
+        Some((
+            key.trim().into(),
+            serde_json::from_str(value).unwrap_or_else(|_| value.trim().into()),
+        ))
+    };
+    lines.filter(|line| !line.trim().is_empty()).map(entry).collect()
+}
+
+fn entry(key: &str, value: &str) -> String {
+    let is_plain =
+        value.trim() == value && !value.starts_with('"') && !value.contains(['\n', '\r']);
+    format!(
+        "{key}: {}",
+        if is_plain { value.into() } else { serde_json::Value::from(value).to_string() }
+    )
+    .trim_end()
+    .into()
+}
+
+fn chart(entries: Vec<(String, String)>) -> Option<ChartSpec> {
+    entries.into_iter().try_fold(ChartSpec::default(), |mut spec, (key, value)| {
+        match key.as_str() {
+            "of" => spec.of = value,
+            "mark" => spec.mark = Some(value.parse().ok()?),
+            "x" => spec.x = Some(value),
+            "y" => spec.y = Some(value),
+            "by" => spec.by = Some(value),
+            _ => return None,
+        }
+        Some(spec)
+    })
+}
+
+fn trend(entries: Vec<(String, String)>) -> Option<TrendOf> {
+    let mut entries = entries.into_iter();
+    let (signal, subject) = entries.next()?;
+    let signal =
+        signal.parse().ok().filter(|signal| [Signal::Benchmark, Signal::Test].contains(signal))?;
+    entries.try_fold(
+        TrendOf { signal, subject, metric: None, place: Tags::new() },
+        |mut of, (key, value)| {
+            match key.as_str() {
+                "metric" => of.metric = Some(value),
+                "where" => of.place.extend([value
+                    .split_once('=')
+                    .map(|(key, value)| (key.into(), value.into()))?]),
+                _ => return None,
+            }
+            Some(of)
+        },
+    )
+}
+
+impl Cell {
+    pub(super) fn prose(text: &str) -> Self {
+        Self::Prose { text: text.trim_end().replace("\r\n", "\n") }
+    }
+
+    pub(super) fn fenced(info: &str, content: &str) -> Option<Self> {
+        let mut words = info.split_whitespace().map(str::to_owned);
+        let (language, mut options) = (words.next()?.to_lowercase(), words.collect::<Vec<_>>());
+        let content = content.replace("\r\n", "\n");
+        let mut lines = content.lines();
+        Some(match language.as_str() {
+            "sql" => Self::Sql {
+                name: take(&mut options, "name"),
+                sql: content.strip_suffix('\n').unwrap_or(&content).into(),
+                options,
+            },
+            "query" => {
+                let query = lines.next().unwrap_or_default().trim().into();
+                Self::Query {
+                    name: take(&mut options, "name"),
+                    query,
+                    parameters: entries(lines)?,
+                    options,
+                }
+            }
+            "chart" => Self::Chart { spec: chart(entries(lines)?)?, options },
+            "trend" => Self::Trend { of: trend(entries(lines)?)?, options },
+            "findings" => {
+                let references = lines
+                    .map(|line| line.split_once('#').unwrap_or((line, "")))
+                    .filter(|(id, _)| !id.trim().is_empty());
+                Self::Findings {
+                    findings: references
+                        .map(|(id, note)| FindingRef {
+                            id: id.trim().into(),
+                            note: note.trim().into(),
+                        })
+                        .collect(),
+                    options,
+                }
+            }
+            "profile" => match <[_; 2]>::try_from(entries(lines)?).ok()? {
+                [(first, base), (second, new)] if first == "base" && second == "new" => {
+                    Self::Profile { base, new, options }
+                }
+                _ => return None,
+            },
+            "review" if content.trim().is_empty() => {
+                Self::Review { pr: take(&mut options, "pr")?, options }
+            }
+            _ => return None,
+        })
+    }
+
+    pub(super) fn is_blank(&self) -> bool {
+        matches!(self, Self::Prose { text } if text.trim().is_empty())
+    }
+
+    pub(super) fn to_markdown(&self) -> String {
+        let one_line = |text: &str| text.replace(['\n', '\r'], " ");
+        let lines: Vec<String> = match self {
+            Self::Prose { text } => return format!("{}\n", text.trim_end()),
+            Self::Sql { sql, .. } => vec![sql.clone()],
+            Self::Query { query, parameters, .. } => [one_line(query)]
+                .into_iter()
+                .chain(parameters.iter().map(|(name, value)| entry(name, value)))
+                .collect(),
+            Self::Chart { spec: ChartSpec { of, mark, x, y, by }, .. } => {
+                let given = [
+                    ("of", &Some(of.clone())),
+                    ("mark", &mark.map(|mark| mark.to_string())),
+                    ("x", x),
+                    ("y", y),
+                    ("by", by),
+                ];
+                given
+                    .into_iter()
+                    .filter_map(|(key, value)| Some(entry(key, value.as_ref()?)))
+                    .collect()
+            }
+            Self::Profile { base, new, .. } => vec![entry("base", base), entry("new", new)],
+            Self::Trend { of, .. } => {
+                let place =
+                    of.place.iter().map(|(key, value)| entry("where", &format!("{key}={value}")));
+                [entry(of.signal.into(), &of.subject)]
+                    .into_iter()
+                    .chain(of.metric.iter().map(|metric| entry("metric", metric)))
+                    .chain(place)
+                    .collect()
+            }
+            Self::Review { .. } => Vec::new(),
+            Self::Findings { findings, .. } => findings
+                .iter()
+                .map(|FindingRef { id, note }| {
+                    one_line(&if note.is_empty() { id.clone() } else { format!("{id}  # {note}") })
+                })
+                .collect(),
+        };
+        let own = match self {
+            Self::Review { pr, .. } => Some(format!("pr={pr}")),
+            _ => self.name().map(|name| format!("name={name}")),
+        };
+        let words = [self.kind()]
+            .into_iter()
+            .chain(own.as_deref())
+            .chain(self.options().iter().map(String::as_str));
+        let words: Vec<_> = words
+            .map(|word| word.replace(|letter: char| letter.is_whitespace() || letter == '`', "_"))
+            .collect();
+        markdown::fenced(&words.join(" "), &lines.join("\n"))
+    }
+}

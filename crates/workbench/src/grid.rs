@@ -1,0 +1,41 @@
+//! Sorting, filtering, summing up and copying a result, all from its file.
+
+use driftbook_model::{Error, Result, Time, Work, units::count};
+use driftbook_notebook::{Excerpt, Report, TableFormat};
+use driftbook_store::Arrangement;
+
+use crate::{Answer, Workbench};
+
+const MOST_COPIED: usize = 100_000;
+
+impl Workbench {
+    /// A new result, so that it is paged, copied and exported like any other.
+    pub fn arrange(&self, result: &str, arrangement: &Arrangement, work: &Work) -> Result<Answer> {
+        work.doing("Sorting and filtering");
+        self.answer(self.results().arranged(result, arrangement, work)?, Time::now(), String::new())
+    }
+
+    /// A few words on each column.
+    pub fn summaries(&self, result: &str, work: &Work) -> Result<Vec<String>> {
+        work.doing("Summing up the columns");
+        self.results().open(result)?.summaries(work)
+    }
+
+    /// As TSV, whole; or as much as fits a comment, in Markdown that says what was cut.
+    pub fn copy_result(&self, result: &str, as_markdown: &bool, work: &Work) -> Result<String> {
+        let (file, mut text) = (self.results().open(result)?, Vec::new());
+        if *as_markdown {
+            let (rows, mut report) =
+                (self.page(result, &(0..Excerpt::MOST_ROWS), work)?, Report::short());
+            report.table(&Excerpt { columns: file.columns, rows, total: file.rows })?;
+            return Ok(report.into_text());
+        } else if file.rows > MOST_COPIED {
+            return Err(Error::input(format!(
+                "the clipboard takes {}; export the CSV for more",
+                count(MOST_COPIED, "row")
+            )));
+        }
+        file.send(0..file.rows, &mut *TableFormat::Tsv.writer(&file.columns, &mut text)?, work)?;
+        Ok(String::from_utf8_lossy(&text).into())
+    }
+}

@@ -1,0 +1,199 @@
+//! Results that are frozen. A cell names its pin in the file, and the pin lies under `results/pins/`.
+
+use std::path::PathBuf;
+
+use driftbook_model::{Digest, Error, Result, Work, units::count};
+use driftbook_notebook::Investigation;
+use serde::Serialize;
+use ts_rs::TS;
+
+use super::{CellResult, Shown, reading::Reading};
+use crate::{Answer, OpenInvestigation, Workbench, files};
+
+/// How a cell's result now differs from its pinned one.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct PinChange {
+    pub cell: String,
+    pub is_same: bool,
+    pub summary: String,
+    /// Of a table: the rows that went and those that came.
+    pub rows: Option<Answer>,
+    /// Of anything else: the lines of its report that did, each after `-` or `+`.
+    pub lines: Vec<String>,
+}
+
+pub(super) fn pin_id(json: &str) -> String {
+    Digest::of("pin").and(json).id()
+}
+
+impl Reading<'_> {
+    /// With its table kept for good. Gives its id, and its text.
+    pub(super) fn frozen(&self, mut result: CellResult) -> Result<(String, String)> {
+        if let Shown::Table { answer } = &mut result.shown {
+            (answer.result, answer.table) = (self.workbench.results().pin(&answer.result)?, None);
+        }
+        let json = serde_json::to_string(&CellResult { is_pinned: true, ..result })
+            .map_err(Error::other)?;
+        Ok((pin_id(&json), json))
+    }
+
+    fn pin(&self, index: usize) -> Result<String> {
+        let result = self.live(index, false)?;
+        if let Some(why) = &result.stale {
+            return Err(Error::input(format!("a stale result is not pinned. {why}")));
+        }
+        let (id, json) = self.frozen(result)?;
+        files::create_unless_present(&self.workbench.pin_path(&id)?, &json).map(|_| id)
+    }
+
+    /// Each is a name or a number. None is all for which `is_wanted` holds.
+    fn picked(&self, labels: &[String], is_wanted: impl Fn(usize) -> bool) -> Result<Vec<usize>> {
+        let find = |label: &String| {
+            let is_it = |index: &usize| {
+                self.label(*index).eq_ignore_ascii_case(label) || (index + 1).to_string() == *label
+            };
+            let labels: Vec<_> = self.runnable().map(|index| self.label(index)).collect();
+            self.runnable().find(is_it).ok_or_else(|| {
+                Error::input(format!("there is no cell {label} with a result"))
+                    .help(format!("there are {}", labels.join(", ")))
+            })
+        };
+        if labels.is_empty() {
+            Ok(self.runnable().filter(|index| is_wanted(*index)).collect())
+        } else {
+            labels.iter().map(find).collect()
+        }
+    }
+
+    fn change(&self, index: usize) -> Result<PinChange> {
+        let pinned = self.cells[index]
+            .option("pin")
+            .map(|pin| self.workbench.pinned(pin))
+            .transpose()?
+            .flatten();
+        let pinned =
+            pinned.ok_or_else(|| Error::input("it has no pinned result in this workspace"))?;
+        let (now, since) =
+            (self.live(index, true)?, format!("since {} UTC", pinned.time.to_minute()));
+        if let Some(why) = &now.stale {
+            return Err(Error::input(format!(
+                "there is no current result to hold against the pinned one. {why}"
+            )));
+        }
+        let (mut rows, mut lines) = (None, Vec::new());
+        let (gone, came, noun) = match (&pinned.shown, &now.shown) {
+            (Shown::Table { answer: old }, Shown::Table { answer: new })
+                if old.columns == new.columns =>
+            {
+                let (result, gone, came) =
+                    self.workbench.results().difference(&old.result, &new.result, self.work)?;
+                rows =
+                    Some(self.workbench.answer(result, now.time, "pinned against now".into())?)
+                        .filter(|answer| answer.rows > 0);
+                (gone, came, "row")
+            }
+            _ => {
+                let [old, new] = [&pinned, &now].map(|result| self.outline(result));
+                let (old, new) = (old?, new?);
+                let only = |own: &[String], other: &[String], sign: &str| {
+                    own.iter()
+                        .filter(|line| !other.contains(line))
+                        .map(|line| format!("{sign} {line}"))
+                        .collect::<Vec<_>>()
+                };
+                let (gone, came) = (only(&old, &new, "-"), only(&new, &old, "+"));
+                lines = [gone.as_slice(), &came].concat();
+                (gone.len(), came.len(), "line")
+            }
+        };
+        let summary = match gone + came {
+            0 => format!("Nothing has changed {since}."),
+            _ => format!("{} went and {came} came {since}.", count(gone, noun)),
+        };
+        Ok(PinChange { cell: self.label(index), is_same: gone + came == 0, summary, rows, lines })
+    }
+}
+
+impl Workbench {
+    pub(super) fn pin_path(&self, id: &str) -> Result<PathBuf> {
+        files::named(&self.data_folder().join("results").join("pins"), id, "json")
+    }
+
+    /// None where this workspace lacks it, as a clone does.
+    pub(super) fn pinned(&self, id: &str) -> Result<Option<CellResult>> {
+        let path = self.pin_path(id)?;
+        let damaged = |cause| {
+            Error::input(format!("{} is damaged: {cause}", path.display()))
+                .help("unpin the cell, or unpack its bundle again")
+        };
+        files::read(&path)?.map(|json| serde_json::from_str(&json).map_err(damaged)).transpose()
+    }
+
+    /// Freezes what the cell shows now, and gives the id that its `pin=` is to have.
+    pub fn pin_cell(
+        &self,
+        investigation: &Investigation,
+        index: &usize,
+        work: &Work,
+    ) -> Result<String> {
+        let reading = Reading::new(self, investigation, work);
+        reading.pin(reading.checked(*index)?)
+    }
+
+    /// The cells that it reads count as they are now, and not as they were pinned.
+    pub fn pin_change(
+        &self,
+        investigation: &Investigation,
+        index: &usize,
+        work: &Work,
+    ) -> Result<PinChange> {
+        let mut now = investigation.clone();
+        for (_, other) in now.cells.iter_mut().enumerate().filter(|(other, _)| other != index) {
+            *other = other.clone().with_option("pin", None);
+        }
+        let reading = Reading::new(self, &now, work);
+        reading.change(reading.checked(*index)?)
+    }
+
+    /// Pins or unpins these cells in the file, or all that are not so yet. Gives their names.
+    pub fn set_pins(
+        &self,
+        open: &OpenInvestigation,
+        labels: &[String],
+        is_pinned: bool,
+        work: &Work,
+    ) -> Result<Vec<String>> {
+        let (reading, mut changed) =
+            (Reading::new(self, &open.investigation, work), open.investigation.clone());
+        let picked = reading
+            .picked(labels, |index| reading.cells[index].option("pin").is_some() != is_pinned)?;
+        for &index in &picked {
+            let pin = is_pinned
+                .then(|| reading.pin(index))
+                .transpose()
+                .map_err(|error| error.within(format!("cell {}", reading.label(index))))?;
+            changed.cells[index] = changed.cells[index].clone().with_option("pin", pin.as_deref());
+        }
+        self.write_investigation(&open.path, &changed, Some(&open.revision))?;
+        Ok(picked.into_iter().map(|index| reading.label(index)).collect())
+    }
+
+    /// For these cells, or all that are pinned.
+    pub fn pin_changes(
+        &self,
+        investigation: &Investigation,
+        labels: &[String],
+        work: &Work,
+    ) -> Result<Vec<PinChange>> {
+        let reading = Reading::new(self, investigation, work);
+        let picked =
+            reading.picked(labels, |index| reading.cells[index].option("pin").is_some())?;
+        picked
+            .into_iter()
+            .map(|index| {
+                self.pin_change(investigation, &index, work)
+                    .map_err(|error| error.within(format!("cell {}", reading.label(index))))
+            })
+            .collect()
+    }
+}

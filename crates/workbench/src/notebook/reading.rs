@@ -1,0 +1,251 @@
+//! What each cell asks, with the investigation's parameters, and which cells it reads.
+
+use driftbook_model::{Digest, Engine, Error, Parameter, Result, Work};
+use driftbook_notebook::{Cell, Investigation};
+use driftbook_sql::SqlText;
+use serde::Serialize;
+use ts_rs::TS;
+
+use crate::{Ask, Question, Workbench, asking::Target};
+
+/// What the window needs to know of a cell before it runs.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct CellPlan {
+    /// Changes when the cell, a parameter that it uses, or a cell that it reads does.
+    pub key: String,
+    pub reads: Vec<String>,
+    /// The source that it asks, at a click.
+    pub source: Option<String>,
+    /// With the value of each parameter that it names, unless one has none.
+    pub resolved: Option<Cell>,
+}
+
+pub(super) struct Reading<'a> {
+    pub workbench: &'a Workbench,
+    pub cells: &'a [Cell],
+    parameters: &'a [Parameter],
+    /// For each cell, the others that it names.
+    reads: Vec<Vec<usize>>,
+    pub work: &'a Work,
+}
+
+fn tables(cell: &Cell) -> Vec<String> {
+    match cell {
+        Cell::Sql { sql, .. } if cell.option("on").is_none_or(|on| on == "local") => {
+            SqlText::new(sql, Engine::Local).tables()
+        }
+        Cell::Chart { spec, .. } => vec![spec.of.to_lowercase()],
+        _ => Vec::new(),
+    }
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(
+        workbench: &'a Workbench,
+        Investigation { cells, parameters, .. }: &'a Investigation,
+        work: &'a Work,
+    ) -> Self {
+        let named = |table: &String| {
+            cells
+                .iter()
+                .position(|cell| cell.name().is_some_and(|name| name.to_lowercase() == *table))
+        };
+        let reads = cells.iter().enumerate().map(|(index, cell)| {
+            tables(cell).iter().filter_map(named).filter(|other| *other != index).collect()
+        });
+        Self { workbench, cells, parameters, reads: reads.collect(), work }
+    }
+
+    pub fn checked(&self, index: usize) -> Result<usize> {
+        (index < self.cells.len())
+            .then_some(index)
+            .ok_or_else(|| Error::input(format!("there is no cell {}", index + 1)))
+    }
+
+    /// Its name, else its number.
+    pub fn label(&self, index: usize) -> String {
+        self.cells[index].name().map_or((index + 1).to_string(), String::from)
+    }
+
+    /// The cells that have a result.
+    pub fn runnable(&self) -> impl Iterator<Item = usize> {
+        (0..self.cells.len()).filter(|index| match &self.cells[*index] {
+            Cell::Prose { .. } => false,
+            Cell::Sql { sql, .. } => !sql.trim().is_empty(),
+            _ => true,
+        })
+    }
+
+    /// Every cell that this one reads, at any remove, each with the one that reads it.
+    fn upstream(&self, index: usize) -> Vec<(usize, usize)> {
+        let (mut found, mut done): (Vec<_>, _) =
+            (self.reads[index].iter().map(|other| (*other, index)).collect(), 0);
+        while let Some(&(cell, _)) = found.get(done) {
+            let more: Vec<_> = self.reads[cell]
+                .iter()
+                .filter(|other| found.iter().all(|(known, _)| known != *other))
+                .map(|other| (*other, cell))
+                .collect();
+            found.extend(more);
+            done += 1;
+        }
+        found
+    }
+
+    /// The cells that it reads, unless that leads back to itself or its name is taken.
+    pub fn inputs(&self, index: usize) -> Result<&[usize]> {
+        let name = self.cells[index].name().map(str::to_lowercase);
+        if name.is_some()
+            && self.cells[..index].iter().any(|other| other.name().map(str::to_lowercase) == name)
+        {
+            return Err(
+                Error::input("an earlier cell has the same name").help("rename one of them")
+            );
+        }
+        let upstream = self.upstream(index);
+        let reader_of =
+            |cell: &usize| upstream.iter().find(|(own, _)| own == cell).map(|(_, reader)| *reader);
+        if reader_of(&index).is_some() {
+            let mut circle: Vec<_> = std::iter::successors(reader_of(&index), |cell| {
+                reader_of(cell).filter(|_| *cell != index)
+            })
+            .map(|cell| self.label(cell))
+            .collect();
+            circle.reverse();
+            return Err(Error::input(format!(
+                "these cells read each other in a cycle: {} → {}",
+                circle.join(" → "),
+                self.label(index)
+            ))
+            .help("make one of them read something else"));
+        }
+        Ok(&self.reads[index])
+    }
+
+    /// A cell may have the name of a view that it reads, so reading itself shows only in DuckDB's complaint.
+    pub fn explained(&self, index: usize, error: Error) -> Error {
+        match self.cells[index].name().filter(|name| {
+            error
+                .message
+                .to_lowercase()
+                .contains(&format!("with name {} does not exist", name.to_lowercase()))
+        }) {
+            Some(name) => Error {
+                message: format!("the cell reads itself, which is a cycle: {name} → {name}"),
+                ..error
+            },
+            None => error,
+        }
+    }
+
+    fn parameter(&self, name: &str) -> Option<&Parameter> {
+        self.parameters.iter().find(|own| own.name.eq_ignore_ascii_case(name))
+    }
+
+    /// `@name` is that parameter's value, and any other text is itself.
+    fn value(&self, text: &str) -> Result<String> {
+        match text.strip_prefix('@').and_then(|name| self.parameter(name)) {
+            Some(Parameter { default: Some(value), .. }) => Ok(value.clone()),
+            Some(Parameter { name, .. }) => {
+                Err(Error::input(format!("the parameter {name} needs a value"))
+                    .help(format!("give it with -p {name}=…")))
+            }
+            None => Ok(text.into()),
+        }
+    }
+
+    pub fn resolved(&self, index: usize) -> Result<Cell> {
+        let mut cell = self.cells[index].clone();
+        let texts = match &mut cell {
+            Cell::Profile { base, new, .. } => vec![base, new],
+            Cell::Trend { of, .. } => [&mut of.subject]
+                .into_iter()
+                .chain(&mut of.metric)
+                .chain(of.place.values_mut())
+                .collect(),
+            Cell::Review { pr, .. } => vec![pr],
+            Cell::Query { parameters, .. } => {
+                parameters.iter_mut().map(|(_, value)| value).collect()
+            }
+            _ => Vec::new(),
+        };
+        for text in texts {
+            *text = self.value(text)?;
+        }
+        Ok(cell)
+    }
+
+    /// For a SQL or a query cell. A query takes from the investigation the parameters that its cell does not set.
+    pub fn ask(&self, index: usize) -> Result<Ask> {
+        let cell = self.resolved(index)?;
+        let on = cell.option("on").map(String::from);
+        let mut ask = match cell {
+            Cell::Sql { sql, .. } => {
+                Ask { on: on.or(Some("local".into())), ..Ask::new(Question::Text { sql }) }
+            }
+            Cell::Query { query, parameters, .. } => {
+                Ask { on, parameters, ..Ask::new(Question::Saved { name: query }) }
+            }
+            _ => return Err(Error::input("this cell asks nothing")),
+        };
+        for wanted in self.workbench.describe(&ask, self.work)?.parameters {
+            let is_set =
+                ask.parameters.iter().any(|(name, _)| name.eq_ignore_ascii_case(&wanted.name));
+            let own = self.parameter(&wanted.name).filter(|_| !is_set);
+            ask.parameters.extend(own.and_then(|own| {
+                Some((format!("{}:{}", wanted.name, own.written_type()), own.default.clone()?))
+            }));
+        }
+        Ok(ask)
+    }
+
+    /// The same for the same cell and parameters, whatever its name, its pin and its place.
+    pub fn question(&self, index: usize) -> String {
+        let asked = match self.ask(index) {
+            Ok(Ask { question, parameters, .. }) => serde_json::json!([question, parameters]),
+            Err(_) => serde_json::json!(
+                self.resolved(index)
+                    .unwrap_or_else(|_| self.cells[index].clone())
+                    .with_option("pin", None)
+            ),
+        };
+        Digest::of("question").and(asked.to_string()).id()
+    }
+}
+
+impl Workbench {
+    pub fn plan_cells(&self, investigation: &Investigation, work: &Work) -> Result<Vec<CellPlan>> {
+        let reading = Reading::new(self, investigation, work);
+        // A saved query's file may change under a cell that does not.
+        let prepared: Vec<_> = (0..reading.cells.len())
+            .map(|index| reading.ask(index).and_then(|ask| self.prepare(&ask)).ok())
+            .collect();
+        let own_key = |index: usize| {
+            let (cell, sql) = (
+                &reading.cells[index],
+                prepared[index].as_ref().map(|prepared| (&prepared.sql, &prepared.bindings)),
+            );
+            format!(
+                "{} {sql:?} {:?} {:?} {:?}",
+                reading.question(index),
+                cell.option("on"),
+                cell.option("pin"),
+                reading.inputs(index).err()
+            )
+        };
+        let own_keys: Vec<_> = (0..reading.cells.len()).map(own_key).collect();
+        let plan = |index: usize| CellPlan {
+            key: Digest::of("plan")
+                .and(&own_keys[index])
+                .and_all(reading.upstream(index).iter().map(|(other, _)| &own_keys[*other]))
+                .id(),
+            reads: reading.reads[index].iter().map(|other| reading.label(*other)).collect(),
+            source: prepared[index].as_ref().and_then(|prepared| match &prepared.target {
+                Target::Source { name, .. } => Some(name.clone()),
+                _ => None,
+            }),
+            resolved: reading.resolved(index).ok(),
+        };
+        Ok((0..reading.cells.len()).map(plan).collect())
+    }
+}
