@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod artifacts;
+mod cells;
 mod ci_history;
 mod comparing;
 mod corpus;
@@ -9,6 +10,7 @@ mod engines;
 mod importing;
 mod investigating;
 mod mirroring;
+mod packing;
 mod paying;
 mod processes;
 mod profile_formats;

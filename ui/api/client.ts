@@ -59,3 +59,8 @@ export function pick(folders: boolean): Promise<string[]> {
 export function openLink(url: string): Promise<void> {
   return invoke("open_link", { url });
 }
+
+/** To one that was open before, or else to a folder that the user picks. False when none is picked. */
+export function switchWorkspace(known: string | null): Promise<boolean> {
+  return invoke("switch_workspace", { known });
+}

@@ -20,6 +20,16 @@ usd: number,
  */
 table: string | null, notes: Array<string>, next: Array<FollowUp>, };
 
+export type Arrangement = { 
+/**
+ * A column's name, and whether the largest comes first.
+ */
+sort: [string, boolean] | null, 
+/**
+ * Words that a row must have, or one comparison such as `seconds > 2`.
+ */
+filter: string, };
+
 export type Ask = { question: Question, 
 /**
  * A source, or `local`. Without one, the only source of the query's engine.
@@ -70,7 +80,47 @@ export type Cell = { "kind": "prose", text: string, } | { "kind": "sql", name: s
 /**
  * The fence's other words, which are kept as they are.
  */
-options: Array<string>, } | { "kind": "findings", findings: Array<FindingRef>, options: Array<string>, } | { "kind": "profile", base: string, new: string, options: Array<string>, } | { "kind": "trend", of: TrendOf, options: Array<string>, } | { "kind": "review", pr: number, options: Array<string>, };
+options: Array<string>, } | { "kind": "query", name: string | null, query: string, parameters: Array<[string, string]>, options: Array<string>, } | { "kind": "chart", spec: ChartSpec, options: Array<string>, } | { "kind": "findings", findings: Array<FindingRef>, options: Array<string>, } | { "kind": "profile", base: string, new: string, options: Array<string>, } | { "kind": "trend", of: TrendOf, options: Array<string>, } | { "kind": "review", 
+/**
+ * A number, or a parameter.
+ */
+pr: string, options: Array<string>, };
+
+export type CellPlan = { 
+/**
+ * Changes when the cell, a parameter that it uses, or a cell that it reads does.
+ */
+key: string, reads: Array<string>, 
+/**
+ * The source that it asks, at a click.
+ */
+source: string | null, 
+/**
+ * With the value of each parameter that it names, unless one has none.
+ */
+resolved: Cell | null, };
+
+export type CellResult = { shown: Shown, 
+/**
+ * A source's name, `local store` or `local mirror`.
+ */
+source: string, sql: string | null, 
+/**
+ * As they were bound.
+ */
+parameters: Array<[string, string]>, time: Time, 
+/**
+ * What it cost when it was made.
+ */
+usd: number, 
+/**
+ * Stands for the cell and the parameters that it was made for.
+ */
+question: string, is_pinned: boolean, 
+/**
+ * Why it is not what the cell would give now.
+ */
+stale: string | null, notes: Array<string>, };
 
 export type Change = "regression" | "unstable" | "changed" | "improvement" | "inconclusive" | "noise";
 
@@ -110,6 +160,8 @@ changed_by: string | null,
  */
 trend: TrendOf | null, };
 
+export type ChartKind = "line" | "bar" | "scatter" | "histogram" | "heatmap";
+
 export type ChartSide = { label: string, 
 /**
  * In the order of history.
@@ -127,6 +179,20 @@ interval: [number, number] | null,
  * For a profile's finding, the runs to draw its flame graph from.
  */
 runs: Array<RunId>, };
+
+export type ChartSpec = { 
+/**
+ * The name of a cell.
+ */
+of: string, mark: ChartKind | null, x: string | null, 
+/**
+ * The numbers. In a heat map they are the colour.
+ */
+y: string | null, 
+/**
+ * A series for each of its values, or the rows of a heat map. Empty for none.
+ */
+by: string | null, };
 
 export type ChartedFinding = { finding: TriagedFinding, chart: Chart, };
 
@@ -198,6 +264,16 @@ export type Demo = { runs: number, findings: number, investigation: string, };
 
 export type Detail = "jobs" | "counts" | "rows" | "messages" | "all";
 
+export type DrawnChart = { 
+/**
+ * With every guess filled in.
+ */
+spec: ChartSpec, columns: Array<string>, svg: string, 
+/**
+ * What was averaged or left out.
+ */
+notes: Array<string>, };
+
 export type Effect = "supports" | "weakens" | "missing";
 
 export type Engine = "local" | "bigquery" | "clickhouse";
@@ -206,7 +282,7 @@ export type ErrorKind = "input" | "conflict" | "approval" | "budget" | "unreacha
 
 export type Evidence = { check: string, effect: Effect, detail: string, };
 
-export type Export = { "kind": "investigation", name: string, } | { "kind": "result", result: string, name: string, } | { "kind": "findings", findings: Array<Finding>, } | { "kind": "flame", pair: ProfilePair, focus: number, } | { "kind": "functions", pair: ProfilePair, with_callees: boolean, } | { "kind": "trend", of: TrendOf, } | { "kind": "runs" } | { "kind": "charges" } | { "kind": "cache" } | { "kind": "mirror" };
+export type Export = { "kind": "investigation", name: string, extension: string, } | { "kind": "result", result: string, name: string, as_parquet: boolean, } | { "kind": "findings", findings: Array<Finding>, } | { "kind": "flame", pair: ProfilePair, focus: number, } | { "kind": "functions", pair: ProfilePair, with_callees: boolean, } | { "kind": "trend", of: TrendOf, } | { "kind": "runs" } | { "kind": "charges" } | { "kind": "cache" } | { "kind": "mirror" };
 
 export type Exported = { files: Array<string>, 
 /**
@@ -388,13 +464,21 @@ export type Investigation = {
 /**
  * Empty when the front matter gives none.
  */
-title: string, cells: Array<Cell>, };
+title: string, 
+/**
+ * The default of each is its value.
+ */
+parameters: Array<Parameter>, cells: Array<Cell>, };
 
 export type InvestigationEntry = { 
 /**
  * The path under `investigations/`, without `.md`.
  */
-name: string, title: string, modified: Time | null, };
+name: string, title: string, modified: Time | null, 
+/**
+ * The first line that has a word of the search.
+ */
+line: string | null, };
 
 export type JobState = "success" | "failure" | "error" | "aborted";
 
@@ -462,11 +546,21 @@ parameter: string | null, price: Price, };
 
 export type Neighbours = { callers: Array<FunctionRow>, callees: Array<FunctionRow>, };
 
+export type NotebookPrice = { total: Price, 
+/**
+ * Each cell that would be asked, with its own price and its warnings.
+ */
+cells: Array<string>, };
+
 export type OpenInvestigation = { name: string, path: string, 
 /**
  * Stands for the file's text, so that a save can tell whether someone else has changed it.
  */
-revision: string, investigation: Investigation, };
+revision: string, investigation: Investigation, 
+/**
+ * Edits that could not be saved, and on which nobody has decided since.
+ */
+unsaved: Investigation | null, };
 
 export type Outcome = "pass" | "fail" | "flake" | "skip";
 
@@ -487,6 +581,16 @@ name: string | null, sql: string,
 on: string | null, parameters: Array<[string, string]>, rows: number, usd: number, };
 
 export type Period = "daily" | "monthly";
+
+export type PinChange = { cell: string, is_same: boolean, summary: string, 
+/**
+ * Of a table: the rows that went and those that came.
+ */
+rows: Answer | null, 
+/**
+ * Of anything else: the lines of its report that did, each after `-` or `+`.
+ */
+lines: Array<string>, };
 
 export type Point = { value: number, 
 /**
@@ -571,6 +675,20 @@ export type Remark = { level: Level, check: string, message: string, fix: string
  * In characters from the start of the SQL.
  */
 position: number | null, };
+
+export type RemoteCells = { 
+/**
+ * Without it, all that are not pinned.
+ */
+only: number | null, 
+/**
+ * Also those whose answer is cached.
+ */
+refresh: boolean, 
+/**
+ * The most dollars that the user agrees to, for all together.
+ */
+max_cost: number | null, };
 
 export type Removal = { runs: number, 
 /**
@@ -730,6 +848,8 @@ place: { [key in string]: string }, };
 
 export type Severity = "info" | "warning" | "critical";
 
+export type Shown = { "kind": "table", answer: Answer, } | { "kind": "chart", chart: DrawnChart, } | { "kind": "findings", findings: Array<ChartedFinding>, missing: Array<FindingRef>, open: number | null, } | { "kind": "trend", trend: Trend, } | { "kind": "test_trend", trend: TestTrend, } | { "kind": "profile", title: string, svg: string, rows: Array<Array<string | null>>, } | { "kind": "review", reviewed: Reviewed, };
+
 export type SideSummary = { label: string, runs: number, };
 
 export type Signal = "benchmark" | "profile" | "test" | "artifact";
@@ -803,6 +923,8 @@ export type TablePreview = { head: TableHead,
  * What an import would add, in words, unless there is a problem.
  */
 outcome: string | null, problem: Failure | null, };
+
+export type Template = "pr_review" | "test_failure" | "profile_regression" | "weekly_ci_health";
 
 export type TestDay = { day: Day, runs: number, failures: number, flakes: number, 
 /**
@@ -908,6 +1030,8 @@ compared: string, at: At, tags: { [key in string]: string },
  */
 summary: string, evidence: Array<Evidence>, };
 
+export type Unpacked = { name: string, path: string, notes: Array<string>, };
+
 export type ValueType = "string" | "int" | "float" | "bool" | "date" | "datetime" | "choice";
 
 export type View = { name: string, 
@@ -994,10 +1118,27 @@ export type Operations = {
   mirrored: { takes: Record<string, never>, gives: Array<Held> },
   plan_fetch: { takes: { request: FetchRequest }, gives: FetchPlan },
   fetch: { takes: { request: FetchRequest }, gives: Fetched },
-  run_cell: { takes: { sql: string }, gives: Answer },
+  plan_cells: { takes: { investigation: Investigation }, gives: Array<CellPlan> },
+  run_cell: { takes: { investigation: Investigation, index: number, is_fresh: boolean }, gives: CellResult },
+  price_cells: { takes: { investigation: Investigation, wanted: RemoteCells }, gives: NotebookPrice },
+  ask_cells: { takes: { investigation: Investigation, wanted: RemoteCells }, gives: null },
+  pin_cell: { takes: { investigation: Investigation, index: number }, gives: string },
+  pin_change: { takes: { investigation: Investigation, index: number }, gives: PinChange },
+  cell_markdown: { takes: { name: string, investigation: Investigation, index: number | null }, gives: string },
+  arrange: { takes: { result: string, arrangement: Arrangement }, gives: Answer },
+  summaries: { takes: { result: string }, gives: Array<string> },
+  copy_result: { takes: { result: string, as_markdown: boolean }, gives: string },
   page: { takes: { result: string, rows: { start: number, end: number, } }, gives: Array<Array<string | null>> },
   history: { takes: Record<string, never>, gives: Array<PastQuery> },
-  investigations: { takes: Record<string, never>, gives: Array<InvestigationEntry> },
+  workspaces: { takes: Record<string, never>, gives: Array<string> },
+  start_from: { takes: { template: Template, title: string | null, parameters: Array<[string, string]> }, gives: OpenInvestigation },
+  copy_investigation: { takes: { name: string }, gives: OpenInvestigation },
+  rename_investigation: { takes: { name: string, to: string }, gives: OpenInvestigation },
+  remove_investigation: { takes: { name: string }, gives: null },
+  restore_investigation: { takes: { name: string }, gives: OpenInvestigation },
+  discard_unsaved: { takes: { name: string }, gives: null },
+  unpack: { takes: { path: string }, gives: Unpacked },
+  investigations: { takes: { search: string }, gives: Array<InvestigationEntry> },
   investigation: { takes: { name: string }, gives: OpenInvestigation },
   new_investigation: { takes: { title: string | null, findings: Array<string> }, gives: OpenInvestigation },
   add_investigation: { takes: { investigation: Investigation }, gives: OpenInvestigation },

@@ -1,16 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
-import type { ReactElement, ReactNode } from "react";
-import { Button } from "./Button";
+import { ClipboardCopy } from "lucide-react";
+import type { ReactElement } from "react";
+import { Button, IconButton } from "./Button";
 
 const SAID_FOR_MS = 3000;
 
-export function CopyButton({
-  text,
-  children,
-}: {
-  text: () => Promise<string>;
-  children: ReactNode;
-}): ReactElement {
+type Props = { text: () => Promise<string>; asIcon?: boolean; children: string };
+
+export function CopyButton({ text, asIcon, children }: Props): ReactElement {
   const copying = useMutation({
     mutationFn: (written: Promise<void>) => written,
     onSuccess: () => void setTimeout(() => copying.reset(), SAID_FOR_MS),
@@ -25,7 +22,11 @@ export function CopyButton({
       <span role="status" className={copying.error ? "clip worse" : "muted"}>
         {copying.isSuccess ? "Copied" : copying.error?.message}
       </span>
-      <Button onClick={copy}>{children}</Button>
+      {asIcon ? (
+        <IconButton icon={ClipboardCopy} label={children} onClick={copy} />
+      ) : (
+        <Button onClick={copy}>{children}</Button>
+      )}
     </>
   );
 }

@@ -4,6 +4,7 @@ import { asFailure, call, pick } from "../api/client";
 import { workspaceChanged } from "../api/hooks";
 import { Shared } from "../api/shared";
 import type { Failure, ImportReport, TableOptions } from "../api/types";
+import { unpackAll } from "../investigations/files";
 import { go } from "../shell/route";
 
 /** What the next import is marked with, whether it is picked or dropped. */
@@ -14,7 +15,10 @@ export const lastImport = new Shared<{ report?: ImportReport; failure?: Failure 
 /** The table whose columns are being mapped. */
 export const mappedTable = new Shared<string | null>(null);
 
-export async function importPaths(paths: string[], table?: TableOptions): Promise<void> {
+export async function importPaths(all: string[], table?: TableOptions): Promise<void> {
+  const bundles = all.filter((path) => /[^/\\]\.driftbook$/i.test(path));
+  const paths = all.filter((path) => !bundles.includes(path));
+  await unpackAll(bundles);
   if (paths.length === 0) return;
   go({ place: "data" });
   lastImport.set({});

@@ -1,70 +1,108 @@
 import "./investigations.css";
-import type { ReactElement } from "react";
-import { useAction, useRead } from "../api/hooks";
+import { X } from "lucide-react";
+import { type ReactElement, useEffect, useState } from "react";
+import { call } from "../api/client";
+import { useRead } from "../api/hooks";
 import { useShared } from "../api/shared";
-import { Button } from "../controls/Button";
+import { Button, IconButton } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { FailureNote } from "../controls/FailureNote";
+import { useSettled } from "../controls/settled";
 import { age } from "../controls/words";
 import { ReviewForm } from "../review/ReviewForm";
 import { go, isAskingForReview } from "../shell/route";
 import { draftOf } from "./drafts";
+import { outcome, showAfter } from "./files";
+import { NewMenu } from "./NewMenu";
 import { Notebook } from "./Notebook";
+import { Outline } from "./Outline";
 
 export function InvestigationsPlace({ item }: { item?: string }): ReactElement {
-  const { data: all, error } = useRead("investigations", {}, { follows: ["files_stamp"] });
-  const isAsking = useShared(isAskingForReview);
-  const open = (name: string): void => {
-    go({ place: "investigations", item: name });
-  };
-  const create = useAction("new_investigation", ({ name }) => open(name));
-  const selected = item ?? all?.[0]?.name;
-  const createButton = (
-    <Button primary={!selected} onClick={() => create.mutate({ title: null, findings: [] })}>
-      New investigation
-    </Button>
-  );
-  if (all && !selected && !isAsking) {
+  const [typed, setTyped] = useState("");
+  const [search] = useSettled(typed);
+  const listed = useRead("investigations", { search: "" }, { follows: ["files_stamp"] });
+  const found = useRead("investigations", { search }, { follows: ["files_stamp"] }).data;
+  const [isAsking, { removed }] = [useShared(isAskingForReview), useShared(outcome)];
+  const newest = listed.data?.find(({ name }) => name !== removed)?.name;
+  const selected = item ?? newest;
+  // The list reorders on a save, and must not take the selection with it.
+  useEffect(() => {
+    if (!item && newest && !isAsking) go({ place: "investigations", item: newest });
+  }, [item, newest, isAsking]);
+  const opened = useRead("investigation", { name: selected ?? "" }, { follows: [], enabled: !!selected });
+  const draft = opened.data && !opened.isPlaceholderData && !isAsking && draftOf(opened.data);
+
+  if (listed.data && !selected && !isAsking) {
     return (
-      <Empty title="No investigations yet" actions={createButton}>
-        An investigation is one Markdown file with prose, SQL and findings. Start an empty one, or press
-        Investigate on a finding.
-        {create.error && ` ${create.error.message}`}
-      </Empty>
+      <div className="pane">
+        <Outcome />
+        <Empty title="No investigations yet" actions={<NewMenu isPrimary />}>
+          An investigation is one Markdown file with prose, SQL, charts and findings. Start one here, or press
+          Investigate on a finding.
+        </Empty>
+      </div>
     );
   }
   return (
     <>
       <section className="pane list narrow" aria-label="Investigations">
-        <div className="toolbar">{createButton}</div>
+        <div className="toolbar">
+          <NewMenu key={selected} />
+        </div>
+        <input
+          className="input search"
+          aria-label="Search the investigations"
+          placeholder="Search their text"
+          value={typed}
+          onChange={({ target }) => setTyped(target.value)}
+        />
         <div className="scroll">
-          <FailureNote failure={error ?? create.error} />
-          {all?.map(({ name, title, modified }) => (
+          <FailureNote failure={listed.error} />
+          {found?.length === 0 && search && <p className="card-body muted">None has those words.</p>}
+          {found?.map(({ name, title, modified, line }) => (
             <button
               key={name}
               type="button"
               className="list-item"
               aria-current={name === selected}
-              onClick={() => open(name)}
+              onClick={() => go({ place: "investigations", item: name })}
             >
               <span className="two-lines">
                 <span className="clip">{title}</span>
-                <small className="clip">{modified && age(modified)}</small>
+                <small className="clip">{line ?? (modified && age(modified))}</small>
               </span>
             </button>
           ))}
         </div>
+        {draft && <Outline draft={draft} />}
       </section>
-      {isAsking ? <ReviewForm /> : selected && <Opened key={selected} name={selected} />}
+      {isAsking ? (
+        <ReviewForm />
+      ) : (
+        <section className="pane" aria-label="Investigation">
+          <Outcome />
+          <FailureNote failure={opened.error} />
+          {draft && selected && <Notebook key={selected} name={selected} draft={draft} />}
+        </section>
+      )}
     </>
   );
 }
 
-function Opened({ name }: { name: string }): ReactElement {
-  const { data, error } = useRead("investigation", { name }, { follows: [] });
+function Outcome(): ReactElement | null {
+  const { removed, notes = [], failure } = useShared(outcome);
+  if (!removed && !failure && notes.length === 0) return null;
   return (
-    <section className="pane" aria-label="Investigation">
-      {data ? <Notebook name={name} draft={draftOf(data)} /> : <FailureNote failure={error} />}
-    </section>
+    <div className={failure ? "failure row" : "caution row"} role="alert">
+      <span className="grow">
+        {failure?.message ?? (removed ? `${removed}.md was deleted.` : notes.join("\n"))}
+      </span>
+      {removed && (
+        <Button onClick={() => void showAfter(() => call("restore_investigation", { name: removed }))}>
+          Restore it
+        </Button>
+      )}
+      <IconButton icon={X} label="Dismiss" onClick={() => outcome.set({})} />
+    </div>
   );
 }

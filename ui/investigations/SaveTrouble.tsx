@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
-import type { Failure } from "../api/types";
+import { useAction } from "../api/hooks";
+import type { Failure, Investigation } from "../api/types";
 import { Button } from "../controls/Button";
 import { go } from "../shell/route";
 import type { Draft } from "./draft";
@@ -23,6 +24,25 @@ export function SaveTrouble({ draft, failure }: { draft: Draft; failure: Failure
       ) : (
         <Button onClick={() => void draft.save().then(() => draft.reload())}>Try again</Button>
       )}
+    </div>
+  );
+}
+
+export function Recovered({ draft, edits }: { draft: Draft; edits: Investigation }): ReactElement {
+  const adding = useAction("add_investigation", ({ name }) => {
+    void draft.dropRecovered();
+    go({ place: "investigations", item: name });
+  });
+  const investigation = { ...edits, title: `${edits.title} (recovered)` };
+  return (
+    <div className="caution row" role="alert">
+      <span className="grow">
+        {adding.error?.message ?? "Some edits could not be saved before the window last closed"}.
+      </span>
+      <Button onClick={() => void draft.dropRecovered()}>Discard them</Button>
+      <Button primary onClick={() => adding.mutate({ investigation })}>
+        Open them as a copy
+      </Button>
     </div>
   );
 }

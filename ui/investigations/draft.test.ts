@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Draft } from "./draft";
+import { Draft, keyed } from "./draft";
 
 function opened() {
   const file = { revision: "0", investigation: { title: "first", cells: [] } };
@@ -12,6 +12,7 @@ function opened() {
       if (expected !== null && expected !== file.revision) throw { kind: "conflict" };
       return put(investigation);
     },
+    discard: async () => {},
   };
   return { file, draft: new Draft({ ...file }, disk), editElsewhere: (title) => put({ title, cells: [] }) };
 }
@@ -45,4 +46,19 @@ test("when both sides changed, neither is lost until the user chooses", async ()
   expect(draft.state.get().failure.kind).toBe("conflict");
   await draft.save({ overwrite: true });
   expect([file.investigation.title, draft.state.get().failure]).toEqual(["mine", null]);
+});
+
+test("undo brings back a cell and keeps what was typed since, and redo loses nothing either", () => {
+  const { draft } = opened();
+  const [first, second] = ["first", "second"].map((text) => keyed({ kind: "prose", text }));
+  const texts = () => draft.investigation.cells.map(({ text }) => text);
+  draft.splice("add", 0, 0, first, second);
+  draft.splice("delete", 0, 1);
+  draft.editCell(second.key, (cell) => ({ ...cell, text: "edited" }));
+  draft.undo();
+  expect(texts()).toEqual(["first", "edited"]);
+  draft.undo();
+  expect(texts()).toEqual([]);
+  draft.redo();
+  expect(texts()).toEqual(["first", "edited"]);
 });

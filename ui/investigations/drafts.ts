@@ -1,4 +1,5 @@
 import { call } from "../api/client";
+import { cache } from "../api/hooks";
 import type { OpenInvestigation } from "../api/types";
 import { Draft } from "./draft";
 
@@ -12,9 +13,23 @@ export function draftOf(opened: OpenInvestigation): Draft {
     new Draft(opened, {
       read: () => call("investigation", { name }),
       write: (investigation, expected) => call("save_investigation", { name, investigation, expected }),
+      discard: () => call("discard_unsaved", { name }),
     });
   drafts.set(name, draft);
   return draft;
+}
+
+/** For a file that has gone, or has another name. */
+export function forgetDraft(name: string): void {
+  drafts.delete(name);
+  cache.removeQueries({ queryKey: ["investigation", { name }] });
+}
+
+/** Throws where the file cannot be brought up to date. */
+export async function saved(draft: Draft): Promise<void> {
+  await draft.save();
+  const { failure } = draft.state.get();
+  if (failure) throw failure;
 }
 
 /** Writes the draft to a new file, gives that file's name, and lets the draft follow the disk again. */

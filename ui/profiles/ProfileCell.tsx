@@ -7,9 +7,12 @@ import { ProfileView } from "./ProfileView";
 
 const selection = (side: string): Selection => (side.includes(",") ? side.split(",") : side);
 
-export function ProfileCell({ cell, onChange }: CellProps<"profile">): ReactElement {
-  const [sides] = useSettled({ base: selection(cell.base.trim()), new: selection(cell.new.trim()) });
-  const shared = { size: 20, placeholder: "label, commit or run" };
+export function ProfileCell({ cell, resolved, onChange }: CellProps<"profile">): ReactElement {
+  const [sides] = useSettled({
+    base: selection(resolved?.base.trim() ?? ""),
+    new: selection(resolved?.new.trim() ?? ""),
+  });
+  const shared = { size: 20, placeholder: "label, commit, run or @name" };
   return (
     <section className="card" aria-label="Profile">
       <div className="card-head">

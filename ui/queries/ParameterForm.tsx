@@ -1,11 +1,15 @@
+import "./queries.css";
 import type { ReactElement } from "react";
 import type { Ask, Parameter } from "../api/types";
 import { Choice } from "../controls/Choice";
-import { setParameter } from "./opening";
 
-type Props = { parameters: Parameter[]; given: Ask["parameters"] };
+type Props = {
+  parameters: Parameter[];
+  given: Ask["parameters"];
+  onChange: (name: string, value: string) => void;
+};
 
-export function ParameterForm({ parameters, given }: Props): ReactElement | null {
+export function ParameterForm({ parameters, given, onChange }: Props): ReactElement | null {
   if (parameters.length === 0) return null;
   return (
     <div className="parameters">
@@ -29,7 +33,7 @@ export function ParameterForm({ parameters, given }: Props): ReactElement | null
                 label={name}
                 value={value}
                 options={[...new Set([value, ...options])].sort().map((option) => [option, option])}
-                onChange={(next) => setParameter(name, next)}
+                onChange={(next) => onChange(name, next)}
               />
             ) : (
               <input
@@ -38,7 +42,7 @@ export function ParameterForm({ parameters, given }: Props): ReactElement | null
                 spellCheck={false}
                 placeholder={usual === null ? "required" : usual === "" ? "" : hint}
                 value={value}
-                onChange={(event) => setParameter(name, event.target.value)}
+                onChange={(event) => onChange(name, event.target.value)}
               />
             )}
           </div>

@@ -6,7 +6,7 @@ import { FailureNote } from "../controls/FailureNote";
 import { Result } from "../sql/Result";
 import { type Mark, SqlEditor } from "../sql/SqlEditor";
 import { ENGINES } from "./Library";
-import { type Form, form, openQuery } from "./opening";
+import { type Form, form, openQuery, setParameter } from "./opening";
 import { ParameterForm } from "./ParameterForm";
 import { Remarks } from "./Remarks";
 import { RunBar } from "./RunBar";
@@ -78,7 +78,11 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
               <p className="muted">{query.description}</p>
             </header>
           )}
-          <ParameterForm parameters={query?.parameters ?? []} given={ask.parameters} />
+          <ParameterForm
+            onChange={setParameter}
+            parameters={query?.parameters ?? []}
+            given={ask.parameters}
+          />
           <div className="card">
             <div className="card-head">
               <h2>{question.kind === "saved" ? "Final SQL" : "SQL"}</h2>

@@ -8,6 +8,7 @@ import { Choice } from "../controls/Choice";
 import { CopyButton } from "../controls/CopyButton";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
+import { Field } from "../controls/Field";
 import { age, capitalised } from "../controls/words";
 import { Listing } from "../data/Listing";
 import { FindingCard } from "../findings/FindingCard";
@@ -23,19 +24,31 @@ const GROUPS: [RowGroup, string][] = [
 ];
 
 /** It shows the review as it was last made, and asks the dashboard only at a click. */
-export function ReviewCell({ cell: { pr, options } }: CellProps<"review">): ReactElement {
-  const { data, error } = useRead("stored_review", { pr, options });
+export function ReviewCell({ cell, resolved, onChange }: CellProps<"review">): ReactElement {
+  const [pr, options] = [Number(resolved?.pr), cell.options.filter((word) => !word.startsWith("pin="))];
+  const isNamed = /^\d+$/.test(resolved?.pr ?? "");
+  const stored = useRead("stored_review", { pr, options }, { enabled: isNamed });
+  const [data, error] = [isNamed ? stored.data : undefined, stored.error];
   const fetching = useAction("review_again");
   const isSimulated = data?.findings.some(({ tags }) => tags.data === "simulated");
   const again = (artifacts: boolean) => ({
-    disabled: fetching.isPending,
+    disabled: fetching.isPending || !isNamed,
     onClick: () => fetching.mutate({ pr, options, artifacts }),
   });
   return (
     <div className="card">
       <div className="card-head">
-        <h2 className="clip">{data?.review.title ?? `PR ${pr}`}</h2>
+        <h2 className="clip">{data?.review.title ?? "Review"}</h2>
         <span className="muted clip grow">{data && age(data.review.made_at)}</span>
+        {!isSimulated && (
+          <Field
+            label="PR"
+            size={6}
+            placeholder="number"
+            value={cell.pr}
+            onChange={(text) => onChange({ ...cell, pr: text.replace(/[^\w@]/g, "") })}
+          />
+        )}
         {data && (
           <CopyButton text={() => call("review_markdown", { pr, options })}>Copy the comment</CopyButton>
         )}
@@ -43,12 +56,13 @@ export function ReviewCell({ cell: { pr, options } }: CellProps<"review">): Reac
         {!isSimulated && <Button {...again(true)}>With artifacts</Button>}
       </div>
       <FailureNote failure={fetching.error ?? error} />
-      {data && <Body {...data} />}
+      {data && <ReviewBody {...data} />}
+      {!isNamed && <p className="card-body muted">Give the number of a pull request.</p>}
     </div>
   );
 }
 
-function Body({ review, findings }: Reviewed): ReactElement {
+export function ReviewBody({ review, findings }: Reviewed): ReactElement {
   const [chosen, setChosen] = useState<string>();
   const [picture, setPicture] = useState("");
   const position = Math.max(

@@ -32,7 +32,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
   const scan = useAction("scan", ({ findings }) => show({ place: "findings", item: findings[0]?.id }));
   const queries = useRead("queries", {}, { follows: ["files_stamp"] }).data ?? [];
   const findings = useRead("findings", {}).data ?? [];
-  const investigations = useRead("investigations", {}, { follows: ["files_stamp"] }).data ?? [];
+  const investigations = useRead("investigations", { search: "" }, { follows: ["files_stamp"] }).data ?? [];
 
   const groups: Record<string, Entry[]> = {
     Places: PLACES.map((place) => ({

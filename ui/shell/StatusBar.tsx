@@ -3,6 +3,7 @@ import { cancel, jobs } from "../api/client";
 import { useAction, useRead, useStatus } from "../api/hooks";
 import { useShared } from "../api/shared";
 import { go } from "./route";
+import { Workspaces } from "./Workspaces";
 
 const MOST_JOBS = 3;
 
@@ -13,7 +14,7 @@ export function StatusBar({ onSearch }: { onSearch: () => void }): ReactElement 
   const switching = useAction("switch_offline");
   return (
     <footer className="status-bar">
-      <span title={status?.path}>{status?.name}</span>
+      <Workspaces />
       <button
         type="button"
         role="switch"

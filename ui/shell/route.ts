@@ -22,3 +22,9 @@ export function go({ place, item: given }: Route): void {
   if (place !== "investigations" || wasGiven) isAskingForReview.set(false);
   route.set({ place, item });
 }
+
+/** For an item that is gone. */
+export function forgetItem(place: Route["place"]): void {
+  lastItems.delete(place);
+  go({ place });
+}

@@ -1,5 +1,6 @@
 import "./sql.css";
-import type { ReactElement, ReactNode } from "react";
+import { type ReactElement, type ReactNode, useState } from "react";
+import { Resizer } from "./Resizer";
 import { ROW_HEIGHT, type RowWindow } from "./rowWindow";
 
 export type GridColumn = { name: string; width: number; isNumber?: boolean };
@@ -10,9 +11,24 @@ type Props = {
   total: number;
   window: RowWindow;
   cells: (row: number) => ReactNode[];
+  /** The sorted column, and whether its largest comes first. */
+  sort?: [string, boolean] | null;
+  onSort?: (column: string) => void;
+  /** A few lines under each name. */
+  summaries?: string[];
 };
 
-export function Grid({ label, columns, total, window, cells }: Props): ReactElement {
+const SUMMARY_HEIGHT = 52;
+
+export function Grid(props: Props): ReactElement {
+  const { label, total, window, cells, sort, onSort, summaries } = props;
+  const [widths, setWidths] = useState(new Map<string, number>());
+  const columns = props.columns.map((column) => ({
+    ...column,
+    width: widths.get(column.name) ?? Math.max(column.width, summaries ? 150 : 0),
+  }));
+  const order = (name: string): "ascending" | "descending" | undefined =>
+    sort?.[0] !== name ? undefined : sort[1] ? "descending" : "ascending";
   const rows = Array.from({ length: window.end - window.first }, (_, index) => window.first + index);
   const width = columns.reduce((sum, column) => sum + column.width, 0);
   const alignment = (column: GridColumn): string | undefined => (column.isNumber ? "number" : undefined);
@@ -22,7 +38,7 @@ export function Grid({ label, columns, total, window, cells }: Props): ReactElem
       aria-label={label}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls only what has the focus
       tabIndex={0}
-      style={{ height: (rows.length + 1) * ROW_HEIGHT }}
+      style={{ height: (rows.length + 1) * ROW_HEIGHT + (summaries ? SUMMARY_HEIGHT : 0) }}
       onScroll={window.onScroll}
     >
       <table aria-rowcount={total + 1} style={{ minWidth: width }}>
@@ -34,12 +50,42 @@ export function Grid({ label, columns, total, window, cells }: Props): ReactElem
                 className={alignment(column)}
                 style={{ width: column.width }}
                 title={column.name}
+                aria-sort={order(column.name)}
               >
-                {column.name}
+                {onSort ? (
+                  <button
+                    type="button"
+                    aria-label={`Sort by ${column.name}`}
+                    onClick={() => onSort(column.name)}
+                  >
+                    {column.name}
+                  </button>
+                ) : (
+                  column.name
+                )}
+                <Resizer
+                  {...column}
+                  onResize={(width) => setWidths(new Map(widths).set(column.name, width))}
+                />
               </th>
             ))}
             <td className="rest" />
           </tr>
+          {summaries && (
+            <tr className="summaries">
+              {columns.map((column, index) => (
+                <td
+                  key={column.name}
+                  className={alignment(column)}
+                  style={{ height: SUMMARY_HEIGHT }}
+                  title={summaries[index]}
+                >
+                  {summaries[index]}
+                </td>
+              ))}
+              <td className="rest" />
+            </tr>
+          )}
         </thead>
         <tbody>
           {rows.map((row) => {

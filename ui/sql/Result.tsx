@@ -1,49 +1,66 @@
-import type { ReactElement, ReactNode } from "react";
-import { openLink } from "../api/client";
+import { type ReactElement, useState } from "react";
+import { call } from "../api/client";
 import { useRead } from "../api/hooks";
-import type { Answer } from "../api/types";
+import type { Answer, Arrangement } from "../api/types";
 import { Button } from "../controls/Button";
+import { CopyButton } from "../controls/CopyButton";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
+import { Menu } from "../controls/Menu";
+import { useSettled } from "../controls/settled";
 import { count, minute } from "../controls/words";
 import { openQuery } from "../queries/opening";
-import { Grid } from "./Grid";
-import { useRowWindow } from "./rowWindow";
-
-const PAGE = 200;
+import { Rows } from "./Rows";
 
 type Props = { answer: Answer; name: string; visibleRows: number; isStale: boolean };
 
+/** What is copied and exported is what shows: sorted and filtered. */
 export function Result({ answer, name, visibleRows, isStale }: Props): ReactElement {
-  const { result, columns, rows: total } = answer;
-  const window = useRowWindow(total, visibleRows);
-  // Pages overlap, so that one always covers the window.
-  const start = Math.floor(window.first / PAGE) * PAGE;
-  const pageAt = (from: number) => ({ result, rows: { start: from, end: from + PAGE + visibleRows } });
-  const top = useRead("page", pageAt(0), { follows: [] });
-  const page = useRead("page", pageAt(start), { follows: [] });
-  const loaded = page.isPlaceholderData ? undefined : page.data;
+  const [sort, setSort] = useState<Arrangement["sort"]>(null);
+  const [typed, setTyped] = useState("");
+  const [showsSummaries, setShowsSummaries] = useState(false);
+  const [filter] = useSettled(typed.trim());
+  const isArranged = sort !== null || filter !== "";
+  const arranged = useRead(
+    "arrange",
+    { result: answer.result, arrangement: { sort, filter } },
+    { follows: [], enabled: isArranged },
+  );
+  const shown = (isArranged && arranged.data) || answer;
+  const { result } = shown;
+  const summaries = useRead("summaries", { result }, { follows: [], enabled: showsSummaries });
+  const part = shown.rows === answer.rows ? "" : `${shown.rows.toLocaleString("en")} of `;
 
-  const sized = columns.map(({ name, kind }, index) => {
-    const longest = Math.max(name.length, 4, ...(top.data ?? []).map((row) => row[index]?.length ?? 0));
-    return { name, isNumber: kind === "number", width: 26 + 8 * Math.min(longest, 70) };
-  });
   return (
     <div className={isStale ? "result stale" : "result"}>
-      <Grid
+      <Rows
+        answer={shown}
         label={`Result of ${name}`}
-        columns={sized}
-        total={total}
-        window={window}
-        cells={(row) => loaded?.[row - start]?.map(shown) ?? []}
+        visibleRows={visibleRows}
+        sort={sort}
+        onSort={(column) => setSort(sort?.[0] !== column ? [column, false] : sort[1] ? null : [column, true])}
+        summaries={showsSummaries ? (summaries.data ?? []) : undefined}
       />
-      <FailureNote failure={page.error} />
+      <FailureNote failure={arranged.error ?? summaries.error} />
       {answer.notes.length > 0 && <p className="caution">{answer.notes.join("\n")}</p>}
       <div className="card-foot">
-        <span className="muted grow">
-          {count(total, "row")} · {answer.origin} · {minute(answer.ran_at)} UTC
+        <span className="muted grow origin">
+          {part}
+          {count(answer.rows, "row")} · {answer.origin} · {minute(answer.ran_at)} UTC
         </span>
         {isStale && <span className="badge">Edited since it ran</span>}
+        {answer.rows > 1 && (
+          <input
+            className="input"
+            aria-label="Filter the rows"
+            placeholder="Filter"
+            title="Words that a row must have, or a comparison such as seconds > 2"
+            size={10}
+            spellCheck={false}
+            value={typed}
+            onChange={({ target }) => setTyped(target.value)}
+          />
+        )}
         {answer.table && (
           <Button
             title={answer.table}
@@ -52,18 +69,22 @@ export function Result({ answer, name, visibleRows, isStale }: Props): ReactElem
             Query this result
           </Button>
         )}
-        <ExportButton what={{ kind: "result", result, name }}>Export CSV</ExportButton>
+        <ExportButton what={{ kind: "result", result, name, as_parquet: false }}>Export CSV</ExportButton>
+        <Menu label="Table" opens="up">
+          <Button onClick={() => setShowsSummaries(!showsSummaries)}>
+            {showsSummaries ? "Hide the summaries" : "Sum up the columns"}
+          </Button>
+          <CopyButton text={() => call("copy_result", { result, as_markdown: false })}>
+            Copy as TSV
+          </CopyButton>
+          <CopyButton text={() => call("copy_result", { result, as_markdown: true })}>
+            Copy as Markdown
+          </CopyButton>
+          <ExportButton what={{ kind: "result", result, name, as_parquet: true }}>
+            Export Parquet
+          </ExportButton>
+        </Menu>
       </div>
     </div>
-  );
-}
-
-function shown(value: string | null): ReactNode {
-  if (value === null) return <span className="null">NULL</span>;
-  if (!/^https?:\/\/\S+$/.test(value)) return <span title={value.slice(0, 2000)}>{value.slice(0, 300)}</span>;
-  return (
-    <button type="button" className="link" title={value} onClick={() => void openLink(value)}>
-      {value}
-    </button>
   );
 }

@@ -8,6 +8,7 @@ import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { type ReactElement, useEffect, useRef } from "react";
 import { useRead } from "../api/hooks";
+import { completing } from "./completion";
 
 /** Something to underline. The position counts code points, as Rust does. */
 export type Mark = { position: number | null; message: string; isMild?: boolean };
@@ -19,6 +20,8 @@ type Props = {
   /** Without it, the text cannot be edited. */
   onChange?: (value: string) => void;
   onRun: (movesOn: boolean) => void;
+  /** More to complete than the store's views: each name, with its columns. */
+  tables?: Record<string, string[]>;
 };
 
 const colours = HighlightStyle.define([
@@ -79,14 +82,15 @@ export function SqlEditor(props: Props): ReactElement {
       view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: value } });
   }, [value]);
 
-  useEffect(() => {
-    const schema = Object.fromEntries(
+  const schemaKey = JSON.stringify({
+    ...Object.fromEntries(
       (views ?? []).map(({ name, columns }) => [name, columns.map(([column]) => column)]),
-    );
-    editor.current?.dispatch({
-      effects: language.reconfigure(sql({ dialect: PostgreSQL, schema, upperCaseKeywords: true })),
-    });
-  }, [views]);
+    ),
+    ...props.tables,
+  });
+  useEffect(() => {
+    editor.current?.dispatch({ effects: language.reconfigure(completing(JSON.parse(schemaKey))) });
+  }, [schemaKey]);
 
   const marksKey = JSON.stringify(marks);
   useEffect(() => {

@@ -13,7 +13,7 @@ const HEIGHT = 96;
 const WORDS = { pass: "passed", fail: "failed", flake: "flaked", skip: "skipped" };
 const SIGNS = { pass: "", fail: "×", flake: "~", skip: "" };
 
-type Props = { trend: TestTrend; onBy: (key: string) => void };
+type Props = { trend: TestTrend; onBy?: (key: string) => void };
 
 export function TestHistory({ trend, onBy }: Props): ReactElement {
   const [picked, setPicked] = useState<RunLink | null>(null);
@@ -25,12 +25,16 @@ export function TestHistory({ trend, onBy }: Props): ReactElement {
       <PassRates days={trend.days} />
       <div className="card-foot">
         <span className="muted">Runs by</span>
-        <Choice
-          label="Rows"
-          value={by}
-          options={[...new Set([by, ...choices])].map((key) => [key, key])}
-          onChange={onBy}
-        />
+        {onBy ? (
+          <Choice
+            label="Rows"
+            value={by}
+            options={[...new Set([by, ...choices])].map((key) => [key, key])}
+            onChange={onBy}
+          />
+        ) : (
+          by
+        )}
         <span className="muted grow">oldest to newest; × failed, ~ flaked</span>
         <ExportButton what={{ kind: "trend", of: trend.of }}>Export SVG</ExportButton>
       </div>

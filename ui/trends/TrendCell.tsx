@@ -7,12 +7,12 @@ import type { CellProps } from "../investigations/cellProps";
 import { keyOf, SeriesList } from "./SeriesList";
 import { TrendView } from "./TrendView";
 
-export function TrendCell({ cell, onChange }: CellProps<"trend">): ReactElement {
-  const { of } = cell;
+export function TrendCell({ cell, resolved, onChange }: CellProps<"trend">): ReactElement {
+  const { of } = resolved ?? cell;
   const [isChanging, setChanging] = useState(false);
   const [typed, setTyped] = useState("");
   const [search] = useSettled(typed);
-  const isPicking = isChanging || of.subject === "";
+  const isPicking = isChanging || cell.of.subject === "";
   const entries = useRead("series", { search }, { enabled: isPicking }).data;
   return (
     <section className="card" aria-label="Trend">
@@ -45,8 +45,10 @@ export function TrendCell({ cell, onChange }: CellProps<"trend">): ReactElement 
             }}
           />
         </div>
-      ) : (
+      ) : resolved?.of.subject ? (
         <TrendView key={keyOf(of)} of={of} />
+      ) : (
+        <p className="card-body muted">Give its parameter a value, at the top.</p>
       )}
     </section>
   );

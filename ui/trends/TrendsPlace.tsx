@@ -57,7 +57,11 @@ export function TrendsPlace({ item }: { item?: string }): ReactElement {
             <Button
               onClick={() =>
                 create.mutate({
-                  investigation: { title: entry.title, cells: [{ kind: "trend", of, options: [] }] },
+                  investigation: {
+                    title: entry.title,
+                    parameters: [],
+                    cells: [{ kind: "trend", of, options: [] }],
+                  },
                 })
               }
             >

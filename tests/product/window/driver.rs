@@ -23,6 +23,10 @@ use crate::{
 
 /// WebDriver's characters for keys. A modifier stays down for the rest of the text.
 pub const CONTROL: &str = "\u{e009}";
+pub const ALT: &str = "\u{e00a}";
+pub const ESCAPE: &str = "\u{e00c}";
+pub const RIGHT: &str = "\u{e014}";
+pub const UP: &str = "\u{e013}";
 pub const ENTER: &str = "\u{e007}";
 
 pub struct Window {
@@ -39,7 +43,8 @@ impl Window {
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
         let mut x = Command::new("Xvfb");
-        x.args(["-displayfd", "1", "-screen", "0", "1400x860x24", "-nolisten", "tcp"]);
+        let size = env::var("DRIFTBOOK_SCREEN").unwrap_or("1400x860".into());
+        x.args(["-displayfd", "1", "-screen", "0", &format!("{size}x24"), "-nolisten", "tcp"]);
         let mut x = Stopped(
             x.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb: run ./x setup"),
         );
@@ -64,6 +69,13 @@ impl Window {
         let mut builder = ClientBuilder::new(HttpConnector::new());
         let client = runtime
             .block_on(builder.capabilities(capabilities).connect(&format!("http://{address}")))
+            .unwrap();
+        let (width, height) = size.split_once('x').unwrap();
+        Command::new("xdotool")
+            .env("DISPLAY", &display)
+            .args(["search", "--sync", "--onlyvisible", "--name", "^Driftbook$"])
+            .args(["windowsize", width, height, "windowmove", "0", "0"])
+            .status()
             .unwrap();
         Self { client, runtime, display, _programs: [driver, x], _turn: turn }
     }

@@ -1,5 +1,6 @@
 mod driver;
 mod history;
+mod notebook;
 mod profiles;
 mod queries;
 mod review;

@@ -86,7 +86,8 @@ impl Cell {
                 options,
             },
             "query" => {
-                let query = lines.next().unwrap_or_default().trim().into();
+                let first = lines.next().unwrap_or_default();
+                let query = first.strip_prefix("query:").unwrap_or(first).trim().into();
                 Self::Query {
                     name: take(&mut options, "name"),
                     query,

@@ -199,15 +199,36 @@ impl<'a> Reading<'a> {
         Ok(ask)
     }
 
-    /// The same for the same cell and parameters, whatever its name, its pin and its place.
+    /// The values of the parameters that the question's SQL names.
+    fn values_for(&self, question: &Question) -> Vec<(&str, &Option<String>)> {
+        let sql = self
+            .workbench
+            .whole_query(question)
+            .map(|query| query.sql.to_lowercase())
+            .unwrap_or_default();
+        let uses = SqlText::new(&sql, Engine::Local).parameter_uses();
+        let used = self
+            .parameters
+            .iter()
+            .filter(|own| uses.iter().any(|(name, _)| *name == own.name.to_lowercase()));
+        used.map(|own| (own.name.as_str(), &own.default)).collect()
+    }
+
+    /// The same for the same cell and parameters, whatever its name, its pin, its place and the workspace's sources.
     pub fn question(&self, index: usize) -> String {
-        let asked = match self.ask(index) {
-            Ok(Ask { question, parameters, .. }) => serde_json::json!([question, parameters]),
-            Err(_) => serde_json::json!(
-                self.resolved(index)
-                    .unwrap_or_else(|_| self.cells[index].clone())
-                    .with_option("pin", None)
-            ),
+        let asked = match self.resolved(index).unwrap_or_else(|_| self.cells[index].clone()) {
+            Cell::Sql { sql, .. } => serde_json::json!([
+                sql.trim(),
+                self.values_for(&Question::Text { sql: sql.clone() })
+            ]),
+            Cell::Query { query, parameters, .. } => {
+                serde_json::json!([
+                    query,
+                    parameters,
+                    self.values_for(&Question::Saved { name: query.clone() })
+                ])
+            }
+            cell => serde_json::json!(cell.with_option("pin", None)),
         };
         Digest::of("question").and(asked.to_string()).id()
     }

@@ -281,10 +281,22 @@ impl Workbench {
         Ok(Reviewed { findings, review, investigation: investigation_name(request) })
     }
 
-    /// The review that a cell names, as it was last made. It sends nothing.
+    /// The review that a cell names, as it was last made, from any source if it names none. It sends nothing.
     pub fn stored_review(&self, pr: &u64, options: &[String], work: &Work) -> Result<Reviewed> {
         let request = ReviewRequest::of_cell(*pr, options);
-        let stored = self.store().read(work)?.records("review", Some(&request.key()))?.pop();
+        let session = self.store().read(work)?;
+        let mut stored: Option<(_, Review)> =
+            session.records("review", Some(&request.key()))?.pop();
+        if stored.is_none() && request.source.is_none() {
+            let is_it = |key: &str| {
+                key.split_whitespace()
+                    .filter(|word| !word.starts_with("source="))
+                    .eq(request.key().split_whitespace())
+            };
+            let all = session.records::<Review>("review", None)?.into_iter();
+            stored = all.filter(|(key, _)| is_it(key)).max_by_key(|(_, review)| review.made_at);
+        }
+        drop(session);
         let (_, review) = stored.ok_or_else(|| {
             Error::input(format!("the review of PR {pr} is not in this store"))
                 .help(format!("make it with `driftbook review {pr}`"))

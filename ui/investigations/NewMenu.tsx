@@ -1,0 +1,38 @@
+import type { ReactElement } from "react";
+import { call, pick } from "../api/client";
+import type { Template } from "../api/types";
+import { Button } from "../controls/Button";
+import { Menu } from "../controls/Menu";
+import { showAfter, unpackAll } from "./files";
+
+const TEMPLATES: [Template, string][] = [
+  ["pr_review", "PR review"],
+  ["test_failure", "Test failure"],
+  ["profile_regression", "Profile regression"],
+  ["weekly_ci_health", "Weekly CI health"],
+];
+
+export function NewMenu({ isPrimary }: { isPrimary?: boolean }): ReactElement {
+  const start = (template: Template) => call("start_from", { template, title: null, parameters: [] });
+  return (
+    <>
+      <Button
+        primary={isPrimary}
+        aria-label="New investigation"
+        onClick={() => void showAfter(() => call("new_investigation", { title: null, findings: [] }))}
+      >
+        {isPrimary ? "New investigation" : "New"}
+      </Button>
+      <Menu label="Start from" opens="down right">
+        <h3 className="muted">A template</h3>
+        {TEMPLATES.map(([template, words]) => (
+          <Button key={template} onClick={() => void showAfter(() => start(template))}>
+            {words}
+          </Button>
+        ))}
+        <h3 className="muted">Someone's investigation</h3>
+        <Button onClick={() => void pick(false).then(unpackAll)}>Open a bundle…</Button>
+      </Menu>
+    </>
+  );
+}

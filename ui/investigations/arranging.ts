@@ -1,0 +1,115 @@
+import type { KeyboardEvent } from "react";
+import type { Cell } from "../api/types";
+import { freeName, nameOf } from "./cellOptions";
+import { type Draft, keyed } from "./draft";
+
+export const CELL_KINDS: [Cell["kind"], string][] = [
+  ["prose", "Prose"],
+  ["sql", "SQL"],
+  ["query", "Saved query"],
+  ["chart", "Chart"],
+  ["findings", "Findings"],
+  ["trend", "Trend"],
+  ["profile", "Profile"],
+  ["review", "Review"],
+];
+
+/** With `toType`, the focus goes into its editor. */
+export function focusCell(key: number | undefined, toType = false): void {
+  setTimeout(() => {
+    const cell = document.querySelector<HTMLElement>(`[data-cell="${key}"]`);
+    ((toType && cell?.querySelector<HTMLElement>(".cm-content, textarea")) || cell)?.focus();
+  });
+}
+
+/** A new chart draws the nearest table above it. */
+function blank(kind: Cell["kind"], cells: Cell[], at: number): Cell {
+  const [options, name] = [[], freeName(kind === "sql" ? "result" : "answer", cells)];
+  const of = cells.slice(0, at).map(nameOf).findLast(Boolean) ?? "";
+  const blanks: Record<Cell["kind"], Cell> = {
+    prose: { kind: "prose", text: "" },
+    sql: { kind: "sql", name, sql: "", options },
+    query: { kind: "query", name, query: "", parameters: [], options },
+    chart: { kind: "chart", spec: { of, mark: null, x: null, y: null, by: null }, options },
+    findings: { kind: "findings", findings: [], options },
+    trend: { kind: "trend", of: { signal: "benchmark", subject: "", metric: null, place: {} }, options },
+    profile: { kind: "profile", base: "", new: "", options },
+    review: { kind: "review", pr: "", options },
+  };
+  return blanks[kind];
+}
+
+export function addCell(draft: Draft, kind: Cell["kind"], at: number): void {
+  const added = keyed(blank(kind, draft.investigation.cells, at));
+  draft.splice("add", at, 0, added);
+  focusCell(added.key, true);
+}
+
+export function moveCell(draft: Draft, at: number, by: -1 | 1): void {
+  const { cells } = draft.state.get();
+  const first = Math.min(at, at + by);
+  if (!cells[at + by]) return;
+  draft.splice("move", first, 2, ...cells.slice(first, first + 2).reverse());
+  focusCell(cells[at]?.key);
+}
+
+export function duplicateCell(draft: Draft, at: number): void {
+  const { cells } = draft.investigation;
+  const cell = cells[at];
+  if (!cell) return;
+  const copy = keyed("name" in cell && cell.name ? { ...cell, name: freeName(cell.name, cells) } : cell);
+  draft.splice("duplicate", at + 1, 0, copy);
+  focusCell(copy.key);
+}
+
+export function deleteCell(draft: Draft, at: number): void {
+  const { cells } = draft.state.get();
+  draft.splice("delete", at, 1);
+  focusCell((cells[at + 1] ?? cells[at - 1])?.key);
+}
+
+/** Letters act on a cell that has the focus itself. Esc leads there from its editor, and Enter back. */
+export function onCellKey(event: KeyboardEvent<HTMLElement>, draft: Draft, at: number): void {
+  const { cells } = draft.state.get();
+  const [own, frame] = [cells[at], event.currentTarget];
+  if (event.target !== frame) {
+    if (event.key === "Escape" && !event.defaultPrevented) frame.focus();
+    return;
+  }
+  const step = (by: number) => () => focusCell(cells[at + by]?.key);
+  const run = (): void => frame.querySelector<HTMLElement>("[data-run]")?.click();
+  const travel = (act: () => void) => (): void => {
+    act();
+    const now = draft.state.get().cells;
+    focusCell((now[at] ?? now.at(-1))?.key);
+  };
+  const actions: Record<string, () => void> = {
+    j: step(1),
+    k: step(-1),
+    ArrowDown: step(1),
+    ArrowUp: step(-1),
+    "Alt+ArrowDown": () => moveCell(draft, at, 1),
+    "Alt+ArrowUp": () => moveCell(draft, at, -1),
+    a: () => addCell(draft, "sql", at),
+    b: () => addCell(draft, "sql", at + 1),
+    m: () => addCell(draft, "prose", at + 1),
+    d: () => duplicateCell(draft, at),
+    x: () => deleteCell(draft, at),
+    c: () => draft.view(own?.key, { isCollapsed: !own?.isCollapsed }),
+    z: travel(() => draft.undo()),
+    "Ctrl+z": travel(() => draft.undo()),
+    Z: travel(() => draft.redo()),
+    "Ctrl+Z": travel(() => draft.redo()),
+    "Ctrl+Enter": run,
+    Enter: () => {
+      if (event.shiftKey) run();
+      else frame.querySelector<HTMLElement>(".prose > .button, .collapsed")?.click();
+      focusCell(cells[event.shiftKey ? at + 1 : at]?.key, !event.shiftKey);
+    },
+  };
+  const action =
+    actions[`${event.ctrlKey || event.metaKey ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${event.key}`];
+  if (!action) return;
+  event.preventDefault();
+  action();
+}

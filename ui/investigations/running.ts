@@ -1,0 +1,93 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useRef } from "react";
+import { call } from "../api/client";
+import { cache, useStatus } from "../api/hooks";
+import { Shared } from "../api/shared";
+import type { Cell, CellPlan, CellResult, Failure, Investigation } from "../api/types";
+import { useSettled } from "../controls/settled";
+import type { Content } from "./draft";
+
+/** A cell's place in the investigation as it was planned. */
+export type Planned = { investigation: Investigation; index: number; plan: CellPlan };
+
+export type Running = {
+  result: CellResult | undefined;
+  failure: Failure | null;
+  isBusy: boolean;
+  /** The result is for an earlier state of the cell, or there is none, since it was cancelled. */
+  isLeftOver: boolean;
+  rerun: () => void;
+  cancel: () => void;
+};
+
+/** The columns that each named cell last gave, for completion. */
+export const knownColumns = new Shared(new Map<string, string[]>());
+
+/** Without what is being typed: no prose, and each SQL cell as it was last run. */
+export function runnable({ parameters, cells }: Content): Investigation {
+  const asRun = (cell: Cell, ran: string | undefined): Cell =>
+    cell.kind === "prose"
+      ? { ...cell, text: "" }
+      : cell.kind === "sql"
+        ? { ...cell, sql: ran ?? cell.sql }
+        : cell;
+  return { title: "", parameters, cells: cells.map(({ cell, ran }) => asRun(cell, ran)) };
+}
+
+/** By each cell's key. A parameter counts once it has stopped changing. */
+export function usePlans(content: Content): Map<number, Planned> | undefined {
+  const [parameters] = useSettled(content.parameters);
+  const [investigation, keys] = [runnable({ ...content, parameters }), content.cells.map(({ key }) => key)];
+  const stamp = useStatus().data?.files_stamp;
+  return useQuery({
+    queryKey: ["plan_cells", investigation, keys, stamp],
+    queryFn: async ({ signal }) => {
+      const plans = await call("plan_cells", { investigation }, signal);
+      return new Map(plans.map((plan, index) => [keys[index] ?? 0, { investigation, index, plan }]));
+    },
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  }).data;
+}
+
+export function rerunCells(): Promise<void> {
+  return cache.invalidateQueries({ queryKey: ["run_cell"] });
+}
+
+/** It runs when the cell, what it reads or the store changes. That is free: a remote cell only shows its cache. */
+export function useRunning(planned: Planned | undefined, isWanted: boolean): Running {
+  const status = useStatus().data;
+  const isFresh = useRef(false);
+  const queryKey = ["run_cell", planned?.plan.key, status?.data_stamp, status?.ledger_stamp];
+  const enabled = isWanted && planned !== undefined;
+  const query = useQuery<CellResult | null, Failure>({
+    queryKey,
+    queryFn: async ({ signal }) => {
+      if (!planned) return null;
+      const [{ investigation, index }, is_fresh] = [planned, isFresh.current];
+      isFresh.current = false;
+      const result = await call("run_cell", { investigation, index, is_fresh }, signal);
+      const cell = investigation.cells[index];
+      if (result.shown.kind === "table" && cell && "name" in cell && cell.name) {
+        const columns = result.shown.answer.columns.map(({ name }) => name);
+        knownColumns.set(new Map(knownColumns.get()).set(cell.name, columns));
+      }
+      return result;
+    },
+    placeholderData: keepPreviousData,
+    enabled,
+  });
+  const rerun = async (): Promise<void> => {
+    isFresh.current = true;
+    const { data, isPlaceholderData, error } = await query.refetch();
+    if (data && !isPlaceholderData && !error) await rerunCells();
+  };
+  return {
+    result: (enabled && !query.error && query.data) || undefined,
+    failure: enabled ? query.error : null,
+    isBusy: query.isFetching,
+    isLeftOver: enabled && !query.isFetching && (query.isPlaceholderData || query.isPending),
+    rerun: () => void rerun(),
+    cancel: () => void cache.cancelQueries({ queryKey }),
+  };
+}
