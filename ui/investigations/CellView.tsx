@@ -95,6 +95,9 @@ export function CellView({ name, draft, own: { key, cell, isCollapsed }, at, pla
       tabIndex={0}
       onKeyDown={(event) => onCellKey(event, draft, at)}
     >
+      {!isCollapsed && result && planned && (result.is_pinned || showsOrigin) && (
+        <Provenance key={option(cell, "pin")} result={result} planned={planned} onUnpin={() => setPin("")} />
+      )}
       {isCollapsed ? (
         <button
           type="button"
@@ -109,9 +112,6 @@ export function CellView({ name, draft, own: { key, cell, isCollapsed }, at, pla
       )}
       <FailureNote failure={pinning.error} />
       {result && result.notes.length > 0 && <p className="caution">{result.notes.join("\n")}</p>}
-      {result && planned && (result.is_pinned || showsOrigin) && (
-        <Provenance key={option(cell, "pin")} result={result} planned={planned} onUnpin={() => setPin("")} />
-      )}
       <div className="cell-tools">
         {cell.kind !== "prose" && (
           <>

@@ -29,7 +29,7 @@ export function TableCell({ cell, draft, at, planned, running, onChange, onDone 
   const [isPricing, setPricing] = useState(false);
   const sources = useRead("sources", {}, { follows: ["files_stamp"] }).data ?? [];
   const { key, ran } = content.cells[at] ?? {};
-  const { result, failure, isBusy, isLeftOver } = running;
+  const { result, failure, isBusy, isCancelled, isLeftOver } = running;
   const on = option(cell, "on") ?? "";
   const source = planned?.plan.source ?? (on === "" || on === "local" ? null : on);
   const isEdited = cell.kind === "sql" && ran !== undefined && ran !== cell.sql;
@@ -50,7 +50,7 @@ export function TableCell({ cell, draft, at, planned, running, onChange, onDone 
   const reads = planned?.plan.reads ?? [];
 
   return (
-    <div className="card">
+    <div className={isLeftOver ? "card left-over" : "card"}>
       <div className="card-head">
         <input
           className="cell-name"
@@ -108,7 +108,7 @@ export function TableCell({ cell, draft, at, planned, running, onChange, onDone 
         </p>
       )}
       {!isWaiting && <FailureNote failure={failure} />}
-      {isLeftOver && <p className="card-foot muted">Cancelled.</p>}
+      {isCancelled && <p className="card-foot muted">Cancelled.</p>}
       {result?.stale && !result.is_pinned && <p className="caution">Stale. {result.stale}</p>}
       {result?.shown.kind === "table" && (
         <Result
@@ -116,7 +116,7 @@ export function TableCell({ cell, draft, at, planned, running, onChange, onDone 
           answer={result.shown.answer}
           name={cell.name ?? "result"}
           visibleRows={10}
-          isStale={isEdited || isLeftOver}
+          isStale={isEdited || isCancelled}
         />
       )}
     </div>

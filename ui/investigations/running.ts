@@ -14,7 +14,8 @@ export type Running = {
   result: CellResult | undefined;
   failure: Failure | null;
   isBusy: boolean;
-  /** The result is for an earlier state of the cell, or there is none, since it was cancelled. */
+  isCancelled: boolean;
+  /** The result is for an earlier state of the cell or the store. */
   isLeftOver: boolean;
   rerun: () => void;
   cancel: () => void;
@@ -86,7 +87,8 @@ export function useRunning(planned: Planned | undefined, isWanted: boolean): Run
     result: (enabled && !query.error && query.data) || undefined,
     failure: enabled ? query.error : null,
     isBusy: query.isFetching,
-    isLeftOver: enabled && !query.isFetching && (query.isPlaceholderData || query.isPending),
+    isLeftOver: query.isPlaceholderData,
+    isCancelled: enabled && !query.isFetching && (query.isPlaceholderData || query.isPending),
     rerun: () => void rerun(),
     cancel: () => void cache.cancelQueries({ queryKey }),
   };
