@@ -179,3 +179,55 @@ fn another_release_can_be_the_base() {
         .exits(2)
         .says("no run of tests has the base's tags");
 }
+
+/// Two platforms run daily. From day 33, `pay` fails on aws for a week, and `fresh` is there and always fails.
+fn import_platforms(workspace: &Workspace, days: std::ops::Range<u64>, flags: &str) {
+    for platform in ["aws", "gcp"] {
+        let folder = format!("{platform}{}", days.start);
+        for day in days.clone() {
+            let pay = ("pay", platform != "aws" || !(33..40).contains(&day));
+            let tests = [pay, ("browse", true), ("fresh", false)];
+            let report = junit(&tests[..if day < 33 { 2 } else { 3 }]);
+            for (name, text) in prow_run(platform, day, Some("SUCCESS"), Some(report)) {
+                workspace.write(format!("{folder}/{name}"), text);
+            }
+        }
+        workspace.line(&format!("import {folder} --tag Platform={platform}{flags}")).exits(0);
+    }
+}
+
+#[test]
+fn a_first_scan_finds_a_test_that_came_within_the_base_and_never_passed() {
+    let workspace = Workspace::new();
+    import_platforms(&workspace, 0..52, "");
+    let found = &workspace.json("scan")["findings"][0];
+    assert_eq!(
+        [&found["title"], &found["kind"], &found["severity"], &found["at"]["commit"]],
+        ["fresh", "new_failing_test", "critical", "c33"]
+    );
+}
+
+#[test]
+fn a_few_failures_on_one_variant_are_put_there_and_a_look_at_the_past_changes_nothing() {
+    let workspace = Workspace::new();
+    import_platforms(&workspace, 0..37, "");
+    workspace.line("scan").says("pay (Platform=aws)");
+    import_platforms(&workspace, 37..52, "");
+    workspace.line("scan").says("Recovered since: 1");
+    let inbox = workspace.json("findings --all");
+    workspace.line("scan --until 2026-06-08 --fail-on critical").exits(1).says("pay");
+    workspace.line("scan --until 2026-05-20 --fail-on critical").exits(0).says("Found 0 changes");
+    assert_eq!(workspace.json("findings --all"), inbox);
+}
+
+#[test]
+fn tests_that_always_fail_in_a_release_are_not_flaky_and_are_placed_against_the_one_before() {
+    let workspace = Workspace::new();
+    import_platforms(&workspace, 22..33, " --tag release=4.21");
+    import_platforms(&workspace, 33..40, " --tag release=4.22");
+    let flags = "--tag release=4.22 --base-tag release=4.21";
+    let scanned =
+        workspace.line("scan --format json").says("in 3 tests").says("no change: 2 tests");
+    assert_eq!(scanned.says(flags).json()["always_flaky"], json!([]));
+    workspace.line(&format!("scan {flags}")).says("pay (Platform=aws)");
+}

@@ -250,3 +250,78 @@ fn the_demos_three_findings_are_one_group_and_are_investigated_together() {
         "{text}"
     );
 }
+
+#[test]
+fn a_filter_that_fits_no_run_is_an_error_that_names_what_is_stored() {
+    let workspace = with_history(6);
+    for (flags, help) in [
+        ("--branch mian", "the stored branches are main"),
+        ("--tag machine=m2", "the stored values of machine are m0, m1"),
+        ("--tag os=linux", "no run has the tag os"),
+        ("--job nightly", "import its runs with --job"),
+        ("--signal benchmark --base-tag machine=m2", "m0, m1"),
+        ("--signal profile --branch main", "no stored profile run has branch=main"),
+    ] {
+        workspace.line(&format!("scan {flags} --fail-on warning")).exits(2).says(help);
+    }
+}
+
+#[test]
+fn a_look_at_the_past_sees_no_later_benchmark_and_leaves_the_inbox() {
+    let workspace = with_history(30);
+    workspace.line("scan --fail-on warning").exits(1);
+    let inbox = workspace.json("findings");
+    workspace.line("scan --until 2026-05-10 --fail-on warning").exits(0).says("Found 0 changes");
+    assert_eq!(workspace.json("findings"), inbox);
+}
+
+/// A run a day of one benchmark, from each day's commit and milliseconds.
+fn with_days(days: u32, of_day: impl Fn(u32) -> (u32, u32)) -> Workspace {
+    let rows = (0..days).map(|day| {
+        let (commit, level) = of_day(day);
+        format!("{},c{commit},main,{level}.{}\n", 1_777_000_000 + day * 86_400, day * 7 % 5)
+    });
+    let workspace = Workspace::new();
+    workspace.write("days.csv", format!("time,commit,branch,a (ms)\n{}", rows.collect::<String>()));
+    workspace.line("import days.csv").exits(0);
+    workspace
+}
+
+#[test]
+fn a_step_between_two_runs_of_one_commit_blames_no_commit() {
+    let workspace = with_days(60, |day| (day / 10, if day < 35 { 100 } else { 140 }));
+    let finding = &workspace.json("scan")["findings"][0];
+    assert_eq!((&finding["at"]["commit"], &finding["at"]["range"]), (&json!("c3"), &Value::Null));
+    assert!(finding["next_step"].as_str().unwrap().contains("machine"));
+}
+
+#[test]
+fn a_comparison_says_when_the_branch_has_just_left_its_level() {
+    let workspace = with_days(60, |day| (day, if (30..58).contains(&day) { 150 } else { 100 }));
+    workspace.write("pr.csv", "benchmark,value,unit\na,150,ms\n");
+    workspace.line("compare pr.csv --history main").exits(0).says("is at 100 ms since c58");
+}
+
+#[test]
+fn namesakes_in_two_suites_have_titles_of_their_own() {
+    let run = |day: u64| {
+        let bench = json!({"name": "fib", "unit": "ms", "value": if day < 10 { 10 } else { 13 }});
+        json!({"commit": {"id": format!("c{day}")}, "date": 1_777_000_000_000 + day * 86_400_000, "benches": [bench]})
+    };
+    let (workspace, runs) = (Workspace::new(), (0..20).map(run).collect::<Vec<_>>());
+    workspace.write(
+        "data.js",
+        json!({"lastUpdate": 0, "entries": {"v2": runs, "v3": runs}}).to_string(),
+    );
+    workspace.line("import data.js").exits(0);
+    workspace.line("scan").says("v2 › fib").says("v3 › fib");
+    workspace.line("rule fib --mute").exits(0);
+    workspace.line("scan").says("Muted by a rule: 2 findings");
+}
+
+#[test]
+fn a_rule_cannot_be_critical_below_its_minimum_and_lists_only_what_it_sets() {
+    let workspace = Workspace::new();
+    workspace.line("rule a --min-effect 50 --critical-effect 5").exits(2).says("below the minimum");
+    assert!(!workspace.line("rule a --min-effect 50").exits(0).out.contains("NULL"));
+}

@@ -1,6 +1,6 @@
 //! Settings for the subjects whose names fit a pattern.
 
-use driftbook_model::{Finding, Measure, Result};
+use driftbook_model::{Error, Finding, Measure, Result};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -36,6 +36,18 @@ impl Rule {
             min_effect: self.min_effect.unwrap_or(usual.min_effect),
             critical_effect: self.critical_effect.unwrap_or(usual.critical_effect),
             ..*usual
+        }
+    }
+
+    /// A minimum above the usual critical effect is fine, but a rule's own critical effect must be reachable.
+    pub fn check_over(&self, usual: &Thresholds) -> Result<()> {
+        let least = self.over(usual).checked()?.min_effect;
+        match self.critical_effect.filter(|critical| *critical < least) {
+            Some(critical) => Err(Error::input(format!(
+                "the critical effect of {critical}% is below the minimum effect of {least}%"
+            ))
+            .help("raise --critical-effect, or lower --min-effect")),
+            None => Ok(()),
         }
     }
 
@@ -76,13 +88,14 @@ impl Rules {
 
     /// For a subject of any signal.
     pub fn mutes(&self, finding: &Finding) -> bool {
-        let own_name = finding.subject.rsplit(" › ").next().unwrap_or_default();
+        let [own_name, own_title] = [&finding.subject, &finding.title]
+            .map(|name| name.rsplit(" › ").next().unwrap_or_default());
         let in_package = finding
             .subject
             .match_indices('.')
             .map(|(at, _)| &finding.subject[at + 1..])
             .filter(|_| finding.signal == driftbook_model::Signal::Benchmark);
-        let names: Vec<_> = [finding.subject.as_str(), &finding.title, own_name]
+        let names: Vec<_> = [finding.subject.as_str(), &finding.title, own_name, own_title]
             .into_iter()
             .chain(in_package)
             .collect();

@@ -44,11 +44,8 @@ impl Members {
         for entry in tar::Archive::new(bytes).entries()? {
             let entry = entry?;
             if entry.header().entry_type().is_file() {
-                self.add(
-                    &String::from_utf8_lossy(&entry.path_bytes()).into_owned(),
-                    entry.size(),
-                    entry,
-                )?;
+                let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+                self.add(&name, entry.size(), entry)?;
             }
         }
         Ok(())
@@ -59,11 +56,8 @@ impl Members {
         for index in 0..archive.len() {
             let member = archive.by_index(index)?;
             if member.is_file() {
-                self.add(
-                    &String::from_utf8_lossy(member.name_raw()).into_owned(),
-                    member.size(),
-                    member,
-                )?;
+                let name = String::from_utf8_lossy(member.name_raw()).into_owned();
+                self.add(&name, member.size(), member)?;
             }
         }
         Ok(())

@@ -87,6 +87,10 @@ pub fn number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| value.as_str()?.parse().ok())
 }
 
+pub fn finite(value: &Value) -> Option<f64> {
+    number(value).filter(|number| number.is_finite())
+}
+
 /// None unless it is a list of numbers alone.
 pub fn numbers(value: &Value) -> Option<Vec<f64>> {
     value.as_array()?.iter().map(number).collect()

@@ -227,6 +227,45 @@ fn what_is_ambiguous_in_a_table_names_its_place_and_the_flag_that_settles_it() {
     }
 }
 
+#[test]
+fn a_unit_is_read_however_it_was_typed_and_wherever_it_stands() {
+    for text in [
+        "commit,parse （ms）\nc1,5\n",
+        "commit,parse（ｍｓ）\nc1,5\n",
+        "commit,benchmark,value,unit\nc1,parse,5,ms.\n",
+        "commit,benchmark,value,unit\nc1,parse,5,ｍｓ\n",
+        "commit,parse\n,ms\nc1,5\n",
+        "commit,parse\nUnits,[ms]\nc1,5\n",
+    ] {
+        assert_eq!(read(text), ["c1 parse time [0.005] s↓"], "{text}");
+    }
+}
+
+#[test]
+fn a_row_that_is_left_out_or_lacks_its_unit_is_named_in_a_warning() {
+    let row =
+        |unit: &str| format!("{{\"commit\": \"c1\", \"benchmark\": \"a\", \"value\": 5{unit}}}\n");
+    let lacking = |unit: &str| row(", \"unit\": \"ms\"") + &row(unit);
+    for (text, series, said) in [
+        ("date,commit,a\n2026-01-02,c1,5\nTotal,,5\n".into(), 1, "line 3 was left out"),
+        ("commit,benchmark,value\nc1,total,5\n,Sum:,5\n".into(), 1, "line 3 was left out"),
+        ("commit,a (ms)\n,s\nc1,5\n".into(), 1, "\"s\" under its name"),
+        (lacking(""), 2, "line 2 has no unit"),
+        (lacking(", \"unit\": null"), 2, "line 2 has no unit"),
+    ] {
+        let parsed = with(&text, &TableOptions::default()).unwrap();
+        assert_eq!((lines(&parsed).len(), parsed.warnings.len()), (series, 1), "{text}");
+        assert!(parsed.warnings[0].contains(said), "{:?}", parsed.warnings);
+    }
+    assert_eq!(read("benchmark,value\nparse,1\ntotal,5\n").len(), 2);
+}
+
+#[test]
+fn a_duration_in_quotes_is_a_duration() {
+    assert_eq!(read(&GO_TEST.replace("0.5", "\"0.5\"")), read(GO_TEST));
+    assert_eq!(read(&CTRF.replace("1500", "\"1500\"")), read(CTRF));
+}
+
 proptest! {
     #[test]
     fn damage_gives_a_fault_or_finite_values(

@@ -86,7 +86,7 @@ impl Workbench {
 
     /// It takes the place of the pattern's old rule. One that sets nothing removes that.
     pub fn set_rule(&self, pattern: &str, rule: &Rule, _: &Work) -> Result<()> {
-        rule.over(&Thresholds::default()).checked()?;
+        rule.check_over(&self.settings()?.thresholds)?;
         let entry = toml_edit::ser::to_document(rule).map_err(Error::other)?.as_table().clone();
         self.edit_settings("rules", |rules| {
             match (Rule { metric: None, ..rule.clone() }) == Rule::default() {

@@ -44,6 +44,8 @@ pub struct Search<'a> {
     jobs: usize,
     /// Tests that fail or flake at times in both windows, with the percentage of such results.
     pub always_flaky: Vec<(String, f64)>,
+    /// Tests that fail every run, everywhere or in some places, and so show no change.
+    pub always_failing: Vec<String>,
     /// How many tests Sippy's rule flags that chance explains in a suite of this size.
     pub by_chance: usize,
 }
@@ -62,6 +64,7 @@ impl<'a> Search<'a> {
             suspects: Vec::new(),
             jobs: 0,
             always_flaky: Vec::new(),
+            always_failing: Vec::new(),
             by_chance: 0,
         };
         if (0..windows.runs.len()).any(|run| search.is_mass_failure(run)) {
@@ -82,7 +85,11 @@ impl<'a> Search<'a> {
         let named: BTreeSet<_> = search.suspects.iter().map(|(test, _)| *test).collect();
         let others =
             search.tests[..tests].iter().enumerate().filter(|(index, _)| !named.contains(index));
+        let (failing, others): (Vec<_>, Vec<_>) =
+            others.partition(|(_, test)| always_fails(windows, &test.results));
+        search.always_failing = failing.iter().map(|(_, test)| test.name.to_string()).collect();
         search.always_flaky = others
+            .into_iter()
             .filter_map(|(_, test)| {
                 Some((test.name.to_string(), always_flaky(&test.results, windows.first_recent)?))
             })
@@ -92,6 +99,10 @@ impl<'a> Search<'a> {
 
     pub fn tests(&self) -> usize {
         self.tests.len() - self.jobs
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &TestName> {
+        self.tests[..self.tests()].iter().map(|test| &test.name)
     }
 
     fn is_mass_failure(&self, run: usize) -> bool {
@@ -130,6 +141,9 @@ impl<'a> Search<'a> {
                 (counted == Counted::Failures)
                     .then(|| {
                         search::without_base(self.windows, results, alpha)
+                            .or_else(|| {
+                                search::failing_since_it_came(self.windows, results, &self.sizes)
+                            })
                             .filter(|_| test < self.tests())
                             .or_else(|| search::streak(self.windows, results))
                     })
@@ -252,6 +266,24 @@ fn job_records(windows: &Windows) -> Vec<TestRecords> {
     let name =
         |job: &String| TestName { suite: String::new(), class: String::new(), name: job.clone() };
     jobs.into_iter().map(|(job, results)| TestRecords { name: name(job), results }).collect()
+}
+
+/// Whether it still fails, and in each place either fails every run or passes every run.
+fn always_fails(windows: &Windows, results: &[Tried]) -> bool {
+    let mut recent = results.iter().rev().take_while(|tried| tried.run() >= windows.first_recent);
+    if !recent.any(|tried| tried.outcome() == Outcome::Fail) {
+        return false;
+    }
+    let mut cells = HashMap::<usize, (Outcome, u64)>::new();
+    let is_steady = results.iter().all(|tried| {
+        let (outcome, runs) =
+            cells.entry(windows.cell_of[tried.run()]).or_insert((tried.outcome(), 0));
+        *runs += 1;
+        *outcome == tried.outcome()
+    });
+    is_steady
+        && (cells.values())
+            .any(|(outcome, runs)| *outcome == Outcome::Fail && *runs >= sippy::LEAST_FAILURES)
 }
 
 /// The percentage of results that failed or flaked, if both windows have some of those and some passes.

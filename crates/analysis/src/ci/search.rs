@@ -23,6 +23,12 @@ const LEAST_TO_JOIN: u64 = 20;
 const LEAST_NEW_RESULTS: u64 = 6;
 const NEW_PASS_RATE: f64 = 95.0;
 
+/// A test came later than its jobs when it is absent from so many of their first runs.
+const LEAST_MISSED: usize = 5;
+
+/// A place that passes Sippy's rule: its terms, its cells, the cut that fits it best, and the p of that.
+type Candidate = (Tags, Vec<usize>, usize, f64);
+
 /// What is looked for a rise of.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Counted {
@@ -76,7 +82,11 @@ impl Tally {
                 Rate { hits: u64::from(counted.is(*tried)), trials: 1 };
         }
         for cell in &mut cells {
-            (1..cell.len()).for_each(|slice| cell[slice] = cell[slice] + cell[slice - 1]);
+            let mut sum = Rate::default();
+            for slice in cell {
+                sum += *slice;
+                *slice = sum;
+            }
         }
         Self(cells)
     }
@@ -188,20 +198,93 @@ pub fn examine(
             });
         before.likelihood() + after.likelihood() - (before + after).likelihood()
     };
-    let scored = found.into_iter().map(|found| {
+    let scored = found.iter().map(|found| {
         (
             if found.3 < 1e-250 { 575.0 + gain(&found.1, found.2) } else { -found.3.ln() }
                 - cost(&found.0),
             found,
         )
     });
-    Some(scored.max_by(|one, other| one.0.total_cmp(&other.0)).map(
-        |(_, (terms, within, cut, p))| {
-            let mut cells = vec![false; windows.cells.len()];
-            within.into_iter().for_each(|cell| cells[cell] = tally.has_both_sides(cell, cut));
-            Suspect { counted, basis: Basis::Base, terms, cells, p, adjusted, rate: None }
-        },
-    ))
+    Some(scored.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, best)| {
+        let narrower =
+            best.0.is_empty().then(|| confined_to(windows, results, counted, &found, alpha));
+        let (terms, within, cut, p) = narrower.flatten().unwrap_or(best).clone();
+        let mut cells = vec![false; windows.cells.len()];
+        within.into_iter().for_each(|cell| cells[cell] = tally.has_both_sides(cell, cut));
+        Suspect { counted, basis: Basis::Base, terms, cells, p, adjusted, rate: None }
+    }))
+}
+
+/// With few runs, a place cannot pay for its name against the base alone. It is still where the change is
+/// if it differs beyond chance from the other places, and those are as they were.
+fn confined_to<'a>(
+    windows: &Windows,
+    results: &[Tried],
+    counted: Counted,
+    found: &'a [Candidate],
+    alpha: f64,
+) -> Option<&'a Candidate> {
+    let contrast = |(_, cells, cut, _): &Candidate| {
+        let mut within = vec![false; windows.cells.len()];
+        cells.iter().for_each(|cell| within[*cell] = true);
+        let is_within = |tried: &Tried| within[windows.cell_of[tried.run()]];
+        let onset = results.iter().position(|tried| {
+            windows.slice_of(tried.run()) >= *cut && is_within(tried) && counted.is(*tried)
+        })?;
+        let rate = |results: &[Tried], inside: bool| {
+            let own = results.iter().filter(|tried| is_within(tried) == inside);
+            own.fold(Rate::default(), |sum, tried| {
+                sum + Rate { hits: u64::from(counted.is(*tried)), trials: 1 }
+            })
+        };
+        let (earlier, since) = results.split_at(onset);
+        let (usual, elsewhere) = (rate(earlier, false), rate(since, false));
+        (usual.trials > 0 && elsewhere.trials > 0 && elsewhere.percent() <= usual.percent() + PITY)
+            .then(|| fisher_greater(rate(since, true), elsewhere))
+    };
+    let places = windows.subsets.len().saturating_sub(1) as f64;
+    (found.iter().filter(|place| !place.0.is_empty()))
+        .filter_map(|place| Some((contrast(place).filter(|p| p * places < alpha)?, place)))
+        .map(|(p, place)| (p.ln() + cost(&place.0), place))
+        .min_by(|one, other| one.0.total_cmp(&other.0))
+        .map(|(_, place)| place)
+}
+
+/// A test that first ran within the base, and has mostly failed since: its base is only its own failures.
+/// `sizes` has the number of results in each run first.
+pub fn failing_since_it_came(
+    windows: &Windows,
+    results: &[Tried],
+    sizes: &[(u32, u32)],
+) -> Option<Suspect> {
+    let mostly_fails = |results: &[Tried]| {
+        2 * results.iter().filter(|tried| Counted::Failures.is(**tried)).count() > results.len()
+    };
+    let recent = &results[results.partition_point(|tried| tried.run() < windows.first_recent)..];
+    if windows.has_own_base
+        || (results.len() as u64) < LEAST_NEW_RESULTS
+        || !(mostly_fails(results) && mostly_fails(recent))
+    {
+        return None;
+    }
+    let mut cells = vec![false; windows.cells.len()];
+    results.iter().for_each(|tried| cells[windows.cell_of[tried.run()]] = true);
+    let chances = |runs: std::ops::Range<usize>| {
+        runs.filter(|run| cells[windows.cell_of[*run]] && sizes[*run].0 > 0).count()
+    };
+    let first = results.first()?.run();
+    let (missed, since) = (chances(0..first), chances(first..sizes.len()));
+    // A test that runs only now and then may have been there all along.
+    let p = (1.0 - results.len() as f64 / since as f64).max(0.0).powi(missed as i32);
+    (missed >= LEAST_MISSED && p < 1e-3).then_some(Suspect {
+        counted: Counted::Failures,
+        basis: Basis::New,
+        terms: Tags::new(),
+        cells,
+        p,
+        adjusted: p,
+        rate: None,
+    })
 }
 
 /// Sippy's rule for a new test, in the places where it has no base. Where it has one elsewhere, it must

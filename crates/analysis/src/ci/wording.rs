@@ -169,7 +169,7 @@ impl<'a> Search<'a> {
             ),
             match before.trials {
                 0 => {
-                    Evidence::new("base_results", Effect::Missing, "It has no results in the base")
+                    Evidence::new("base_results", Effect::Missing, "It has no earlier results here")
                 }
                 _ => Evidence::weighed(
                     "base_results",

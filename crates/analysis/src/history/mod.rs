@@ -1,13 +1,14 @@
 //! Benchmarks over time: what changed in a series, and whether a new result fits it.
 
+mod caveats;
 mod moves;
 mod newcomer;
 mod trend;
 mod wording;
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use driftbook_model::{Chart, Finding, Measure, RunInfo, Signal, Tags, TrendOf};
+use driftbook_model::{Benchmark, Chart, Finding, Measure, RunInfo, Signal, Tags, TrendOf};
 pub use newcomer::against_history;
 pub use trend::trend;
 
@@ -79,6 +80,26 @@ pub fn scan(metrics: &[History], judge: Judge) -> Vec<(Finding, Chart)> {
         .iter()
         .flat_map(|one| one.moves.iter().map(|own| one.finding(own, &studied, judge.known)))
         .collect()
+}
+
+/// Puts its suite or package before the title of a finding whose benchmark has a namesake among `all`.
+pub fn tell_namesakes_apart<'a>(
+    all: impl Iterator<Item = &'a Benchmark>,
+    findings: impl Iterator<Item = &'a mut Finding>,
+) {
+    let mut titled = HashMap::<_, BTreeSet<_>>::new();
+    for benchmark in all {
+        titled.entry(benchmark.title()).or_default().insert(benchmark);
+    }
+    let scopes: HashMap<_, _> = (titled.into_values().filter(|own| own.len() > 1).flatten())
+        .filter(|benchmark| !benchmark.scope.is_empty())
+        .map(|benchmark| (benchmark.to_string(), &benchmark.scope))
+        .collect();
+    for finding in findings.filter(|finding| finding.signal == Signal::Benchmark) {
+        if let Some(scope) = scopes.get(&finding.subject) {
+            finding.title = format!("{scope} › {}", finding.title);
+        }
+    }
 }
 
 /// The place of each run. A host counts only where several come back run after run, since most CI runners

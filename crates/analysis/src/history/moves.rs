@@ -35,17 +35,31 @@ impl Move {
     pub fn percent(&self) -> f64 {
         percent(self.before, self.after)
     }
+
+    /// Whether a level has gone three quarters of the way back, or further.
+    pub fn is_undone_by(&self, level: f64) -> bool {
+        self.left_at(level) < 0.25
+    }
+
+    /// Whether a level lies so far past the old one that it is a change of its own, and no return.
+    pub fn is_outweighed_by(&self, level: f64) -> bool {
+        self.left_at(level) < -0.5
+    }
+
+    /// The share of it that remains at a level.
+    fn left_at(&self, level: f64) -> f64 {
+        (level - self.before) / (self.after - self.before)
+    }
 }
 
 /// In the order of history.
 pub fn of(shape: &Shape, values: &[f64], min_effect: f64) -> Vec<Move> {
     let mut moves = levels(shape, min_effect);
     for own in &mut moves {
-        let is_back = |level: f64| (level - own.before) / (own.after - own.before) < 0.25;
         let mut later =
             shape.stretches.iter().filter(|stretch| stretch.runs.start > own.runs.start);
         own.undone = later
-            .find(|stretch| stretch.runs.end > own.runs.end && is_back(stretch.end))
+            .find(|stretch| stretch.runs.end > own.runs.end && own.is_undone_by(stretch.end))
             .map(|stretch| stretch.runs.start);
     }
     // Noise matters once two standard deviations of it could hide the minimum effect.

@@ -149,6 +149,8 @@ impl<'a> Trial<'a> {
         ];
         evidence.extend(history.against(&self.baseline, self.value));
         evidence.extend(related);
+        let tick = history.tick(self.baseline.clone(), self.level, self.value);
+        evidence.extend(tick.map(|tick| history.resolution(tick)));
         let is_fresh = self.baseline.start > 0 && self.baseline.len() < 10;
         evidence.extend((is_fresh || self.studied.shape.unusual_from.is_some()).then(|| {
             let run = self.studied.shape.unusual_from.unwrap_or(self.baseline.start);
@@ -225,6 +227,25 @@ impl<'a> Trial<'a> {
     }
 }
 
+/// A result that fits the level is no finding, so only a note can say that the branch has just left it.
+fn unsettled(label: &str, trials: &[Trial]) -> Option<String> {
+    let mut left = trials.iter().filter_map(|trial| Some((trial, trial.studied.unusual()?)));
+    let (trial, newest) = left.next()?;
+    let history = trial.studied.history;
+    let more = match left.count() {
+        0 => String::new(),
+        more => format!(" So it is with {}.", count(more, "other metric")),
+    };
+    Some(format!(
+        "The newest runs in {label} differ from the level that was judged against: {} {} is at {} since {}, and its level is {}.{more}",
+        history.measure.benchmark,
+        history.measure.metric,
+        history.shown(newest.after),
+        name_of(history.runs[newest.runs.start]),
+        history.shown(trial.level)
+    ))
+}
+
 /// Each of `histories` is judged against the runs that `is_like` it. `label` names the branch.
 pub fn against_history(
     label: &str,
@@ -290,6 +311,7 @@ pub fn against_history(
             ));
         }
     }
+    into.notes.extend(unsettled(label, &trials));
     let short = trials.len() - p_values.len();
     into.notes.extend((short > 0).then(|| {
         format!(

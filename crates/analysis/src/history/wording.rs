@@ -45,11 +45,16 @@ impl<'a> History<'a> {
         let ([low, _, high], [p05, p50, p95]) = (self.band(earlier), self.band(&recent));
         let is_outside = |low: f64, high: f64| !(low..=high).contains(&new);
         let (edge, name) = if new > p50 { (p95, "p95") } else { (p05, "p05") };
-        let times = |of: f64, name: &str| match new / of {
-            ratio if ratio.is_finite() && ratio > 0.0 => {
-                format!("{}× their {name} of {}", number(ratio), self.shown(of))
-            }
-            _ => format!("against their {name} of {}", self.shown(of)),
+        let times = |of: f64, name: &str| {
+            let by = match new / of {
+                ratio if ratio.is_finite() && new > 0.0 && of > 0.0 => {
+                    format!("{}×", number(ratio))
+                }
+                _ if new > of => format!("{} above", self.shown(new - of)),
+                _ if new < of => format!("{} below", self.shown(of - new)),
+                _ => "equal to".into(),
+            };
+            format!("{by} their {name} of {}", self.shown(of))
         };
         let (shown, lies) =
             (self.shown(new), if is_outside(low, high) { "outside" } else { "within" });
@@ -84,8 +89,11 @@ impl<'a> History<'a> {
         }
     }
 
-    fn interval(&self, runs: &Range<usize>) -> Option<(f64, f64)> {
-        Median::of(&self.values[runs.clone()])?.interval
+    /// A level is known no better than to half a tick.
+    fn interval(&self, runs: &Range<usize>, tick: Option<f64>) -> Option<(f64, f64)> {
+        let (low, high) = Median::of(&self.values[runs.clone()])?.interval?;
+        let half = tick.unwrap_or_default() / 2.0;
+        Some(((low - half).max(low.min(0.0)), high + half))
     }
 
     fn id(&self, own: &Move, known: &HashSet<String>) -> String {
@@ -155,13 +163,16 @@ impl Studied<'_> {
         } else {
             own.runs.end.min(start + RECENT_POINTS)
         };
+        let tick = history.tick_of(own);
         let intervals = matches!(own.kind, Kind::Step { .. })
-            .then(|| history.interval(&own.earlier).zip(history.interval(&own.runs)))
+            .then(|| history.interval(&own.earlier, tick).zip(history.interval(&own.runs, tick)))
             .flatten();
         let level_of = |level: f64, runs: &Range<usize>| {
             if matches!(own.kind, Kind::Noise) { history.band(runs)[1] } else { level }
         };
         let mut evidence = self.evidence(own, intervals);
+        evidence.extend(self.going_back(own));
+        evidence.extend(tick.map(|tick| history.resolution(tick)));
         let judgement = self.judge(own, &evidence);
         evidence.extend(self.related(own, metrics));
         let draft = Draft {
@@ -191,31 +202,47 @@ impl Studied<'_> {
             caption: "A point is one run's median, and the line is the level",
             evidence,
         };
-        let onset = match &own.kind {
-            Kind::Step { step, .. } => step.onset.clone(),
-            Kind::Drift => own.runs.clone(),
-            Kind::Noise | Kind::Unusual => start..start + 1,
-        };
+        let mut at = onset_at(&history.runs, start, own.onset());
+        at.range.take_if(|_| history.is_within_one_commit(own));
         let place = name_of(history.runs[start]);
         let (mut finding, mut chart) = draft.placed(Placement {
             id: history.id(own, known),
-            at: onset_at(&history.runs, start, onset),
+            at,
             variant: history.variant.clone(),
-            labels: [format!("before {place}"), format!("from {place}")],
+            labels: [
+                format!("{} {place}", if start == 0 { "at" } else { "before" }),
+                format!("from {place}"),
+            ],
             tags: history.place.clone(),
             group: format!("run {}", history.runs[start].run_id),
         });
         if matches!(own.kind, Kind::Noise) {
             finding.levels_text = format!("±{noise_before}% → ±{noise_after}%");
         }
+        if matches!(own.kind, Kind::Drift) {
+            finding.compared = format!("{place} → {}", name_of(history.runs[own.runs.end - 1]));
+        }
         if let Some(run) = own.undone {
-            finding.recover(&format!("It was undone at {}", name_of(history.runs[run])));
+            finding.recover(&format!(
+                "It was {} at {}",
+                self.ended(own),
+                name_of(history.runs[run])
+            ));
         }
         finding.interval = intervals
             .map(|(before, after)| (percent(before.1, after.0), percent(before.0, after.1)))
             .filter(|ends| ends.0.is_finite() && ends.1.is_finite());
         chart.trend = Some(history.selector());
         (finding, chart)
+    }
+
+    /// How a move that is over came to its end.
+    fn ended(&self, own: &Move) -> &'static str {
+        let next = self.shape.stretches.iter().find(|next| Some(next.runs.start) == own.undone);
+        match next.is_some_and(|next| own.is_outweighed_by(next.end)) {
+            true if !matches!(own.kind, Kind::Noise) => "outweighed by a larger change",
+            _ => "undone",
+        }
     }
 
     fn evidence(&self, own: &Move, intervals: Option<((f64, f64), (f64, f64))>) -> Vec<Evidence> {
@@ -285,7 +312,7 @@ impl Studied<'_> {
                     "confirmation",
                     format!(
                         "The new level held for {}; so clean a division has {}",
-                        history.period(&own.runs),
+                        history.period(&self.held(own)),
                         probability("p", step.p)
                     ),
                 ));
@@ -302,7 +329,9 @@ impl Studied<'_> {
                     )
                 }));
                 let undoes = self.moves.iter().filter(|other| {
-                    other.undone == Some(own.runs.start) && !matches!(other.kind, Kind::Noise)
+                    other.undone == Some(own.runs.start)
+                        && !matches!(other.kind, Kind::Noise)
+                        && !other.is_outweighed_by(own.after)
                 });
                 evidence.extend(undoes.map(|other| {
                     supports(
@@ -386,6 +415,11 @@ impl Studied<'_> {
                 FindingKind::Drift,
                 "A slow drift, with no one commit to blame.",
                 "Compare profiles from both ends, and look for data or state that grows.",
+            ),
+            _ if self.history.is_within_one_commit(own) => (
+                FindingKind::Step,
+                "A real step between two runs of one commit, so no commit brought it.",
+                "Look for a change of machine, environment, dependencies or data between those runs.",
             ),
             (_, Change::Regression) => (
                 FindingKind::Step,

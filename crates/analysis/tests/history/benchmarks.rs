@@ -4,7 +4,9 @@ use driftbook_analysis::{
     Rules, Thresholds,
     history::{History, Judge, scan},
 };
-use driftbook_model::{Benchmark, Change::*, Finding, FindingKind::*, Measure, Severity, Tags};
+use driftbook_model::{
+    Benchmark, Change::*, Confidence, Finding, FindingKind::*, Measure, Severity, Tags,
+};
 use fastrand::Rng;
 use proptest::prelude::*;
 
@@ -175,6 +177,47 @@ fn a_step_under_the_minimum_effect_counts_only_once_such_steps_add_up_to_it() {
         .try_into()
         .unwrap();
     assert_eq!((position(&second), second.severity), (40, Severity::Info));
+}
+
+fn says(finding: &Finding, text: &str) -> bool {
+    finding.evidence.iter().any(|one| one.detail.contains(text))
+}
+
+#[test]
+fn a_step_is_weakened_when_the_newest_runs_are_back() {
+    let step = scanned(&levels(&[(30, 100.0, 1.0), (28, 150.0, 1.0), (2, 100.0, 1.0)])).remove(0);
+    assert!(says(&step, "held for 28 runs") && says(&step, "newest 2 runs, from c58"), "{step:?}");
+    assert_eq!((step.confidence, step.recovered), (Confidence::Medium, false));
+}
+
+#[test]
+fn one_tick_of_a_coarse_timer_is_doubted() {
+    let [tick] = scanned(&levels(&[(20, 4e-9, 0.0), (20, 3e-9, 0.0)])).try_into().unwrap();
+    let (low, high) = tick.interval.unwrap();
+    assert!(says(&tick, "multiple of 1 ns") && tick.confidence == Confidence::Medium, "{tick:?}");
+    // From 4.5 to 2.5, and from 3.5 to 3.5.
+    assert!((low + 44.44).abs() < 0.01 && high.abs() < 0.01, "{low} to {high}");
+    let [ticks] = scanned(&levels(&[(20, 10e-9, 0.0), (20, 13e-9, 0.0)])).try_into().unwrap();
+    assert_eq!(ticks.confidence, Confidence::High);
+}
+
+#[test]
+fn negative_levels_are_compared_by_their_difference() {
+    let [step] = scanned(&levels(&[(20, -10.0, 0.0), (20, 10.0, 0.0)])).try_into().unwrap();
+    assert!(says(&step, "is 20 s above their p50 of -10 s"), "{step:?}");
+}
+
+#[test]
+fn a_far_larger_step_the_other_way_is_no_undoing() {
+    let values = levels(&[(30, 100.0, 0.5), (30, 106.0, 0.5), (30, 40.0, 0.2)]);
+    let [up, down] = scanned(&values).try_into().unwrap();
+    assert!(up.recovered && up.summary.contains("outweighed") && !says(&down, "undoes"));
+}
+
+#[test]
+fn a_drift_compares_its_two_ends() {
+    let values: Vec<_> = (0..60).map(|run| 100.0 * 1.004_f64.powi(run)).collect();
+    assert_eq!(scanned(&values)[0].compared, "c0 → c59");
 }
 
 proptest! {

@@ -3,7 +3,7 @@ use driftbook_workbench::{Better, Error, Result, Rule, table_of};
 use serde_json::json;
 
 use super::{compare::percent, word};
-use crate::Context;
+use crate::{Context, output::Format};
 
 #[derive(Args)]
 pub struct SetRule {
@@ -54,10 +54,12 @@ impl SetRule {
         }
         let record = |(pattern, Rule { metric, min_effect, critical_effect, better, mute })| json!({ "pattern": pattern, "metric": metric, "min_effect": min_effect, "critical_effect": critical_effect, "better": better, "mute": mute });
         let rules: Vec<_> = workbench.rules(work)?.into_iter().map(record).collect();
-        out.list(
-            &rules,
-            &table_of(&rules, "pattern metric min_effect critical_effect better mute"),
-            "There are no rules.",
-        )
+        let mut table = table_of(&rules, "pattern metric min_effect critical_effect better mute");
+        if out.format != Format::Csv {
+            for cell in table.rows.iter_mut().flatten() {
+                cell.get_or_insert_default();
+            }
+        }
+        out.list(&rules, &table, "There are no rules.")
     }
 }

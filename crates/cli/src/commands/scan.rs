@@ -9,6 +9,9 @@ pub struct Scan {
     /// Only changes from this time on: a date, a time, or days ago as in -7d. Earlier runs are still their baseline
     #[arg(long, allow_hyphen_values = true, value_parser = time)]
     since: Option<Time>,
+    /// Look at the past: leave out later runs, end the recent window of tests here, and save nothing
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = time)]
+    until: Option<Time>,
     /// Only benchmark, profile or test
     #[arg(long, value_parser = word::<Signal>)]
     signal: Option<Signal>,
@@ -33,9 +36,6 @@ pub struct Scan {
     /// How long the base before it is [default: 30d, or 30 runs]
     #[arg(long, value_name = "LENGTH", value_parser = days, help_heading = "Tests")]
     base: Option<f64>,
-    /// Where the recent window ends [default: at the newest run]
-    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = time, help_heading = "Tests")]
-    until: Option<Time>,
     /// Take the base from the runs with this tag, such as release=4.21; may be repeated
     #[arg(long = "base-tag", value_name = "KEY=VALUE", value_parser = key_and_value, help_heading = "Tests")]
     base_tags: Vec<(String, String)>,

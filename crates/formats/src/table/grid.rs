@@ -22,6 +22,12 @@ pub struct Grid {
     pub header: Vec<String>,
     /// None where numbers are typed, and so always have a decimal point.
     pub separator: Option<u8>,
+    /// Each column's, where a row under the header gave them.
+    pub units: Vec<String>,
+    /// What was left out in reading it.
+    pub notes: Vec<String>,
+    /// How many rows at the start of `text` are no longer part of it.
+    dropped: usize,
     /// What a row is called in a message, and each row's number.
     noun: &'static str,
     numbers: Vec<usize>,
@@ -61,7 +67,7 @@ impl Grid {
     }
 
     pub fn cell(&self, row: usize, column: usize) -> &str {
-        let at = row * self.header.len() + column;
+        let at = (self.dropped + row) * self.header.len() + column;
         &self.text[at.checked_sub(1).map_or(0, |before| self.ends[before] as usize)
             ..self.ends[at] as usize]
     }
@@ -73,11 +79,21 @@ impl Grid {
             .filter(|(_, cell)| !is_missing(cell))
     }
 
+    pub fn drop_first(&mut self) {
+        self.dropped += self.numbers.drain(..self.numbers.len().min(1)).count();
+    }
+
+    pub fn drop_last(&mut self) {
+        self.numbers.pop();
+    }
+
+    /// As `line 7`.
+    pub fn place(&self, row: usize) -> String {
+        format!("{} {}", self.noun, self.numbers[row])
+    }
+
     pub fn fault(&self, row: usize, column: usize, cause: impl std::fmt::Display) -> Fault {
-        Fault::at(
-            format_args!("{} {}, column {:?}", self.noun, self.numbers[row], self.header[column]),
-            cause,
-        )
+        Fault::at(format_args!("{}, column {:?}", self.place(row), self.header[column]), cause)
     }
 
     /// A row is cut or padded to the header's width.

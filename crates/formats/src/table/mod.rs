@@ -2,11 +2,13 @@
 
 mod dates;
 mod grid;
+mod margins;
 mod numbers;
 mod roles;
+mod units;
 
 use std::{
-    collections::{BTreeMap, HashMap},
+    collections::{BTreeMap, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -82,7 +84,9 @@ impl TableHead {
 }
 
 fn read_grid(content: &Content, most_rows: usize, options: &TableOptions) -> Result<Grid, Fault> {
-    Grid::read(content, most_rows, &|name| options.role(name).is_some())
+    let mut grid = Grid::read(content, most_rows, &|name| options.role(name).is_some())?;
+    margins::trim(&mut grid, options);
+    Ok(grid)
 }
 
 fn recognise(content: &Content) -> Match {
@@ -132,7 +136,8 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     if grid.rows() == 0 {
         return Err(Fault::new("the table has no rows"));
     }
-    let (roles, warnings) = roles::guess(&grid, &options)?;
+    let (roles, mut warnings) = roles::guess(&grid, &options)?;
+    warnings.extend(grid.notes.iter().cloned());
     roles::check(&grid, &roles)?;
     let table = Table { grid, roles, unit: options.unit.as_deref().unwrap_or_default() };
     let times = |role| match table.columns(role)[..] {
@@ -166,6 +171,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     if runs.is_empty() {
         return Err(Fault::new("the table has no values"));
     }
+    warnings.extend(table.lacking_units(&measures));
     keep_order_of_ties(&mut runs);
     Ok(Parsed { runs, warnings })
 }
@@ -184,8 +190,8 @@ fn keep_order_of_ties(runs: &mut [ParsedRun]) {
     }
 }
 
-/// By the column, and the texts of the benchmark, the metric and the unit.
-type Measures<'a> = HashMap<(usize, &'a str, &'a str, &'a str), (Arc<Measure>, Metric)>;
+/// By the column, and the texts of the benchmark, the metric and the unit. Each has the row it was first met in.
+type Measures<'a> = HashMap<(usize, &'a str, &'a str, &'a str), ((Arc<Measure>, Metric), usize)>;
 
 struct Table<'a> {
     grid: Grid,
@@ -254,8 +260,8 @@ impl Table<'_> {
                     own_unit
                 };
                 let key = (column, benchmark.unwrap_or_default(), metric.unwrap_or_default(), unit);
-                let (measure, metric) =
-                    measures.entry(key).or_insert_with(|| self.measure(key, values.len()));
+                let ((measure, metric), _) =
+                    measures.entry(key).or_insert_with(|| (self.measure(key, values.len()), row));
                 let value = metric.in_base_unit(value).clamp(f64::MIN, f64::MAX);
                 // One row cannot name a measure twice.
                 let place = if rows.len() == 1 {
@@ -275,13 +281,35 @@ impl Table<'_> {
         Ok(all)
     }
 
+    /// Values without a unit are a series of their own, which is seldom meant where their like have one.
+    fn lacking_units(&self, measures: &Measures) -> Option<String> {
+        let with_unit = measures.keys().filter(|(.., unit)| !unit.is_empty());
+        let named: HashSet<_> = with_unit.map(|key| (key.0, key.1, key.2)).collect();
+        let columns: HashSet<_> = named.iter().map(|key| key.0).collect();
+        let bare = measures.iter().filter(|&(&(column, benchmark, metric, _), ((own, _), _))| {
+            own.unit.is_empty()
+                && (named.contains(&(column, benchmark, metric))
+                    || metric.is_empty() && columns.contains(&column))
+        });
+        let (row, measure) = bare.map(|(_, ((measure, _), row))| (*row, measure)).min()?;
+        Some(format!(
+            "{} has no unit where other rows have one, so its value is kept apart and unscaled, as the metric {:?} of {}; fill it in, or give --unit for all such rows",
+            self.grid.place(row),
+            measure.metric,
+            measure.benchmark
+        ))
+    }
+
     fn measure(
         &self,
         (column, benchmark, metric, unit): (usize, &str, &str, &str),
         value_columns: usize,
     ) -> (Arc<Measure>, Metric) {
-        let (heading, heading_unit) = roles::split_unit(&self.grid.header[column]);
-        let unit = [unit, heading_unit, self.unit].into_iter().find(|unit| !unit.is_empty());
+        let (heading, heading_unit) = units::split(&self.grid.header[column]);
+        let under_heading = self.grid.units.get(column).map_or("", String::as_str);
+        let unit = [unit, heading_unit, under_heading, self.unit]
+            .into_iter()
+            .find(|unit| !unit.is_empty());
         let is_generic = value_columns == 1 && Role::of_name(heading) == Some(Role::Value);
         let (benchmark, name) = match (benchmark, metric) {
             ("", metric) if is_generic && !metric.is_empty() => (metric, String::new()),
@@ -291,7 +319,7 @@ impl Table<'_> {
             }
             (benchmark, metric) => (benchmark, format!("{metric} {heading}").trim().into()),
         };
-        let metric = Metric::of_unit(unit.unwrap_or_default()).or_better(false);
+        let metric = Metric::of_unit(&units::plain(unit.unwrap_or_default())).or_better(false);
         let metric = if name.is_empty() { metric } else { metric.named(&name) };
         (Arc::new(metric.of(&named(benchmark))), metric)
     }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{TableOptions, dates, grid::Grid, numbers};
+use super::{TableOptions, dates, grid::Grid, numbers, units};
 use crate::Fault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -31,23 +31,11 @@ pub enum Role {
 
 /// In lower case, with one underscore between words.
 fn plain(name: &str) -> String {
-    let name = split_unit(name).0.to_lowercase();
+    let name = units::split(name).0.to_lowercase();
     name.split(|letter: char| !letter.is_alphanumeric())
         .filter(|word| !word.is_empty())
         .collect::<Vec<_>>()
         .join("_")
-}
-
-/// `latency (ms)` is `latency` in `ms`.
-pub fn split_unit(name: &str) -> (&str, &str) {
-    let split = |(open, close)| name.strip_suffix(close)?.rsplit_once(open);
-    let found = [('(', ')'), ('[', ']')].into_iter().find_map(split);
-    // `fib(20)` and `sort[list]` are names.
-    found
-        .filter(|(stem, unit): &(&str, &str)| {
-            stem.ends_with(' ') && !unit.contains(|letter: char| letter.is_ascii_digit())
-        })
-        .map_or((name, ""), |(stem, unit)| (stem.trim(), unit.trim()))
 }
 
 impl Role {

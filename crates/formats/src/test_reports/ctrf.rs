@@ -46,7 +46,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             failed_before: test["flaky"] == true
                 || json::index(&test["retries"]) > Some(0)
                 || tries.iter().any(|own| own["status"] == "failed"),
-            duration_s: test["duration"].as_f64().map(|millis| millis / 1e3),
+            duration_s: json::finite(&test["duration"]).map(|millis| millis / 1e3),
             message,
         };
         // A path may name the folder of one checkout, so only the file's name tells tests apart.

@@ -75,7 +75,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         let output = running.swap_remove(&key).unwrap_or_default().output;
         if !test.is_empty() {
             failed_packages.extend(status.is_failure().then(|| package.to_owned()));
-            end(package, test, status, event["Elapsed"].as_f64(), &output);
+            end(package, test, status, json::finite(&event["Elapsed"]), &output);
         } else if status.is_failure() {
             // After a panic or a timeout, the tests that were running have no ending.
             let cut_off: Vec<_> = running

@@ -21,6 +21,9 @@ use crate::{
     runs::unreadable,
 };
 
+/// A test's times, each with the position of its run.
+type Seconds = Vec<(usize, f64)>;
+
 pub struct CiHistory<'a> {
     session: &'a Session,
     names: HashMap<i32, TestName>,
@@ -175,7 +178,7 @@ impl CiHistory<'_> {
         sides: impl Iterator<Item = (usize, bool)>,
         ratio: f64,
         seconds: f64,
-    ) -> Result<Vec<(TestName, Vec<(usize, f64)>)>> {
+    ) -> Result<Vec<(TestName, Seconds)>> {
         self.session
             .choose(runs, sides.map(|(job, is_recent)| 2 * job as i32 + i32::from(is_recent)))?;
         let mut times = std::collections::BTreeMap::<i32, Vec<(usize, f64)>>::new();

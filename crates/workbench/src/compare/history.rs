@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use driftbook_analysis::{
     Comparison, Rules, Side, Thresholds,
-    history::{History, Judge, against_history},
+    history::{History, Judge, against_history, tell_namesakes_apart},
 };
 use driftbook_model::{Digest, Error, Measurements, Result, RunInfo, Signal, Work};
 
@@ -157,6 +157,10 @@ impl Workbench {
             is_like,
             Judge { thresholds, rules, known: &HashSet::new() },
             &mut comparison,
+        );
+        tell_namesakes_apart(
+            measures.iter().map(|stored| &stored.measure.benchmark),
+            comparison.findings.iter_mut().map(|(finding, _)| finding),
         );
         comparison.findings.sort_by(|(one, _), (other, _)| one.worst_first(other));
         Ok((comparison, base.runs.len() + runs.keys.len()))

@@ -165,6 +165,10 @@ pub(super) fn scan(
         }
     }
 
+    history::tell_namesakes_apart(
+        measures.iter().map(|stored| &stored.measure.benchmark),
+        findings.values_mut().flatten().map(|(finding, _)| finding),
+    );
     let short = lengths.iter().filter(|length| **length < LEAST_RUNS).count();
     found.searched.push(format!("{} benchmark series", lengths.len() - short));
     found.notes.extend((short > 0).then(|| {

@@ -2,6 +2,7 @@
 
 mod benchmarks;
 mod clickhouse;
+mod filters;
 mod profiles;
 mod test_results;
 
@@ -52,6 +53,14 @@ pub(crate) fn has_tags(run: &RunInfo, tags: &Tags) -> bool {
 
 impl ScanRequest {
     fn admits(&self, run: &RunInfo) -> bool {
+        self.selects(run) && self.reaches(run)
+    }
+
+    fn reaches(&self, run: &RunInfo) -> bool {
+        self.until.is_none_or(|until| run.order().0 <= until)
+    }
+
+    fn selects(&self, run: &RunInfo) -> bool {
         self.signal.is_none_or(|signal| signal == run.signal)
             && [(&self.branch, &run.branch), (&self.job, &run.job)]
                 .iter()
@@ -121,6 +130,27 @@ impl Found {
         batch.findings.retain(|(finding, _)| self.covers(finding));
         self.batches.push(batch);
     }
+
+    /// Gives all stored findings, worst first.
+    fn save(&self, session: &Session) -> Result<Vec<Finding>> {
+        session.remove_findings(&self.removed.iter().collect::<Vec<_>>())?;
+        session.update_findings(&self.carried.iter().collect::<Vec<_>>())?;
+        for Batch { comparison, runs, findings } in
+            self.batches.iter().filter(|batch| !batch.findings.is_empty())
+        {
+            session.add_findings(comparison, &runs.iter().collect::<Vec<_>>(), findings)?;
+        }
+        regroup_stored(session)
+    }
+
+    /// Only what this scan made, worst first. What is stored knows of later runs.
+    fn unsaved(&self, runs: &[RunInfo]) -> Vec<Finding> {
+        let made = self.batches.iter().flat_map(|batch| &batch.findings);
+        let mut findings: Vec<_> = made.map(|(finding, _)| finding.clone()).collect();
+        findings.sort_by(Finding::worst_first);
+        regroup(&mut findings, runs);
+        findings
+    }
 }
 
 /// Brings the groups of all stored findings up to date, and gives the findings, worst first.
@@ -158,6 +188,7 @@ impl Workbench {
         }
         let (thresholds, rules) = request.thresholds.with_rules(self.settings()?)?;
         let session = self.store().read(work)?;
+        filters::check(&session, request)?;
         let mut found =
             Found { stored: session.findings()?, since: request.since, ..Found::default() };
         let judge = Judge {
@@ -192,17 +223,16 @@ impl Workbench {
                 .filter(|finding| found.covers(finding) && !rules.mutes(finding))
                 .map(|finding| finding.id.clone()),
         );
-        work.doing("Saving findings");
-        let mut findings = self.store().write(work, |session| {
-            session.remove_findings(&found.removed.iter().collect::<Vec<_>>())?;
-            session.update_findings(&found.carried.iter().collect::<Vec<_>>())?;
-            for Batch { comparison, runs, findings } in
-                found.batches.iter().filter(|batch| !batch.findings.is_empty())
-            {
-                session.add_findings(comparison, &runs.iter().collect::<Vec<_>>(), findings)?;
-            }
-            regroup_stored(session)
-        })?;
+        let mut findings = if let Some(until) = request.until {
+            found.notes.push(format!(
+                "This is how things stood at {}. Nothing was saved, and the inbox is as it was.",
+                until.to_minute()
+            ));
+            found.unsaved(&self.store().read(work)?.runs()?)
+        } else {
+            work.doing("Saving findings");
+            self.store().write(work, |session| found.save(session))?
+        };
         findings.retain(|finding| ids.contains(&finding.id));
 
         found

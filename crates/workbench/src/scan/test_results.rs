@@ -1,6 +1,6 @@
 //! Stored and mirrored test results, and the regressions in them.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use driftbook_analysis::{
     ci::{LEAST_RATIO, LEAST_SECONDS, Search, Timed, WindowOptions, Windows, is_left_out},
@@ -23,6 +23,35 @@ pub(crate) fn ci_history(session: &Session) -> Result<CiHistory<'_>> {
     );
     history.runs.sort_by(|one, other| one.1.order().cmp(&other.1.order()));
     Ok(history)
+}
+
+/// The flags that judge a line against the newest run before it of another release or branch.
+fn other_base(windows: &Windows, runs: &[&RunInfo]) -> Option<String> {
+    let first = windows.runs.first()?.order();
+    let keys = ["release", "branch"];
+    let own = keys
+        .iter()
+        .filter_map(|key| windows.line.iter().find(|(own, _)| own.eq_ignore_ascii_case(key)));
+    own.into_iter().find_map(|(key, value)| {
+        let earlier = runs.iter().rev().filter(|run| run.order() < first);
+        let other =
+            earlier.filter_map(|run| run.place().remove(key)).find(|other| other != value)?;
+        Some(format!("--tag {key}={value} --base-tag {key}={other}"))
+    })
+}
+
+fn always_failing_note(names: &BTreeSet<String>, flags: Option<String>) -> Option<String> {
+    const MOST_NAMES: usize = 3;
+    let shown: Vec<_> = names.iter().take(MOST_NAMES).map(String::as_str).collect();
+    let more = if names.len() > MOST_NAMES { ", …" } else { "" };
+    let flags = flags.unwrap_or_else(|| "a longer --base".into());
+    (!names.is_empty()).then(|| {
+        format!(
+            "Always failing, everywhere or on some variant, and so no change: {} ({}{more}). To see since when, try {flags}.",
+            count(names.len(), "test"),
+            shown.join(", ")
+        )
+    })
 }
 
 pub(super) fn scan(
@@ -50,7 +79,7 @@ pub(super) fn scan(
             request.tags.clone().into_iter().filter(|(key, _)| is_other(key)).collect();
         runs.iter()
             .copied()
-            .filter(|run| is_base(run) && has_tags(run, &others))
+            .filter(|run| is_base(run) && has_tags(run, &others) && request.reaches(run))
             .collect::<Vec<_>>()
     });
     if own_base.as_ref().is_some_and(Vec::is_empty) {
@@ -66,7 +95,8 @@ pub(super) fn scan(
     };
     let (all, unused) = Windows::all(admitted, own_base, &options);
 
-    let (mut tests, mut by_chance) = (0, 0);
+    let (mut tests, mut by_chance) = (HashSet::new(), 0);
+    let (mut always_failing, mut flags) = (BTreeSet::new(), None);
     for (done, windows) in all.iter().enumerate() {
         work.advanced("Scanning tests", done, all.len());
         let own_keys: Vec<_> = windows.runs.iter().map(|run| keys[&run.run_id]).collect();
@@ -118,7 +148,12 @@ pub(super) fn scan(
             runs: windows.runs.iter().map(|run| run.run_id.clone()).collect(),
             findings,
         });
-        (tests, by_chance) = (tests + search.tests(), by_chance + search.by_chance);
+        tests.extend(search.names().cloned());
+        by_chance += search.by_chance;
+        always_failing.extend(search.always_failing.iter().cloned());
+        if !search.always_failing.is_empty() && request.base_tags.is_empty() {
+            flags = other_base(windows, &runs).or(flags);
+        }
         found.always_flaky.extend(search.always_flaky.iter().map(|(subject, percent)| {
             AlwaysFlaky { subject: subject.clone(), percent: *percent, tags: windows.line.clone() }
         }));
@@ -131,10 +166,12 @@ pub(super) fn scan(
             windows.describe()
         ));
     }
-    found.searched.extend((tests > 0).then(|| count(tests, "test")));
+    found.searched.extend((!tests.is_empty()).then(|| count(tests.len(), "test")));
+    found.notes.extend(always_failing_note(&always_failing, flags));
+    let flaky: HashSet<_> = found.always_flaky.iter().map(|test| &test.subject).collect();
     let admitted = |runs: &[&RunInfo]| runs.iter().filter(|run| request.admits(run)).count();
     let remarks = [
-        (found.always_flaky.len(), "Always flaky, and so no finding", "test"),
+        (flaky.len(), "Always flaky, and so no finding", "test"),
         (by_chance, "Past Sippy's rule, but within chance in a suite of this size", "test"),
         (admitted(&left_out), "Left out as infrastructure failures, aborted or aggregated", "run"),
         (admitted(&pulls), "Left out as pull requests, unless --job names them", "run"),
