@@ -39,6 +39,36 @@ fn a_cell_reads_named_cells_in_any_order_and_a_parameter_is_bound_and_not_pasted
 }
 
 #[test]
+fn a_value_keeps_its_meaning_from_the_front_matter_and_from_cell_to_cell() {
+    let workspace = Workspace::new();
+    write_notes(&workspace, &[
+        "---\nparameters:\n  limit: 2.5\n  release: 4.22\n  sha: 0123456\n  test: join #0 # a comment\n  n: integer = 4\n---\n".into(),
+        cell("sql name=spans", "SELECT to_days(range::INTEGER) - INTERVAL 1 MICROSECOND AS span FROM range(11)"),
+        cell("sql name=all", "SELECT 10 * @limit AS a, typeof(@release) AS b, @sha AS c, @test AS d, @n + 1 AS e, epoch(max(span)) AS f FROM spans"),
+    ]);
+    workspace.line("notebook export notes --to out").exits(0);
+    assert_eq!(
+        workspace.read("out/all.csv"),
+        "a,b,c,d,e,f\r\n25.0,VARCHAR,0123456,join #0,5,863999.999999\r\n"
+    );
+}
+
+#[test]
+fn a_mistyped_cell_fails_the_report_and_an_example_of_one_does_not() {
+    let workspace = Workspace::new();
+    for text in [
+        cell("chart", "of: a\nmark: pie"),
+        cell("sql name=\"two words\"", "SELECT 1"),
+        "Old Mac.\r\r```sql\rSELECT 1\r```\r".into(),
+    ] {
+        write_notes(&workspace, &[text]);
+        workspace.line("notebook run notes").exits(2).says("is not understood");
+    }
+    write_notes(&workspace, &["````markdown\n```chart\nmark: pie\n```\n````\n".into()]);
+    workspace.line("notebook run notes").exits(0);
+}
+
+#[test]
 fn a_cycle_is_named_and_the_other_cells_still_run() {
     let workspace = Workspace::new();
     write_notes(

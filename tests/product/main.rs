@@ -9,6 +9,8 @@ mod corpus;
 mod engines;
 mod importing;
 mod investigating;
+mod killing;
+mod mending;
 mod mirroring;
 mod packing;
 mod paying;

@@ -166,3 +166,39 @@ fn a_fetch_that_breaks_holds_nothing_of_its_part_and_resumes_without_paying_agai
     workspace.line("fetch ci --release 4.22").exits(0);
     assert_eq!((failures(&workspace, "-p since=-7d"), bigquery.billed_jobs()), (json!(7), 4));
 }
+
+#[test]
+fn a_scan_finds_a_test_that_began_to_fail_in_the_mirror() {
+    let bigquery = daily_failures(0.001);
+    let one_a_day =
+        std::mem::replace(&mut bigquery.state().table, Box::new(|_| Table::new(&[], &[])));
+    let first_bad = Day::today().plus(-4).to_string();
+    let since = first_bad.clone();
+    bigquery.state().table = Box::new(move |query| {
+        let Table { fields, rows } = one_a_day(query);
+        let place = |name| {
+            fields.as_array().unwrap().iter().position(|field| field["name"] == name).unwrap()
+        };
+        let result = |mut row: Value, number: usize| {
+            let day = row["f"][place("file_path")]["v"].as_str().unwrap().to_owned();
+            let passes = u8::from(day < since || number >= 4).to_string();
+            for (name, value) in [
+                ("prowjob_name", "e2e".into()),
+                ("prowjob_build_id", format!("{day}-{}", number % 4)),
+                ("test_name", ["t", "steady"][number / 4].into()),
+                ("success_val", passes),
+            ] {
+                row["f"][place(name)]["v"] = value.into();
+            }
+            row
+        };
+        let rows =
+            rows.iter().flat_map(|row| (0..8).map(|number| result(row.clone(), number))).collect();
+        Table { fields, rows }
+    });
+    let workspace = bigquery.workspace();
+    workspace.line("fetch ci --release 4.22 --since -20d").exits(0);
+    let findings = workspace.json("--offline scan")["findings"].clone();
+    assert_eq!(column(&findings, "subject"), json!(["t"]));
+    assert!(findings[0].to_string().contains(&first_bad), "{findings}");
+}

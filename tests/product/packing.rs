@@ -100,9 +100,14 @@ fn a_bundle_gives_the_same_report_in_an_empty_workspace() {
                 pictures,
             )
         });
-        assert!(own.0.len() > 1000);
+        assert!(own.0.len() > 1000 && !own.0.contains("No rows"), "{}", own.0);
         assert_eq!(own, theirs);
     }
+    reader
+        .line("notebook diff checkout-slowdown")
+        .exits(2)
+        .says("cannot be run again")
+        .says("functions: 5 rows went");
 }
 
 #[test]

@@ -84,7 +84,7 @@ fn a_cheap_query_is_paid_once_and_is_then_free_offline_and_a_local_table() {
     is_about(&spending["spent"]["month"], 1.0);
     is_about(&spending["saved_usd"], 1.0);
     assert_eq!(column(&spending["charges"], "estimated_bytes"), json!([DOLLAR / 2, DOLLAR / 2]));
-    workspace.line(&format!("cache rm {name}")).exits(0);
+    workspace.line(&format!("cache rm {name} --yes")).exits(0);
     ask(&workspace, &["--offline"]).exits(4);
     assert_eq!(
         (bigquery.billed_jobs(), workspace.json("query history")[0]["rows"].clone()),

@@ -62,6 +62,8 @@ export type Auth = "adc" | "gcloud" | "none";
 
 export type Better = "higher" | "lower";
 
+export type CachePick = { names: Array<string>, source: string | null, older_than_days: number | null, };
+
 export type Cached = { 
 /**
  * Says what it holds, and is its name as a table in local SQL.
@@ -195,6 +197,16 @@ y: string | null,
 by: string | null, };
 
 export type ChartedFinding = { finding: TriagedFinding, chart: Chart, };
+
+export type Checkup = { 
+/**
+ * What was found whole, and what was mended.
+ */
+notes: Array<string>, 
+/**
+ * What is still wrong.
+ */
+problems: Array<Failure>, };
 
 export type Column = { name: string, kind: ColumnKind, };
 
@@ -590,7 +602,11 @@ rows: Answer | null,
 /**
  * Of anything else: the lines of its report that did, each after `-` or `+`.
  */
-lines: Array<string>, };
+lines: Array<string>, 
+/**
+ * Why it could not be run again.
+ */
+failure: Failure | null, };
 
 export type Point = { value: number, 
 /**
@@ -888,6 +904,8 @@ problem: string | null, fetched_at: Time | null, };
 
 export type SourceKind = "bigquery" | "clickhouse" | "perf-ci" | "zstack" | "pyroscope" | "github" | "prow";
 
+export type Space = { part: string, bytes: number, freed_by: string, };
+
 export type Spending = { 
 /**
  * As `BigQuery this month $6.40 of $50.00`.
@@ -955,6 +973,8 @@ messages: Array<MessageGroup>, };
 export type Tick = { value: number, label: string, };
 
 export type Time = string;
+
+export type Treatment = "check" | "repair" | "forget_lost";
 
 export type Trend = { of: TrendOf, title: string, unit: string, summary: string, 
 /**
@@ -1107,6 +1127,9 @@ export type Operations = {
   save_query: { takes: { name: string, title: string, ask: Ask }, gives: string },
   cached_results: { takes: Record<string, never>, gives: Array<Cached> },
   remove_cached: { takes: { names: Array<string> }, gives: Array<Cached> },
+  pick_cached: { takes: { pick: CachePick }, gives: Array<Cached> },
+  space: { takes: Record<string, never>, gives: Array<Space> },
+  doctor: { takes: { treatment: Treatment }, gives: Checkup },
   sources: { takes: Record<string, never>, gives: Array<SourceEntry> },
   add_source: { takes: { name: string, source: Source }, gives: null },
   remove_source: { takes: { name: string }, gives: null },

@@ -1,11 +1,12 @@
 import { Trash2 } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
-import type { Cached } from "../api/types";
+import type { Cached, CachePick } from "../api/types";
 import { Button, IconButton } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
-import { age, dollars, size } from "../controls/words";
+import { Menu } from "../controls/Menu";
+import { age, count, dollars, size } from "../controls/words";
 import { openQuery } from "../queries/opening";
 import { Table } from "../sql/Table";
 
@@ -25,28 +26,55 @@ export function CacheCard(): ReactElement {
     {},
     { follows: ["data_stamp", "ledger_stamp"] },
   );
-  const [doomed, setDoomed] = useState<Cached | null>(null);
+  const [doomed, setDoomed] = useState<Cached[] | null>(null);
+  const picking = useAction("pick_cached", setDoomed);
   const remove = useAction("remove_cached", () => setDoomed(null));
+  const sources = [...new Set(entries.map(({ source }) => source))];
+  const picks: [string, Partial<CachePick>][] = [
+    ...[7, 30, 90].map((days): [string, Partial<CachePick>] => [
+      `Older than ${days} days`,
+      { older_than_days: days },
+    ]),
+    ...sources.map((source): [string, Partial<CachePick>] => [`All from ${source}`, { source }]),
+  ];
   if (entries.length === 0) return <FailureNote failure={error} />;
   return (
     <section className="card" aria-label="Cache">
       <div className="card-head">
         <h2>Cached answers</h2>
         <span className="muted grow">{size(entries.reduce((sum, entry) => sum + entry.size, 0))}</span>
+        <Menu key={picking.submittedAt} label="Free space">
+          {picks.map(([words, pick]) => (
+            <Button
+              key={words}
+              onClick={() =>
+                picking.mutate({ pick: { names: [], source: null, older_than_days: null, ...pick } })
+              }
+            >
+              {words}
+            </Button>
+          ))}
+        </Menu>
         <ExportButton what={{ kind: "cache" }}>Export CSV</ExportButton>
       </div>
       {doomed && (
         <div className="caution row" role="alert">
           <span className="grow">
-            Remove {doomed.name}? It cost {dollars(doomed.usd)}, and asking again is billed again.
+            Remove {doomed.length === 1 ? doomed[0]?.name : count(doomed.length, "answer")}? That cost{" "}
+            {dollars(doomed.reduce((sum, { usd }) => sum + usd, 0))}, and asking again is billed again. Pinned
+            results stay.
           </span>
           <Button onClick={() => setDoomed(null)}>Keep</Button>
-          <Button primary onClick={() => remove.mutate({ names: [doomed.name] })}>
+          <Button
+            primary
+            disabled={doomed.length === 0}
+            onClick={() => remove.mutate({ names: doomed.map(({ name }) => name) })}
+          >
             Remove
           </Button>
         </div>
       )}
-      <FailureNote failure={remove.error} />
+      <FailureNote failure={remove.error ?? picking.error} />
       <Table
         label="Cached answers"
         columns={COLUMNS}
@@ -70,7 +98,7 @@ export function CacheCard(): ReactElement {
             key="remove"
             icon={Trash2}
             label={`Remove ${entry.name}`}
-            onClick={() => setDoomed(entry)}
+            onClick={() => setDoomed([entry])}
           />,
         ]}
       />

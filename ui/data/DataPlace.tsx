@@ -13,6 +13,7 @@ import { MirrorCard } from "./MirrorCard";
 import { RunsCard } from "./RunsCard";
 import { Schema } from "./Schema";
 import { TableMapper } from "./TableMapper";
+import { UpkeepCard } from "./UpkeepCard";
 
 export function DataPlace({ item }: { item?: string }): ReactElement {
   const { data: runs, error } = useRead("runs", {});
@@ -40,6 +41,7 @@ export function DataPlace({ item }: { item?: string }): ReactElement {
             <ScanForm />
             <CacheCard />
             <MirrorCard />
+            <UpkeepCard />
           </div>
         </div>
       </section>

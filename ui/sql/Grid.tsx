@@ -19,6 +19,7 @@ type Props = {
 };
 
 const SUMMARY_HEIGHT = 52;
+const SCROLLBAR = 8;
 
 export function Grid(props: Props): ReactElement {
   const { label, total, window, cells, sort, onSort, summaries } = props;
@@ -38,7 +39,7 @@ export function Grid(props: Props): ReactElement {
       aria-label={label}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls only what has the focus
       tabIndex={0}
-      style={{ height: (rows.length + 1) * ROW_HEIGHT + (summaries ? SUMMARY_HEIGHT : 0) }}
+      style={{ height: (rows.length + 1) * ROW_HEIGHT + SCROLLBAR + (summaries ? SUMMARY_HEIGHT : 0) }}
       onScroll={window.onScroll}
     >
       <table aria-rowcount={total + 1} style={{ minWidth: width }}>

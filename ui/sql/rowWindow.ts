@@ -14,14 +14,15 @@ export type RowWindow = {
 
 /** Which of `total` rows to draw in a table that stays in place while its frame scrolls. */
 export function useRowWindow(total: number, visible: number): RowWindow {
-  const [offset, setOffset] = useState(0);
+  const [share, setShare] = useState(0);
   const hidden = Math.max(total - visible, 0);
   const spacerHeight = Math.min(hidden * ROW_HEIGHT, MOST_PIXELS);
-  const first = spacerHeight === 0 ? 0 : Math.round(hidden * Math.min(Math.max(offset / spacerHeight, 0), 1));
+  const first = Math.round(hidden * Math.min(Math.max(share, 0), 1));
   return {
     first,
     end: Math.min(first + visible, total),
     spacerHeight,
-    onScroll: (event) => setOffset(event.currentTarget.scrollTop),
+    onScroll: ({ currentTarget: { scrollTop, scrollHeight, clientHeight } }) =>
+      setShare(scrollTop / Math.max(scrollHeight - clientHeight, 1)),
   };
 }

@@ -80,13 +80,19 @@ impl fmt::Display for Binding {
 }
 
 impl Parameter {
-    /// For a parameter that no header declares. `4.20` stays text, since as a number it would equal `4.2`.
+    /// For a parameter that no header declares. A decimal must be a number, or SQL would round it to fit an integer beside it.
+    /// But `4.20` would then equal `4.2`, so it stays text, and so does any value of a release or a version.
     pub fn inferred(name: &str, text: &str) -> Self {
+        let is_version =
+            ["release", "version"].iter().any(|word| name.to_lowercase().contains(word));
+        let is_decimal = text.contains('.')
+            && text.parse::<f64>().is_ok_and(|number| format!("{number:?}") == text);
         let kind = match text {
             "true" | "false" => ValueType::Bool,
             _ if text.parse::<i64>().is_ok_and(|number| number.to_string() == text) => {
                 ValueType::Int
             }
+            _ if is_decimal && !is_version => ValueType::Float,
             _ if text.contains('-') && Day::read(text, Day::today()).is_ok() => ValueType::Date,
             _ => ValueType::String,
         };

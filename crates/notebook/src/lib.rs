@@ -11,7 +11,7 @@ mod review;
 mod saved_query;
 mod table;
 
-pub use investigation::{Cell, FindingRef, Investigation};
+pub use investigation::{Cell, FindingRef, Investigation, unread_cells};
 pub use plot::{
     ChartSpec, DrawnChart, DrawnFrame, Mark, draw_chart, finding_svg, flame_svg, test_trend_svg,
     trend_svg,

@@ -90,7 +90,10 @@ pub(crate) trait OrFail<T> {
 
 impl<T, E: std::error::Error> OrFail<T> for std::result::Result<T, E> {
     fn or_fail(self) -> Result<T> {
-        self.map_err(|cause| Error::other(format!("the database failed: {cause}")))
+        self.map_err(|cause| {
+            Error::other(format!("the database failed: {cause}"))
+                .help("`driftbook doctor` checks the workspace")
+        })
     }
 }
 

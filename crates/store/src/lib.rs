@@ -6,6 +6,7 @@
 mod catalog;
 mod ci;
 mod columns;
+mod damage;
 mod engine;
 mod findings;
 mod history;

@@ -17,6 +17,7 @@ use crate::engine::{Engine, OrFail, identifier, path_literal};
 /// Starts the name of a result that is free to compute again.
 const DISPOSABLE: &str = "local-";
 const PINNED: &str = "pinned-";
+const MIRRORED: &str = "mirrored-";
 const DISPOSABLE_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// The folder of results.
@@ -67,6 +68,16 @@ impl Results {
     /// A copy that nothing removes, and its name.
     pub fn pin(&self, name: &str) -> Result<String> {
         self.keep(self.copied(&mut self.bytes(name)?)?, PINNED)
+    }
+
+    /// A copy from which the mirror can be filled again, and its name.
+    pub fn keep_for_mirror(&self, name: &str) -> Result<String> {
+        self.keep(self.copied(&mut self.bytes(name)?)?, MIRRORED)
+    }
+
+    /// Whether a result's bytes are the ones that its name stands for.
+    pub fn is_intact(path: &Path) -> Result<bool> {
+        Ok(path.file_stem().unwrap_or_default().to_string_lossy().ends_with(&name_of(path, "-")?))
     }
 
     /// Keeps a pinned result from elsewhere, if its bytes are the ones that its name stands for.

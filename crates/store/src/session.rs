@@ -76,7 +76,7 @@ impl Store {
     }
 
     /// Gives the format version, which is 0 where there is no store yet.
-    fn attach_read_only(&self, engine: &Engine) -> Result<usize> {
+    pub(crate) fn attach_read_only(&self, engine: &Engine) -> Result<usize> {
         let path = self.path();
         if !path.try_exists().cannot("open", &path)? {
             return Ok(0);
@@ -121,7 +121,7 @@ fn attach(engine: &Engine, path: &Path, mode: &str) -> Result<()> {
     let sql = format!("ATTACH {} AS store (TYPE duckdb, {mode}); USE store", path_literal(path));
     engine.execute_batch(&sql).map_err(|cause| {
         Error::other(format!("cannot open {}: {cause}", path.display()))
-            .help("if another program has it open, close that; if it is damaged, move it away and import again")
+            .help("if another program has it open, close that; if it is damaged, `driftbook doctor` rebuilds it")
     })
 }
 

@@ -77,6 +77,9 @@ operations! {
     save_query(name: String, title: String, ask: Ask) -> PathBuf;
     cached_results() -> Vec<Cached>;
     remove_cached(names: Vec<String>) -> Vec<Cached>;
+    pick_cached(pick: CachePick) -> Vec<Cached>;
+    space() -> Vec<Space>;
+    doctor(treatment: Treatment) -> Checkup;
     sources() -> Vec<SourceEntry>;
     add_source(name: String, source: Source) -> ();
     remove_source(name: String) -> ();

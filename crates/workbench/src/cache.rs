@@ -1,9 +1,21 @@
 //! The answers that are kept.
 
-use driftbook_model::{Error, Result, Work};
+use driftbook_model::{Error, Result, Time, Work};
 use driftbook_store::Cached;
+use serde::Deserialize;
+use ts_rs::TS;
 
 use crate::Workbench;
+
+const MICROS_A_DAY: i64 = 86_400_000_000;
+
+/// The answers for which all that is given holds.
+#[derive(Clone, Debug, Default, Deserialize, TS)]
+pub struct CachePick {
+    pub names: Vec<String>,
+    pub source: Option<String>,
+    pub older_than_days: Option<u16>,
+}
 
 impl Workbench {
     /// Newest first. One whose file has been removed by hand is not cached.
@@ -20,17 +32,29 @@ impl Workbench {
             .filter(|entry| self.results().size(&entry.file).is_some()))
     }
 
-    /// Removes nothing unless every name is found. The ledger keeps what they cost.
+    /// A name that is not found is an error.
+    pub fn pick_cached(&self, pick: &CachePick, work: &Work) -> Result<Vec<Cached>> {
+        let (mut all, CachePick { names, source, older_than_days }) =
+            (self.catalog(work)?.all_cached()?, pick);
+        if let Some(name) = names.iter().find(|name| all.iter().all(|entry| entry.name != **name)) {
+            return Err(Error::input(format!("nothing is cached as {name}"))
+                .help("`driftbook cache` lists what is"));
+        }
+        let newest =
+            older_than_days.map(|days| Time::now().micros() - i64::from(days) * MICROS_A_DAY);
+        all.retain(|entry| {
+            (names.is_empty() || names.contains(&entry.name))
+                && source.as_ref().is_none_or(|source| entry.source == *source)
+                && newest.is_none_or(|newest| entry.ran_at.micros() < newest)
+        });
+        Ok(all)
+    }
+
+    /// Removes nothing unless every name is found. The ledger keeps what they cost, and a pin has its own copy.
     pub fn remove_cached(&self, names: &[String], work: &Work) -> Result<Vec<Cached>> {
-        let all = self.catalog(work)?.all_cached()?;
-        let find = |name: &String| {
-            let unknown = || {
-                Error::input(format!("nothing is cached as {name}"))
-                    .help("`driftbook cache` lists what is")
-            };
-            all.iter().find(|entry| entry.name == *name).cloned().ok_or_else(unknown)
-        };
-        let entries = names.iter().map(find).collect::<Result<Vec<_>>>()?;
+        let mut entries =
+            self.pick_cached(&CachePick { names: names.into(), ..CachePick::default() }, work)?;
+        entries.retain(|entry| names.contains(&entry.name));
         entries.iter().try_for_each(|entry| self.forget(entry, work))?;
         Ok(entries)
     }

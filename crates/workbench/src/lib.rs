@@ -29,10 +29,12 @@ mod spending;
 mod status;
 mod trends;
 mod triage;
+mod upkeep;
 mod user_settings;
 mod workspace;
 
 pub use asking::{Answer, Ask, Confirm, FollowUp, MirrorOffer, Narrower, Preview, Question};
+pub use cache::CachePick;
 pub use compare::{CompareRequest, Comparison, ComparisonReport, ThresholdOverrides};
 pub use demo::Demo;
 pub use driftbook_analysis::{Better, FunctionRow, Neighbours, RegressionCheck, Rule};
@@ -64,4 +66,5 @@ pub use sources::SourceEntry;
 pub use spending::{Period, Spending};
 pub use status::WorkspaceStatus;
 pub use trends::SeriesEntry;
+pub use upkeep::{Checkup, Space, Treatment};
 pub use workspace::{Workbench, remembered_workspaces};

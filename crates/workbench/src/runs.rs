@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 
 use driftbook_model::{Error, Result, RunId, RunInfo, Work, short_commit, units::count};
+use driftbook_store::Session;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::Workbench;
+use crate::{Workbench, upkeep::Step};
 
 /// Some runs.
 #[derive(Clone, Debug, PartialEq, Deserialize, TS)]
@@ -148,8 +149,15 @@ impl Workbench {
             for selection in selections {
                 ids.extend(selection.pick(&stored)?.1.into_iter().map(|run| run.run_id));
             }
-            let ids: Vec<_> = ids.into_iter().collect();
-            Ok(Removal { runs: ids.len(), findings: session.remove_runs(&ids)? })
+            self.remove_in(session, ids.into_iter().collect())
         })
+    }
+
+    pub(crate) fn remove_in(&self, session: &Session, runs: Vec<RunId>) -> Result<Removal> {
+        if runs.is_empty() {
+            return Ok(Removal { runs: 0, findings: 0 });
+        }
+        let removal = Removal { runs: runs.len(), findings: session.remove_runs(&runs)? };
+        self.note_step(&Step::Removed { runs }).map(|()| removal)
     }
 }

@@ -117,6 +117,7 @@ impl Workbench {
             .filter(|stored| {
                 stored.measure.benchmark.to_string() == of.subject
                     || stored.measure.benchmark.name == of.subject
+                    || stored.measure.benchmark.title() == of.subject
             })
             .collect();
         let has_time = measures.iter().any(|stored| stored.measure.metric == "time");

@@ -1,6 +1,7 @@
 mod driver;
 mod history;
 mod notebook;
+mod places;
 mod profiles;
 mod queries;
 mod review;

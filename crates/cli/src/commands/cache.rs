@@ -1,6 +1,6 @@
 use clap::{Args, Subcommand};
 use driftbook_workbench::{
-    Cached, Result, cache_table,
+    CachePick, Cached, Error, ErrorKind, Result, Space, cache_table, table_of,
     units::{count, dollars, quantity},
 };
 
@@ -19,15 +19,59 @@ pub struct Cache {
 enum Action {
     /// List the cached answers, newest first. Each is a table for local SQL (the default)
     List,
-    /// Remove answers. Asking again is then billed again
-    Rm {
-        #[arg(required = true)]
-        names: Vec<String>,
-    },
+    /// Show what takes the workspace's space
+    Space,
+    /// Remove answers, by name, age or source. Asking again is then billed again. Pinned results stay
+    Rm(Remove),
+}
+
+#[derive(Args)]
+struct Remove {
+    #[arg(required_unless_present_any = ["source", "older_than"])]
+    names: Vec<String>,
+    /// Only this source's
+    #[arg(long)]
+    source: Option<String>,
+    /// Only those older than so many days, as 30 or 30d
+    #[arg(long, value_name = "DAYS", value_parser = |text: &str| text.trim_end_matches('d').parse::<u16>())]
+    older_than: Option<u16>,
+    /// Do not ask, though they cost money or their source is gone
+    #[arg(long)]
+    yes: bool,
+}
+
+impl Remove {
+    fn run(self, Context { workbench, work, out }: &Context) -> Result<()> {
+        let picked = workbench.pick_cached(
+            &CachePick { names: self.names, source: self.source, older_than_days: self.older_than },
+            work,
+        )?;
+        let (usd, sources): (f64, _) =
+            (picked.iter().map(|entry| entry.usd).sum(), workbench.sources(work)?);
+        let is_orphan =
+            picked.iter().any(|entry| sources.iter().all(|source| source.name != entry.source));
+        let what = format!("{}, which cost {}", count(picked.len(), "answer"), dollars(usd));
+        let warning = if is_orphan {
+            ", and some cannot be fetched again since their source is gone"
+        } else {
+            ""
+        };
+        if (usd > 0.0 || is_orphan) && !self.yes && !out.agrees(&format!("Remove {what}{warning}?"))
+        {
+            return Err(Error::new(
+                ErrorKind::Approval,
+                format!("this would remove {what}{warning}"),
+            )
+            .help("add --yes to do so"));
+        }
+        let names: Vec<_> = picked.into_iter().map(|entry| entry.name).collect();
+        out.outcome(&workbench.remove_cached(&names, work)?, format!("Removed {what}."))
+    }
 }
 
 impl Cache {
-    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<()> {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let Context { workbench, work, out } = context;
         match self.action.unwrap_or(Action::List) {
             Action::List => {
                 let all = workbench.cached_results(work)?;
@@ -51,14 +95,18 @@ impl Cache {
                 };
                 out.list(&all, &table, "Nothing is cached.")
             }
-            Action::Rm { names } => {
-                let removed = workbench.remove_cached(&names, work)?;
-                let cost = dollars(removed.iter().map(|entry| entry.usd).sum());
-                out.outcome(
-                    &removed,
-                    format!("Removed {}, which cost {cost}.", count(removed.len(), "answer")),
-                )
+            Action::Space => {
+                let all = workbench.space(work)?;
+                let row = |own: &Space| {
+                    [own.part.into(), quantity(own.bytes as f64, "B"), own.freed_by.into()]
+                };
+                let table = match out.format {
+                    Format::Table => words(["part", "size", "freed by"], all.iter().map(row)),
+                    _ => table_of(&all, "part bytes freed_by"),
+                };
+                out.list(&all, &table, "The workspace is empty.")
             }
+            Action::Rm(remove) => remove.run(context),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod cache;
 mod compare;
+mod doctor;
 mod fetch;
 mod fetch_profiles;
 mod findings;
@@ -89,9 +90,12 @@ pub enum Command {
     /// Show the ledger, and set budgets
     #[command(after_help = "Example:\n  driftbook spend --monthly-budget 50")]
     Spend(spend::Spend),
-    /// List or remove cached answers
-    #[command(after_help = "Example:\n  driftbook cache")]
+    /// List or remove cached answers, and show what takes the space
+    #[command(after_help = "Example:\n  driftbook cache rm --older-than 30d --source ci")]
     Cache(cache::Cache),
+    /// Check the workspace, and rebuild a damaged store. It sends nothing
+    #[command(after_help = "Example:\n  driftbook doctor --check")]
+    Doctor(doctor::Doctor),
     /// Make, run and export investigations
     #[command(
         subcommand,
@@ -134,6 +138,7 @@ impl Command {
             Self::Mirror => fetch::list_mirror(context).map(done),
             Self::Spend(spend) => spend.run(context).map(done),
             Self::Cache(cache) => cache.run(context).map(done),
+            Self::Doctor(doctor) => doctor.run(context),
             Self::Notebook(notebook) => notebook.run(context),
         }
     }

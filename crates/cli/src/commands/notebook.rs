@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use driftbook_workbench::{
-    Error, Excerpt, Exported, NotebookPrice, OpenInvestigation, RemoteCells, ReportOptions, Result,
-    Template, table_of,
+    Error, Excerpt, Exported, NotebookPrice, OpenInvestigation, PinChange, RemoteCells,
+    ReportOptions, Result, Template, table_of,
 };
 use serde_json::json;
 
@@ -188,7 +188,15 @@ impl Notebook {
                     format!("{}: {names}.", if is_pin { "Pinned" } else { "Unpinned" }),
                 )
             }
-            Self::Diff(cells) => print_changes(&cells, context),
+            Self::Diff(Cells { file, cells }) => {
+                let open = workbench.find_investigation(&file, work)?;
+                let changes = workbench.pin_changes(&open.investigation, &cells, work)?;
+                print_changes(&changes, context)?;
+                return Ok(after(
+                    &changes.into_iter().filter_map(|change| change.failure).collect::<Vec<_>>(),
+                    out,
+                ));
+            }
             Self::Rename { name, to } => made(workbench.rename_investigation(&name, &to, work)?),
             Self::Copy { name } => made(workbench.copy_investigation(&name, work)?),
             Self::Rm { name } => {
@@ -235,15 +243,7 @@ fn run(
     Ok(after(&failures, out))
 }
 
-fn print_changes(
-    Cells { file, cells }: &Cells,
-    Context { workbench, work, out }: &Context,
-) -> Result<()> {
-    let changes = workbench.pin_changes(
-        &workbench.find_investigation(file, work)?.investigation,
-        cells,
-        work,
-    )?;
+fn print_changes(changes: &[PinChange], Context { workbench, work, out }: &Context) -> Result<()> {
     if out.format == Format::Json {
         return out.json(&changes);
     } else if changes.is_empty() {

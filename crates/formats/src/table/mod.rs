@@ -37,7 +37,7 @@ pub const FORMAT: Format = Format {
 };
 
 /// What the user says of a table that could be read in more than one way.
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
 #[serde(default)]
 #[ts(optional_fields)]
 pub struct TableOptions {

@@ -77,6 +77,10 @@ impl Cell {
     pub(super) fn fenced(info: &str, content: &str) -> Option<Self> {
         let mut words = info.split_whitespace().map(str::to_owned);
         let (language, mut options) = (words.next()?.to_lowercase(), words.collect::<Vec<_>>());
+        if options.iter().any(|word| word.starts_with("name=\"") && word.matches('"').count() == 1)
+        {
+            return None;
+        }
         let content = content.replace("\r\n", "\n");
         let mut lines = content.lines();
         Some(match language.as_str() {

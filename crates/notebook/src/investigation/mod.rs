@@ -5,6 +5,8 @@ mod fence;
 mod front_matter;
 mod parameters;
 
+use std::ops::Range;
+
 use driftbook_model::{Day, Error, Parameter, Result};
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
@@ -73,7 +75,8 @@ impl Investigation {
             newline,
         );
         // Which old block would carry on from what has been written, with no need of a blank line.
-        let mut follower = (text == head).then_some(0);
+        let mut follower =
+            (text == head || head.contains("---") && head.ends_with('\n')).then_some(0);
         for cell in &self.cells {
             let is_same = |index: &usize| old.get(*index).is_some_and(|old| old.cell == *cell);
             if let Some(index) = follower.filter(is_same) {
@@ -169,9 +172,30 @@ fn blocks(body: &str) -> Vec<Block<'_>> {
     blocks
 }
 
-/// Where each cell's fence starts and ends. A fence within a list or a quote is prose.
-fn fenced_cells(body: &str) -> Vec<(usize, usize, Cell)> {
-    let (mut cells, mut depth, mut open) = (Vec::new(), 0, None);
+/// The first line of each block in this prose that was meant to be a cell, and is not understood.
+pub fn unread_cells(prose: &str) -> Vec<String> {
+    const KINDS: [&str; 7] = ["sql", "query", "chart", "findings", "trend", "profile", "review"];
+    let is_meant = |info: &String| {
+        info.split_whitespace()
+            .next()
+            .is_some_and(|word| KINDS.contains(&word.to_lowercase().as_str()))
+    };
+    fences(&prose.replace('\r', "\n"))
+        .into_iter()
+        .map(|(_, info, _)| info)
+        .filter(is_meant)
+        .collect()
+}
+
+fn fenced_cells(body: &str) -> impl Iterator<Item = (usize, usize, Cell)> {
+    fences(body).into_iter().filter_map(|(range, info, content)| {
+        Some((range.start, range.end, Cell::fenced(&info, &content)?))
+    })
+}
+
+/// Where each fence is, its first line and its content. A fence within a list or a quote is prose.
+fn fences(body: &str) -> Vec<(Range<usize>, String, String)> {
+    let (mut found, mut depth, mut open) = (Vec::new(), 0, None);
     for (event, range) in Parser::new(body).into_offset_iter() {
         match event {
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) if depth == 0 => {
@@ -179,15 +203,16 @@ fn fenced_cells(body: &str) -> Vec<(usize, usize, Cell)> {
             }
             Event::Text(text) => open.iter_mut().for_each(|(_, content)| content.push_str(&text)),
             Event::End(TagEnd::CodeBlock) if open.is_some() => {
-                let cell = open.take().and_then(|(info, content)| Cell::fenced(&info, &content));
-                cells.extend(cell.map(|cell| (range.start, range.end, cell)));
+                found.extend(
+                    open.take().map(|(info, content)| (range, info.into_string(), content)),
+                );
             }
             Event::Start(_) => depth += 1,
             Event::End(_) => depth -= 1,
             _ => (),
         }
     }
-    cells
+    found
 }
 
 /// How many bytes at the start of `text` are lines with nothing on them.

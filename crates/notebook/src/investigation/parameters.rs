@@ -49,6 +49,12 @@ fn scalar(value: &Yaml) -> Option<String> {
 
 /// A value that does not suit its type is kept, so that it fails where it is used and can be mended.
 fn declared(name: &str, text: &str) -> Option<Parameter> {
+    const SPELLINGS: [(&str, &str); 4] =
+        [("integer =", "int"), ("number =", "float"), ("text =", "string"), ("boolean =", "bool")];
+    let respelled = SPELLINGS
+        .iter()
+        .find_map(|(other, own)| Some(format!("{own} ={}", text.strip_prefix(other)?)));
+    let text = respelled.as_deref().unwrap_or(text);
     let lenient = || {
         let (kind, rest) = text.split_once('=')?;
         let own = parameter(&format!("{name} string = {}", rest.trim())).ok()?;
@@ -95,7 +101,13 @@ fn entry(text: &str) -> Option<Parameter> {
             ..typed
         });
     }
-    let text = scalar(value)
+    // YAML would make 123 of the commit 0123, and take the end of `query #0` for a comment.
+    let is_bare = !value.is_null()
+        && !written.trim().starts_with(['"', '\'', '[', '|', '>'])
+        && !written.trim().contains('\n');
+    let bare = is_bare.then(|| written.split(" # ").next().unwrap_or_default().trim().to_owned());
+    let text = bare
+        .or_else(|| scalar(value))
         .unwrap_or_else(|| if value.is_null() { String::new() } else { written.trim().into() });
     let inferred = Parameter::inferred(name, &text);
     let plain = if value.is_array() {

@@ -1,7 +1,7 @@
 //! A chart of a result's columns.
 
 use driftbook_model::{
-    Column, ColumnKind, Error, Result, Row, Tick, Time,
+    Column, ColumnKind, Error, Result, Row, Time,
     units::{count, number},
 };
 use indexmap::{IndexMap, IndexSet};
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 use ts_rs::TS;
 
-use super::{Axis, BETTER, LETTER_WIDTH, Paint, Plot, WIDTH, clipped};
+use super::{Axis, BETTER, LETTER_WIDTH, Paint, Plot, WIDTH, labels::told_apart};
 
 const MOST_BARS: usize = 40;
 const MOST_POINTS: usize = 3000;
@@ -150,7 +150,7 @@ impl<'a> Data<'a> {
                 && (mark == Mark::Heatmap
                     || !self.is_number(*column)
                         && self.distinct(x) < self.rows.len()
-                        && (2..=SERIES.len()).contains(&self.distinct(*column)))
+                        && (2..=self.rows.len() / 2).contains(&self.distinct(*column)))
         };
         let by = given_by
             .or_else(|| free().find(splits).filter(|_| spec.by.is_none() || mark == Mark::Heatmap));
@@ -196,31 +196,6 @@ impl<'a> Data<'a> {
         sums.into_iter().map(|((own, x), (mean, _))| (own, f64::from_bits(x), mean)).collect()
     }
 
-    fn axis(&self, column: usize, values: impl Iterator<Item = f64> + Clone) -> Axis {
-        if self.is_number(column) {
-            return Axis::enclosing(values, "");
-        }
-        let (low, high) = (
-            values.clone().reduce(f64::min).unwrap_or(0.0),
-            values.reduce(f64::max).unwrap_or(0.0),
-        );
-        let label = |value: f64| {
-            Time::from_micros(value as i64).map(|time| {
-                if high - low > 5.0 * 86.4e9 { time.day().to_string() } else { time.to_minute() }
-            })
-        };
-        let ticks = (0..=if high > low { 5 } else { 0 })
-            .map(|step| low + (high - low) * f64::from(step) / 5.0);
-        let margin = (high - low) / 25.0;
-        Axis {
-            low: low - margin,
-            high: high + margin,
-            ticks: ticks
-                .map(|value| Tick { value, label: label(value).unwrap_or_default() })
-                .collect(),
-        }
-    }
-
     fn histogram(&mut self, x: usize) -> Plot {
         let values: Vec<_> = self.rows.iter().filter_map(|row| self.value(row, x)).collect();
         let axis = Axis::enclosing(values.iter().copied(), "");
@@ -263,6 +238,14 @@ impl<'a> Data<'a> {
         } else {
             self.places(Some(x), if mark == Mark::Bar { MOST_BARS } else { 10 * MOST_BARS })
         };
+        let is_spaced_evenly = !is_continuous
+            && self.is_time(x)
+            && has_gaps(places.iter().filter_map(|place| as_time(place)));
+        self.notes.extend(
+            is_spaced_evenly.then(|| {
+                "Times are drawn side by side, though the gaps between them differ.".into()
+            }),
+        );
         let place = |data: &Self, row: &Row| {
             if is_continuous {
                 data.value(row, x)
@@ -291,15 +274,20 @@ impl<'a> Data<'a> {
 
         let named = places.len().clamp(1, 10);
         let along = match is_continuous {
-            true => self.axis(x, points.iter().map(|point| point.1)),
+            true if self.is_number(x) => Axis::of_numbers(points.iter().map(|point| point.1)),
+            true => Axis::of_times(points.iter().map(|point| point.1)),
             false => Axis::places(places.len(), named, |place| {
-                clipped(places[place], ((WIDTH - 120.0) / named as f64 / LETTER_WIDTH) as usize)
+                told_apart(
+                    places[place],
+                    &places,
+                    ((WIDTH - 120.0) / named as f64 / LETTER_WIDTH) as usize,
+                )
             }),
         };
         let values = || points.iter().map(|point| point.2);
         let up = match mark {
             Mark::Heatmap => Axis::places(series.len(), MOST_HEAT_ROWS, |row| {
-                clipped(series[series.len() - 1 - row], 28)
+                told_apart(series[series.len() - 1 - row], &series, 28)
             }),
             _ => Axis::enclosing(values().chain((mark == Mark::Bar).then_some(0.0)), ""),
         };
@@ -329,7 +317,7 @@ impl<'a> Data<'a> {
                     (plot.left + 125.0 * index as f64, Plot::TOP - 9.0),
                     "start",
                     paint,
-                    &format!("● {}", clipped(series[index], 17)),
+                    &format!("● {}", told_apart(series[index], &series, 17)),
                 );
             }
             for &(_, at, value) in own {
@@ -365,6 +353,12 @@ impl<'a> Data<'a> {
         }
         plot
     }
+}
+
+fn has_gaps(times: impl Iterator<Item = f64>) -> bool {
+    let times: Vec<_> = times.collect();
+    let gaps = || times.windows(2).map(|pair| (pair[1] - pair[0]).abs());
+    gaps().fold(0.0, f64::max) > 1.5 * gaps().fold(f64::MAX, f64::min)
 }
 
 fn label(row: &Row, column: Option<usize>) -> &str {

@@ -61,7 +61,7 @@ pub fn test_trend_svg(trend: &TestTrend) -> String {
     let days = &trend.days;
     let y = Axis::enclosing(days.iter().map(|day| day.pass_rate).chain([90.0, 100.0]), "%");
     let mut plot = Plot::new(
-        &format!("{}: pass rate by day", trend.of.subject),
+        &format!("{}: pass rate by day. A red day had a failure or a flake", trend.of.subject),
         Axis::places(days.len(), 7, |place| days[place].day.to_string()),
         y,
     );
@@ -75,10 +75,16 @@ pub fn test_trend_svg(trend: &TestTrend) -> String {
         "",
     );
     for (place, day) in days.iter().enumerate() {
-        let tip = format!("{}: {}% of {}", day.day, number(day.pass_rate), count(day.runs, "run"));
+        let tip = format!(
+            "{}: {}% of {}, with {}",
+            day.day,
+            number(day.pass_rate),
+            count(day.runs, "run"),
+            count(day.flakes, "flake")
+        );
         plot.dot(
             (place as f64, day.pass_rate),
-            if day.failures > 0 { WORSE } else { NEUTRAL },
+            if day.failures + day.flakes > 0 { WORSE } else { NEUTRAL },
             &tip,
         );
     }

@@ -5,6 +5,7 @@
 mod columns;
 mod flame_graph;
 mod history;
+mod labels;
 
 use std::fmt::Write;
 

@@ -65,6 +65,12 @@ impl Catalog {
         Ok(Self { connection })
     }
 
+    /// What SQLite finds wrong with the file.
+    pub fn damage(&self) -> Result<Option<String>> {
+        let found: Vec<String> = self.all("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
+        Ok(found.into_iter().find(|line| line != "ok"))
+    }
+
     fn run(&self, sql: &str, parameters: impl Params) -> Result<()> {
         self.connection.execute(sql, parameters).map(drop).or_fail()
     }

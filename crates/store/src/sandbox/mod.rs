@@ -4,6 +4,8 @@ mod statement;
 
 use std::collections::BTreeMap;
 
+use std::path::Path;
+
 use driftbook_model::{Bindings, Error, Result, Triage, ValueType, Work};
 use serde::Serialize;
 use serde_json::Value;
@@ -11,8 +13,8 @@ use ts_rs::TS;
 
 use crate::{
     Results, Session, Store,
-    engine::{OrFail, identifier, json, path_literal},
-    results::parquet_source,
+    engine::{Engine, OrFail, identifier, json, literal, path_literal},
+    results::{exact_path, parquet_source},
 };
 
 /// A DuckDB instance of its own. It holds the store for reading until it is dropped.
@@ -53,7 +55,7 @@ impl Store {
             engine.run(&format!(
                 "CREATE OR REPLACE TEMP VIEW {} AS FROM {}",
                 identifier(table),
-                parquet_source(&results.path(result)?)
+                typed_source(engine, &results.path(result)?)?
             ))?;
         }
         for (name, binding) in bindings {
@@ -122,11 +124,37 @@ impl Sandbox {
             let list = columns.iter().map(storable).collect::<Vec<_>>().join(", ");
             let before = format!("COPY (SELECT {list} FROM (\n");
             let to = path_literal(&scratch);
-            let copy = format!("{before}{query}\n)) TO {to} (FORMAT parquet, USE_TMP_FILE false)");
+            let intervals: Vec<_> = columns
+                .iter()
+                .filter(|(_, kind)| kind == "INTERVAL")
+                .map(|(name, _)| name)
+                .collect();
+            let marks = format!("KV_METADATA {{{INTERVALS}: {}}}", literal(&json(&intervals)?));
+            let copy = format!(
+                "{before}{query}\n)) TO {to} (FORMAT parquet, USE_TMP_FILE false, {marks})"
+            );
             engine.execute_batch(&copy).map_err(|cause| explain(&cause, &before, query))
         })?;
         self.results.keep_disposable(scratch)
     }
+}
+
+/// The key under which a result lists its columns of intervals, which it holds as text.
+const INTERVALS: &str = "intervals";
+
+/// A result as a table, in which intervals are intervals again.
+fn typed_source(engine: &Engine, path: &Path) -> Result<String> {
+    let sql = format!(
+        "SELECT unnest(decode(value)::JSON::VARCHAR[]) FROM parquet_kv_metadata({}) WHERE key = '{INTERVALS}'",
+        exact_path(path)
+    );
+    let casts = engine.all(&sql, [], |row| {
+        Ok(format!("{0}::INTERVAL AS {0}", identifier(&row.get::<_, String>(0)?)))
+    })?;
+    Ok(match casts.is_empty() {
+        true => parquet_source(path),
+        false => format!("(SELECT * REPLACE ({}) FROM {})", casts.join(", "), parquet_source(path)),
+    })
 }
 
 /// Parquet would round or refuse some of DuckDB's types, the type of `sum` over integers among them.

@@ -16,7 +16,7 @@ pub enum Target {
     Mirror,
     Source {
         name: String,
-        source: Source,
+        source: Box<Source>,
     },
 }
 
@@ -177,16 +177,16 @@ impl Workbench {
         }
         let source = chosen.or(ask.on.clone().zip(source));
         let target = match (source, engine) {
-            (Some((name, source)), _) => Target::Source { name, source },
+            (Some((name, source)), _) => Target::Source { name, source: source.into() },
             (None, Engine::Local) => Target::Local,
             (None, Engine::BigQuery) if is_local => Target::Mirror,
             (None, _) if is_local => {
                 return Err(Error::input(format!("a {engine} query cannot run locally"))
                     .help("its cached result is a table for local SQL"));
             }
-            (None, _) => {
-                self.only_source(engine).map(|(name, source)| Target::Source { name, source })?
-            }
+            (None, _) => self
+                .only_source(engine)
+                .map(|(name, source)| Target::Source { name, source: source.into() })?,
         };
 
         let (text, today) = (SqlText::new(&query.sql, engine), Day::today());

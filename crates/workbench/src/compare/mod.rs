@@ -107,6 +107,13 @@ pub struct ComparisonReport {
     pub saved: bool,
 }
 
+impl CompareRequest {
+    fn reader(&self) -> Result<Reader> {
+        let format = self.format.as_deref().map(Format::named).transpose()?;
+        Ok(Reader { format, table: self.table.clone(), ..Reader::default() })
+    }
+}
+
 impl ComparisonReport {
     /// Whether it stops a CI job. A comparison of nothing is an error, since it would pass any change.
     pub fn fails(&self, least: Severity) -> Result<bool> {
@@ -152,8 +159,12 @@ impl Workbench {
         let infos: Vec<_> = base.runs.iter().chain(&new.runs).map(|run| run.info.clone()).collect();
         if request.save {
             self.store().write(work, |session| {
-                session.add_runs(&base.runs)?;
-                session.add_runs(&new.runs)?;
+                for (selection, side) in [(&request.base, &base), (&request.new, &new)] {
+                    let are_new = session.add_runs(&side.runs)?;
+                    if let Selection::Named(path) = selection {
+                        self.note_import(&request.reader()?, &[path.into()], &side.runs, &are_new)?;
+                    }
+                }
                 session.save_findings(
                     &found.id,
                     &infos.iter().map(|run| &run.run_id).collect::<Vec<_>>(),
@@ -191,11 +202,7 @@ impl Workbench {
         notes: &mut Vec<String>,
         work: &Work,
     ) -> Result<[Side; 2]> {
-        let reader = Reader {
-            format: request.format.as_deref().map(Format::named).transpose()?,
-            table: request.table.clone(),
-            ..Reader::default()
-        };
+        let reader = request.reader()?;
         let base = (!request.is_history)
             .then(|| self.side(&request.base, &reader, notes, work))
             .transpose()?;

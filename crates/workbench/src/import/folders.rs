@@ -21,9 +21,11 @@ fn above(path: &str, names: usize) -> &str {
     (0..names).fold(path, |path, _| path.rsplit_once('/').map_or("", |(rest, _)| rest))
 }
 
+type Piece = (Input, Vec<u8>);
+
 /// The `benchmark.json` and the `sample.json` of each folder.
 #[derive(Default)]
-pub struct CriterionPieces(BTreeMap<String, [Option<(Input, Vec<u8>)>; 2]>);
+pub struct CriterionPieces(BTreeMap<String, [Option<Piece>; 2]>);
 
 impl CriterionPieces {
     pub fn add(&mut self, input: Input, bytes: Vec<u8>) {

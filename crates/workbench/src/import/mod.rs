@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use driftbook_formats::{Format, TableOptions};
 use driftbook_model::{
-    Digest, Error, IoContext, JobState, Result, Run, RunInfo, Tags, Time, Work, units::count,
+    Digest, Error, IoContext, JobState, Result, Run, RunId, RunInfo, Tags, Time, Work, units::count,
 };
 use driftbook_store::Session;
 use serde::{Deserialize, Serialize};
@@ -23,7 +23,7 @@ pub use preview::TablePreview;
 pub(crate) use reading::{Leftovers, Reader};
 
 /// What the user says of the runs, since their files do not.
-#[derive(Clone, Debug, Default, Deserialize, TS)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 #[serde(default)]
 #[ts(optional_fields)]
 pub struct RunDetails {
@@ -124,7 +124,11 @@ impl Workbench {
         let reader =
             Reader { format, details: request.details.clone(), table: request.table.clone(), ci };
         let leftovers = reader.read(&paths, work, |runs| {
-            let are_new = self.store().write(work, |session| add(session, &runs))?;
+            let are_new = self.store().write(work, |session| {
+                let are_new = session.add_runs(&runs)?;
+                self.note_import(&reader, &paths, &runs, &are_new)?;
+                self.remove_in(session, mended(session, &runs)?).map(|_| are_new)
+            })?;
             for (run, is_new) in runs.into_iter().zip(are_new) {
                 if is_new { &mut report.imported } else { &mut report.already_stored }
                     .push(run.info);
@@ -143,9 +147,8 @@ impl Workbench {
     }
 }
 
-/// A run whose broken files were mended takes the place of its partial self.
-fn add(session: &Session, runs: &[Run]) -> Result<Vec<bool>> {
-    let are_new = session.add_runs(runs)?;
+/// The partial runs whose place these take, since their broken files were mended.
+fn mended(session: &Session, runs: &[Run]) -> Result<Vec<RunId>> {
     let place = |run: &RunInfo| {
         (run.commit_sha.clone(), run.job.clone(), run.label.clone(), run.tags.clone())
     };
@@ -160,8 +163,5 @@ fn add(session: &Session, runs: &[Run]) -> Result<Vec<bool>> {
         };
         mended.extend(runs.iter().any(is_whole).then_some(old.run_id.clone()));
     }
-    if !mended.is_empty() {
-        session.remove_runs(&mended)?;
-    }
-    Ok(are_new)
+    Ok(mended)
 }

@@ -4,7 +4,7 @@ mod holdings;
 mod wanted;
 
 use driftbook_model::{
-    Day, Engine, Error, ErrorKind, Ledger, Result, Work,
+    Day, Engine, Error, ErrorKind, Ledger, Record, Result, Time, Work,
     openshift::Portion,
     units::{count, dollars, quantity},
 };
@@ -17,11 +17,19 @@ use ts_rs::TS;
 use crate::{
     Ask, Confirm, MirrorOffer, Workbench,
     asking::{Paid, bound, parsed, table_name},
+    upkeep::Step,
 };
 pub use holdings::Held;
 pub(crate) use holdings::Holdings;
 use holdings::described;
 pub use wanted::{Wanted, WantedDays};
+
+/// The kind of record that says that a fetch is in the mirror.
+pub(crate) const LOADED: &str = "loaded";
+
+pub(crate) fn load_key(portion: &Portion, file: &str, fetched_at: Time) -> String {
+    format!("{file} {} {}", portion.table, fetched_at.micros())
+}
 
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct FetchRequest {
@@ -254,11 +262,33 @@ impl Workbench {
         work: &Work,
     ) -> Result<()> {
         work.doing("Storing the rows");
-        let rows = self.results().open(&cached.file)?;
-        self.store().write(work, |session| session.mirror(portion, &rows, cached.ran_at))?;
+        let file = self.results().keep_for_mirror(&cached.file)?;
+        self.fill_mirror(portion, &file, cached.ran_at, work)?;
         fetched.parts.push(described(portion));
         fetched.rows += cached.rows;
         self.forget(cached, work)
+    }
+
+    pub(crate) fn fill_mirror(
+        &self,
+        portion: &Portion,
+        file: &str,
+        fetched_at: Time,
+        work: &Work,
+    ) -> Result<()> {
+        let rows = self.results().open(file).map_err(|error| error.within(described(portion)))?;
+        self.store().write(work, |session| {
+            session.mirror(portion, &rows, fetched_at)?;
+            session.put_records(&[(
+                &load_key(portion, file, fetched_at),
+                &[Record::of(LOADED, &true)],
+            )])?;
+            self.note_step(&Step::Mirrored {
+                portion: portion.clone(),
+                file: file.into(),
+                fetched_at,
+            })
+        })
     }
 
     /// None unless the mirror holds some of the query's days. Without `is_online`, only if it holds all.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use driftbook_model::{Digest, Error, Result, Work, units::count};
+use driftbook_model::{Digest, Error, ErrorKind, Result, Work, units::count};
 use driftbook_notebook::Investigation;
 use serde::Serialize;
 use ts_rs::TS;
@@ -20,6 +20,8 @@ pub struct PinChange {
     pub rows: Option<Answer>,
     /// Of anything else: the lines of its report that did, each after `-` or `+`.
     pub lines: Vec<String>,
+    /// Why it could not be run again.
+    pub failure: Option<Error>,
 }
 
 pub(super) fn pin_id(json: &str) -> String {
@@ -110,7 +112,14 @@ impl Reading<'_> {
             0 => format!("Nothing has changed {since}."),
             _ => format!("{} went and {came} came {since}.", count(gone, noun)),
         };
-        Ok(PinChange { cell: self.label(index), is_same: gone + came == 0, summary, rows, lines })
+        Ok(PinChange {
+            cell: self.label(index),
+            is_same: gone + came == 0,
+            summary,
+            rows,
+            lines,
+            failure: None,
+        })
     }
 }
 
@@ -190,9 +199,16 @@ impl Workbench {
             reading.picked(labels, |index| reading.cells[index].option("pin").is_some())?;
         picked
             .into_iter()
-            .map(|index| {
-                self.pin_change(investigation, &index, work)
-                    .map_err(|error| error.within(format!("cell {}", reading.label(index))))
+            .map(|index| match self.pin_change(investigation, &index, work) {
+                Err(error) if error.kind != ErrorKind::Cancelled => Ok(PinChange {
+                    cell: reading.label(index),
+                    is_same: false,
+                    summary: "It cannot be run again here.".into(),
+                    rows: None,
+                    lines: Vec::new(),
+                    failure: Some(error.within(format!("cell {}", reading.label(index)))),
+                }),
+                change => change,
             })
             .collect()
     }

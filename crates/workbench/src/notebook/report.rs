@@ -7,7 +7,7 @@ use driftbook_model::{
     units::{count, dollars},
 };
 use driftbook_notebook::{
-    Cell, Excerpt, Investigation, Report, finding_svg, test_trend_svg, trend_svg,
+    Cell, Excerpt, Investigation, Report, finding_svg, test_trend_svg, trend_svg, unread_cells,
 };
 
 use super::{CellResult, Shown, reading::Reading};
@@ -191,6 +191,10 @@ impl Reading<'_> {
             self.work.advanced("Running cells", index, self.cells.len());
             if let Cell::Prose { text } = cell {
                 report.prose(text);
+                failures.extend(unread_cells(text).into_iter().map(|fence| {
+                    let error = Error::input(format!("the block ```{fence} is not understood, and shows as text"));
+                    self.in_cell(error.help("check its keys, their values and the file's line ends. A name has no spaces"), open, index)
+                }));
             } else if runnable.contains(&index) {
                 match self.add(&mut report, index)? {
                     Err(error) => failures.push(self.in_cell(error, open, index)),

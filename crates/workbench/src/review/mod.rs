@@ -22,7 +22,7 @@ use serde::Serialize;
 use serde_json::json;
 use ts_rs::TS;
 
-use crate::{TriagedFinding, Workbench, files};
+use crate::{TriagedFinding, Workbench, files, upkeep::Step};
 use artifacts::Artifacts;
 use endpoint::{METRICS, Part};
 use gathering::Gathering;
@@ -233,6 +233,10 @@ impl Workbench {
         work.doing("Storing the review");
         self.store().write(work, |session| {
             session.add_runs(&runs)?;
+            // The demo's review has no downloads to be made from.
+            if !tags.contains_key("data") {
+                self.note_step(&Step::Reviewed { pr: request.pr, options: request.options() })?;
+            }
             session.put_records(
                 &records
                     .iter()

@@ -60,7 +60,7 @@ impl ReviewRequest {
         [words([("source", &self.source)]), self.filter.words()].concat()
     }
 
-    pub(super) fn key(&self) -> String {
+    pub(crate) fn key(&self) -> String {
         format!("review {} {}", self.pr, self.options().join(" "))
     }
 

@@ -1,0 +1,169 @@
+//! Damage, and what `doctor` and `cache` do about a workspace.
+
+use std::{fs, path::PathBuf};
+
+use serde_json::{Value, json};
+
+use crate::{
+    cells::{cell, write_notes},
+    mirroring::daily_failures,
+    reviewing::well_founded,
+    scanning::{history, with_history},
+    stand_in::bigquery::{BigQuery, DOLLAR},
+    workspace::{Workspace, column},
+};
+
+fn store(workspace: &Workspace) -> PathBuf {
+    workspace.root().join(".driftbook/store.duckdb")
+}
+
+pub fn damage(workspace: &Workspace, change: impl Fn(&mut Vec<u8>)) -> Vec<u8> {
+    let mut bytes = fs::read(store(workspace)).unwrap();
+    change(&mut bytes);
+    fs::write(store(workspace), &bytes).unwrap();
+    bytes
+}
+
+fn contents(workspace: &Workspace) -> [Value; 3] {
+    [
+        workspace.sql("FROM runs ORDER BY run_id"),
+        workspace.sql("FROM benchmark_samples ORDER BY ALL"),
+        workspace.json("findings --all"),
+    ]
+}
+
+#[test]
+fn a_damaged_store_is_rebuilt_as_it_was_and_kept_aside() {
+    let workspace = with_history(30);
+    for name in ["kept", "removed"] {
+        workspace.write(
+            format!("{name}.txt"),
+            format!("Benchmark{}-8 1 5 ns/op\n", name.to_uppercase()),
+        );
+        workspace.line(&format!("import {name}.txt --label {name}")).exits(0);
+    }
+    workspace.line("runs rm removed").exits(0);
+    let id = workspace.json("scan")["findings"][0]["id"].as_str().unwrap().to_owned();
+    workspace.line(&format!("findings triage {id} expected")).exits(0);
+    // The history has grown since, and the other file has a new time.
+    workspace.write("history.csv", history(31));
+    workspace.write("kept.txt", workspace.read("kept.txt"));
+    let (before, triage) = (contents(&workspace), workspace.read("triage.toml"));
+
+    let damages: [fn(&mut Vec<u8>); 4] = [
+        |bytes| bytes.truncate(20_000),
+        |bytes| bytes.clear(),
+        |bytes| bytes[..64].fill(7),
+        |bytes| bytes.iter_mut().skip(16_384).step_by(50_000).for_each(|byte| *byte ^= 1),
+    ];
+    for (round, change) in damages.into_iter().enumerate() {
+        let damaged = damage(&workspace, change);
+        workspace.line("runs").exits(5).says("driftbook doctor");
+        workspace.line("doctor --check").exits(5).says("the store is damaged");
+        assert!(fs::read(store(&workspace)).unwrap() == damaged);
+        workspace.line("doctor").exits(0).says("Brought back 61 runs");
+        assert_eq!(
+            (contents(&workspace), workspace.read("triage.toml")),
+            (before.clone(), triage.clone())
+        );
+        let names = fs::read_dir(workspace.root().join(".driftbook"))
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name());
+        assert_eq!(
+            names.filter(|name| name.to_string_lossy().starts_with("damaged-")).count(),
+            round + 1
+        );
+    }
+    workspace.line("doctor --check").exits(0).says("The store is whole");
+}
+
+#[test]
+fn a_run_whose_file_is_gone_or_changed_is_reported_until_it_is_back_or_given_up() {
+    let workspace = Workspace::new();
+    let text = |nanoseconds: u32| format!("BenchmarkA-8 1 {nanoseconds} ns/op\n");
+    let [gone, _] = [("gone.txt", 1), ("changed.txt", 2)]
+        .map(|(name, value)| workspace.write(name, text(value)));
+    workspace.line("compare gone.txt changed.txt --save").exits(0);
+    fs::remove_file(gone).unwrap();
+    workspace.write("changed.txt", text(3));
+    fs::remove_file(store(&workspace)).unwrap();
+    workspace.line("doctor").exits(5).says("lacks 2 runs (from changed.txt, gone.txt)");
+    workspace.write("gone.txt", text(1));
+    workspace.line("doctor").exits(5).says("lacks 1 run (from changed.txt)");
+    workspace.line("doctor --forget-lost").exits(0);
+    workspace.line("doctor --check").exits(0).says("with 1 run");
+}
+
+#[test]
+fn the_mirror_comes_back_with_no_request_and_the_ledger_is_untouched() {
+    let bigquery = daily_failures(0.1);
+    let workspace = bigquery.workspace();
+    workspace.line("fetch ci --release 4.22 --since -5d").exits(0);
+    let state = || {
+        let rows = workspace.json("query run ci/test-summary -p test=t -p since=-5d --on local");
+        (
+            rows,
+            workspace.json("mirror"),
+            workspace.json("spend")["charges"].clone(),
+            bigquery.state().requests.len(),
+        )
+    };
+    let before = state();
+    damage(&workspace, Vec::clear);
+    workspace.line("doctor").exits(0).says("4 of 4 downloads");
+    assert_eq!(state(), before);
+}
+
+#[test]
+fn a_review_comes_back_from_its_downloads() {
+    let dashboard = well_founded();
+    let workspace = dashboard.workspace();
+    workspace.line("review 7").exits(0);
+    let state = || {
+        (
+            workspace.sql("FROM review_rows ORDER BY ALL"),
+            column(&workspace.json("findings")["findings"], "id"),
+        )
+    };
+    let before = state();
+    assert_ne!(before.0, json!([]));
+    damage(&workspace, Vec::clear);
+    workspace.line("doctor").exits(0);
+    assert_eq!(state(), before);
+}
+
+#[test]
+fn other_damage_is_named_and_left_as_it_is() {
+    let workspace = Workspace::new();
+    write_notes(&workspace, &[cell("sql name=a", "SELECT 1")]);
+    workspace.line("notebook pin notes").exits(0);
+    let files = fs::read_dir(workspace.root().join(".driftbook/results"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let pinned = files.into_iter().find(|path| path.to_string_lossy().contains("pinned-")).unwrap();
+    for file in [pinned.to_str().unwrap(), ".driftbook/catalog.sqlite", "triage.toml"] {
+        workspace.write(file, "not what it was ".repeat(20));
+    }
+    let ran = workspace.line("doctor").exits(5);
+    ran.says(".parquet is damaged")
+        .says("nothing else holds the ledger")
+        .says("triage.toml, line 1");
+    assert!(workspace.read(".driftbook/catalog.sqlite").starts_with("not what"));
+}
+
+#[test]
+fn the_cache_is_freed_by_age_or_source_after_a_yes_and_a_pin_outlives_it() {
+    let bigquery = BigQuery::start(DOLLAR / 2);
+    let workspace = bigquery.workspace();
+    write_notes(&workspace, &[cell("sql name=paid on=ci", "SELECT n FROM shop.small")]);
+    workspace.line("notebook run notes").exits(0);
+    workspace.line("notebook pin notes").exits(0);
+    workspace.line("cache space").exits(0).says("cached answers").says("pinned results");
+    workspace.line("cache rm").exits(2);
+    workspace.line("cache rm --older-than 1d").exits(0).says("Removed 0 answers");
+    workspace.line("cache rm --source other").exits(0).says("Removed 0 answers");
+    workspace.line("cache rm --source ci").exits(3).says("1 answer, which cost $0.50");
+    workspace.line("cache rm --source ci --older-than 0 --yes").exits(0).says("Removed 1 answer");
+    assert_eq!(workspace.json("cache"), json!([]));
+    workspace.line("--offline notebook run notes").exits(0).says("| 5 |");
+}

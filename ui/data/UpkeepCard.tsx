@@ -1,0 +1,36 @@
+import type { ReactElement } from "react";
+import { useAction, useRead } from "../api/hooks";
+import { Button } from "../controls/Button";
+import { FailureNote } from "../controls/FailureNote";
+import { capitalised, size } from "../controls/words";
+
+export function UpkeepCard(): ReactElement {
+  const parts = useRead("space", {}, { follows: ["data_stamp", "ledger_stamp"] }).data ?? [];
+  const doctor = useAction("doctor");
+  const { notes = [], problems = [] } = doctor.data ?? {};
+  return (
+    <section className="card" aria-label="Workspace">
+      <div className="card-head">
+        <h2>Workspace</h2>
+        <span className="muted grow">{size(parts.reduce((sum, { bytes }) => sum + bytes, 0))}</span>
+        <Button disabled={doctor.isPending} onClick={() => doctor.mutate({ treatment: "repair" })}>
+          Check and repair
+        </Button>
+      </div>
+      <div className="card-body">
+        <p className="muted">
+          {parts.map(({ part, bytes }) => `${capitalised(part)} ${size(bytes)}`).join(" · ")}
+        </p>
+        {notes.map((note) => (
+          <p key={note} role="status">
+            {note}
+          </p>
+        ))}
+      </div>
+      <FailureNote failure={doctor.error} />
+      {problems.map((problem) => (
+        <FailureNote key={problem.message} failure={problem} />
+      ))}
+    </section>
+  );
+}
