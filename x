@@ -105,6 +105,8 @@ bench() {
   else
     echo "Skipped the accuracy on pairs of profiles, because there is no $pairs"
   fi
+  echo
+  DRIFTBOOK_KILLS=200 cargo test --locked --test product killing::
 }
 
 package() {

@@ -1,13 +1,22 @@
 import type { ReactElement } from "react";
 import { useAction, useRead } from "../api/hooks";
+import { Shared, useShared } from "../api/shared";
+import type { Checkup, Failure } from "../api/types";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { capitalised, size } from "../controls/words";
+import { go } from "../shell/route";
+
+/** It outlives the card, which a repair moves from one place to another. */
+const lastCheckup = new Shared<Checkup>({ notes: [], problems: [] });
 
 export function UpkeepCard(): ReactElement {
   const parts = useRead("space", {}, { follows: ["data_stamp", "ledger_stamp"] }).data ?? [];
-  const doctor = useAction("doctor");
-  const { notes = [], problems = [] } = doctor.data ?? {};
+  const doctor = useAction("doctor", (checkup) => {
+    lastCheckup.set(checkup);
+    go({ place: "data" });
+  });
+  const { notes, problems } = useShared(lastCheckup);
   return (
     <section className="card" aria-label="Workspace">
       <div className="card-head">
@@ -31,6 +40,21 @@ export function UpkeepCard(): ReactElement {
       {problems.map((problem) => (
         <FailureNote key={problem.message} failure={problem} />
       ))}
+    </section>
+  );
+}
+
+/** Stands in for the places that have nothing to show without the store. */
+export function StoreTrouble({ failure }: { failure: Failure }): ReactElement {
+  return (
+    <section className="pane" aria-label="Store">
+      <div className="toolbar">
+        <h1>The store cannot be read</h1>
+      </div>
+      <div className="page">
+        <FailureNote failure={failure} />
+        <UpkeepCard />
+      </div>
     </section>
   );
 }

@@ -23,7 +23,10 @@ export function Outline({ draft }: { draft: Draft }): ReactElement {
           type="button"
           className={isHeading ? "clip" : "clip muted"}
           title={words}
-          onClick={() => focusCell(key)}
+          onClick={() => {
+            document.querySelector(`[data-cell="${key}"]`)?.scrollIntoView();
+            focusCell(key);
+          }}
         >
           {words}
         </button>

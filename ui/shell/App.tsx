@@ -1,12 +1,13 @@
 import "./shell.css";
 import { getCurrentWindow } from "@tauri-apps/api/window";
 import { type ReactElement, useEffect, useState } from "react";
-import { useStatus } from "../api/hooks";
+import { useRead, useStatus } from "../api/hooks";
 import { useShared } from "../api/shared";
 import { FailureNote } from "../controls/FailureNote";
 import { useKeys } from "../controls/keys";
 import { DataPlace } from "../data/DataPlace";
 import { useDroppedFiles } from "../data/importing";
+import { StoreTrouble } from "../data/UpkeepCard";
 import { FindingsPlace } from "../findings/FindingsPlace";
 import { keepAllDrafts } from "../investigations/drafts";
 import { InvestigationsPlace } from "../investigations/InvestigationsPlace";
@@ -27,9 +28,12 @@ const VIEWS = {
   sources: SourcesPlace,
 };
 
+const NEED_THE_STORE = ["findings", "trends", "data"];
+
 export function App(): ReactElement {
   const { place, item } = useShared(route);
   const { error } = useStatus();
+  const storeFailure = useRead("findings", {}).error;
   const [isSearching, setSearching] = useState(false);
   const isDragging = useDroppedFiles();
 
@@ -61,6 +65,8 @@ export function App(): ReactElement {
             <h2>The workspace cannot be opened</h2>
             <FailureNote failure={error} />
           </div>
+        ) : storeFailure?.kind === "other" && NEED_THE_STORE.includes(place) ? (
+          <StoreTrouble failure={storeFailure} />
         ) : (
           <View item={item} />
         )}

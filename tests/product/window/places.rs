@@ -35,7 +35,7 @@ fn every_place_speaks_when_empty_full_or_damaged_and_the_window_rebuilds_the_sto
             "No findings yet",
             "demo",
             "No investigations yet",
-            "Library",
+            "Noisiest benchmarks",
             "No runs yet",
             "Add a source",
         ],
@@ -46,16 +46,17 @@ fn every_place_speaks_when_empty_full_or_damaged_and_the_window_rebuilds_the_sto
     tour(
         &window,
         "full",
-        ["Supports", "Zoom in", "Slowdowns", "Library", "history.csv", "Spending"],
+        ["Supports", "Zoom in", "Slowdowns", "Noisiest benchmarks", "junit.xml", "Spending"],
     );
     window.press("Checkout slowdown");
-    window.click("//nav[@aria-label='Outline']/button[starts-with(., 'Chart of')]");
     window.shows("median_ms by day");
+    window.shows("Supports");
+    window.click("//nav[@aria-label='Outline']/button[starts-with(., 'Chart of')]");
     window.screenshot("tour-full-chart");
 
     damage(&workspace, Vec::clear);
     let help = "driftbook doctor";
-    tour(&window, "failed", [help, help, help, "Library", help, "Spending"]);
+    tour(&window, "failed", [help, help, help, "Noisiest benchmarks", help, "Spending"]);
     window.press("Data");
     window.press("Check and repair");
     window.shows("Brought back 60 runs");
