@@ -22,9 +22,29 @@ def junit(folder: str, database: str) -> None:
         connection.from_arrow(pyarrow.table(columns, names=names)).create("cases")
 
 
+def as_text(store: str, database: str) -> None:
+    """Every try of every test as a row of text, for `count`."""
+    with duckdb.connect(database) as connection:
+        connection.execute(f"ATTACH '{store}' AS store (READ_ONLY)")
+        connection.execute(
+            "CREATE TABLE cases AS SELECT run_id, job, started_at, test, status::VARCHAR AS status "
+            "FROM store.test_cases JOIN store.runs USING (run_id)"
+        )
+
+
+def count(database: str) -> None:
+    with duckdb.connect(database, read_only=True) as connection:
+        connection.execute("""
+            SELECT test, job, started_at > (SELECT max(started_at) FROM cases) - INTERVAL 7 DAY AS is_recent,
+                   count(*), count_if(status = 'passed')
+            FROM (FROM cases QUALIFY row_number() OVER (PARTITION BY run_id, test ORDER BY status = 'passed' DESC) = 1)
+            GROUP BY ALL
+        """).fetchnumpy()
+
+
 def copy(query: str, file: str) -> None:
     duckdb.sql(query).write_csv(file)
 
 
 if __name__ == "__main__":
-    {"junit": junit, "copy": copy}[sys.argv[1]](*sys.argv[2:])
+    {"junit": junit, "as-text": as_text, "count": count, "copy": copy}[sys.argv[1]](*sys.argv[2:])

@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from large_store import JOBS, TESTS, import_days
 from pprof import write_profile
 
 REPEATS = 3
@@ -28,12 +29,12 @@ def measure(command: Command) -> tuple[float, float]:
     for _ in range(REPEATS):
         with tempfile.TemporaryDirectory() as scratch, open(Path(scratch) / "out", "wb") as out:
             started = time.perf_counter()
-            child = subprocess.Popen(command(Path(scratch)), stdout=out)
+            child = subprocess.Popen(command(Path(scratch)), stdout=out, stderr=out)
             _, status, usage = os.wait4(child.pid, 0)
             seconds.append(time.perf_counter() - started)
             megabytes.append(usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
             if status != 0:
-                sys.exit(f"failed: {child.args}")
+                sys.exit(f"failed: {child.args}\n{Path(out.name).read_text()[-2000:]}")
     return statistics.median(seconds), max(megabytes)
 
 
@@ -74,6 +75,26 @@ def compare_profiles(driftbook: str, stacks: int) -> None:
         )
 
 
+def scan_large_store(driftbook: str, days: int) -> None:
+    with tempfile.TemporaryDirectory() as workspace:
+        import_days(driftbook, workspace, range(days))
+        store, texts = f"{workspace}/.driftbook/store.duckdb", f"{workspace}/texts.duckdb"
+        subprocess.run([*PEERS, "as-text", store, texts], check=True)
+        ours = [driftbook, "-w", workspace]
+        report(
+            f"Scan {days * JOBS * TESTS:,} test results",
+            lambda _: [*ours, "scan"],
+            "DuckDB removing retries and counting, on text columns",
+            lambda _: [*PEERS, "count", texts],
+        )
+        report(
+            "`findings list` on that store",
+            lambda _: [*ours, "findings", "list"],
+            "`driftbook sql 'SELECT 1'` on it",
+            lambda _: [*ours, "--format", "csv", "sql", "SELECT 1"],
+        )
+
+
 def main(driftbook: str, scale: float) -> None:
     print("| Workload | Driftbook | Peer | Peer's | Ratio of times |\n| --- | --- | --- | --- | --: |")
     with tempfile.TemporaryDirectory() as reports:
@@ -85,6 +106,7 @@ def main(driftbook: str, scale: float) -> None:
             "junitparser into DuckDB through Arrow",
             lambda scratch: [*PEERS, "junit", reports, str(scratch / "peer.duckdb")],
         )
+    scan_large_store(driftbook, max(round(40 * scale), 1))
     compare_profiles(driftbook, round(200_000 * scale))
     rows = round(10_000_000 * scale)
     query = f"SELECT range AS id, 'test ' || range % 1000 AS name, range / 7 AS value FROM range({rows})"

@@ -167,3 +167,32 @@ fn the_cache_is_freed_by_age_or_source_after_a_yes_and_a_pin_outlives_it() {
     assert_eq!(workspace.json("cache"), json!([]));
     workspace.line("--offline notebook run notes").exits(0).says("| 5 |");
 }
+
+/// A limit on the size of files fails a write as a full disk does.
+#[test]
+#[cfg(unix)]
+fn a_write_that_finds_no_room_fails_clearly_and_damages_nothing() {
+    let workspace = with_history(3);
+    let lines: String = (0..50_000).map(|n| format!("BenchmarkN{n}-8 1 {n}.5 ns/op\n")).collect();
+    workspace.write("large.txt", lines);
+    let notes = "Words. ".repeat(50_000) + "\n\n" + &cell("sql name=a", "SELECT 1");
+    write_notes(&workspace, std::slice::from_ref(&notes));
+    workspace.write("report.md", "The old report.");
+    let before = contents(&workspace);
+    for line in ["import large.txt", "notebook pin notes", "notebook export notes --to report.md"] {
+        let mut shell = workspace.program("sh");
+        shell.args([
+            "-c",
+            &format!("trap '' XFSZ; ulimit -f 200; exec \"$0\" {line}"),
+            env!("CARGO_BIN_EXE_driftbook"),
+        ]);
+        crate::workspace::Ran::from(shell.output().unwrap()).exits(5).says("File too large");
+    }
+    assert_eq!(contents(&workspace), before);
+    assert!(
+        workspace.read("investigations/notes.md") == notes
+            && workspace.read("report.md") == "The old report."
+    );
+    workspace.line("import large.txt").exits(0);
+    workspace.line("doctor --check").exits(0);
+}

@@ -98,7 +98,9 @@ fn an_engineer_investigates_pins_and_packs_and_a_reader_opens_that_in_another_wo
     let summary = workspace.json("findings")["findings"][0]["summary"].as_str().unwrap().to_owned();
     let window = Window::open(&workspace);
     window.press("Investigate");
-    window.shows("rows · ");
+    for part in ["Supports", "Zoom in", "Runs by", "Cost per run", "rows · "] {
+        window.shows(part);
+    }
     window.click("//*[@aria-label='Cell name']");
     window.press("Pin the result");
     window.press("What changed?");

@@ -80,3 +80,19 @@ fn a_sources_answers_are_removed_after_their_cost_was_shown() {
         (workspace.json("cache") == json!([])).then_some(())
     });
 }
+
+#[test]
+fn eight_commands_write_at_once_while_the_window_reads() {
+    let workspace = Workspace::new();
+    workspace.write("history.csv", history(10));
+    let window = Window::open(&workspace);
+    window.press("Data");
+    window.shows("No runs yet");
+    let running: Vec<_> = (0..8)
+        .map(|n| workspace.start(&["import", "history.csv", "--label", &n.to_string()]))
+        .collect();
+    for child in running {
+        crate::workspace::Ran::from(child.wait_with_output().unwrap()).exits(0);
+    }
+    window.shows("160");
+}
