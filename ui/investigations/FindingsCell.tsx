@@ -70,6 +70,7 @@ export function FindingsCell({ cell, onChange }: CellProps<"findings">): ReactEl
 function Chosen({ id, note, onRemove }: FindingRef & { onRemove: () => void }): ReactElement | null {
   const { data, error } = useRead("finding", { id });
   const remove = <IconButton icon={X} label="Take this finding out" onClick={onRemove} />;
+  if (error && error.kind !== "input") return <FailureNote failure={error} />;
   if (error) {
     return (
       <div className="caution row">

@@ -53,7 +53,9 @@ fn an_analyst_pays_once_and_then_offline_queries_the_result_charts_it_and_saves_
 
     let requests = bigquery.state().requests.len();
     let window = open(&workspace);
-    window.shows("cached, free");
+    eventually("both answers", || {
+        (window.text().matches("cached, free").count() == 2).then_some(())
+    });
     window.press("+ SQL");
     window.shows("Ctrl+Enter runs it");
     window.type_in("SQL", "from orde");
@@ -227,4 +229,43 @@ fn edits_that_could_not_be_saved_are_offered_when_the_page_starts_again() {
     window.press("Open them as a copy");
     until_file(&workspace, "mine-recovered", |text| text.contains("First."));
     assert_eq!(workspace.read("investigations/notes.md"), "Theirs.");
+}
+
+#[test]
+fn a_saved_query_takes_a_new_parameter_and_a_remote_cell_goes_stale_with_it() {
+    let bigquery = BigQuery::start(DOLLAR / 2);
+    let workspace = bigquery.workspace();
+    workspace.write(
+        "queries/mine.sql",
+        "-- engine: local\n-- param: word string = usual\nSELECT 'said ' || @word AS text\n",
+    );
+    write_notes(
+        &workspace,
+        &[cell("sql name=paid on=ci", "SELECT n, @word AS word FROM shop.small")],
+    );
+    let window = open(&workspace);
+    window.shows("needs a value");
+    window.press("+ Saved query");
+    window.choose("Saved query", "mine");
+    window.shows("said usual");
+    window.press("Parameters");
+    window.type_in("New parameter", &format!("word{ENTER}"));
+    let shared = "//div[@class='page notebook']/div[@class='parameters']//input";
+    window.click(shared);
+    window.keys("mine");
+    window.shows("said mine");
+
+    window.press("Run…");
+    window.press("Run it for $0.50");
+    window.shows("5 rows");
+    window.click(shared);
+    window.keys("r");
+    window.shows("Stale. It is the answer for other parameters");
+    window.screenshot("notebook-stale");
+    window.press("More");
+    window.press("Export HTML");
+    window.answer_dialog("Export", &workspace.root().join("page.html"));
+    window.shows("Saved page.html, with 1 failed cell");
+    assert!(workspace.read("page.html").contains("has not been run on ci"));
+    assert_eq!(bigquery.billed_jobs(), 1);
 }
