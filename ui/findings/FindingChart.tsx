@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import type { Chart, ChartSide } from "../api/types";
 import { Distributions } from "./Distributions";
+import { TickLabels, TickRules } from "./Ticks";
 
 const HEIGHT = 168;
 const MARGIN = 10;
@@ -23,17 +24,9 @@ export function FindingChart({ chart, colour, summary }: Props): ReactElement {
     drawn < before.count + after.count ? ` (${drawn} of ${before.count + after.count} drawn)` : "";
   return (
     <figure className="chart">
-      <div className="axis" aria-hidden="true">
-        {ticks.map(({ value, label }) => (
-          <span key={value} style={{ transform: `translateY(${y(value) - 8}px)` }}>
-            {label}
-          </span>
-        ))}
-      </div>
+      <TickLabels ticks={ticks} y={y} />
       <svg height={HEIGHT} role="img" aria-label={summary}>
-        {ticks.map(({ value }) => (
-          <line key={value} className="rule" x1="0" x2="100%" y1={y(value)} y2={y(value)} />
-        ))}
+        <TickRules ticks={ticks} y={y} />
         <Side side={before} from={0} to={split} y={y} className="before" />
         <Side side={after} from={split} to={100} y={y} className={colour} />
         <line className={`divide ${colour}`} x1={change} x2={change} y1="0" y2={HEIGHT} />

@@ -5,7 +5,7 @@ import type { Answer, Arrangement } from "../api/types";
 import { IconButton } from "../controls/Button";
 import { CopyButton } from "../controls/CopyButton";
 import { FailureNote } from "../controls/FailureNote";
-import { WebLink } from "../controls/WebLink";
+import { isWebAddress, WebLink } from "../controls/WebLink";
 import { Grid } from "./Grid";
 import { useRowWindow } from "./rowWindow";
 
@@ -42,7 +42,7 @@ export function Rows({
   });
   const shown = (value: string | null): ReactNode => {
     if (value === null) return <span className="null">NULL</span>;
-    if (/^https?:\/\/\S+$/.test(value)) return <WebLink url={value}>{value}</WebLink>;
+    if (isWebAddress(value)) return <WebLink url={value}>{value}</WebLink>;
     if (value.length <= MOST_LETTERS && !value.includes("\n")) return <span title={value}>{value}</span>;
     return (
       <button type="button" className="long clip" title="Show all of it" onClick={() => setViewed(value)}>

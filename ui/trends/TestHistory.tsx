@@ -4,6 +4,7 @@ import { Choice } from "../controls/Choice";
 import { ExportButton } from "../controls/ExportButton";
 import { WebLink } from "../controls/WebLink";
 import { count, minute, quantity } from "../controls/words";
+import { TickLabels, TickRules } from "../findings/Ticks";
 import { go } from "../shell/route";
 import { RunLinks } from "./RunLinks";
 
@@ -115,17 +116,9 @@ function PassRates({ days }: { days: TestTrend["days"] }): ReactElement {
   const placed = days.map((day, place) => ({ ...day, x: `${(100 * (place + 0.5)) / days.length}%` }));
   return (
     <figure className="chart pass-rates">
-      <div className="axis" aria-hidden="true">
-        {ticks.map(({ value, label }) => (
-          <span key={value} style={{ transform: `translateY(${y(value) - 8}px)` }}>
-            {label}
-          </span>
-        ))}
-      </div>
+      <TickLabels ticks={ticks} y={y} />
       <svg height={HEIGHT} role="img" aria-label="Pass rate by day">
-        {ticks.map(({ value }) => (
-          <line key={value} className="rule" x1="0" x2="100%" y1={y(value)} y2={y(value)} />
-        ))}
+        <TickRules ticks={ticks} y={y} />
         {placed.map(({ day, x, pass_rate, runs, failures }, place) => {
           const before = placed[place - 1];
           return (

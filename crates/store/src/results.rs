@@ -146,6 +146,11 @@ impl Results {
     }
 }
 
+/// Whether local SQL may have made this result. A source's answer has the name of its table in front.
+pub(crate) fn may_be_local(name: &str) -> bool {
+    name.starts_with(DISPOSABLE) || name.starts_with(PINNED)
+}
+
 fn name_of(path: &Path, prefix: &str) -> Result<String> {
     let mut hasher = blake3::Hasher::new();
     File::open(path).and_then(|file| hasher.update_reader(file).map(drop)).cannot("read", path)?;

@@ -4,8 +4,6 @@ mod statement;
 
 use std::collections::BTreeMap;
 
-use std::path::Path;
-
 use driftbook_model::{Bindings, Error, Result, Triage, ValueType, Work};
 use serde::Serialize;
 use serde_json::Value;
@@ -14,7 +12,7 @@ use ts_rs::TS;
 use crate::{
     Results, Session, Store,
     engine::{Engine, OrFail, identifier, json, literal, path_literal},
-    results::{exact_path, parquet_source},
+    results::{exact_path, may_be_local, parquet_source},
 };
 
 /// A DuckDB instance of its own. It holds the store for reading until it is dropped.
@@ -55,7 +53,7 @@ impl Store {
             engine.run(&format!(
                 "CREATE OR REPLACE TEMP VIEW {} AS FROM {}",
                 identifier(table),
-                typed_source(engine, &results.path(result)?)?
+                typed_source(engine, &results, result)?
             ))?;
         }
         for (name, binding) in bindings {
@@ -142,8 +140,12 @@ impl Sandbox {
 /// The key under which a result lists its columns of intervals, which it holds as text.
 const INTERVALS: &str = "intervals";
 
-/// A result as a table, in which intervals are intervals again.
-fn typed_source(engine: &Engine, path: &Path) -> Result<String> {
+/// A result as a table, in which intervals are intervals again. Only local SQL lists them.
+fn typed_source(engine: &Engine, results: &Results, name: &str) -> Result<String> {
+    let path = &results.path(name)?;
+    if !may_be_local(name) {
+        return Ok(parquet_source(path));
+    }
     let sql = format!(
         "SELECT unnest(decode(value)::JSON::VARCHAR[]) FROM parquet_kv_metadata({}) WHERE key = '{INTERVALS}'",
         exact_path(path)
