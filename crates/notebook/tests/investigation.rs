@@ -72,6 +72,12 @@ fn a_title_with_a_colon_that_yaml_would_refuse_still_reads() {
     assert_eq!(Investigation::parse("---\ntitle: PR 12: slow\n---\n").title, "PR 12: slow");
 }
 
+#[test]
+fn a_new_title_does_not_run_into_an_indented_line() {
+    let saved = Investigation { title: "®".into(), ..Investigation::default() };
+    assert_eq!(Investigation::parse(&saved.to_text("---\n  a: \n---\n")), saved);
+}
+
 fn markdownish() -> impl Strategy<Value = String> {
     let pieces = [
         "---",

@@ -65,7 +65,12 @@ pub fn with_title(head: &str, new_title: &str, newline: &str) -> String {
     let mut lines: Vec<_> = head.split_inclusive('\n').collect();
     match title_lines(&lines) {
         Some(range) => drop(lines.splice(range, [entry.as_str()])),
-        None if head.contains("---") => lines.insert(1, &entry),
+        None if head.contains("---") => {
+            // An indented line after the title would continue it.
+            let indented =
+                lines[1..].iter().take_while(|line| line.starts_with([' ', '\t'])).count();
+            lines.insert(1 + indented, &entry);
+        }
         None => {
             let bom = if head.starts_with(BOM) { BOM } else { "" };
             return format!("{bom}---{newline}{entry}---{newline}");
