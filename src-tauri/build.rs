@@ -7,6 +7,7 @@ fn main() -> io::Result<()> {
     #[cfg(feature = "desktop")]
     {
         use tauri_build::{AppManifest, Attributes};
+        build_missing_interface()?;
         // Naming the commands makes each one need a capability.
         let commands = AppManifest::new().commands(&[
             "call",
@@ -22,6 +23,27 @@ fn main() -> io::Result<()> {
         println!("cargo::rerun-if-changed=src-tauri/capabilities");
         println!("cargo::rerun-if-changed=ui/dist");
         tauri_build::try_build(attributes).map_err(io::Error::other)?;
+    }
+    Ok(())
+}
+
+/// `./x` keeps the interface fresh. `cargo install --git` starts from a checkout without one.
+#[cfg(feature = "desktop")]
+fn build_missing_interface() -> io::Result<()> {
+    use std::{path::Path, process::Command};
+    if Path::new("ui/dist/index.html").exists() {
+        return Ok(());
+    }
+    let npm = if cfg!(windows) { "npm.cmd" } else { "npm" };
+    for arguments in [["ci", "--include=dev"], ["run", "build"]] {
+        let ran = Command::new(npm).args(arguments).stdout(io::stderr()).status();
+        if !ran.is_ok_and(|status| status.success()) {
+            return Err(io::Error::other(format!(
+                "`npm {}` failed. The window needs Node.js 20.19 or later to build; \
+                 --no-default-features builds the command line alone",
+                arguments.join(" ")
+            )));
+        }
     }
     Ok(())
 }

@@ -29,6 +29,21 @@ pub const RIGHT: &str = "\u{e014}";
 pub const UP: &str = "\u{e013}";
 pub const ENTER: &str = "\u{e007}";
 
+const AIM: &str = "
+    const [element] = arguments, aim = new AbortController();
+    const target = element.closest('select') ?? element;
+    let missed = false;
+    const watch = (event) => {
+        if (target.contains(event.target)) return aim.abort();
+        missed = true;
+        event.preventDefault();
+        event.stopImmediatePropagation();
+    };
+    element.scrollIntoView({ block: 'nearest' });
+    if (target === element) addEventListener('click', watch, { capture: true, signal: aim.signal });
+    window.lowerAim = () => { aim.abort(); return missed };
+";
+
 pub struct Window {
     client: Client,
     runtime: Runtime,
@@ -108,12 +123,14 @@ impl Window {
         });
     }
 
+    /// The page may move between aiming and clicking. A click that lands elsewhere is swallowed, and made again.
     #[track_caller]
     pub fn click(&self, xpath: &str) {
         self.with(xpath, async |element| {
-            let reveal = "arguments[0].scrollIntoView({ block: 'nearest' })";
-            self.client.execute(reveal, vec![json!(element)]).await.ok()?;
-            element.click().await.ok()
+            self.client.execute(AIM, vec![json!(element)]).await.ok()?;
+            let clicked = element.click().await;
+            let missed = self.client.execute("return window.lowerAim()", vec![]).await;
+            clicked.ok().filter(|()| !missed.is_ok_and(|missed| missed == true))
         });
     }
 
