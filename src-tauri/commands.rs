@@ -41,7 +41,8 @@ impl Shell {
         let (workbench, id) = (self.workbench().clone()?, progress.id());
         let work = Work::new(move |step| drop(progress.send(step)));
         self.running().insert(id, work.clone());
-        let result = spawn_blocking(move || job(&workbench, &work)).await;
+        let result =
+            spawn_blocking(move || work.supervise(move |work| job(&workbench, work))).await;
         self.running().remove(&id);
         result.map_err(Error::other)?
     }

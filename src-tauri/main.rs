@@ -5,12 +5,17 @@ mod commands;
 
 use std::{env, path::PathBuf, process::ExitCode};
 
+use clap::Parser;
 use driftbook_workbench::{Error, Result, Workbench};
 use tauri::{Url, WebviewUrl, WebviewWindowBuilder};
 
+/// Reading results makes millions of small strings, on several threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     avoid_blank_window();
-    match run() {
+    match run(Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
@@ -19,16 +24,26 @@ fn main() -> ExitCode {
     }
 }
 
-fn run() -> Result<()> {
-    let arguments: Vec<_> = env::args_os().skip(1).collect();
-    let folder = match arguments.as_slice() {
-        [] => None,
-        [flag, folder] if flag == "-w" || flag == "--workspace" => Some(PathBuf::from(folder)),
-        _ => return Err(Error::input("usage: driftbook-desktop [--workspace DIR]")),
-    };
+/// Driftbook's window.
+#[derive(Parser)]
+#[command(
+    name = "driftbook-desktop",
+    version,
+    after_help = "Example:\n  driftbook-desktop -w perf checkout.driftbook"
+)]
+struct Arguments {
+    /// The workspace [default: as for driftbook, else the last one]
+    #[arg(short, long, value_name = "DIR")]
+    workspace: Option<PathBuf>,
+    /// .driftbook files to unpack and show
+    bundles: Vec<PathBuf>,
+}
+
+fn run(Arguments { workspace, bundles }: Arguments) -> Result<()> {
+    let bundles = serde_json::to_string(&bundles).map_err(Error::input)?;
     tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
-        .manage(commands::Shell::new(Workbench::open_for_window(folder.as_deref())))
+        .manage(commands::Shell::new(Workbench::open_for_window(workspace.as_deref())))
         .invoke_handler(tauri::generate_handler![
             commands::call,
             commands::cancel,
@@ -37,11 +52,12 @@ fn run() -> Result<()> {
             commands::export,
             commands::open_link
         ])
-        .setup(|app| {
+        .setup(move |app| {
             WebviewWindowBuilder::new(app, "main", WebviewUrl::default())
                 .title("Driftbook")
                 .inner_size(1400.0, 860.0)
                 .min_inner_size(900.0, 560.0)
+                .initialization_script(format!("window.openedWith = {bundles}"))
                 .on_navigation(is_own_page)
                 .build()?;
             Ok(())

@@ -1,3 +1,7 @@
+/// Reading results makes millions of small strings, on several threads.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     driftbook_cli::main()
 }

@@ -6,6 +6,7 @@ import "./controls/controls.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { cache } from "./api/hooks";
+import { unpackOpened } from "./investigations/files";
 import { App } from "./shell/App";
 
 const root = document.getElementById("root");
@@ -15,4 +16,5 @@ if (root) {
       <App />
     </QueryClientProvider>,
   );
+  unpackOpened();
 }

@@ -153,3 +153,27 @@ fn an_answer_that_is_being_removed_is_whole_or_gone() {
         }
     }
 }
+
+/// Input that never ends stands for any work that does not look up.
+#[test]
+#[cfg(unix)]
+fn ctrl_c_ends_a_query_and_an_import_that_would_never_end() {
+    use std::{io::Write, process::Stdio};
+
+    use crate::processes::{eventually, interrupt};
+    let workspace = Workspace::new();
+    let mut import = workspace.command(&["import", "-"]);
+    let mut import = import.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut input = import.stdin.take().unwrap();
+    // More than a pipe holds, so the import has begun to read.
+    input.write_all("BenchmarkA-8 1 5 ns/op\n".repeat(50_000).as_bytes()).unwrap();
+    let query = workspace.start(&["sql", "SELECT max(hash(range)) FROM range(1000000000000000)"]);
+    eventually("the query", || {
+        std::fs::read_dir(workspace.root().join(".driftbook/results")).ok()?.next()
+    })
+    .unwrap();
+    for child in [import, query] {
+        interrupt(child).exits(5).says("cancelled");
+    }
+    assert_eq!(workspace.json("runs"), serde_json::json!([]));
+}

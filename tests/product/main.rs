@@ -25,6 +25,7 @@ mod scanning;
 mod signing_in;
 mod stand_in;
 mod translating;
+mod unruly_services;
 #[cfg(all(target_os = "linux", feature = "desktop"))]
 mod window;
 mod workspace;

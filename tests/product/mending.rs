@@ -9,8 +9,12 @@ use crate::{
     mirroring::daily_failures,
     reviewing::well_founded,
     scanning::{history, with_history},
-    stand_in::bigquery::{BigQuery, DOLLAR},
-    workspace::{Workspace, column},
+    stand_in::{
+        Reply,
+        bigquery::{BigQuery, DOLLAR},
+        serve,
+    },
+    workspace::{Ran, Workspace, column},
 };
 
 fn store(workspace: &Workspace) -> PathBuf {
@@ -186,7 +190,7 @@ fn a_write_that_finds_no_room_fails_clearly_and_damages_nothing() {
             &format!("trap '' XFSZ; ulimit -f 200; exec \"$0\" {line}"),
             env!("CARGO_BIN_EXE_driftbook"),
         ]);
-        crate::workspace::Ran::from(shell.output().unwrap()).exits(5).says("File too large");
+        Ran::from(shell.output().unwrap()).exits(5).says("File too large");
     }
     assert_eq!(contents(&workspace), before);
     assert!(
@@ -195,4 +199,70 @@ fn a_write_that_finds_no_room_fails_clearly_and_damages_nothing() {
     );
     workspace.line("import large.txt").exits(0);
     workspace.line("doctor --check").exits(0);
+}
+
+#[test]
+fn downloads_are_freed_by_age_or_source_after_a_yes_and_the_store_keeps_their_data() {
+    let bigquery = daily_failures(0.1);
+    let workspace = bigquery.workspace();
+    workspace.line("fetch ci --release 4.22 --since -5d").exits(0);
+    let address = serve(|_| Reply::bytes(b"BenchmarkA-8 1 5 ns/op\n"));
+    workspace.line(&format!("import {address}/a.txt")).exits(0);
+    let state = || (workspace.json("mirror"), workspace.sql("FROM benchmark_samples"));
+    let before = state();
+
+    workspace.line("cache space").exits(0).says("cache rm --downloads");
+    workspace.line("cache rm --downloads --older-than 1d").exits(0).says("Removed 0 downloads");
+    workspace.line("cache rm --downloads").exits(3).says("would remove 5 downloads");
+    workspace.line("cache rm --downloads --source ci --yes").exits(0).says("Removed 4 downloads");
+    assert_eq!(state(), before);
+    workspace.line("doctor").exits(0);
+
+    damage(&workspace, Vec::clear);
+    workspace.line("doctor").exits(5).says("lacks 4 parts of the mirror");
+    workspace.line("doctor --forget-lost").exits(0);
+    workspace.line("doctor --check").exits(0).says("with 1 run");
+}
+
+#[test]
+fn a_store_from_a_newer_version_is_refused_untouched_even_by_doctor() {
+    let workspace = with_history(3);
+    let connection = duckdb::Connection::open(store(&workspace)).unwrap();
+    connection.execute_batch("UPDATE internal.format SET version = 99").unwrap();
+    drop(connection);
+    let before = fs::read(store(&workspace)).unwrap();
+    for line in ["runs", "import history.csv --label again", "scan", "sql VALUES(1)", "doctor"] {
+        workspace.line(line).exits(5).says("format version 99").says("use a newer Driftbook");
+    }
+    assert!(fs::read(store(&workspace)).unwrap() == before);
+}
+
+/// Root obeys permissions once it has given up the capability to pass over them.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_read_only_workspace_is_read_and_says_why_it_cannot_be_written() {
+    use std::os::unix::fs::MetadataExt;
+    let workspace = with_history(30);
+    workspace.line("scan").exits(0);
+    let before = contents(&workspace);
+    let chmod = |mode| workspace.program("chmod").args(["-R", mode, "."]).status().unwrap();
+    let is_root = fs::metadata(workspace.root()).unwrap().uid() == 0;
+    let run = |line: &str| {
+        let mut command = workspace.program("setpriv");
+        if is_root {
+            command.args(["--bounding-set=-dac_override", "--inh-caps=-dac_override"]);
+        }
+        command.arg(env!("CARGO_BIN_EXE_driftbook")).args(line.split(' '));
+        Ran::from(command.output().unwrap())
+    };
+    chmod("a-w");
+    let read = run("findings --all --format json");
+    let refused =
+        ["import history.csv --label again", "scan", "notebook new x", "sql VALUES(1)"].map(run);
+    chmod("u+w");
+    assert_eq!(read.exits(0).json(), before[2]);
+    for ran in refused {
+        ran.exits(5).says("shop-perf").says("the folder is read-only for you");
+    }
+    assert_eq!(contents(&workspace), before);
 }

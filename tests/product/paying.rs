@@ -1,10 +1,6 @@
 //! The cost gate, against a stand-in that counts what it bills.
 
-use std::{
-    io::Write,
-    process::{Command, Stdio},
-    time::Instant,
-};
+use std::{io::Write, process::Stdio, time::Instant};
 
 use driftbook_model::Day;
 use serde_json::{Value, json};
@@ -261,8 +257,7 @@ fn ctrl_c_cancels_the_job_and_the_ledger_has_what_it_cost() {
     bigquery.state().is_slow = true;
     let running = workspace.start(&ASK);
     eventually("the job", || (bigquery.asked(Step::Poll) > 0).then_some(()));
-    Command::new("sh").args(["-c", &format!("kill -INT {}", running.id())]).status().unwrap();
-    Ran::from(running.wait_with_output().unwrap()).exits(5).says("cancelled");
+    crate::processes::interrupt(running).exits(5).says("cancelled");
     let billed = bigquery.state().jobs.values().map(|job| (job.error, job.billed)).next().unwrap();
     assert_eq!(
         (billed.0, workspace.json("spend")["charges"][0]["billed_bytes"].as_u64()),

@@ -2,10 +2,12 @@
 
 use std::{
     net::{SocketAddr, TcpListener},
-    process::Child,
+    process::{Child, Command},
     thread,
     time::{Duration, Instant},
 };
+
+use crate::workspace::Ran;
 
 /// Only a test that is going to fail waits this long.
 const PATIENCE: Duration = Duration::from_secs(40);
@@ -33,4 +35,12 @@ pub fn eventually<T>(what: &str, mut attempt: impl FnMut() -> Option<T>) -> T {
 
 pub fn free_address() -> SocketAddr {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap()
+}
+
+/// As Ctrl+C does.
+#[cfg(unix)]
+pub fn interrupt(mut child: Child) -> Ran {
+    Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    eventually("the program to stop", || child.try_wait().unwrap());
+    child.wait_with_output().unwrap().into()
 }

@@ -276,6 +276,8 @@ export type Demo = { runs: number, findings: number, investigation: string, };
 
 export type Detail = "jobs" | "counts" | "rows" | "messages" | "all";
 
+export type Downloads = { source: string, files: number, bytes: number, };
+
 export type DrawnChart = { 
 /**
  * With every guess filled in.
@@ -1128,6 +1130,8 @@ export type Operations = {
   cached_results: { takes: Record<string, never>, gives: Array<Cached> },
   remove_cached: { takes: { names: Array<string> }, gives: Array<Cached> },
   pick_cached: { takes: { pick: CachePick }, gives: Array<Cached> },
+  downloads: { takes: { pick: CachePick }, gives: Array<Downloads> },
+  remove_downloads: { takes: { pick: CachePick }, gives: Array<Downloads> },
   space: { takes: Record<string, never>, gives: Array<Space> },
   doctor: { takes: { treatment: Treatment }, gives: Checkup },
   sources: { takes: Record<string, never>, gives: Array<SourceEntry> },

@@ -1,14 +1,14 @@
 import { Trash2 } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
-import type { Cached, CachePick } from "../api/types";
+import type { Cached } from "../api/types";
 import { Button, IconButton } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
-import { Menu } from "../controls/Menu";
 import { age, count, dollars, size } from "../controls/words";
 import { openQuery } from "../queries/opening";
 import { Table } from "../sql/Table";
+import { FreeSpace } from "./FreeSpace";
 
 const COLUMNS = [
   { name: "Table", width: 340 },
@@ -29,32 +29,18 @@ export function CacheCard(): ReactElement {
   const [doomed, setDoomed] = useState<Cached[] | null>(null);
   const picking = useAction("pick_cached", setDoomed);
   const remove = useAction("remove_cached", () => setDoomed(null));
-  const sources = [...new Set(entries.map(({ source }) => source))];
-  const picks: [string, Partial<CachePick>][] = [
-    ...[7, 30, 90].map((days): [string, Partial<CachePick>] => [
-      `Older than ${days} days`,
-      { older_than_days: days },
-    ]),
-    ...sources.map((source): [string, Partial<CachePick>] => [`All from ${source}`, { source }]),
-  ];
   if (entries.length === 0) return <FailureNote failure={error} />;
   return (
     <section className="card" aria-label="Cache">
       <div className="card-head">
         <h2>Cached answers</h2>
         <span className="muted grow">{size(entries.reduce((sum, entry) => sum + entry.size, 0))}</span>
-        <Menu key={picking.submittedAt} label="Free space">
-          {picks.map(([words, pick]) => (
-            <Button
-              key={words}
-              onClick={() =>
-                picking.mutate({ pick: { names: [], source: null, older_than_days: null, ...pick } })
-              }
-            >
-              {words}
-            </Button>
-          ))}
-        </Menu>
+        <FreeSpace
+          key={picking.submittedAt}
+          label="Free space"
+          holders={entries}
+          onPick={(pick) => picking.mutate({ pick })}
+        />
         <ExportButton what={{ kind: "cache" }}>Export CSV</ExportButton>
       </div>
       {doomed && (

@@ -6,6 +6,7 @@ import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { capitalised, size } from "../controls/words";
 import { go } from "../shell/route";
+import { DownloadsRow } from "./DownloadsRow";
 
 /** It outlives the card, which a repair moves from one place to another. */
 const lastCheckup = new Shared<Checkup>({ notes: [], problems: [] });
@@ -36,6 +37,7 @@ export function UpkeepCard(): ReactElement {
           </p>
         ))}
       </div>
+      <DownloadsRow />
       <FailureNote failure={doctor.error} />
       {problems.map((problem) => (
         <FailureNote key={problem.message} failure={problem} />

@@ -30,6 +30,13 @@ export async function unpackAll(paths: string[]): Promise<void> {
     if (!outcome.get().failure || path === paths[0]) await showAfter(() => call("unpack", { path }));
 }
 
+/** The bundles with which the program was started. Switching the workspace loads the page again, and must not repeat it. */
+export function unpackOpened(): void {
+  if (sessionStorage.getItem("opened")) return;
+  sessionStorage.setItem("opened", "yes");
+  void unpackAll((window as { openedWith?: string[] }).openedWith ?? []);
+}
+
 export async function rename(name: string, draft: Draft, to: string): Promise<OpenInvestigation> {
   await saved(draft);
   const renamed = await call("rename_investigation", { name, to });

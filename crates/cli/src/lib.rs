@@ -2,24 +2,21 @@
 
 mod commands;
 mod cost;
+mod examples;
 mod output;
 mod progress;
 
 use std::{path::PathBuf, process::ExitCode};
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use driftbook_workbench::{Error, ErrorKind, Result, Work, Workbench};
 
-use commands::Command;
+use commands::{Command, ForShell};
 use output::{Format, Output};
 
 /// What got worse, since when, whether it is real, and why.
 #[derive(Parser)]
-#[command(
-    name = "driftbook",
-    version,
-    after_help = "Example:\n  driftbook compare old.txt new.txt"
-)]
+#[command(name = "driftbook", version)]
 struct Arguments {
     /// The workspace [default: $DRIFTBOOK_WORKSPACE, else the nearest folder with a driftbook.toml, else your own]
     #[arg(short, long, global = true, value_name = "DIR", help_heading = "Global options")]
@@ -38,7 +35,20 @@ struct Arguments {
     )]
     format: Format,
     #[command(subcommand)]
-    command: Command,
+    command: Any,
+}
+
+#[derive(Subcommand)]
+enum Any {
+    #[command(flatten)]
+    InWorkspace(Box<Command>),
+    #[command(flatten)]
+    ForShell(ForShell),
+}
+
+/// Every command and option, with its help.
+pub fn usage() -> clap::Command {
+    examples::with_examples(Arguments::command())
 }
 
 /// What every command is given.
@@ -71,10 +81,15 @@ impl Exit {
 }
 
 pub fn main() -> ExitCode {
-    let Arguments { workspace, format, command, offline } = Arguments::parse();
+    let Arguments { workspace, format, command, offline } =
+        Arguments::from_arg_matches(&usage().get_matches()).unwrap_or_else(|cause| cause.exit());
     let (work, bar) = progress::watch();
     let out = Output::new(format, bar);
     let run = || -> Result<Exit> {
+        let command = match command {
+            Any::ForShell(command) => return command.run(&out).map(|()| Exit::Done),
+            Any::InWorkspace(command) => command,
+        };
         let workbench = Workbench::open(command.own_workspace(workspace).as_deref())?;
         workbench.set_offline(offline);
         command.run(&Context { workbench, work: work.clone(), out: out.clone() })

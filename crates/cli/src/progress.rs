@@ -5,15 +5,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use driftbook_workbench::Work;
+use driftbook_workbench::{Error, Work};
 use indicatif::ProgressBar;
 
 use crate::Exit;
 
 /// Work that ends sooner shows no progress.
 const QUIET: Duration = Duration::from_millis(300);
-/// How long cancelled work gets to tidy up. Ending it outright is safe too: every write is atomic.
-const GRACE: Duration = Duration::from_secs(5);
 
 /// The bar draws only on a terminal. Waiting is said in any case.
 pub fn watch() -> (Work, ProgressBar) {
@@ -28,16 +26,13 @@ pub fn watch() -> (Work, ProgressBar) {
             shown.enable_steady_tick(Duration::from_millis(100));
         }
     });
-    let interrupted = work.clone();
+    let (interrupted, shown) = (work.clone(), bar.clone());
     let stop = move || {
-        if interrupted.is_cancelled() {
-            process::exit(Exit::Other as i32);
-        }
         interrupted.cancel();
-        thread::spawn(|| {
-            thread::sleep(GRACE);
-            process::exit(Exit::Other as i32);
-        });
+        thread::sleep(Work::GRACE);
+        shown.finish_and_clear();
+        eprintln!("error: {}", Error::cancelled());
+        process::exit(Exit::Other as i32);
     };
     // Without a handler, Ctrl+C ends the process at once.
     ctrlc::set_handler(stop).ok();

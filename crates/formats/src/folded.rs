@@ -119,9 +119,10 @@ fn frames(stack: &str) -> impl Iterator<Item = &str> {
 /// A semicolon ends a frame, unless it stands in brackets that close, as in Rust's `[T; 4]`.
 /// An opening bracket alone does not hold it: Java names an array type `[B`.
 fn frame_end(stack: &str) -> usize {
-    let first = stack.find(';').unwrap_or(stack.len());
-    if !stack[..first].contains('[') {
-        return first;
+    match memchr::memchr2(b';', b'[', stack.as_bytes()) {
+        Some(first) if stack.as_bytes()[first] == b';' => return first,
+        Some(_) => (),
+        None => return stack.len(),
     }
     let mut depth = 0_usize;
     let mut inside_from = None;

@@ -91,13 +91,26 @@ pub trait IoContext<T> {
 
 impl<T> IoContext<T> for io::Result<T> {
     fn cannot(self, action: &str, path: &Path) -> Result<T> {
-        use io::ErrorKind::{InvalidData, IsADirectory, NotADirectory, NotFound};
+        use io::ErrorKind::{
+            InvalidData, IsADirectory, NotADirectory, NotFound, PermissionDenied, QuotaExceeded,
+            ReadOnlyFilesystem, StorageFull,
+        };
         self.map_err(|cause| {
             let kind = match cause.kind() {
                 NotFound | InvalidData | IsADirectory | NotADirectory => ErrorKind::Input,
                 _ => ErrorKind::Other,
             };
-            Error::new(kind, format!("cannot {action} {}: {cause}", path.display()))
+            let help = match cause.kind() {
+                PermissionDenied | ReadOnlyFilesystem if !["read", "start"].contains(&action) => {
+                    Some("the folder is read-only for you: change that, or work in a copy of it")
+                }
+                StorageFull | QuotaExceeded => {
+                    Some("make room and try again; `driftbook cache space` shows what takes it")
+                }
+                _ => None,
+            };
+            let error = Error::new(kind, format!("cannot {action} {}: {cause}", path.display()));
+            Error { help: help.map(String::from), ..error }
         })
     }
 }

@@ -10,6 +10,7 @@ mod digest;
 mod error;
 mod field;
 mod finding;
+mod numbering;
 pub mod openshift;
 mod parameter;
 pub mod perf_ci;
@@ -35,6 +36,7 @@ pub use finding::{
     At, Change, CommitRange, Confidence, Effect, Evidence, Finding, FindingKind, Severity,
     short_commit,
 };
+pub use numbering::{NumberedMap, NumberedSet};
 pub use parameter::{Binding, Bindings, Engine, Parameter, ValueType};
 pub use profile::{FunctionCost, Profile, ProfileBuilder, SYMBOL_ADVICE, Sample, SampleType};
 pub use review::{Review, ReviewedRow, RowGroup, Section};

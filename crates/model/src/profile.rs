@@ -1,6 +1,4 @@
-use indexmap::{IndexMap, IndexSet};
-
-use crate::Tags;
+use crate::{NumberedMap, NumberedSet, Tags};
 
 pub const SYMBOL_ADVICE: &str = "Profile a build that has its symbols; with samply, add --unstable-presymbolicate and keep the .syms.json beside the profile.";
 
@@ -76,20 +74,20 @@ impl Profile {
 /// Makes a [`Profile`], summing samples that share a stack and labels.
 pub struct ProfileBuilder {
     sample_types: Vec<SampleType>,
-    functions: IndexSet<String>,
-    stacks: IndexSet<Box<[u32]>>,
-    labels: IndexSet<Tags>,
-    samples: IndexMap<(u32, u32), Vec<f64>>,
+    functions: NumberedSet<String>,
+    stacks: NumberedSet<Box<[u32]>>,
+    labels: NumberedSet<Tags>,
+    samples: NumberedMap<(u32, u32), Vec<f64>>,
 }
 
 impl ProfileBuilder {
     pub fn new(sample_types: Vec<SampleType>) -> Self {
         Self {
             sample_types,
-            functions: IndexSet::new(),
-            stacks: IndexSet::new(),
-            labels: IndexSet::new(),
-            samples: IndexMap::new(),
+            functions: NumberedSet::default(),
+            stacks: NumberedSet::default(),
+            labels: NumberedSet::default(),
+            samples: NumberedMap::default(),
         }
     }
 

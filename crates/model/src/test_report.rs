@@ -1,4 +1,4 @@
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -104,6 +104,6 @@ impl Tried {
 #[derive(Clone, Debug, PartialEq)]
 pub struct TestRecords {
     pub name: TestName,
-    /// In the order of the runs, without skips.
-    pub results: Vec<Tried>,
+    /// In the order of the runs, without skips. Tests with the same results may share them.
+    pub results: Arc<[Tried]>,
 }

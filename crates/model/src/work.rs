@@ -2,8 +2,10 @@ use std::{
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
+        mpsc::{self, RecvTimeoutError},
     },
-    time::Instant,
+    thread,
+    time::{Duration, Instant},
 };
 
 use serde::Serialize;
@@ -30,6 +32,9 @@ pub struct Work {
 }
 
 impl Work {
+    /// How long cancelled work gets to tidy up. Leaving it then is safe too: every write is atomic.
+    pub const GRACE: Duration = Duration::from_millis(900);
+
     pub fn new(listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         Self { cancelled: Arc::default(), deadline: None, listener: Arc::new(listener) }
     }
@@ -55,6 +60,27 @@ impl Work {
     /// Fails once the work has been cancelled.
     pub fn check(&self) -> Result<()> {
         if self.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) }
+    }
+
+    /// Runs `job` on a thread of its own. Once it is cancelled, it is waited for no longer than [`Self::GRACE`].
+    pub fn supervise<T: Send + 'static>(
+        &self,
+        job: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        const PAUSE: Duration = Duration::from_millis(20);
+        let ((sender, outcome), work) = (mpsc::channel(), self.clone());
+        thread::spawn(move || sender.send(job(&work)));
+        loop {
+            let is_cancelled = self.is_cancelled();
+            match outcome.recv_timeout(if is_cancelled { Self::GRACE } else { PAUSE }) {
+                Ok(result) => return result,
+                Err(RecvTimeoutError::Timeout) if is_cancelled => return Err(Error::cancelled()),
+                Err(RecvTimeoutError::Timeout) => (),
+                Err(RecvTimeoutError::Disconnected) => {
+                    return Err(Error::other("the work ended without a result"));
+                }
+            }
+        }
     }
 
     pub fn doing(&self, activity: &str) {

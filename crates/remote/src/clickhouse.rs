@@ -203,6 +203,7 @@ impl ClickHouse {
             bindings.iter().map(|(name, binding)| (format!("param_{name}"), parameter(binding))),
         );
         let mut request = Request::post(url, "text/plain; charset=utf-8", sql.into());
+        request.most_bytes = crate::http::MOST_STREAMED_BYTES;
         request.headers.push(("x-clickhouse-user", user.unwrap_or("default".into()).into()));
 
         let is_exception = |reply: &Reply| reply.header("x-clickhouse-exception-code").is_some();

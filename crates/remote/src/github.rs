@@ -264,7 +264,8 @@ impl GitHub {
         {
             // The address is signed, and so is a secret for a minute.
             check_private(&place)?;
-            reply = self.0.http.send(&Request::get(place), |reply| reply.is_transient(), work)?;
+            reply =
+                self.0.http.send(&Request::download(place), |reply| reply.is_transient(), work)?;
         }
         match reply.status {
             404 | 410 => Ok(false),

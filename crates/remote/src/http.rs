@@ -20,6 +20,7 @@ use reqwest::{
     redirect,
 };
 use secrecy::{ExposeSecret, SecretString};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tempfile::SpooledTempFile;
 use tokio::{runtime::Runtime, time};
@@ -31,10 +32,12 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const SILENCE: Duration = Duration::from_secs(120);
 /// A server that asks for a longer pause is not waited for.
 const LONGEST_PAUSE: Duration = Duration::from_secs(120);
-const MOST_BYTES: u64 = 8_000_000_000;
+/// The limits on a reply, after decompression: one that is parsed whole, a file, and rows that are read in turn.
+const MOST_ANSWER_BYTES: u64 = 128_000_000;
+const MOST_FILE_BYTES: u64 = 1_000_000_000;
+pub(crate) const MOST_STREAMED_BYTES: u64 = 8_000_000_000;
 /// A longer reply goes to a temporary file.
 const IN_MEMORY: usize = 16 << 20;
-const MOST_JSON_BYTES: u64 = 200_000_000;
 
 #[derive(Clone, Default)]
 pub struct Http {
@@ -51,6 +54,7 @@ pub(crate) struct Request {
     pub secrets: Vec<SecretString>,
     /// How long the server is expected to be silent, beyond the usual limit.
     pub extra_wait: Duration,
+    pub most_bytes: u64,
 }
 
 pub(crate) struct Reply {
@@ -94,7 +98,12 @@ impl Request {
             body: None,
             secrets: Vec::new(),
             extra_wait: Duration::ZERO,
+            most_bytes: MOST_ANSWER_BYTES,
         }
+    }
+
+    pub fn download(url: Url) -> Self {
+        Self { most_bytes: MOST_FILE_BYTES, ..Self::get(url) }
     }
 
     pub fn post(url: Url, content_type: &'static str, body: String) -> Self {
@@ -121,10 +130,35 @@ impl Reply {
         BufReader::new(&mut self.body)
     }
 
-    pub fn json(&mut self) -> Option<Value> {
+    fn bytes(&mut self) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.reader().take(MOST_JSON_BYTES).read_to_end(&mut bytes).ok()?;
+        self.reader().take(MOST_ANSWER_BYTES).read_to_end(&mut bytes).ok().map(|_| bytes)
+    }
+
+    pub fn json(&mut self) -> Option<Value> {
+        serde_json::from_slice(&self.bytes()?).ok()
+    }
+
+    /// None unless it is a JSON object of that shape.
+    pub fn object<T: DeserializeOwned>(&mut self) -> Option<T> {
+        let bytes = self.bytes().filter(|bytes| bytes.trim_ascii_start().starts_with(b"{"))?;
         serde_json::from_slice(&bytes).ok()
+    }
+
+    /// A proxy may answer for any address, and with success.
+    fn unless_web_page(mut self, host: &str) -> Result<Self> {
+        let mut start = Vec::new();
+        self.reader().take(512).read_to_end(&mut start).ok();
+        let start = start.trim_ascii_start().to_ascii_lowercase();
+        if self.is_success()
+            && (start.starts_with(b"<!doctype html") || start.starts_with(b"<html"))
+        {
+            return Err(unreachable(format!(
+                "{host} answered with a web page, perhaps to sign in to a proxy"
+            ))
+            .help("check the address, and whether a browser has to sign in first"));
+        }
+        Ok(self)
     }
 
     /// Servers quote what they were sent.
@@ -306,7 +340,7 @@ impl Http {
             let (asked, outcome) = match self.watch(work, attempt(request))? {
                 Ok(mut reply) => match is_transient(&mut reply) {
                     true => (reply.retry_after(), Ok(reply)),
-                    false => return Ok(reply),
+                    false => return reply.unless_web_page(host),
                 },
                 Err(Lost::Final(error)) => return Err(error.within(host)),
                 Err(Lost::Network(cause)) => {
@@ -368,17 +402,18 @@ async fn attempt(request: &Request) -> Result<Reply, Lost> {
     let mut response =
         time::timeout(silence, builder.send()).await.map_err(|_| Lost::Silent(silence))??;
     let (status, headers) = (response.status().as_u16(), response.headers().clone());
+    let check = |length: u64| {
+        let limit = || quantity(request.most_bytes as f64, "B");
+        let too_long = || unreachable(format!("the reply is over the limit of {}", limit()));
+        if length > request.most_bytes { Err(Lost::Final(too_long())) } else { Ok(()) }
+    };
+    check(response.content_length().unwrap_or(0))?;
     let (mut body, mut length) = (SpooledTempFile::new(IN_MEMORY), 0);
     while let Some(chunk) =
         time::timeout(silence, response.chunk()).await.map_err(|_| Lost::Silent(silence))??
     {
         length += chunk.len() as u64;
-        if length > MOST_BYTES {
-            return Err(Lost::Final(unreachable(format!(
-                "the reply is over the limit of {}",
-                quantity(MOST_BYTES as f64, "B")
-            ))));
-        }
+        check(length)?;
         body.write_all(&chunk).map_err(|cause| {
             Lost::Final(Error::other(format!("cannot keep the reply: {cause}")))
         })?;

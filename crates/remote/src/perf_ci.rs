@@ -65,7 +65,8 @@ impl PerfCi {
         })?;
         // S3 answers 403 for what it does not have.
         let is_artifact = !address.starts_with(self.api.as_str());
-        let mut reply = self.http.send(&Request::get(url), |reply| reply.is_transient(), work)?;
+        let request = if is_artifact { Request::download(url) } else { Request::get(url) };
+        let mut reply = self.http.send(&request, |reply| reply.is_transient(), work)?;
         match reply.status {
             404 | 410 => Ok(false),
             403 if is_artifact => Ok(false),

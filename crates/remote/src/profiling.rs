@@ -117,7 +117,7 @@ impl Http {
         work.doing(&format!("Downloading {address}"));
         let request = Request {
             extra_wait: std::time::Duration::from_secs(seconds.unwrap_or(0_u32).into()),
-            ..Request::get(url)
+            ..Request::download(url)
         };
         // Go answers 500 while another profile is running, which a retry would only queue behind.
         let mut reply =

@@ -40,7 +40,8 @@ impl Prow {
                 .extend(object);
         }
         url.query_pairs_mut().extend_pairs(query);
-        self.0.send(&Request::get(url), |reply| reply.is_transient(), work)
+        let request = if object.is_some() { Request::download(url) } else { Request::get(url) };
+        self.0.send(&request, |reply| reply.is_transient(), work)
     }
 
     /// The names of objects and of folders.

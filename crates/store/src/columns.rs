@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use driftbook_model::Result;
+use driftbook_model::{NumberedSet, Result};
 use duckdb::arrow::{
     array::{ArrayRef, BooleanArray, Float64Array, Int32Array, StringArray, UInt8Array},
     record_batch::RecordBatch,
 };
-use indexmap::IndexSet;
 
 use crate::engine::{Engine, OrFail};
 
@@ -75,7 +74,7 @@ impl Engine {
         columns: [&str; N],
         names: impl Iterator<Item = [&'a str; N]>,
     ) -> Result<Vec<i32>> {
-        let mut distinct = IndexSet::new();
+        let mut distinct = NumberedSet::default();
         let positions: Vec<_> = names.map(|name| distinct.insert_full(name).0).collect();
         let list = columns.join(", ");
         self.run(&format!("CREATE OR REPLACE TEMP TABLE wanted AS FROM internal.{table} LIMIT 0"))?;

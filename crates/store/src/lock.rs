@@ -36,7 +36,9 @@ impl Lock {
 
     pub(crate) fn take(path: &Path, access: Access, work: &Work) -> Result<Self> {
         let options = File::options().create(true).append(true).read(true).open(path);
-        let file = options.cannot("open", path)?;
+        // A reader needs no leave to write.
+        let file =
+            options.or_else(|cause| File::open(path).map_err(|_| cause)).cannot("open", path)?;
         let started = Instant::now();
         let mut said = false;
         loop {

@@ -20,6 +20,7 @@ pub struct ResultWriter {
     lines: BufWriter<File>,
     path: TempPath,
     fields: Vec<Field>,
+    line: Vec<u8>,
     longest_line: usize,
 }
 
@@ -27,7 +28,14 @@ impl Results {
     pub fn writer(&self) -> Result<ResultWriter> {
         let path = self.scratch()?;
         let lines = BufWriter::with_capacity(1 << 16, File::create(&path).cannot("write", &path)?);
-        Ok(ResultWriter { results: self.clone(), lines, path, fields: Vec::new(), longest_line: 0 })
+        Ok(ResultWriter {
+            results: self.clone(),
+            lines,
+            path,
+            fields: Vec::new(),
+            line: Vec::new(),
+            longest_line: 0,
+        })
     }
 }
 
@@ -60,14 +68,16 @@ impl RecordSink for ResultWriter {
 
     /// Keyed by position, since two columns may share a name.
     fn record(&mut self, values: Vec<Value>) -> Result<()> {
-        let line = values
-            .into_iter()
-            .enumerate()
-            .map(|(index, value)| (format!("c{index}"), value))
-            .collect::<Value>()
-            .to_string();
-        self.longest_line = self.longest_line.max(line.len());
-        writeln!(self.lines, "{line}").cannot("write", &self.path)
+        self.line.clear();
+        self.line.push(b'{');
+        for (index, value) in values.iter().enumerate() {
+            let comma = if index == 0 { "" } else { "," };
+            write!(self.line, "{comma}\"c{index}\":").map_err(Error::other)?;
+            serde_json::to_writer(&mut self.line, value).map_err(Error::other)?;
+        }
+        self.line.extend(b"}\n");
+        self.longest_line = self.longest_line.max(self.line.len());
+        self.lines.write_all(&self.line).cannot("write", &self.path)
     }
 }
 

@@ -46,10 +46,14 @@ impl Results {
 
     pub(crate) fn keep(&self, scratch: TempPath, prefix: &str) -> Result<String> {
         let name = name_of(&scratch, prefix)?;
-        let path = self.path(&name)?;
+        self.place(scratch, &name).map(|()| name)
+    }
+
+    fn place(&self, scratch: TempPath, name: &str) -> Result<()> {
+        let path = self.path(name)?;
         scratch.persist(&path).map_err(|failure| failure.error).cannot("write", &path)?;
         self.sweep();
-        Ok(name)
+        Ok(())
     }
 
     pub fn bytes(&self, name: &str) -> Result<File> {
@@ -71,8 +75,16 @@ impl Results {
     }
 
     /// A copy from which the mirror can be filled again, and its name.
-    pub fn keep_for_mirror(&self, name: &str) -> Result<String> {
-        self.keep(self.copied(&mut self.bytes(name)?)?, MIRRORED)
+    pub fn keep_for_mirror(&self, name: &str, source: &str) -> Result<String> {
+        self.keep(self.copied(&mut self.bytes(name)?)?, &format!("{MIRRORED}{source}-"))
+    }
+
+    /// The files of those copies, each after its source.
+    pub fn mirrored(&self) -> impl Iterator<Item = (String, PathBuf)> + use<> {
+        self.lasting().into_iter().filter_map(|path| {
+            let name = path.file_name()?.to_str()?.strip_prefix(MIRRORED)?;
+            Some((name.rsplit_once('-')?.0.to_owned(), path))
+        })
     }
 
     /// Whether a result's bytes are the ones that its name stands for.
@@ -86,7 +98,7 @@ impl Results {
         if name_of(&scratch, PINNED)? != name {
             return Err(Error::input(format!("the result {name} was changed")));
         }
-        self.keep(scratch, PINNED).map(drop)
+        self.place(scratch, name)
     }
 
     /// Failures are ignored: a file that stays is tried again after the next query.

@@ -1,5 +1,5 @@
 use std::{
-    fs,
+    fs::{self, File},
     path::{Path, PathBuf},
 };
 
@@ -67,6 +67,8 @@ impl Store {
         if version < self.scripts.len() {
             self.migrate(engine, version)?;
         }
+        // DuckDB's own words for this would send the user looking for damage.
+        File::options().append(true).open(self.path()).cannot("write", &self.path())?;
         attach(engine, &self.path(), "READ_WRITE")?;
         engine.run("BEGIN")?;
         let value = engine.cancellable(work, || change(&session))?;

@@ -78,6 +78,8 @@ operations! {
     cached_results() -> Vec<Cached>;
     remove_cached(names: Vec<String>) -> Vec<Cached>;
     pick_cached(pick: CachePick) -> Vec<Cached>;
+    downloads(pick: CachePick) -> Vec<Downloads>;
+    remove_downloads(pick: CachePick) -> Vec<Downloads>;
     space() -> Vec<Space>;
     doctor(treatment: Treatment) -> Checkup;
     sources() -> Vec<SourceEntry>;

@@ -17,6 +17,13 @@ pub struct CachePick {
     pub older_than_days: Option<u16>,
 }
 
+impl CachePick {
+    pub(crate) fn is_old_enough(&self, fetched: Time) -> bool {
+        let age = Time::now().micros() - fetched.micros();
+        self.older_than_days.is_none_or(|days| age > i64::from(days) * MICROS_A_DAY)
+    }
+}
+
 impl Workbench {
     /// Newest first. One whose file has been removed by hand is not cached.
     pub fn cached_results(&self, work: &Work) -> Result<Vec<Cached>> {
@@ -34,27 +41,26 @@ impl Workbench {
 
     /// A name that is not found is an error.
     pub fn pick_cached(&self, pick: &CachePick, work: &Work) -> Result<Vec<Cached>> {
-        let (mut all, CachePick { names, source, older_than_days }) =
-            (self.catalog(work)?.all_cached()?, pick);
+        let (mut all, CachePick { names, source, .. }) = (self.catalog(work)?.all_cached()?, pick);
         if let Some(name) = names.iter().find(|name| all.iter().all(|entry| entry.name != **name)) {
             return Err(Error::input(format!("nothing is cached as {name}"))
                 .help("`driftbook cache` lists what is"));
         }
-        let newest =
-            older_than_days.map(|days| Time::now().micros() - i64::from(days) * MICROS_A_DAY);
         all.retain(|entry| {
             (names.is_empty() || names.contains(&entry.name))
                 && source.as_ref().is_none_or(|source| entry.source == *source)
-                && newest.is_none_or(|newest| entry.ran_at.micros() < newest)
+                && pick.is_old_enough(entry.ran_at)
         });
         Ok(all)
     }
 
     /// Removes nothing unless every name is found. The ledger keeps what they cost, and a pin has its own copy.
     pub fn remove_cached(&self, names: &[String], work: &Work) -> Result<Vec<Cached>> {
-        let mut entries =
-            self.pick_cached(&CachePick { names: names.into(), ..CachePick::default() }, work)?;
-        entries.retain(|entry| names.contains(&entry.name));
+        if names.is_empty() {
+            return Ok(Vec::new());
+        }
+        let pick = CachePick { names: names.into(), ..CachePick::default() };
+        let entries = self.pick_cached(&pick, work)?;
         entries.iter().try_for_each(|entry| self.forget(entry, work))?;
         Ok(entries)
     }

@@ -66,5 +66,5 @@ pub use sources::SourceEntry;
 pub use spending::{Period, Spending};
 pub use status::WorkspaceStatus;
 pub use trends::SeriesEntry;
-pub use upkeep::{Checkup, Space, Treatment};
+pub use upkeep::{Checkup, Downloads, Space, Treatment};
 pub use workspace::{Workbench, remembered_workspaces};

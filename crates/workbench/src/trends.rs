@@ -199,8 +199,8 @@ impl Workbench {
             .collect();
         let mut results: Vec<_> = history
             .results(&keys, Some(&names))?
-            .into_iter()
-            .flat_map(|test| test.results)
+            .iter()
+            .flat_map(|test| test.results.iter().copied())
             .collect();
         let mut said: Vec<_> = history.messages(&keys, &names)?.into_values().flatten().collect();
         results.sort();

@@ -54,6 +54,10 @@ pub struct Window {
 
 impl Window {
     pub fn open(workspace: &Workspace) -> Self {
+        Self::open_with(workspace, &["--workspace".as_ref(), &workspace.root()])
+    }
+
+    pub fn open_with(workspace: &Workspace, arguments: &[&Path]) -> Self {
         // One at a time: windows that share a small machine starve each other.
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
@@ -78,7 +82,7 @@ impl Window {
         let driver = Stopped(driver.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
         eventually("the driver", || TcpStream::connect(address).ok());
 
-        let options = json!({"binary": env!("CARGO_BIN_EXE_driftbook-desktop"), "args": ["--workspace", workspace.root()]});
+        let options = json!({"binary": env!("CARGO_BIN_EXE_driftbook-desktop"), "args": arguments});
         let capabilities = [("webkitgtk:browserOptions".into(), options)].into_iter().collect();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let mut builder = ClientBuilder::new(HttpConnector::new());

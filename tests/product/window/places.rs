@@ -2,9 +2,15 @@ use serde_json::json;
 
 use super::driver::Window;
 use crate::{
+    cells::{cell, write_notes},
     mending::damage,
+    processes::eventually,
     scanning::history,
-    stand_in::bigquery::{BigQuery, DOLLAR},
+    stand_in::{
+        Reply,
+        bigquery::{BigQuery, DOLLAR},
+        serve,
+    },
     workspace::Workspace,
 };
 
@@ -76,9 +82,7 @@ fn a_sources_answers_are_removed_after_their_cost_was_shown() {
     window.press("All from ci");
     window.shows("Remove 2 answers? That cost $1.00");
     window.click("//button[.='Remove']");
-    crate::processes::eventually("the removal", || {
-        (workspace.json("cache") == json!([])).then_some(())
-    });
+    eventually("the removal", || (workspace.json("cache") == json!([])).then_some(()));
 }
 
 #[test]
@@ -95,4 +99,51 @@ fn eight_commands_write_at_once_while_the_window_reads() {
         crate::workspace::Ran::from(child.wait_with_output().unwrap()).exits(0);
     }
     window.shows("160");
+}
+
+#[test]
+fn an_import_that_never_ends_leaves_the_window_usable_and_is_cancelled() {
+    let workspace = Workspace::new();
+    let pipe = workspace.root().join("endless.txt");
+    assert!(workspace.program("mkfifo").arg(&pipe).status().unwrap().success());
+    let window = Window::open(&workspace);
+    window.press("Data");
+    window.press("Import files…");
+    window.answer_dialog("Import", &pipe);
+    window.shows("Reading files");
+    window.press("Queries");
+    window.shows("Noisiest benchmarks");
+    window.press("Data");
+    window.press("Cancel");
+    eventually("the import to end", || (!window.text().contains("Reading files")).then_some(()));
+}
+
+#[test]
+fn downloads_are_removed_after_a_warning() {
+    let workspace = Workspace::new();
+    let address = serve(|_| Reply::bytes(b"BenchmarkA-8 1 5 ns/op\n"));
+    workspace.line(&format!("import {address}/a.txt")).exits(0);
+    let window = Window::open(&workspace);
+    window.press("Data");
+    window.press("Remove downloads");
+    window.press("All from web");
+    window.shows("Remove 1 download of 23 B?");
+    window.screenshot("downloads");
+    window.press("Yes, remove");
+    eventually("the removal", || (!window.text().contains("1 download")).then_some(()));
+    workspace.line("cache rm --downloads").exits(0).says("Removed 0 downloads");
+}
+
+#[test]
+fn a_bundle_that_is_opened_from_the_desktop_is_shown_in_the_last_workspace() {
+    let (sender, mut receiver) = (Workspace::new(), Workspace::new());
+    write_notes(&sender, &[cell("sql name=a", "SELECT 6 * 7007 AS answer")]);
+    sender.line("notebook pack notes").exits(0);
+    let last = receiver.home().join("last");
+    Window::open_with(&receiver, &["-w".as_ref(), &last]).shows("No findings yet");
+
+    std::fs::remove_file(receiver.root().join("driftbook.toml")).unwrap();
+    Window::open_with(&receiver, &[&sender.root().join("notes.driftbook")]).shows("42042");
+    receiver.variables.push(("DRIFTBOOK_WORKSPACE", last.to_str().unwrap().into()));
+    receiver.line("notebook list").exits(0).says("notes");
 }

@@ -53,9 +53,16 @@ pub struct Search<'a> {
 impl<'a> Search<'a> {
     pub fn new(windows: &'a Windows<'a>, mut tests: Vec<TestRecords>, alpha: f64) -> Self {
         let mut sizes = vec![(0, 0); windows.runs.len()];
-        for tried in tests.iter().flat_map(|test| &test.results) {
-            let (all, failed) = &mut sizes[tried.run()];
-            (*all, *failed) = (*all + 1, *failed + u32::from(tried.outcome() == Outcome::Fail));
+        let mut sharers = HashMap::<_, (&[Tried], u32)>::new();
+        for TestRecords { results, .. } in &tests {
+            sharers.entry(results.as_ptr()).or_insert((results, 0)).1 += 1;
+        }
+        for (results, tests) in sharers.into_values() {
+            for tried in results {
+                let (all, failed) = &mut sizes[tried.run()];
+                *all += tests;
+                *failed += tests * u32::from(tried.outcome() == Outcome::Fail);
+            }
         }
         let mut search = Self {
             windows,
@@ -68,9 +75,11 @@ impl<'a> Search<'a> {
             by_chance: 0,
         };
         if (0..windows.runs.len()).any(|run| search.is_mass_failure(run)) {
-            tests
-                .par_iter_mut()
-                .for_each(|test| test.results.retain(|tried| !search.is_mass_failure(tried.run())));
+            tests.par_iter_mut().for_each(|test| {
+                let results = test.results.iter().copied();
+                test.results =
+                    results.filter(|tried| !search.is_mass_failure(tried.run())).collect();
+            });
         }
         let jobs = job_records(windows);
         search.jobs = jobs.len();
@@ -224,7 +233,7 @@ impl<'a> Search<'a> {
         };
         let recent: Vec<_> = test
             .into_iter()
-            .flat_map(|test| &test.results)
+            .flat_map(|test| test.results.iter())
             .filter(is_since)
             .map(|tried| tried.outcome())
             .collect();
@@ -265,7 +274,9 @@ fn job_records(windows: &Windows) -> Vec<TestRecords> {
     }
     let name =
         |job: &String| TestName { suite: String::new(), class: String::new(), name: job.clone() };
-    jobs.into_iter().map(|(job, results)| TestRecords { name: name(job), results }).collect()
+    jobs.into_iter()
+        .map(|(job, results)| TestRecords { name: name(job), results: results.into() })
+        .collect()
 }
 
 /// Whether it still fails, and in each place either fails every run or passes every run.

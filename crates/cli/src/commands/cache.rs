@@ -6,7 +6,7 @@ use driftbook_workbench::{
 
 use crate::{
     Context,
-    output::{Format, words},
+    output::{Format, Output, words},
 };
 
 #[derive(Args)]
@@ -27,8 +27,12 @@ enum Action {
 
 #[derive(Args)]
 struct Remove {
-    #[arg(required_unless_present_any = ["source", "older_than"])]
+    /// The answers' tables, as `cache list` names them
+    #[arg(required_unless_present_any = ["source", "older_than", "downloads"])]
     names: Vec<String>,
+    /// Remove downloads instead: replies, artifacts and the mirror's rows as they came. The store keeps its data
+    #[arg(long, conflicts_with = "names")]
+    downloads: bool,
     /// Only this source's
     #[arg(long)]
     source: Option<String>,
@@ -40,12 +44,38 @@ struct Remove {
     yes: bool,
 }
 
+/// `what` completes "remove …".
+fn confirm(what: &str, is_agreed: bool, out: &Output) -> Result<()> {
+    if is_agreed || out.agrees(&format!("Remove {what}?")) {
+        return Ok(());
+    }
+    Err(Error::new(ErrorKind::Approval, format!("this would remove {what}"))
+        .help("add --yes to do so"))
+}
+
+fn remove_downloads(
+    pick: &CachePick,
+    yes: bool,
+    Context { workbench, work, out }: &Context,
+) -> Result<()> {
+    let picked = workbench.downloads(pick, work)?;
+    let files = picked.iter().map(|own| own.files).sum();
+    let bytes: u64 = picked.iter().map(|own| own.bytes).sum();
+    let what = format!("{} of {}", count(files, "download"), quantity(bytes as f64, "B"));
+    let risk = "which a rebuild of the store would need. Some may have cost money, or have expired at their source";
+    confirm(&format!("{what}, {risk}"), yes || files == 0, out)?;
+    out.outcome(&workbench.remove_downloads(pick, work)?, format!("Removed {what}."))
+}
+
 impl Remove {
-    fn run(self, Context { workbench, work, out }: &Context) -> Result<()> {
-        let picked = workbench.pick_cached(
-            &CachePick { names: self.names, source: self.source, older_than_days: self.older_than },
-            work,
-        )?;
+    fn run(self, context: &Context) -> Result<()> {
+        let Context { workbench, work, out } = context;
+        let pick =
+            CachePick { names: self.names, source: self.source, older_than_days: self.older_than };
+        if self.downloads {
+            return remove_downloads(&pick, self.yes, context);
+        }
+        let picked = workbench.pick_cached(&pick, work)?;
         let (usd, sources): (f64, _) =
             (picked.iter().map(|entry| entry.usd).sum(), workbench.sources(work)?);
         let is_orphan =
@@ -56,14 +86,7 @@ impl Remove {
         } else {
             ""
         };
-        if (usd > 0.0 || is_orphan) && !self.yes && !out.agrees(&format!("Remove {what}{warning}?"))
-        {
-            return Err(Error::new(
-                ErrorKind::Approval,
-                format!("this would remove {what}{warning}"),
-            )
-            .help("add --yes to do so"));
-        }
+        confirm(&format!("{what}{warning}"), self.yes || (usd == 0.0 && !is_orphan), out)?;
         let names: Vec<_> = picked.into_iter().map(|entry| entry.name).collect();
         out.outcome(&workbench.remove_cached(&names, work)?, format!("Removed {what}."))
     }

@@ -13,6 +13,7 @@ mod review;
 mod rule;
 mod runs;
 mod scan;
+mod shell;
 mod source;
 mod spend;
 mod sql;
@@ -24,83 +25,56 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use driftbook_workbench::{Error, Result, Workbench};
 
+pub use shell::ForShell;
+
 use crate::{Context, Exit};
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Make a workspace, in the current folder unless another is named
-    #[command(after_help = "Example:\n  driftbook init perf")]
-    Init { folder: Option<PathBuf> },
+    Init {
+        /// It is made if it is not there
+        folder: Option<PathBuf>,
+    },
     /// Fill the workspace with simulated data and an investigation
-    #[command(after_help = "Example:\n  driftbook -w demo demo")]
     Demo,
     /// Open the window
-    #[command(after_help = "Example:\n  driftbook -w demo open")]
     Open,
     /// Store benchmark results, profiles and test reports
-    #[command(
-        after_help = "Example:\n  go test -bench . -count 10 | driftbook import - --commit $(git rev-parse HEAD)"
-    )]
     Import(import::Import),
     /// List or remove what is stored
-    #[command(after_help = "Example:\n  driftbook runs rm nightly")]
     Runs(runs::Runs),
     /// Say what changed between two files, folders, runs, labels or commits
-    #[command(after_help = "Example:\n  driftbook compare old.txt new.txt --fail-on warning")]
     Compare(compare::Compare),
     /// Find what changed in the stored history of benchmarks, profiles and tests, and since when
-    #[command(after_help = "Example:\n  driftbook scan --branch main --fail-on critical")]
     Scan(scan::Scan),
     /// List the series, or show one benchmark or test over time
-    #[command(after_help = "Example:\n  driftbook trend large_cart --svg trend.svg")]
     Trend(trend::ShowTrend),
     /// Set the thresholds, the direction or muting for the names that fit a pattern; or list the rules
-    #[command(after_help = "Example:\n  driftbook rule 'Search/*' --min-effect 5 --better lower")]
     Rule(rule::SetRule),
     /// Judge a ClickHouse pull request: is the slowdown real?
-    #[command(after_help = "Example:\n  driftbook review 104350 --format md")]
     Review(review::ReviewPr),
-    /// The inbox
-    #[command(
-        after_help = "Example:\n  driftbook findings triage 3fa8 expected --note 'the price of the new check'"
-    )]
+    /// List, show and triage findings: the inbox
     Findings(findings::Findings),
     /// Run one query
-    #[command(
-        after_help = "Example:\n  driftbook sql 'SELECT benchmark, median(value) FROM benchmark_samples GROUP BY ALL'"
-    )]
     Sql(sql::Sql),
     /// List, price and run saved queries
-    #[command(
-        subcommand,
-        after_help = "Example:\n  driftbook query run ci/worst-jobs -p platform=aws -p since=-3d"
-    )]
+    #[command(subcommand)]
     Query(query::Query),
     /// Add, test and sign in to services
-    #[command(
-        after_help = "Example:\n  driftbook source add bigquery ci --project my-billing-project"
-    )]
     Source(source::Sources),
     /// Copy OpenShift CI data into the mirror, paying only for what it lacks; or fetch from GitHub, Prow, Pyroscope or ZStack
-    #[command(after_help = "Example:\n  driftbook fetch ci --since -7d --release 4.22 --dry-run")]
     Fetch(Box<fetch::Fetch>),
     /// List what the mirror holds
-    #[command(after_help = "Example:\n  driftbook mirror")]
     Mirror,
     /// Show the ledger, and set budgets
-    #[command(after_help = "Example:\n  driftbook spend --monthly-budget 50")]
     Spend(spend::Spend),
     /// List or remove cached answers, and show what takes the space
-    #[command(after_help = "Example:\n  driftbook cache rm --older-than 30d --source ci")]
     Cache(cache::Cache),
     /// Check the workspace, and rebuild a damaged store. It sends nothing
-    #[command(after_help = "Example:\n  driftbook doctor --check")]
     Doctor(doctor::Doctor),
     /// Make, run and export investigations
-    #[command(
-        subcommand,
-        after_help = "Example:\n  driftbook notebook export checkout-slowdown --to report.md"
-    )]
+    #[command(subcommand)]
     Notebook(notebook::Notebook),
 }
 

@@ -17,6 +17,7 @@ use crate::{
 pub enum Notebook {
     /// Start an investigation
     New {
+        /// Its title, from which its name is made
         title: Option<String>,
         /// Start from this finding and those at the same commits; may be repeated
         #[arg(long = "finding", value_name = "ID")]
@@ -30,7 +31,10 @@ pub enum Notebook {
     },
     /// List the investigations, or those whose text has these words
     #[command(alias = "search")]
-    List { words: Vec<String> },
+    List {
+        /// Words to look for
+        words: Vec<String>,
+    },
     /// Run every cell, and print the report. Remote cells are priced together first
     Run {
         #[command(flatten)]
@@ -77,16 +81,33 @@ pub enum Notebook {
         to: Option<PathBuf>,
     },
     /// Add a bundle's investigation to the workspace. It overwrites nothing
-    Unpack { bundle: PathBuf },
+    Unpack {
+        /// A .driftbook file
+        bundle: PathBuf,
+    },
     /// Give an investigation's file another name
-    Rename { name: String, to: String },
+    Rename {
+        /// The name of one of the workspace's investigations
+        name: String,
+        /// Its new name
+        to: String,
+    },
     /// Duplicate an investigation
-    Copy { name: String },
+    Copy {
+        /// The name of one of the workspace's investigations
+        name: String,
+    },
     /// Move an investigation to the workspace's trash
     #[command(alias = "remove")]
-    Rm { name: String },
+    Rm {
+        /// The name of one of the workspace's investigations
+        name: String,
+    },
     /// Bring back one that was removed
-    Restore { name: String },
+    Restore {
+        /// The name that it had
+        name: String,
+    },
 }
 
 #[derive(Args)]

@@ -15,18 +15,23 @@ pub enum Query {
         search: Option<String>,
     },
     /// Show a query's parameters and SQL
-    Show { name: String },
+    Show {
+        /// The path under queries/, without .sql
+        name: String,
+    },
     /// Show the final SQL, the checks and the price. It is free
     Cost(Named),
-    /// Run it
+    /// Run a query, after asking if it is dear
     Run(Named),
     /// Write a copy to queries/, with the given parameters as its defaults
     Copy {
         #[command(flatten)]
         query: Named,
+
+        /// The name of the copy
         new_name: String,
     },
-    /// What was asked, newest first
+    /// List what was asked, newest first
     History,
 }
 

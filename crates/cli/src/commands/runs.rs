@@ -19,7 +19,10 @@ enum Action {
     /// List the runs, newest first (the default)
     List,
     /// Print a web page that shows a prebuilt flame graph as an image, which runs no script
-    Picture { run: String },
+    Picture {
+        /// The id of the flame graph's run
+        run: String,
+    },
     /// Remove runs, and the findings that rest on them
     Rm {
         /// Run ids, labels or commits

@@ -22,6 +22,8 @@ enum Action {
         /// bigquery, clickhouse, perf-ci, zstack, pyroscope, github or prow
         #[arg(value_parser = word::<SourceKind>)]
         kind: SourceKind,
+
+        /// What commands and cells are to call it
         name: String,
         /// The whole base, such as https://…/bigquery/v2 [default: the kind's usual one]
         #[arg(long)]
@@ -52,9 +54,13 @@ enum Action {
         bucket: Option<String>,
     },
     /// Ask a source something that is free
-    Test { name: String },
+    Test {
+        /// The source's name
+        name: String,
+    },
     /// Keep a token or password, read from standard input, in the system's keyring, and approve the host
     Login {
+        /// The source's name
         name: String,
         /// Keep this Google service account key instead
         #[arg(long, value_name = "FILE")]
@@ -65,7 +71,10 @@ enum Action {
     },
     /// Remove a source and its secret. What was fetched stays
     #[command(alias = "rm")]
-    Remove { name: String },
+    Remove {
+        /// The source's name
+        name: String,
+    },
 }
 
 impl Sources {

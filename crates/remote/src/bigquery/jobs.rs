@@ -6,14 +6,13 @@ use std::time::{Duration, Instant};
 use driftbook_model::{Charge, Digest, ErrorKind, Ledger, RecordSink, Result, Time, Work};
 use serde_json::{Value, json};
 
-use super::{BigQuery, Fault, number, rows};
+use super::{BigQuery, Fault, number, pages::PAID};
 use crate::{Approval, Policy, http::unreachable};
 
 /// BigQuery keeps a result for about a day.
 const RESULT_LIFE_MICROS: i64 = 23 * 60 * 60 * 1_000_000;
-const PAGE_ROWS: &str = "50000";
-/// How long a cancelled job is watched for its bill.
-const CANCEL_PATIENCE: Duration = Duration::from_secs(3);
+/// How long a cancelled job is watched for its bill. It is within [`Work::GRACE`].
+const CANCEL_PATIENCE: Duration = Duration::from_millis(750);
 
 impl BigQuery {
     /// Sends the job, waits for it, and streams its rows. The charge stays open until the caller,
@@ -117,7 +116,7 @@ impl BigQuery {
         work.doing("Starting the job");
         let again = "the job may have started. Asking again takes it over, and does not pay twice";
         let fault = match self
-            .call(&[self.project(), "jobs"], &[], Some(request), work)
+            .call::<Value>(&[self.project(), "jobs"], &[], Some(request), work)
             .map_err(|error| error.help(again))?
         {
             Ok(job) => {
@@ -196,65 +195,14 @@ impl BigQuery {
         }
         let work = Work::until(Instant::now() + CANCEL_PATIENCE);
         let path = [self.project(), "jobs", &charge.job_id, "cancel"];
-        let asked =
-            self.call(&path, &[("location", charge.location.as_deref())], Some(&json!({})), &work);
+        let asked = self.call::<Value>(
+            &path,
+            &[("location", charge.location.as_deref())],
+            Some(&json!({})),
+            &work,
+        );
         if let Ok(job) = asked.and_then(|_| self.wait(Value::Null, charge, &work)) {
             settle(&job, &mut charge.clone(), policy, ledger).ok();
-        }
-    }
-
-    fn download(
-        &self,
-        charge: &Charge,
-        sink: &mut dyn RecordSink,
-        work: &Work,
-    ) -> Result<Result<(), Fault>> {
-        let (mut token, mut fields, mut total, mut received) = (None::<String>, None, None, 0);
-        loop {
-            let query = [
-                ("location", charge.location.as_deref()),
-                ("maxResults", Some(PAGE_ROWS)),
-                ("formatOptions.useInt64Timestamp", Some("true")),
-                ("pageToken", token.as_deref()),
-            ];
-            let mut page = match self
-                .call(&[self.project(), "queries", &charge.job_id], &query, None, work)
-                .map_err(|error| error.help(PAID))?
-            {
-                Ok(page) => page,
-                Err(fault) => return Ok(Err(fault)),
-            };
-            if page["jobComplete"] == false {
-                self.0.http.pause(Duration::from_millis(200), work)?;
-                continue;
-            }
-            if fields.is_none() {
-                sink.fields(fields.insert(rows::Schema::of(&page["schema"])?).fields());
-            }
-            total = number(&page["totalRows"]).or(total);
-            for (row, schema) in rows::items(page["rows"].take()).zip(fields.iter().cycle()) {
-                sink.record(schema.values(row)?)?;
-                received += 1;
-            }
-            work.advanced(
-                "Downloading rows",
-                received as usize,
-                total.unwrap_or(received) as usize,
-            );
-            let next = page["pageToken"].as_str().filter(|next| !next.is_empty()).map(String::from);
-            let is_stuck =
-                next.is_some() && (next == token || total.is_some_and(|total| received > total));
-            if is_stuck || (next.is_none() && total.is_some_and(|total| total != received)) {
-                let message = format!(
-                    "BigQuery sent {received} rows of {}, so none were kept",
-                    total.unwrap_or(0)
-                );
-                return Err(unreachable(message).help(PAID));
-            }
-            token = next;
-            if token.is_none() {
-                return Ok(Ok(()));
-            }
         }
     }
 
@@ -266,8 +214,6 @@ impl BigQuery {
         .help(PAID)
     }
 }
-
-const PAID: &str = "the job is paid for. Asking again downloads its result, and does not pay twice";
 
 /// Writes down the bill of a job that has ended. One that failed is closed, and gives its fault.
 fn settle(

@@ -2,9 +2,11 @@
 
 mod faults;
 mod jobs;
+mod pages;
 mod rows;
 
 use driftbook_model::{Binding, Error, Result, ValueType, Work};
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::{
@@ -32,13 +34,13 @@ impl BigQuery {
     }
 
     /// The outer error is the network's, and the inner one BigQuery's.
-    fn call(
+    fn call<T: DeserializeOwned>(
         &self,
         path: &[&str],
         query: &[(&str, Option<&str>)],
         body: Option<&Value>,
         work: &Work,
-    ) -> Result<Result<Value, Fault>> {
+    ) -> Result<Result<T, Fault>> {
         let mut url = self.0.source.base()?;
         url.path_segments_mut()
             .map_err(|()| Error::input("the url cannot have a path"))?
@@ -59,7 +61,7 @@ impl BigQuery {
         if !reply.is_success() {
             return Ok(Err(Fault::of_reply(&mut reply)));
         }
-        match reply.json().filter(Value::is_object) {
+        match reply.object() {
             Some(answer) => Ok(Ok(answer)),
             None => Err(unreachable(format!(
                 "{} did not answer as BigQuery does. {}",
@@ -93,7 +95,7 @@ impl BigQuery {
             Self::job_request(&query, self.reference(None, self.0.source.location.as_deref()));
         request["configuration"]["dryRun"] = true.into();
         request["configuration"]["query"]["useQueryCache"] = false.into();
-        let answer = self.call(&[self.project(), "jobs"], &[], Some(&request), work)?;
+        let answer = self.call::<Value>(&[self.project(), "jobs"], &[], Some(&request), work)?;
         let job = answer
             .and_then(|job| Fault::of_job(&job).map_or(Ok(job), Err))
             .map_err(|fault| self.explain(&fault, &query.sql))?;

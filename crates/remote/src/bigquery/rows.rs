@@ -1,7 +1,8 @@
 //! From BigQuery's `{"f": [{"v": …}]}` to plain values.
 
 use driftbook_model::{Error, Field, FieldType, Result, Time};
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Value, value::RawValue};
 
 use crate::http::unreachable;
 
@@ -15,12 +16,20 @@ struct Column {
     members: Schema,
 }
 
-pub fn items(value: Value) -> impl Iterator<Item = Value> {
-    if let Value::Array(items) = value { items } else { Vec::new() }.into_iter()
+#[derive(Deserialize)]
+struct Row {
+    #[serde(default)]
+    f: Vec<Cell>,
 }
 
-fn member(mut value: Value, name: &str) -> Value {
-    value.get_mut(name).map(Value::take).unwrap_or_default()
+#[derive(Deserialize)]
+struct Cell {
+    #[serde(default)]
+    v: Value,
+}
+
+fn not_cells(_: serde_json::Error) -> Error {
+    malformed("a row is no list of values")
 }
 
 fn malformed(what: &str) -> Error {
@@ -74,8 +83,11 @@ impl Schema {
         self.0.iter().map(field).collect()
     }
 
-    pub fn values(&self, row: Value) -> Result<Vec<Value>> {
-        let cells: Vec<_> = items(member(row, "f")).collect();
+    pub fn values(&self, row: &RawValue) -> Result<Vec<Value>> {
+        self.plain(serde_json::from_str(row.get()).map_err(not_cells)?)
+    }
+
+    fn plain(&self, Row { f: cells }: Row) -> Result<Vec<Value>> {
         if cells.len() != self.0.len() {
             return Err(malformed(&format!(
                 "a row has {} values for {} columns",
@@ -83,9 +95,10 @@ impl Schema {
                 self.0.len()
             )));
         }
-        let value = |(column, cell): (&Column, Value)| match member(cell, "v") {
+        let value = |(column, cell): (&Column, Cell)| match cell.v {
             Value::Array(list) if column.is_repeated => {
-                list.into_iter().map(|item| column.value(member(item, "v"))).collect()
+                let items = list.into_iter().map(|item| Cell::deserialize(item).map_err(not_cells));
+                items.map(|item| column.value(item?.v)).collect()
             }
             other => column.value(other),
         };
@@ -103,7 +116,7 @@ impl Column {
                 .0
                 .iter()
                 .map(|member| member.name.clone())
-                .zip(self.members.values(record)?)
+                .zip(self.members.plain(Row::deserialize(record).map_err(not_cells)?)?)
                 .collect(),
             ("TIMESTAMP", Value::String(text)) => timestamp(&text).ok_or_else(unreadable)?.into(),
             ("JSON", Value::String(text)) => {

@@ -83,10 +83,12 @@ CREATE TABLE internal.cases (
     duration_s DOUBLE,
     message VARCHAR
 );
+-- A row stands for a span of tests with consecutive keys and one outcome.
 CREATE TABLE internal.results (
     run_key INTEGER NOT NULL,
     file_index INTEGER NOT NULL,
-    test_key INTEGER NOT NULL,
+    first_key INTEGER NOT NULL,
+    last_key INTEGER NOT NULL,
     outcome UTINYINT NOT NULL -- pass, fail, flake, skip
 );
 
@@ -152,7 +154,7 @@ JOIN internal.tests t ON t.key = c.test_key;
 CREATE VIEW test_results AS
 SELECT r.run_id, f.name AS file, t.suite, t.name AS test,
        ['pass', 'fail', 'flake', 'skip'][x.outcome + 1] AS outcome, t.class AS classname
-FROM internal.results x
+FROM (SELECT *, unnest(generate_series(first_key, last_key)) AS test_key FROM internal.results) x
 JOIN internal.runs r USING (run_key)
 JOIN internal.run_files f USING (run_key, file_index)
 JOIN internal.tests t ON t.key = x.test_key;

@@ -1,6 +1,8 @@
 //! Test results across runs, from imported files and the mirror alike.
 
-use std::collections::HashMap;
+mod spans;
+
+use std::collections::{HashMap, HashSet};
 
 use driftbook_model::{
     Digest, Outcome, Result, RunId, RunInfo, Signal, Tags, TestName, TestRecords, Time, Tried,
@@ -14,6 +16,8 @@ use duckdb::{
     named_params,
     types::FromSqlError,
 };
+
+use spans::Spans;
 
 use crate::{
     RunKey, Session,
@@ -97,55 +101,36 @@ impl CiHistory<'_> {
         self.names.values()
     }
 
-    fn keys(&self, tests: &[&TestName]) -> Result<String> {
-        let wanted: std::collections::HashSet<_> = tests.iter().collect();
-        json(
-            &self
-                .names
-                .iter()
-                .filter(|(_, name)| wanted.contains(name))
-                .map(|(key, _)| key)
-                .collect::<Vec<_>>(),
-        )
+    fn keys(&self, tests: &[&TestName]) -> Vec<i32> {
+        let wanted: HashSet<_> = tests.iter().collect();
+        self.names.iter().filter(|(_, name)| wanted.contains(name)).map(|(key, _)| *key).collect()
     }
 
     /// Of every test in these runs, or of some. They are in the order of their names.
     pub fn results(&self, runs: &[RunKey], only: Option<&[&TestName]>) -> Result<Vec<TestRecords>> {
         self.session.choose(runs, 0..)?;
-        let filter = if only.is_some() {
-            "WHERE test_key IN (SELECT unnest(?::JSON::INTEGER[]))"
-        } else {
-            ""
+        let keys = only.map_or_else(|| self.names.keys().copied().collect(), |own| self.keys(own));
+        let keys: HashSet<_> = keys.into_iter().collect();
+        let Some((&least, &most)) = keys.iter().min().zip(keys.iter().max()) else {
+            return Ok(Vec::new());
         };
-        let sql = format!(
-            "SELECT test_key, position, outcome FROM all_results JOIN chosen USING (run_key) {filter}"
-        );
-        let (least, most) = self
-            .names
-            .keys()
-            .fold((0, 0), |(least, most), key| (*key.min(&least), *key.max(&most)));
-        let mut results = vec![Vec::new(); (most - least + 1) as usize];
-        let mut statement = self.session.engine.prepare(&sql).or_fail()?;
-        for batch in statement
-            .query_arrow(duckdb::params_from_iter(only.map(|tests| self.keys(tests)).transpose()?))
-            .or_fail()?
-        {
-            let [keys, positions] =
-                [0, 1].map(|column| batch.column(column).as_primitive::<Int32Type>().values());
-            for ((key, position), code) in
-                keys.iter().zip(positions).zip(batch.column(2).as_primitive::<UInt8Type>().values())
-            {
+        let sql = "SELECT first_key, last_key, position, outcome FROM all_results JOIN chosen USING (run_key)
+                   WHERE last_key >= ? AND first_key <= ?";
+        let mut spans = Spans::within(least..=most);
+        let mut statement = self.session.engine.prepare(sql).or_fail()?;
+        drop(statement.stream_arrow([least, most]).or_fail()?);
+        while let Some(batch) = statement.step().or_fail()? {
+            let [firsts, lasts, positions] =
+                [0, 1, 2].map(|column| batch.column(column).as_primitive::<Int32Type>().values());
+            let codes = batch.column(3).as_primitive::<UInt8Type>().values();
+            for (row, code) in codes.iter().enumerate() {
                 let outcome = [Outcome::Pass, Outcome::Fail, Outcome::Flake][usize::from(*code)];
-                results[(key - least) as usize].push(Tried::new(*position as usize, outcome));
+                spans.add(firsts[row], lasts[row], Tried::new(positions[row] as usize, outcome));
             }
         }
-        let records = (least..).zip(results).filter(|(_, results)| !results.is_empty()).map(
-            |(key, mut results)| {
-                results.sort();
-                TestRecords { name: self.names[&key].clone(), results }
-            },
-        );
-        let mut records: Vec<_> = records.collect();
+        let mut records: Vec<_> = (spans.by_key().filter(|(key, _)| keys.contains(key)))
+            .map(|(key, results)| TestRecords { name: self.names[&key].clone(), results })
+            .collect();
         records.sort_by(|one, other| one.name.cmp(&other.name));
         Ok(records)
     }
@@ -161,7 +146,7 @@ impl CiHistory<'_> {
             self.session.choose(runs, 0..)?;
             let sql = "SELECT test_key, position, min(message[:2000]) FROM all_cases JOIN chosen USING (run_key)
                        WHERE message <> '' AND test_key IN (SELECT unnest(?::JSON::INTEGER[])) GROUP BY ALL ORDER BY position";
-            self.session.engine.all(sql, [self.keys(tests)?], |row| {
+            self.session.engine.all(sql, [json(&self.keys(tests))?], |row| {
                 said.entry(self.names[&row.get(0)?].clone())
                     .or_default()
                     .push((row.get(1)?, row.get(2)?));

@@ -51,11 +51,11 @@ WHERE NOT coalesce(skipped, false);
 
 -- Outcomes are 0 for a pass, 1 for a failure and 2 for a flake.
 CREATE OR REPLACE TEMP VIEW all_results AS
-SELECT run_key, test_key, outcome FROM internal.results WHERE outcome < 3
+SELECT run_key, first_key, last_key, outcome FROM internal.results WHERE outcome < 3
 UNION ALL
-SELECT run_key, test_key, if(max(outcome) = 2, 2, min(outcome))::UTINYINT FROM mirror_cases GROUP BY run_key, test_key, file_path
+SELECT run_key, test_key, test_key, if(max(outcome) = 2, 2, min(outcome))::UTINYINT FROM mirror_cases GROUP BY run_key, test_key, file_path
 UNION ALL
-SELECT r.run_key, t.key, unnest(repeat([0], passes) || repeat([1], failures) || repeat([2], flakes))::UTINYINT
+SELECT r.run_key, t.key, t.key, unnest(repeat([0], passes) || repeat([1], failures) || repeat([2], flakes))::UTINYINT
 FROM internal.ci_junit_daily d
 JOIN mirror_runs r ON r.dataset = d.dataset AND r.day = d.day AND r.job = d.prowjob_name AND r.release IS NOT DISTINCT FROM d.release
 JOIN mirror_tests t ON t.suite = coalesce(d.testsuite, '') AND t.name = d.test_name;

@@ -1,7 +1,6 @@
 use std::sync::Arc;
 
-use driftbook_model::{Benchmark, Measure, Result, Series};
-use indexmap::IndexMap;
+use driftbook_model::{Benchmark, Measure, NumberedMap, Result, Series};
 
 use crate::{
     columns::{booleans, floats, integers},
@@ -14,7 +13,7 @@ pub fn add(engine: &Engine, series: &[(i32, &Series)]) -> Result<()> {
         return Ok(());
     }
     // The runs of a history share their measures, so most are known by their address.
-    let mut distinct = IndexMap::new();
+    let mut distinct = NumberedMap::default();
     let places: Vec<_> = (series.iter())
         .map(|(_, Series { measure, .. })| distinct.insert_full(Arc::as_ptr(measure), &**measure).0)
         .collect();

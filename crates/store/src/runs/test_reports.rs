@@ -36,11 +36,16 @@ pub fn add(engine: &Engine, reports: &[(i32, i32, &TestReport)]) -> Result<()> {
         .collect();
 
     let results = keyed.iter().map(|(run, file, TestReport { results, .. }, keys)| {
+        let outcomes = results.iter().map(|result| encode(OUTCOMES, result.outcome));
+        let mut sorted: Vec<_> = keys.iter().copied().zip(outcomes).collect();
+        sorted.sort_unstable();
+        let spans: Vec<_> = sorted.chunk_by(|one, next| (one.0 + 1, one.1) == *next).collect();
         vec![
-            repeated(*run, results.len()),
-            repeated(*file, results.len()),
-            integers(keys.iter().copied()),
-            codes(results.iter().map(|result| encode(OUTCOMES, result.outcome))),
+            repeated(*run, spans.len()),
+            repeated(*file, spans.len()),
+            integers(spans.iter().map(|span| span[0].0)),
+            integers(spans.iter().map(|span| span[span.len() - 1].0)),
+            codes(spans.iter().map(|span| span[0].1)),
         ]
     });
     engine.append("results", results)?;
@@ -62,8 +67,9 @@ pub fn load(engine: &Engine, run_key: i32, files: usize) -> Result<Vec<TestRepor
     let mut reports = vec![TestReport::default(); files];
     let mut positions = HashMap::new();
     let sql = "SELECT file_index, key, suite, class, name, outcome
-               FROM internal.results JOIN internal.tests ON key = test_key
-               WHERE run_key = ? ORDER BY results.rowid";
+               FROM (SELECT *, unnest(generate_series(first_key, last_key)) AS key FROM internal.results WHERE run_key = $1)
+               JOIN (SELECT file_index, test_key AS key, min(case_index) AS place FROM internal.cases WHERE run_key = $1 GROUP BY ALL)
+               USING (file_index, key) JOIN internal.tests USING (key) ORDER BY file_index, place";
     engine.all(sql, [run_key], |row| {
         let (file, key): (usize, i32) = (row.get(0)?, row.get(1)?);
         let results = &mut reports.get_mut(file).ok_or(FromSqlError::InvalidType)?.results;

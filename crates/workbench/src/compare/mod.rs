@@ -203,10 +203,17 @@ impl Workbench {
         work: &Work,
     ) -> Result<[Side; 2]> {
         let reader = request.reader()?;
-        let base = (!request.is_history)
-            .then(|| self.side(&request.base, &reader, notes, work))
-            .transpose()?;
-        let mut new = self.side(&request.new, &reader, notes, work)?;
+        let is_piped = |side: &Selection| matches!(side, Selection::Named(name) if name == "-");
+        if is_piped(&request.base) && is_piped(&request.new) {
+            return Err(Error::input("only one side can be standard input"));
+        }
+        let mut later_notes = Vec::new();
+        let (base, new) = rayon::join(
+            || (!request.is_history).then(|| self.side(&request.base, &reader, notes, work)),
+            || self.side(&request.new, &reader, &mut later_notes, work),
+        );
+        let (base, mut new) = (base.transpose()?, new?);
+        notes.append(&mut later_notes);
         let mut base = base.map_or_else(|| self.recent_side(request, &new, work), Ok)?;
         notes.extend([&mut base, &mut new].into_iter().filter_map(drop_copies));
         if base.runs.iter().map(|run| &run.files).eq(new.runs.iter().map(|run| &run.files)) {

@@ -153,8 +153,7 @@ fn bring(
 ) -> Result<bool> {
     let folder = harvest
         .workbench
-        .data_folder()
-        .join("originals")
+        .originals(&harvest.request.source)
         .join(Digest::of("artifact").and(key).id());
     // A folder, so that an artifact which is no result is skipped, and no error.
     let path = folder.join(

@@ -53,7 +53,7 @@ pub(super) fn fetch(harvest: &mut Harvest, connection: Connection) -> Result<()>
                 continue;
             }
 
-            let originals = harvest.workbench.data_folder().join("originals");
+            let originals = harvest.workbench.originals(&harvest.request.source);
             let kept = originals.join(Digest::of("prow job").and(&place).id()).join(&build.id);
             own_files.iter().try_for_each(|(name, bytes)| keep(&kept, name, bytes))?;
             for name in prow.reports(&folder, work)? {

@@ -18,7 +18,7 @@ use driftbook_store::Session;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Workbench, files};
+use crate::{Workbench, files, upkeep::WEB};
 pub use preview::TablePreview;
 pub(crate) use reading::{Leftovers, Reader};
 
@@ -98,11 +98,7 @@ impl Workbench {
                 .map_or(address, |(_, rest)| rest),
             "-",
         );
-        let path = self
-            .data_folder()
-            .join("originals")
-            .join(Digest::of("download").and(&bytes).id())
-            .join(name);
+        let path = self.originals(WEB).join(Digest::of("download").and(&bytes).id()).join(name);
         files::replace_with(&path, |out| out.write_all(&bytes).cannot("write", &path))
             .map(|()| path)
     }

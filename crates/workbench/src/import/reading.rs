@@ -1,6 +1,6 @@
 //! Parses files in parallel, a batch at a time, and makes runs of them.
 
-use std::{mem, path::PathBuf};
+use std::{mem, path::PathBuf, sync::mpsc, thread};
 
 use driftbook_formats::{Format, Known, TableOptions, perf_ci::read_artifacts};
 use driftbook_model::{Error, Result, Run, RunFile, Signal, Work, short_commit};
@@ -51,8 +51,23 @@ pub(super) struct Reports {
 }
 
 impl Reader {
-    /// Hands each batch of runs to `take`.
+    /// Hands each batch of runs to `take`, and reads the next meanwhile.
     pub fn read(
+        &self,
+        paths: &[PathBuf],
+        work: &Work,
+        take: impl FnMut(Vec<Run>) -> Result<()>,
+    ) -> Result<Leftovers> {
+        thread::scope(|scope| {
+            let (sender, batches) = mpsc::sync_channel(0);
+            let send = move |runs| sender.send(runs).map_err(|_| Error::cancelled());
+            let reading = scope.spawn(|| self.read_in_turn(paths, work, send));
+            batches.into_iter().try_for_each(take)?;
+            reading.join().map_err(|_| Error::other("reading the files failed"))?
+        })
+    }
+
+    fn read_in_turn(
         &self,
         paths: &[PathBuf],
         work: &Work,
@@ -105,7 +120,7 @@ impl Reader {
     /// Every run at once.
     pub fn read_all(&self, paths: &[PathBuf], work: &Work) -> Result<(Vec<Run>, Leftovers)> {
         let mut runs = Vec::new();
-        let leftovers = self.read(paths, work, |batch| {
+        let leftovers = self.read_in_turn(paths, work, |batch| {
             runs.extend(batch);
             Ok(())
         })?;

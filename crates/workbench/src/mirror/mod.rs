@@ -262,7 +262,9 @@ impl Workbench {
         work: &Work,
     ) -> Result<()> {
         work.doing("Storing the rows");
-        let file = self.results().keep_for_mirror(&cached.file)?;
+        let file = self
+            .results()
+            .keep_for_mirror(&cached.file, &crate::upkeep::folder_name(&cached.source))?;
         self.fill_mirror(portion, &file, cached.ran_at, work)?;
         fetched.parts.push(described(portion));
         fetched.rows += cached.rows;

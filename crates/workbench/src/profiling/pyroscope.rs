@@ -64,8 +64,7 @@ impl Workbench {
         }
         let text = profile.to_string();
         let path = self
-            .data_folder()
-            .join("originals")
+            .originals(name)
             .join(Digest::of("profile").and(&text).id())
             .join(format!("{name}.json"));
         files::replace(&path, &text)?;

@@ -102,7 +102,7 @@ impl Workbench {
         }
         tags.insert("pr".into(), pr.to_string());
         let replies = Replies {
-            folder: self.data_folder().join("originals"),
+            folder: self.originals(crate::upkeep::REVIEWS),
             is_offline,
             refresh: request.refresh,
             had: BTreeMap::new(),

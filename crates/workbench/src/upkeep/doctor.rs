@@ -16,7 +16,7 @@ pub enum Treatment {
     /// Changes nothing.
     Check,
     Repair,
-    /// Repairs, and stops looking for the runs that cannot be brought back.
+    /// Repairs, and stops looking for what cannot be brought back.
     ForgetLost,
 }
 
@@ -134,7 +134,10 @@ impl Workbench {
         let mut lacking = self.lacking(&steps, work)?;
         if treatment != Treatment::Check && lacking.len() > 0 {
             let (runs, others) = (lacking.runs.len(), lacking.others.len());
-            checkup.problems.extend(self.replay(&steps, lacking, work)?);
+            let failures = self.replay(&steps, lacking, work)?;
+            checkup
+                .problems
+                .extend(failures.into_iter().filter(|_| treatment != Treatment::ForgetLost));
             lacking = self.lacking(&steps, work)?;
             if lacking.len() < runs + others {
                 let findings = self.scan(&ScanRequest::default(), work)?.findings.len();
@@ -147,14 +150,18 @@ impl Workbench {
                 ));
             }
         }
-        if treatment == Treatment::ForgetLost && !lacking.runs.is_empty() {
-            let runs = std::mem::take(&mut lacking.runs).into_keys().cloned().collect();
-            self.store().write(work, |_| self.note_step(&Step::Removed { runs }))?;
+        if treatment == Treatment::ForgetLost && lacking.len() > 0 {
+            let Lacking { runs, others } = std::mem::take(&mut lacking);
+            let steps = [
+                Step::Removed { runs: runs.into_keys().cloned().collect() },
+                Step::GivenUp { keys: others.into_iter().filter_map(Step::key).collect() },
+            ];
+            self.store().write(work, |_| steps.iter().try_for_each(|step| self.note_step(step)))?;
         }
         let help = match treatment {
             Treatment::Check => "`driftbook doctor` brings back what it can",
             _ => {
-                "their files are gone or have changed. Put them back and run this again, or give the runs up with --forget-lost"
+                "their files are gone or have changed. Put them back and run this again, or give them up with --forget-lost"
             }
         };
         match lacking.len() {

@@ -11,7 +11,7 @@ use driftbook_formats::TableOptions;
 use driftbook_model::{Error, IoContext, Result, Run, RunId, RunInfo, Time, openshift::Portion};
 use serde::{Deserialize, Serialize};
 
-use crate::{RunDetails, Workbench, files, import::Reader};
+use crate::{ReviewRequest, RunDetails, Workbench, files, import::Reader, mirror::load_key};
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -19,6 +19,10 @@ pub enum Step {
     Imported(Box<Imported>),
     Removed {
         runs: Vec<RunId>,
+    },
+    /// Fetches into the mirror and reviews, by their keys, that could not be brought back and were given up.
+    GivenUp {
+        keys: Vec<String>,
     },
     /// `file` names a result.
     Mirrored {
@@ -42,6 +46,19 @@ pub struct Imported {
     pub table: TableOptions,
     /// With what came from the clock, the files' times or a CI job's variables.
     pub runs: Vec<RunInfo>,
+}
+
+impl Step {
+    /// What the store calls a fetch into the mirror, or a review, once it has it.
+    pub(super) fn key(&self) -> Option<String> {
+        match self {
+            Self::Mirrored { portion, file, fetched_at } => {
+                Some(load_key(portion, file, *fetched_at))
+            }
+            Self::Reviewed { pr, options } => Some(ReviewRequest::of_cell(*pr, options).key()),
+            Self::Imported(_) | Self::Removed { .. } | Self::GivenUp { .. } => None,
+        }
+    }
 }
 
 impl Workbench {

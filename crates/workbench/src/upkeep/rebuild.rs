@@ -25,9 +25,9 @@ impl Lacking<'_> {
 impl Workbench {
     pub(super) fn lacking<'a>(&self, steps: &'a [Step], work: &Work) -> Result<Lacking<'a>> {
         let (session, mut lacking) = (self.store().read(work)?, Lacking::default());
-        let mut known = HashSet::new();
+        let (mut stored, mut known) = (HashSet::new(), HashSet::new());
         for kind in [LOADED, "review"] {
-            known.extend(
+            stored.extend(
                 session
                     .records::<serde::de::IgnoredAny>(kind, None)?
                     .into_iter()
@@ -40,17 +40,14 @@ impl Workbench {
                     lacking.runs.extend(imported.runs.iter().map(|run| (&run.run_id, run)))
                 }
                 Step::Removed { runs } => runs.iter().for_each(|id| _ = lacking.runs.remove(id)),
-                Step::Mirrored { portion, file, fetched_at } => {
-                    lacking.others.extend(
-                        known
-                            .insert(crate::mirror::load_key(portion, file, *fetched_at))
-                            .then_some(step),
-                    );
+                Step::GivenUp { keys } => {
+                    keys.iter().for_each(|key| _ = known.remove(key));
+                    lacking.others.retain(|step| step.key().is_none_or(|key| !keys.contains(&key)));
                 }
-                Step::Reviewed { pr, options } => {
-                    lacking.others.extend(
-                        known.insert(ReviewRequest::of_cell(*pr, options).key()).then_some(step),
-                    );
+                Step::Mirrored { .. } | Step::Reviewed { .. } => {
+                    let is_new =
+                        step.key().is_some_and(|key| !stored.contains(&key) && known.insert(key));
+                    lacking.others.extend(is_new.then_some(step));
                 }
             }
         }
@@ -110,7 +107,7 @@ impl Workbench {
                 Step::Reviewed { pr, options } => {
                     offline.review(&ReviewRequest::of_cell(*pr, options), work).map(drop)
                 }
-                Step::Removed { .. } => Ok(()),
+                Step::Removed { .. } | Step::GivenUp { .. } => Ok(()),
             };
             match outcome {
                 Err(error) if error.kind == ErrorKind::Cancelled => return Err(error),

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 use crate::{Workbench, files};
 
 /// How a path starts, what such files are, and what frees them. The first that fits counts.
-const PARTS: [(&[&str], &str, &str); 9] = [
+const PARTS: [(&[&str], &str, &str); 8] = [
     (
         &["store.duckdb.v", "catalog.sqlite.v", "damaged-"],
         "backups and damaged stores",
@@ -17,9 +17,8 @@ const PARTS: [(&[&str], &str, &str); 9] = [
     (&["store.duckdb"], "store", "runs rm"),
     (&["results/local-"], "local results", "they go after a day"),
     (&["results/pin"], "pinned results", "nothing"),
-    (&["results/mirrored-"], "rows fetched for the mirror", "nothing: they rebuild the store"),
+    (&["originals/", "results/mirrored-"], "downloads", "cache rm --downloads"),
     (&["results/"], "cached answers", "cache rm"),
-    (&["originals/"], "downloads", "nothing: they rebuild the store"),
     (&["trash/", "unsaved/"], "deleted and unsaved investigations", "delete the files"),
     (&[""], "ledger, journal and the rest", "nothing"),
 ];

@@ -5,9 +5,9 @@ mod duration;
 use std::borrow::Cow;
 
 use driftbook_model::{
-    Measurements, Signal, Status, TestCase, TestName, TestReport, TestResult, Time, units::count,
+    Measurements, NumberedMap, Signal, Status, TestCase, TestName, TestReport, TestResult, Time,
+    units::count,
 };
-use indexmap::IndexMap;
 use quick_xml::{
     Reader, XmlVersion,
     escape::resolve_predefined_entity,
@@ -81,7 +81,7 @@ struct Case {
 struct Report {
     open: Vec<Open>,
     case: Option<Case>,
-    tests: IndexMap<TestName, Attempts>,
+    tests: NumberedMap<TestName, Attempts>,
     cases: Vec<TestCase>,
     times: Vec<Option<String>>,
     started: Option<Time>,
