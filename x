@@ -7,6 +7,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 cd "$root"
 # shellcheck source=scripts/setup.sh
 source scripts/setup.sh
+# shellcheck source=scripts/package.sh
+source scripts/package.sh
 
 usage() {
   cat <<'TEXT'
@@ -20,7 +22,7 @@ usage: ./x COMMAND
                      run the tests, the real window's included; --all adds those on real SQL engines
   lint [--fix]       rustfmt, clippy, Biome and tsc
   bench              time Driftbook beside its peers
-  package            build a Debian package
+  package [--debug]  build a Debian package and a tarball of the command line, and try both
 TEXT
 }
 
@@ -110,9 +112,22 @@ bench() {
 }
 
 package() {
-  need_build_tools
-  build_interface
-  npx tauri build --bundles deb "$@"
+  local binaries=$target/release
+  if [[ ${1:-} == --debug ]]; then
+    binaries=$target/debug
+    build
+  else
+    build --release
+  fi
+  rm -rf "$binaries/bundle"
+  stage "$binaries"
+  if [[ $(uname) == Darwin ]]; then
+    npx tauri bundle --bundles app --config '{"bundle": {"macOS": {"frameworks": [".deps/duckdb/libduckdb.dylib"]}}}' "$@"
+  else
+    npx tauri bundle --bundles deb "$@"
+  fi
+  tarball "$binaries"
+  try_packages "$binaries"
 }
 
 target=${CARGO_TARGET_DIR:-$root/target}

@@ -48,7 +48,7 @@ fn build_missing_interface() -> io::Result<()> {
     Ok(())
 }
 
-/// So that they run from any folder. A package has the library in `lib/driftbook` instead.
+/// So that they run from any folder. A package has the library in `lib/driftbook` instead, and a Mac app in `Frameworks`.
 fn put_duckdb_beside_the_binaries() -> io::Result<()> {
     let folder = |name| env::var_os(name).map(PathBuf::from);
     let (origin, name) = match env::var("CARGO_CFG_TARGET_OS").as_deref() {
@@ -56,7 +56,9 @@ fn put_duckdb_beside_the_binaries() -> io::Result<()> {
         Ok("windows") => return Ok(()),
         _ => ("$ORIGIN", "libduckdb.so"),
     };
-    println!("cargo::rustc-link-arg=-Wl,-rpath,{origin},-rpath,{origin}/../lib/driftbook");
+    for place in ["", "/../lib/driftbook", "/../Frameworks"] {
+        println!("cargo::rustc-link-arg=-Wl,-rpath,{origin}{place}");
+    }
     let (Some(source), Some(out)) = (folder("DUCKDB_LIB_DIR"), folder("OUT_DIR")) else {
         return Ok(());
     };

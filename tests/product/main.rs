@@ -1,11 +1,14 @@
 //! The whole product, as people and scripts use it. It is one binary, since each takes long to link.
 #![allow(clippy::unwrap_used)]
 
+mod architecture;
 mod artifacts;
 mod cells;
 mod ci_history;
 mod comparing;
+mod contract;
 mod corpus;
+mod docs;
 mod engines;
 mod importing;
 mod investigating;
@@ -24,6 +27,7 @@ mod saved_queries;
 mod scanning;
 mod signing_in;
 mod stand_in;
+mod terminal;
 mod translating;
 mod unruly_services;
 #[cfg(all(target_os = "linux", feature = "desktop"))]

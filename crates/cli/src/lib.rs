@@ -5,6 +5,10 @@ mod cost;
 mod examples;
 mod output;
 mod progress;
+mod terminal;
+mod thresholds;
+mod values;
+mod verdicts;
 
 use std::{path::PathBuf, process::ExitCode};
 

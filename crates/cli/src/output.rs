@@ -3,10 +3,11 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use clap::ValueEnum;
-use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
-use driftbook_workbench::{ColumnKind, Error, Excerpt, Result, TableFormat, write_failed};
+use driftbook_workbench::{Column, ColumnKind, Error, Excerpt, Result, TableFormat, write_failed};
 use indicatif::ProgressBar;
 use serde::Serialize;
+
+use crate::terminal::{self, harmless};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -80,8 +81,12 @@ impl Output {
     pub fn table(&self, table: &Excerpt) -> Result<()> {
         match self.format.streamed() {
             Some(format) => self.write(|out| table.send(&mut *format.writer(&table.columns, out)?)),
-            None => self.line(drawn(table)),
+            None => self.line(terminal::table(table)),
         }
+    }
+
+    pub fn is_too_narrow_for(&self, table: &Excerpt) -> bool {
+        self.format == Format::Table && terminal::is_too_narrow_for(table)
     }
 
     pub fn note(&self, text: impl AsRef<str>) {
@@ -142,43 +147,12 @@ impl Output {
     }
 }
 
-/// Names come from files, and must not be able to drive the terminal.
-fn harmless(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for letter in text.replace("\r\n", "\n").chars() {
-        if letter.is_control() && !"\n\t".contains(letter) {
-            shown.extend(letter.escape_default());
-        } else {
-            shown.push(letter);
-        }
-    }
-    shown
-}
-
-fn drawn(Excerpt { columns, rows, .. }: &Excerpt) -> String {
-    let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_style(comfy_table::TableComponent::HeaderLines, '─');
-    table.set_content_arrangement(ContentArrangement::Dynamic);
-    table.set_header(columns.iter().map(|column| harmless(&column.name)));
-    for row in rows {
-        table.add_row(row.iter().map(|value| value.as_deref().map_or("NULL".into(), harmless)));
-    }
-    for (drawn, column) in table.column_iter_mut().zip(columns) {
-        drawn.set_padding((0, 1));
-        if column.kind == ColumnKind::Number {
-            drawn.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    table.trim_fmt()
-}
-
 /// A table for people, from text that is already in its final form.
 pub fn words<const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) -> Excerpt {
     let rows: Vec<_> = rows.into_iter().map(|row| row.map(Some).to_vec()).collect();
-    let columns =
-        header.map(|name| driftbook_workbench::Column::new(name, ColumnKind::Text)).to_vec();
+    let columns = header.map(|name| Column::new(name, ColumnKind::Text)).to_vec();
     Excerpt { columns, total: rows.len(), rows }
 }

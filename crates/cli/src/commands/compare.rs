@@ -1,11 +1,19 @@
+use std::path::PathBuf;
+
 use clap::Args;
 use driftbook_workbench::{
-    CompareRequest, ComparisonReport, Report, Result, Selection, Severity, ThresholdOverrides,
-    findings_table, units::count,
+    CompareRequest, ComparisonReport, Report, Result, Selection, Severity, findings_table,
+    units::count,
 };
 
-use super::{findings::short_table, import::Table, key_and_value, word};
-use crate::{Context, Exit, output::Format};
+use super::import::Table;
+use crate::{
+    Context, Exit,
+    output::Format,
+    thresholds::Thresholds,
+    values::{key_and_value, word},
+    verdicts,
+};
 
 /// The terminal names this many added or removed subjects. The other formats name all.
 const MOST_NAMED: usize = 20;
@@ -43,7 +51,7 @@ pub struct Compare {
     report: Option<String>,
     /// Also write the differential flame graph to this SVG file
     #[arg(long, value_name = "FILE")]
-    flame: Option<std::path::PathBuf>,
+    flame: Option<PathBuf>,
     /// The format of the files [default: detected]
     #[arg(long = "as", value_name = "FORMAT")]
     file_format: Option<String>,
@@ -51,58 +59,6 @@ pub struct Compare {
     thresholds: Thresholds,
     #[command(flatten, next_help_heading = "Tables")]
     table: Table,
-}
-
-#[derive(Args)]
-pub struct Thresholds {
-    /// The least change of a benchmark that is a finding
-    #[arg(long, value_name = "PERCENT", value_parser = percent)]
-    min_effect: Option<f64>,
-    /// The change of a benchmark that is critical
-    #[arg(long, value_name = "PERCENT", value_parser = percent)]
-    critical_effect: Option<f64>,
-    /// The share of false discoveries that is tolerated
-    #[arg(long, value_name = "FRACTION")]
-    alpha: Option<f64>,
-    /// The least change of a function's self share that is a finding
-    #[arg(long, value_name = "POINTS")]
-    function_delta: Option<f64>,
-    /// The least self share of a new hotspot
-    #[arg(long, value_name = "PERCENT", value_parser = percent)]
-    new_hotspot: Option<f64>,
-    /// The change of self share that is critical
-    #[arg(long, value_name = "POINTS")]
-    critical_delta: Option<f64>,
-    /// The self share of a new hotspot that is critical
-    #[arg(long, value_name = "PERCENT", value_parser = percent)]
-    critical_hotspot: Option<f64>,
-}
-
-impl From<Thresholds> for ThresholdOverrides {
-    fn from(given: Thresholds) -> Self {
-        let Thresholds {
-            min_effect,
-            critical_effect,
-            alpha,
-            function_delta,
-            new_hotspot,
-            critical_delta,
-            critical_hotspot,
-        } = given;
-        Self {
-            min_effect,
-            critical_effect,
-            alpha,
-            function_delta,
-            new_hotspot,
-            critical_delta,
-            critical_hotspot,
-        }
-    }
-}
-
-pub fn percent(text: &str) -> Result<f64, &'static str> {
-    text.trim_end_matches('%').parse().map_err(|_| "write it as 5 or 5%")
 }
 
 impl Compare {
@@ -139,10 +95,10 @@ impl Compare {
             Format::Table => {
                 if self.evidence {
                     report.findings.iter().try_for_each(|one| {
-                        out.line(super::findings::in_full(one)).and_then(|()| out.line(""))
+                        out.line(verdicts::in_full(one)).and_then(|()| out.line(""))
                     })?;
                 } else if !report.findings.is_empty() {
-                    out.table(&short_table(&report.findings))?;
+                    verdicts::list(&report.findings, out)?;
                     out.line("")?;
                 }
                 out.line(remarks(&report, MOST_NAMED).join("\n"))

@@ -5,8 +5,11 @@ use driftbook_workbench::{
     openshift::{DATASETS, Detail},
 };
 
-use super::{amount, fetch_profiles::ProfileOptions, key_and_value, word};
-use crate::{Context, Exit, cost};
+use super::fetch_profiles::ProfileOptions;
+use crate::{
+    Context, Exit, cost,
+    values::{amount, key_and_value, word},
+};
 
 #[derive(Args)]
 pub struct Fetch {

@@ -3,8 +3,8 @@
 use clap::Args;
 use driftbook_workbench::{Error, MergeRequest, Result, Severity, ZStackRequest};
 
-use super::{compare::Thresholds, findings, import, review::gated, word};
-use crate::{Context, Exit, output::Format};
+use super::import;
+use crate::{Context, Exit, output::Format, thresholds::Thresholds, values::word, verdicts};
 
 #[derive(Args)]
 pub struct ProfileOptions {
@@ -81,8 +81,8 @@ impl ProfileOptions {
         };
         let answer = workbench.fetch_zstack(source, &request, work)?;
         if out.format != Format::Json && !answer.findings.is_empty() {
-            out.table(&findings::short_table(&answer.findings))?;
+            verdicts::list(&answer.findings, out)?;
         }
-        gated(&answer.findings, self.fail_on, out.outcome(&answer, &answer.summary))
+        verdicts::gated(&answer.findings, self.fail_on, out.outcome(&answer, &answer.summary))
     }
 }

@@ -1,15 +1,10 @@
 use clap::{Args, Subcommand};
 use driftbook_workbench::{
-    Column, ColumnKind, Excerpt, FindingKind, Report, Result, Severity, Signal, Triage,
-    TriageState, TriagedFinding, findings_table, short_commit, units::count,
+    Result, Severity, Signal, Triage, TriageState, TriagedFinding, units::count,
 };
 use serde_json::json;
 
-use super::word;
-use crate::{
-    Context,
-    output::{Format, Output, words},
-};
+use crate::{Context, output::Format, values::word, verdicts};
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -74,8 +69,8 @@ impl Findings {
                 let found = workbench.finding(&id, work)?.finding;
                 match out.format {
                     Format::Json => out.json(&found),
-                    Format::Table => out.line(in_full(&found)),
-                    _ => export(&[found], out),
+                    Format::Table => out.line(verdicts::in_full(&found)),
+                    _ => verdicts::export(&[found], out),
                 }
             }
             Action::Triage { mut ids, state, note, link, group } => {
@@ -117,8 +112,8 @@ fn list(filter: &Filter, Context { workbench, work, out }: &Context) -> Result<(
             out.line("No findings yet. Try: driftbook scan, driftbook compare BASE NEW --save, or driftbook demo")?
         }
         Format::Table if findings.is_empty() => out.line("No findings to show.")?,
-        Format::Table => out.table(&grouped_table(&findings))?,
-        _ => export(&findings, out)?,
+        Format::Table => verdicts::list_in_groups(&findings, out)?,
+        _ => verdicts::export(&findings, out)?,
     }
     if findings.iter().any(|one| one.finding.is_simulated()) {
         out.note("These include findings on simulated data.");
@@ -127,88 +122,4 @@ fn list(filter: &Filter, Context { workbench, work, out }: &Context) -> Result<(
         out.note(format!("Not shown: {}, closed or filtered out.", count(hidden, "finding")));
     }
     Ok(())
-}
-
-pub fn export(findings: &[TriagedFinding], out: &Output) -> Result<()> {
-    if out.format == Format::Csv {
-        return out.table(&findings_table(findings));
-    }
-    let mut report = Report::default();
-    findings.iter().for_each(|one| report.finding(&one.finding, &one.decision()));
-    out.line(report.into_text())
-}
-
-pub fn short_table(findings: &[TriagedFinding]) -> Excerpt {
-    let row = |TriagedFinding { finding, triage, .. }: &TriagedFinding| {
-        let decided = if *triage == TriageState::Open {
-            String::new()
-        } else {
-            format!(" ({})", triage.words())
-        };
-        [
-            finding.id.chars().take(8).collect(),
-            finding.severity.to_string(),
-            format!(
-                "{}{}{decided}",
-                finding.change,
-                if finding.recovered { " (recovered)" } else { "" }
-            ),
-            match finding.kind {
-                FindingKind::Drift => format!("drift of {}", finding.metric),
-                FindingKind::NoiseRise => format!("noise of {}", finding.metric),
-                FindingKind::JobFailing => format!("job {}", finding.metric),
-                _ => format!("{} {}", finding.signal, finding.metric),
-            },
-            finding.title.clone(),
-            finding.delta_text.clone(),
-            finding.levels_text.clone(),
-            finding.confidence.to_string(),
-        ]
-    };
-    words(
-        ["id", "severity", "change", "measure", "subject", "by", "before → after", "confidence"],
-        findings.iter().map(row),
-    )
-}
-
-/// Findings at the same commits stand together, where the worst of them would, and the first says where that is.
-pub fn grouped_table(findings: &[TriagedFinding]) -> Excerpt {
-    let mut firsts = std::collections::HashMap::new();
-    let mut findings = findings.to_vec();
-    for (place, one) in findings.iter().enumerate() {
-        firsts.entry(one.finding.group.clone()).or_insert(place);
-    }
-    findings.sort_by_key(|one| firsts[&one.finding.group]);
-    let mut table = short_table(&findings);
-    table.columns.insert(0, Column::new("since", ColumnKind::Text));
-    for (place, row) in table.rows.iter_mut().enumerate() {
-        let (own, is_first) = (
-            &findings[place].finding,
-            place == 0 || findings[place - 1].finding.group != findings[place].finding.group,
-        );
-        let since = own
-            .at
-            .commit
-            .as_deref()
-            .map_or(own.at.time.day().to_string(), |commit| short_commit(commit).into());
-        row.insert(0, Some(if is_first { since } else { "  ″".into() }));
-    }
-    table
-}
-
-pub fn in_full(triaged: &TriagedFinding) -> String {
-    let finding = &triaged.finding;
-    let facts = finding
-        .facts(&triaged.decision())
-        .into_iter()
-        .map(|(name, fact)| format!("  {name:<10} {fact}\n"));
-    let evidence =
-        finding.evidence.iter().map(|one| format!("  {:<10} {}\n", one.effect, one.detail));
-    format!(
-        "{}\n  {:<10} {}\n{}",
-        finding.summary,
-        "Id",
-        finding.id,
-        facts.chain(evidence).collect::<String>()
-    )
 }

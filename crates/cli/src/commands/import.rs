@@ -2,14 +2,15 @@ use std::path::PathBuf;
 
 use clap::{Args, builder::NonEmptyStringValueParser as Word};
 use driftbook_workbench::{
-    DateOrder, Decimal, ImportReport, ImportRequest, JobState, Result, Role, RunDetails,
+    DateOrder, Decimal, FORMATS, ImportReport, ImportRequest, JobState, Result, Role, RunDetails,
     TableOptions, Time, runs_table, units::count,
 };
 
-use super::{key_and_value, runs::short_table, word};
+use super::runs::short_table;
 use crate::{
     Context, Exit,
     output::{Format, Output},
+    values::{key_and_value, word},
 };
 
 /// An import of more runs prints only how many.
@@ -20,8 +21,7 @@ pub struct Import {
     /// Files, folders, web addresses such as …/data.js, or - for standard input. Gzip, zstd, tar and zip are unpacked
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// go, google, criterion, libtest, hyperfine, pytest, jmh, bmf, data-js, table, junit, go-test, ctrf, pprof, perf-script, speedscope, cpuprofile, firefox, folded or folded-diff [default: detected from each file's content]
-    #[arg(long = "as", value_name = "FORMAT")]
+    #[arg(long = "as", value_name = "FORMAT", help = formats())]
     file_format: Option<String>,
     /// The commit that was measured. Test reports imported together with it are one run
     #[arg(long, value_parser = Word::new())]
@@ -71,6 +71,11 @@ pub struct Table {
     /// The unit of values that have none, such as ms or ops/s
     #[arg(long)]
     unit: Option<String>,
+}
+
+fn formats() -> String {
+    let names: Vec<_> = FORMATS.iter().map(|format| format.name).collect();
+    format!("{} [default: detected from each file's content]", names.join(", "))
 }
 
 fn name_and_role(text: &str) -> Result<(String, Role), String> {

@@ -118,25 +118,7 @@ impl Command {
     }
 }
 
-/// One of the words that a type is written as in JSON. A dash may stand for an underscore.
-fn word<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
-    let word = serde_json::Value::from(text.to_lowercase().replace('-', "_"));
-    serde_json::from_value(word)
-        .map_err(|cause| cause.to_string().replace("unknown variant", "there is no"))
-}
-
-fn amount(text: &str) -> Result<f64, &'static str> {
-    let amount = text.trim_start_matches('$').parse().ok();
-    amount.filter(|usd: &f64| usd.is_finite() && *usd >= 0.0).ok_or("write it in dollars, as 2.50")
-}
-
 fn standard_input() -> Result<String> {
     std::io::read_to_string(std::io::stdin())
         .map_err(|cause| Error::input(format!("cannot read standard input: {cause}")))
-}
-
-fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
-    let (key, value) =
-        text.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or("write it as KEY=VALUE")?;
-    Ok((key.into(), value.into()))
 }

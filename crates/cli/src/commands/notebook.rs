@@ -7,10 +7,10 @@ use driftbook_workbench::{
 };
 use serde_json::json;
 
-use super::{amount, key_and_value, word};
 use crate::{
     Context, Exit, cost,
     output::{Format, Output},
+    values::{amount, key_and_value, word},
 };
 
 #[derive(Subcommand)]

@@ -1,13 +1,14 @@
 use clap::Args;
 use driftbook_workbench::{
     Report, Result, Review, ReviewRequest, ReviewedRow, RowFilter, RowGroup, Severity,
-    TriagedFinding, findings_table,
+    findings_table,
 };
 
-use super::word;
 use crate::{
     Context, Exit,
     output::{Format, Output, words},
+    values::word,
+    verdicts,
 };
 
 #[derive(Args)]
@@ -72,20 +73,8 @@ impl ReviewPr {
             }),
         };
         review.missing.iter().for_each(|what| out.note(format!("missing: {what}")));
-        gated(&reviewed.findings, fail_on, printed)
+        verdicts::gated(&reviewed.findings, fail_on, printed)
     }
-}
-
-/// A gate must hold even when nobody reads the output to its end.
-pub fn gated(
-    findings: &[TriagedFinding],
-    fail_on: Option<Severity>,
-    printed: Result<()>,
-) -> Result<Exit> {
-    if fail_on.is_some_and(|least| findings.iter().any(|finding| finding.fails(least))) {
-        return Ok(Exit::Regression);
-    }
-    printed.map(|()| Exit::Done)
 }
 
 fn print(review: &Review, out: &Output) -> Result<()> {

@@ -2,8 +2,11 @@ use clap::Args;
 use driftbook_workbench::{Better, Error, Result, Rule, table_of};
 use serde_json::json;
 
-use super::{compare::percent, word};
-use crate::{Context, output::Format};
+use crate::{
+    Context,
+    output::Format,
+    values::{percent, word},
+};
 
 #[derive(Args)]
 pub struct SetRule {

@@ -1,8 +1,13 @@
 use clap::Args;
-use driftbook_workbench::{Day, Result, ScanRequest, Severity, Signal, Time};
+use driftbook_workbench::{Result, ScanRequest, Severity, Signal, Time};
 
-use super::{compare::Thresholds, findings, key_and_value, review::gated, word};
-use crate::{Context, Exit, output::Format};
+use crate::{
+    Context, Exit,
+    output::Format,
+    thresholds::Thresholds,
+    values::{days, key_and_value, time, word},
+    verdicts,
+};
 
 #[derive(Args)]
 pub struct Scan {
@@ -43,18 +48,6 @@ pub struct Scan {
     thresholds: Thresholds,
 }
 
-fn days(text: &str) -> Result<f64, &'static str> {
-    let (number, each) = [('h', 1.0 / 24.0), ('w', 7.0)]
-        .into_iter()
-        .find_map(|(unit, days)| Some((text.strip_suffix(unit)?, days)))
-        .unwrap_or((text.trim_end_matches('d'), 1.0));
-    number.parse().map(|number: f64| number * each).map_err(|_| "write it as 7d, 12h or 4w")
-}
-
-fn time(text: &str) -> Result<Time> {
-    Day::relative(text, Day::today()).map_or(text.into(), String::from).parse()
-}
-
 impl Scan {
     pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
         let Self {
@@ -89,12 +82,12 @@ impl Scan {
             Format::Json => out.json(&scanned),
             Format::Table if scanned.findings.is_empty() => Ok(()),
             Format::Table if evidence => out.line(
-                scanned.findings.iter().map(findings::in_full).collect::<Vec<_>>().join("\n"),
+                scanned.findings.iter().map(verdicts::in_full).collect::<Vec<_>>().join("\n"),
             ),
-            Format::Table => out.table(&findings::grouped_table(&scanned.findings)),
-            _ => findings::export(&scanned.findings, out),
+            Format::Table => verdicts::list_in_groups(&scanned.findings, out),
+            _ => verdicts::export(&scanned.findings, out),
         };
         [&scanned.summary].into_iter().chain(&scanned.notes).for_each(|line| out.note(line));
-        gated(&scanned.findings, fail_on, printed)
+        verdicts::gated(&scanned.findings, fail_on, printed)
     }
 }

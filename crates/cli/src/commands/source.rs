@@ -4,8 +4,8 @@ use clap::{Args, Subcommand};
 use driftbook_workbench::{Auth, Error, IoContext, Result, Source, SourceKind, table_of};
 use serde_json::json;
 
-use super::{standard_input, word};
-use crate::Context;
+use super::standard_input;
+use crate::{Context, values::word};
 
 #[derive(Args)]
 pub struct Sources {

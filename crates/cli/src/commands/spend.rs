@@ -4,10 +4,10 @@ use driftbook_workbench::{
     units::{dollars, quantity},
 };
 
-use super::amount;
 use crate::{
     Context,
     output::{Format, words},
+    values::amount,
 };
 
 /// The terminal lists this many jobs. The other formats list all.

@@ -5,8 +5,12 @@ use driftbook_workbench::{
     Answer, Ask, Excerpt, FetchRequest, FollowUp, Preview, Question, Result, Wanted, units::count,
 };
 
-use super::{amount, fetch, key_and_value, standard_input};
-use crate::{Context, Exit, cost, output::Format};
+use super::{fetch, standard_input};
+use crate::{
+    Context, Exit, cost,
+    output::Format,
+    values::{amount, key_and_value},
+};
 
 /// The terminal's table stops here, and says so. The other formats have every row.
 const MOST_DRAWN: usize = 1000;

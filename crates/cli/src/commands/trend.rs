@@ -7,10 +7,10 @@ use driftbook_workbench::{
     units::{count, number, quantity},
 };
 
-use super::key_and_value;
 use crate::{
     Context,
     output::{Format, Output, words},
+    values::key_and_value,
 };
 
 const LAST_POINTS: usize = 15;

@@ -1,0 +1,37 @@
+//! How the values of options are written.
+
+use driftbook_workbench::{Day, Result, Time};
+
+/// One of the words that a type is written as in JSON. A dash may stand for an underscore.
+pub fn word<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
+    let word = serde_json::Value::from(text.to_lowercase().replace('-', "_"));
+    serde_json::from_value(word)
+        .map_err(|cause| cause.to_string().replace("unknown variant", "there is no"))
+}
+
+pub fn amount(text: &str) -> Result<f64, &'static str> {
+    let amount = text.trim_start_matches('$').parse().ok();
+    amount.filter(|usd: &f64| usd.is_finite() && *usd >= 0.0).ok_or("write it in dollars, as 2.50")
+}
+
+pub fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) =
+        text.split_once('=').filter(|(key, _)| !key.is_empty()).ok_or("write it as KEY=VALUE")?;
+    Ok((key.into(), value.into()))
+}
+
+pub fn percent(text: &str) -> Result<f64, &'static str> {
+    text.trim_end_matches('%').parse().map_err(|_| "write it as 5 or 5%")
+}
+
+pub fn days(text: &str) -> Result<f64, &'static str> {
+    let (number, each) = [('h', 1.0 / 24.0), ('w', 7.0)]
+        .into_iter()
+        .find_map(|(unit, days)| Some((text.strip_suffix(unit)?, days)))
+        .unwrap_or((text.trim_end_matches('d'), 1.0));
+    number.parse().map(|number: f64| number * each).map_err(|_| "write it as 7d, 12h or 4w")
+}
+
+pub fn time(text: &str) -> Result<Time> {
+    Day::relative(text, Day::today()).map_or(text.into(), String::from).parse()
+}

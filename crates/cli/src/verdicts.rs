@@ -1,0 +1,121 @@
+//! Findings in the terminal, and the exit status that they lead to.
+
+use std::collections::HashMap;
+
+use driftbook_workbench::{
+    Column, ColumnKind, Excerpt, Finding, FindingKind, Report, Result, Severity, TriageState,
+    TriagedFinding, findings_table, short_commit,
+};
+
+use crate::{
+    Exit,
+    output::{Format, Output, words},
+};
+
+/// A gate must hold even when nobody reads the output to its end.
+pub fn gated(
+    findings: &[TriagedFinding],
+    fail_on: Option<Severity>,
+    printed: Result<()>,
+) -> Result<Exit> {
+    if fail_on.is_some_and(|least| findings.iter().any(|finding| finding.fails(least))) {
+        return Ok(Exit::Regression);
+    }
+    printed.map(|()| Exit::Done)
+}
+
+pub fn export(findings: &[TriagedFinding], out: &Output) -> Result<()> {
+    if out.format == Format::Csv {
+        return out.table(&findings_table(findings));
+    }
+    let mut report = Report::default();
+    findings.iter().for_each(|one| report.finding(&one.finding, &one.decision()));
+    out.line(report.into_text())
+}
+
+const HEADER: [&str; 8] =
+    ["id", "severity", "change", "measure", "subject", "by", "before → after", "confidence"];
+
+fn cells(TriagedFinding { finding, triage, .. }: &TriagedFinding) -> [String; 8] {
+    let recovered = if finding.recovered { " (recovered)" } else { "" };
+    let decided =
+        if *triage == TriageState::Open { String::new() } else { format!(" ({})", triage.words()) };
+    [
+        finding.id.chars().take(8).collect(),
+        finding.severity.to_string(),
+        format!("{}{recovered}{decided}", finding.change),
+        match finding.kind {
+            FindingKind::Drift => format!("drift of {}", finding.metric),
+            FindingKind::NoiseRise => format!("noise of {}", finding.metric),
+            FindingKind::JobFailing => format!("job {}", finding.metric),
+            _ => format!("{} {}", finding.signal, finding.metric),
+        },
+        finding.title.clone(),
+        finding.delta_text.clone(),
+        finding.levels_text.clone(),
+        finding.confidence.to_string(),
+    ]
+}
+
+/// For a terminal that is too narrow for a row.
+fn two_lines(finding: &TriagedFinding) -> String {
+    let [id, severity, change, measure, subject, by, levels, confidence] = cells(finding);
+    format!(
+        "{id}  {subject}: {change}, {severity}\n  {measure} {by}, {levels}, {confidence} confidence\n"
+    )
+}
+
+pub fn list(findings: &[TriagedFinding], out: &Output) -> Result<()> {
+    let table = words(HEADER, findings.iter().map(cells));
+    if out.is_too_narrow_for(&table) {
+        return out.line(findings.iter().map(two_lines).collect::<String>());
+    }
+    out.table(&table)
+}
+
+fn since(Finding { at, .. }: &Finding) -> String {
+    at.commit.as_deref().map_or(at.time.day().to_string(), |commit| short_commit(commit).into())
+}
+
+/// Findings at the same commits stand together, where the worst of them would, and the first says where that is.
+pub fn list_in_groups(findings: &[TriagedFinding], out: &Output) -> Result<()> {
+    let mut firsts = HashMap::new();
+    for (place, one) in findings.iter().enumerate() {
+        firsts.entry(&one.finding.group).or_insert(place);
+    }
+    let mut sorted: Vec<_> = findings.iter().collect();
+    sorted.sort_by_key(|one| firsts[&one.finding.group]);
+    let groups = || sorted.chunk_by(|one, other| one.finding.group == other.finding.group);
+
+    let mut table: Excerpt = words(HEADER, sorted.iter().copied().map(cells));
+    table.columns.insert(0, Column::new("since", ColumnKind::Text));
+    let marks = groups().flat_map(|group| {
+        [since(&group[0].finding)].into_iter().chain(vec!["  ″".into(); group.len() - 1])
+    });
+    table.rows.iter_mut().zip(marks).for_each(|(row, mark)| row.insert(0, Some(mark)));
+    if !out.is_too_narrow_for(&table) {
+        return out.table(&table);
+    }
+    let paragraphs = groups().map(|group| {
+        let lines: String = group.iter().copied().map(two_lines).collect();
+        format!("Since {}\n{lines}\n", since(&group[0].finding))
+    });
+    out.line(paragraphs.collect::<String>())
+}
+
+pub fn in_full(triaged: &TriagedFinding) -> String {
+    let finding = &triaged.finding;
+    let facts = finding
+        .facts(&triaged.decision())
+        .into_iter()
+        .map(|(name, fact)| format!("  {name:<10} {fact}\n"));
+    let evidence =
+        finding.evidence.iter().map(|one| format!("  {:<10} {}\n", one.effect, one.detail));
+    format!(
+        "{}\n  {:<10} {}\n{}",
+        finding.summary,
+        "Id",
+        finding.id,
+        facts.chain(evidence).collect::<String>()
+    )
+}

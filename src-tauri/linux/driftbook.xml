@@ -1,0 +1,9 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-driftbook">
+    <comment>Driftbook investigation</comment>
+    <sub-class-of type="application/zip"/>
+    <icon name="driftbook-desktop"/>
+    <glob pattern="*.driftbook"/>
+  </mime-type>
+</mime-info>
