@@ -1,13 +1,13 @@
 """Scores `scan` on benchmark histories beside Otava's defaults, and times both.
 
-usage: change_points.py DRIFTBOOK SHARED [SCALE]
+usage: change_points.py DRIFTBOOK SHARED [--scale S]
 """
 
+import argparse
 import csv
 import gzip
 import json
 import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
@@ -101,7 +101,7 @@ def main(driftbook: str, shared: Path, scale: float) -> None:
         scores = [on_labels(found, shared, folder) for found in (by_driftbook(driftbook, series), by_otava(series))]
         print(f"| {name} | {' | '.join(scores)} |", flush=True)
 
-    count = round(10_000 * scale)
+    count = max(round(10_000 * scale), 1)
     series = {f"b{index}": own.values for index, own in enumerate(histories(1, count, 1000))}
     sample = dict(list(series.items())[:TIMED_FOR_OTAVA])
     own, peer = by_driftbook(driftbook, series).seconds / count, by_otava(sample).seconds / len(sample)
@@ -109,4 +109,9 @@ def main(driftbook: str, shared: Path, scale: float) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]), float(sys.argv[3]) if len(sys.argv) > 3 else 1.0)
+    parser = argparse.ArgumentParser()
+    parser.add_argument("driftbook")
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the number of timed histories")
+    given = parser.parse_args()
+    main(given.driftbook, given.shared, given.scale)

@@ -1,12 +1,11 @@
-"""What someone without Driftbook would write for each workload."""
+"""What someone without Driftbook would write for each workload. Each imports only what it needs, since that is timed."""
 
 import sys
 from pathlib import Path
 
-import duckdb
-
 
 def junit(folder: str, database: str) -> None:
+    import duckdb
     import pyarrow
     from junitparser import JUnitXml
 
@@ -24,6 +23,8 @@ def junit(folder: str, database: str) -> None:
 
 def as_text(store: str, database: str) -> None:
     """Every try of every test as a row of text, for `count`."""
+    import duckdb
+
     with duckdb.connect(database) as connection:
         connection.execute(f"ATTACH '{store}' AS store (READ_ONLY)")
         connection.execute(
@@ -33,6 +34,8 @@ def as_text(store: str, database: str) -> None:
 
 
 def count(database: str) -> None:
+    import duckdb
+
     with duckdb.connect(database, read_only=True) as connection:
         connection.execute("""
             SELECT test, job, started_at > (SELECT max(started_at) FROM cases) - INTERVAL 7 DAY AS is_recent,
@@ -43,8 +46,23 @@ def count(database: str) -> None:
 
 
 def copy(query: str, file: str) -> None:
+    import duckdb
+
     duckdb.sql(query).write_csv(file)
 
 
+def download(port: str, *paths: str) -> None:
+    """Neither unpacks nor parses. Prints how many bytes came."""
+    from http.client import HTTPConnection
+
+    connection, size = HTTPConnection("127.0.0.1", int(port)), 0
+    for path in paths:
+        connection.request("GET", path, headers={"Accept-Encoding": "gzip"})
+        reply = connection.getresponse()
+        while piece := reply.read(1 << 16):
+            size += len(piece)
+    print(size)
+
+
 if __name__ == "__main__":
-    {"junit": junit, "as-text": as_text, "count": count, "copy": copy}[sys.argv[1]](*sys.argv[2:])
+    {"junit": junit, "as-text": as_text, "count": count, "copy": copy, "download": download}[sys.argv[1]](*sys.argv[2:])

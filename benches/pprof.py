@@ -1,4 +1,4 @@
-"""Writes a simulated CPU profile as `profile.proto`."""
+"""Writes two simulated CPU profiles as `profile.proto`."""
 
 import gzip
 import random
@@ -18,23 +18,34 @@ def field(tag: int, value: int | bytes) -> bytes:
     return varint(tag << 3 | 2) + varint(len(value)) + value
 
 
-def write_profile(path: Path, stacks: int, seed: int) -> None:
-    """Every profile has the same distinct stacks, of 4 to 20 frames. The seed decides their samples."""
-    shapes, weights = random.Random(0), random.Random(seed)
-    ids = [varint(number) for number in range(1, FUNCTIONS + 1)]
+def distinct_stacks(count: int) -> list[bytes]:
+    """Of 4 to 20 frames, leaf first."""
+    rng, ids = random.Random(0), [varint(number) for number in range(1, FUNCTIONS + 1)]
+    choices = [ids[: 2 ** (depth + 1)] for depth in reversed(range(20))]
     distinct: dict[bytes, None] = {}
-    while len(distinct) < stacks:
-        frames = [shapes.randrange(min(2 ** (depth + 1), FUNCTIONS)) for depth in range(shapes.randint(4, 20))]
-        distinct[b"".join(ids[frame] for frame in reversed(frames))] = None
+    while len(distinct) < count:
+        batch = zip(*(rng.choices(own, k=min(count - len(distinct), 10_000)) for own in choices))
+        distinct.update((b"".join(frames[rng.randint(0, 16) :]), None) for frames in batch)
+    return list(distinct)
+
+
+def values(samples: int) -> bytes:
+    return field(2, varint(samples) + varint(samples * PERIOD))
+
+
+def write_pair(base: Path, new: Path, count: int, slower: str) -> None:
+    """Both have the same `count` stacks. The leaf `slower` takes five times as long in `new`."""
+    stacks = [field(1, stack) for stack in distinct_stacks(count - 1)]
+    names = [f"shop/package{number % 50}.function{number}" for number in range(1, FUNCTIONS + 1)] + [slower]
     strings = ["", "samples", "count", "cpu", "nanoseconds"]
-    parts = [field(1, field(1, 1) + field(2, 2)), field(1, field(1, 3) + field(2, 4))]
-    for stack in distinct:
-        samples = weights.randint(1, 9)
-        parts.append(field(2, field(1, stack) + field(2, varint(samples) + varint(samples * PERIOD))))
-    for number in range(1, FUNCTIONS + 1):
-        parts.append(field(4, field(1, number) + field(4, field(1, number))))
-        parts.append(field(5, field(1, number) + field(2, len(strings))))
-        strings.append(f"shop/package{number % 50}.function{number}")
-    parts += [field(6, text.encode()) for text in strings]
-    parts += [field(11, field(1, 3) + field(2, 4)), field(12, PERIOD)]
-    path.write_bytes(gzip.compress(b"".join(parts), 1))
+    for path, factor in ((base, 1), (new, 5)):
+        weights = random.Random(factor).choices([values(samples) for samples in range(1, 10)], k=len(stacks))
+        parts = [field(1, field(1, 1) + field(2, 2)), field(1, field(1, 3) + field(2, 4))]
+        parts += [field(2, stack + weight) for stack, weight in zip(stacks, weights)]
+        parts.append(field(2, field(1, varint(len(names)) + varint(1)) + values(factor * count // 10)))
+        for number in range(1, len(names) + 1):
+            parts.append(field(4, field(1, number) + field(4, field(1, number))))
+            parts.append(field(5, field(1, number) + field(2, len(strings) + number - 1)))
+        parts += [field(6, text.encode()) for text in strings + names]
+        parts += [field(11, field(1, 3) + field(2, 4)), field(12, PERIOD)]
+        path.write_bytes(gzip.compress(b"".join(parts), 1))
