@@ -21,7 +21,8 @@ usage: ./x COMMAND
   test [--all] [FILTER]
                      run the tests, the real window's included; --all adds those on real SQL engines
   lint [--fix]       rustfmt, clippy, Biome and tsc
-  bench              time Driftbook beside its peers
+  bench [OPTIONS] [WORKLOAD…]
+                     time Driftbook beside its peers; with no arguments, also score it and kill it 200 times
   package [--debug]  build a Debian package and a tarball of the command line, and try both
 TEXT
 }
@@ -92,23 +93,24 @@ lint() {
 }
 
 bench() {
+  need_bench_tools
   build --release
-  need_python_tools peers duckdb==1.5.5 junitparser pyarrow apache-otava==0.8.0 scipy
-  .deps/peers/bin/python -B benches/run.py "$target/release/driftbook" "$@"
+  local python=(.deps/peers/bin/python -B) driftbook=$target/release/driftbook
   local corpus=${DRIFTBOOK_CORPUS:-$root/../shared/corpus}
-  local pairs=$corpus/profile-pairs
+  "${python[@]}" benches/run.py "$driftbook" "$@"
+  (($# == 0)) || return 0
   echo
-  .deps/peers/bin/python -B benches/change_points.py "$target/release/driftbook" "$corpus/.." "$@"
+  "${python[@]}" benches/change_points.py "$driftbook" "$corpus/.."
   echo
-  .deps/peers/bin/python -B benches/ci_history.py "$target/release/driftbook"
-  if [[ -d $pairs ]]; then
-    echo
-    .deps/peers/bin/python benches/profile_pairs.py "$target/release/driftbook" "$pairs"
+  "${python[@]}" benches/ci_history.py "$driftbook"
+  echo
+  if [[ -d $corpus/profile-pairs ]]; then
+    "${python[@]}" benches/profile_pairs.py "$driftbook" "$corpus/profile-pairs"
   else
-    echo "Skipped the accuracy on pairs of profiles, because there is no $pairs"
+    echo "Skipped the accuracy on pairs of profiles, because there is no $corpus/profile-pairs"
   fi
   echo
-  DRIFTBOOK_KILLS=200 cargo test --locked --test product killing::
+  DRIFTBOOK_KILLS=200 cargo test --locked --workspace --test product killing::
 }
 
 package() {
