@@ -1,5 +1,7 @@
 //! Folded stacks: `root;caller;leaf 12`. The differential form ends each line in two counts.
 
+use std::mem;
+
 use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags};
 
 use crate::{Content, Fault, Format, Match, Parsed, excerpt, finite_number};
@@ -80,7 +82,7 @@ fn parse(content: &Content, counts: &[&str]) -> Result<Parsed, Fault> {
     let types = counts.iter().map(|name| SampleType::new(name, "count"));
     let mut profile = ProfileBuilder::new(types.collect());
     let mut values = vec![0.0; counts.len()];
-    let mut stack = Vec::new();
+    let mut stack = Stack::default();
     for (number, line) in stack_lines(content) {
         let mut rest = line;
         for value in values.iter_mut().rev() {
@@ -89,9 +91,8 @@ fn parse(content: &Content, counts: &[&str]) -> Result<Parsed, Fault> {
                     .help("a line reads: root;caller;leaf 12; mend it, or start it with \"# \"")
             })?;
         }
-        stack.clear();
-        stack.extend(frames(rest).map(|frame| profile.function(frame)));
-        profile.add(&stack, Tags::new(), &values);
+        stack.read(rest, |frame| profile.function(frame));
+        profile.add(&stack.functions, Tags::new(), &values);
     }
     let profile = profile.finish(counts.len() - 1);
     if profile.samples.is_empty() {
@@ -105,24 +106,43 @@ fn parse(content: &Content, counts: &[&str]) -> Result<Parsed, Fault> {
     Ok(Parsed::single(Measurements::Profile(profile), None, doubt.into_iter().collect()))
 }
 
-fn frames(stack: &str) -> impl Iterator<Item = &str> {
-    let mut rest = stack;
-    std::iter::from_fn(move || {
-        let (frame, after) = rest.split_at(frame_end(rest));
-        let more = !rest.is_empty();
-        rest = after.strip_prefix(';').unwrap_or(after);
-        more.then_some(frame)
-    })
-    .filter(|frame| !frame.is_empty())
+/// The stack of the last line. Collapsers sort their lines, so most of it is that of the next line too.
+#[derive(Default)]
+struct Stack<'a> {
+    text: &'a str,
+    functions: Vec<u32>,
+    /// Where the text goes on after each of the first frames, as far as none needed a look past its end.
+    rests: Vec<usize>,
+}
+
+impl<'a> Stack<'a> {
+    fn read(&mut self, text: &'a str, mut function: impl FnMut(&'a str) -> u32) {
+        let last = mem::replace(&mut self.text, text);
+        let shared = self.rests.partition_point(|&end| text.get(..end) == Some(&last[..end]));
+        self.rests.truncate(shared);
+        self.functions.truncate(shared);
+        let mut start = self.rests.last().copied().unwrap_or(0);
+        while start < text.len() {
+            let (length, is_settled) = frame_end(&text[start..]);
+            if length > 0 {
+                if is_settled && self.rests.len() == self.functions.len() {
+                    self.rests.push(start + length + 1);
+                }
+                self.functions.push(function(&text[start..start + length]));
+            }
+            start += length + 1;
+        }
+    }
 }
 
 /// A semicolon ends a frame, unless it stands in brackets that close, as in Rust's `[T; 4]`.
 /// An opening bracket alone does not hold it: Java names an array type `[B`.
-fn frame_end(stack: &str) -> usize {
+/// Also says whether a semicolon ends it whatever follows.
+fn frame_end(stack: &str) -> (usize, bool) {
     match memchr::memchr2(b';', b'[', stack.as_bytes()) {
-        Some(first) if stack.as_bytes()[first] == b';' => return first,
+        Some(first) if stack.as_bytes()[first] == b';' => return (first, true),
         Some(_) => (),
-        None => return stack.len(),
+        None => return (stack.len(), false),
     }
     let mut depth = 0_usize;
     let mut inside_from = None;
@@ -130,26 +150,45 @@ fn frame_end(stack: &str) -> usize {
         match byte {
             b'[' => depth += 1,
             b']' => depth = depth.saturating_sub(1),
-            b';' if depth == 0 => return position,
+            b';' if depth == 0 => return (position, true),
             // One pair of brackets holds one semicolon, so a second means that it never closed.
             b';' => match inside_from {
-                Some((start, outer)) if depth >= outer => return start,
+                Some((start, outer)) if depth >= outer => return (start, false),
                 _ => inside_from = Some((position, depth)),
             },
             _ => {}
         }
         inside_from = inside_from.filter(|(_, outer)| depth >= *outer);
     }
-    inside_from.map_or(stack.len(), |(start, _)| start)
+    (inside_from.map_or(stack.len(), |(start, _)| start), false)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::frames;
+    use driftbook_model::NumberedSet;
+
+    use super::Stack;
+
+    /// The frames of the last line.
+    fn last_of<'a>(lines: &[&'a str]) -> Vec<&'a str> {
+        let (mut stack, mut names) = (Stack::default(), NumberedSet::default());
+        lines.iter().for_each(|line| stack.read(line, |frame| names.insert_full(frame).0 as u32));
+        stack.functions.iter().map(|function| names[*function as usize]).collect()
+    }
+
+    #[test]
+    fn a_line_reads_the_same_whatever_came_before_it() {
+        let pieces = ["", "a", ";", "[", "]", "é;"];
+        let line = |number: usize| (0..4).map(|place| pieces[number / 6_usize.pow(place) % 6]).collect();
+        let lines: Vec<String> = (0..6_usize.pow(4)).map(line).collect();
+        for (before, line) in lines.iter().step_by(7).flat_map(|before| lines.iter().map(move |line| (before, line))) {
+            assert_eq!(last_of(&[before, line]), last_of(&[line]), "{line} after {before}");
+        }
+    }
 
     #[test]
     fn a_semicolon_stays_in_a_frame_only_between_brackets_that_close() {
-        let split = |stack| frames(stack).collect::<Vec<_>>();
+        let split = |stack| last_of(&[stack]);
         assert_eq!(split("a;<[T; _]>::f;b_[k]"), ["a", "<[T; _]>::f", "b_[k]"]);
         assert_eq!(split("a;f<[[u8; 4]; 2]>;b"), ["a", "f<[[u8; 4]; 2]>", "b"]);
         assert_eq!(split("a;copy([BI);b;c_[k]"), ["a", "copy([BI)", "b", "c_[k]"]);

@@ -98,15 +98,16 @@ impl ResultWriter {
         };
         let names: Vec<_> = numbered().map(output).collect();
         let (engine, parquet) = (Engine::start(&self.results.folder)?, self.results.scratch()?);
+        // Each thread holds a few times the largest object, and a row group.
         let sql = format!(
-            "SET threads = 1;
+            "SET threads = 2;
              COPY (SELECT {} FROM read_json({}, format = 'newline_delimited', columns = {{{}}},
                                             maximum_object_size = {}, hive_partitioning = false))
              TO {} (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)",
             names.join(", "),
             exact_path(&self.path),
             types.join(", "),
-            (2 * self.longest_line).max(16 << 20),
+            (2 * self.longest_line).max(1 << 20),
             path_literal(&parquet),
         );
         engine.cancellable(work, || {

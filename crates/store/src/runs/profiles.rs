@@ -1,6 +1,6 @@
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
-use driftbook_model::{Error, Profile, ProfileBuilder, Result, SampleType};
+use driftbook_model::{Error, NumberedMap, Profile, ProfileBuilder, Result, Sample, SampleType, Tags};
 use duckdb::arrow::{
     array::{ArrayRef, AsArray, ListArray},
     datatypes::{Float64Type, Int32Type},
@@ -10,6 +10,9 @@ use crate::{
     columns::{booleans, floats, integers, positions, repeated, texts},
     engine::{Engine, OrFail, json},
 };
+
+/// The rows in one of DuckDB's vectors.
+const VECTOR_ROWS: usize = 2048;
 
 /// A profile, with the keys of its run, its functions and its label sets.
 struct Keyed<'a> {
@@ -40,7 +43,7 @@ pub fn add(engine: &Engine, profiles: &[(i32, &Profile)]) -> Result<()> {
         })
         .collect();
     engine.append("sample_types", keyed.iter().map(Keyed::sample_types))?;
-    engine.append("stacks", keyed.iter().map(Keyed::stacks))?;
+    engine.append("stacks", keyed.iter().flat_map(Keyed::stacks))?;
     engine.append("function_costs", keyed.iter().flat_map(Keyed::costs))
 }
 
@@ -56,15 +59,21 @@ impl Keyed<'_> {
         ]
     }
 
-    fn stacks(&self) -> Vec<ArrayRef> {
-        let Profile { samples, stacks, .. } = self.profile;
+    /// The appender cuts a longer batch up, and copies all of its lists for each piece.
+    fn stacks(&self) -> impl Iterator<Item = Vec<ArrayRef>> {
+        let firsts = (0..).step_by(VECTOR_ROWS);
+        firsts.zip(self.profile.samples.chunks(VECTOR_ROWS)).map(|(first, samples)| self.some_stacks(first, samples))
+    }
+
+    fn some_stacks(&self, first: i32, samples: &[Sample]) -> Vec<ArrayRef> {
+        let stacks = &self.profile.stacks;
         let frames = samples.iter().map(|sample| {
             Some(stacks[sample.stack as usize].iter().map(|&at| Some(self.functions[at as usize])))
         });
         let weights = samples.iter().map(|sample| Some(sample.values.iter().copied().map(Some)));
         vec![
             repeated(self.run, samples.len()),
-            positions(samples.len()),
+            integers(first..first + samples.len() as i32),
             Arc::new(ListArray::from_iter_primitive::<Int32Type, _, _>(frames)),
             integers(samples.iter().map(|sample| self.labels[sample.labels as usize])),
             Arc::new(ListArray::from_iter_primitive::<Float64Type, _, _>(weights)),
@@ -101,25 +110,28 @@ pub fn load(engine: &Engine, run_key: i32) -> Result<Profile> {
     let functions = engine.all(sql, [run_key], |row| {
         Ok((row.get::<_, i32>(0)?, builder.function(&row.get::<_, String>(1)?)))
     })?;
-    let functions: HashMap<_, _> = functions.into_iter().collect();
+    let functions: NumberedMap<_, _> = functions.into_iter().collect();
 
-    let sql = "SELECT function_keys, labels, weights
-               FROM internal.stacks JOIN internal.label_sets ON key = labels_key
-               WHERE run_key = ? ORDER BY sample_index";
-    let mut statement = engine.prepare(sql).or_fail()?;
-    statement.execute([run_key]).or_fail()?;
+    let sql = "SELECT key, labels FROM internal.label_sets
+               WHERE key IN (SELECT labels_key FROM internal.stacks WHERE run_key = ?)";
+    let sets = engine.all(sql, [run_key], |row| <(i32, String)>::try_from(row))?;
+    let sets = sets.iter().map(|(key, set)| Ok((*key, serde_json::from_str(set).or_fail()?)));
+    let sets: NumberedMap<i32, Tags> = sets.collect::<Result<_>>()?;
+
+    // A plain scan keeps the order in which the rows were stored.
+    let sql = "SELECT function_keys, labels_key, weights FROM internal.stacks WHERE run_key = ?";
+    let (mut statement, mut stack) = (engine.prepare(sql).or_fail()?, Vec::new());
+    drop(statement.stream_arrow([run_key]).or_fail()?);
     while let Some(batch) = statement.step().or_fail()? {
         let stacks = batch.column(0).as_list::<i32>().iter().flatten();
-        let labels = batch.column(1).as_string::<i32>().iter().flatten();
+        let labels = batch.column(1).as_primitive::<Int32Type>().values();
         let weights = batch.column(2).as_list::<i32>().iter().flatten();
         for ((keys, labels), weights) in stacks.zip(labels).zip(weights) {
-            let stack = keys
-                .as_primitive::<Int32Type>()
-                .values()
-                .iter()
-                .map(|key| functions.get(key).copied());
-            let stack = stack.collect::<Option<Vec<_>>>().ok_or_else(damaged)?;
-            let labels = serde_json::from_str(labels).or_fail()?;
+            stack.clear();
+            for key in keys.as_primitive::<Int32Type>().values() {
+                stack.push(*functions.get(key).ok_or_else(damaged)?);
+            }
+            let labels = sets.get(labels).ok_or_else(damaged)?.clone();
             builder.add(&stack, labels, weights.as_primitive::<Float64Type>().values());
         }
     }
