@@ -26,18 +26,35 @@ export function workspaceChanged(): Promise<void> {
   return cache.invalidateQueries({ queryKey: ["status"] });
 }
 
-type Reading = {
-  /** The changes upon which to read again. */
-  follows?: (keyof WorkspaceStatus)[];
-  enabled?: boolean;
+/** The changes upon which an operation is read again. One that is not listed follows the store. */
+const FOLLOWS: Partial<Record<Operation, (keyof WorkspaceStatus)[]>> = {
+  arrange: [],
+  cached_results: ["data_stamp", "ledger_stamp"],
+  describe: ["files_stamp", "ledger_stamp"],
+  history: ["ledger_stamp"],
+  investigation: [],
+  investigations: ["files_stamp"],
+  page: [],
+  picture: [],
+  plan_fetch: ["data_stamp", "offline"],
+  preview: ["data_stamp", "files_stamp", "ledger_stamp", "offline"],
+  preview_table: [],
+  price_cells: ["ledger_stamp", "offline"],
+  queries: ["files_stamp"],
+  sources: ["ledger_stamp"],
+  space: ["data_stamp", "ledger_stamp"],
+  spending: ["ledger_stamp"],
+  summaries: [],
+  workspaces: [],
 };
 
 export function useRead<O extends Operation>(
   operation: O,
   takes: Takes<O>,
-  { follows = ["data_stamp"], enabled = true }: Reading = {},
+  { enabled = true }: { enabled?: boolean } = {},
 ): UseQueryResult<Gives<O>, Failure> {
   const status = useStatus().data;
+  const follows = FOLLOWS[operation] ?? ["data_stamp"];
   return useQuery<Gives<O>, Failure>({
     queryKey: [operation, takes, follows.map((stamp) => status?.[stamp])],
     queryFn: ({ signal }) => call(operation, takes, signal),
@@ -46,7 +63,7 @@ export function useRead<O extends Operation>(
   });
 }
 
-export type Action<O extends Operation> = UseMutationResult<Gives<O>, Failure, Takes<O>>;
+type Action<O extends Operation> = UseMutationResult<Gives<O>, Failure, Takes<O>>;
 
 export function useAction<O extends Operation>(
   operation: O,

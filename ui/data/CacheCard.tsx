@@ -21,11 +21,7 @@ const COLUMNS = [
 ];
 
 export function CacheCard(): ReactElement {
-  const { data: entries = [], error } = useRead(
-    "cached_results",
-    {},
-    { follows: ["data_stamp", "ledger_stamp"] },
-  );
+  const { data: entries = [], error } = useRead("cached_results", {});
   const [doomed, setDoomed] = useState<Cached[] | null>(null);
   const picking = useAction("pick_cached", setDoomed);
   const remove = useAction("remove_cached", () => setDoomed(null));

@@ -27,7 +27,7 @@ const ROLES: [ColumnRole, string][] = [
 export function TableMapper({ path }: { path: string }): ReactElement {
   const [given, setGiven] = useState<TableOptions>({ columns: {} });
   const [options, isSettled] = useSettled(given);
-  const { data, error, isPlaceholderData } = useRead("preview_table", { path, options }, { follows: [] });
+  const { data, error, isPlaceholderData } = useRead("preview_table", { path, options });
   const columns = (data?.head.columns ?? []).map(([name, role], place) => ({ name, role, place }));
   const rows = (data?.head.rows ?? []).map((cells, place) => ({ cells, place }));
   return (

@@ -12,7 +12,7 @@ import { DownloadsRow } from "./DownloadsRow";
 const lastCheckup = new Shared<Checkup>({ notes: [], problems: [] });
 
 export function UpkeepCard(): ReactElement {
-  const parts = useRead("space", {}, { follows: ["data_stamp", "ledger_stamp"] }).data ?? [];
+  const parts = useRead("space", {}).data ?? [];
   const doctor = useAction("doctor", (checkup) => {
     lastCheckup.set(checkup);
     go({ place: "data" });

@@ -13,7 +13,7 @@ type Props = { investigation: Investigation; only: number | null; onClose: () =>
 export function AskSources({ investigation, only, onClose }: Props): ReactElement {
   const [refresh, setRefresh] = useState(false);
   const wanted = { only, refresh, max_cost: null };
-  const priced = useRead("price_cells", { investigation, wanted }, { follows: ["ledger_stamp", "offline"] });
+  const priced = useRead("price_cells", { investigation, wanted });
   const asking = useAction("ask_cells", onClose);
   // Also after a failure, since the cells before it have been paid for.
   useEffect(() => () => void rerunCells(), []);

@@ -20,8 +20,8 @@ import { Outline } from "./Outline";
 export function InvestigationsPlace({ item }: { item?: string }): ReactElement {
   const [typed, setTyped] = useState("");
   const [search] = useSettled(typed);
-  const listed = useRead("investigations", { search: "" }, { follows: ["files_stamp"] });
-  const found = useRead("investigations", { search }, { follows: ["files_stamp"] }).data;
+  const listed = useRead("investigations", { search: "" });
+  const found = useRead("investigations", { search }).data;
   const [isAsking, { removed }] = [useShared(isAskingForReview), useShared(outcome)];
   const newest = listed.data?.find(({ name }) => name !== removed)?.name;
   const selected = item ?? newest;
@@ -29,7 +29,7 @@ export function InvestigationsPlace({ item }: { item?: string }): ReactElement {
   useEffect(() => {
     if (!item && newest && !isAsking) go({ place: "investigations", item: newest });
   }, [item, newest, isAsking]);
-  const opened = useRead("investigation", { name: selected ?? "" }, { follows: [], enabled: !!selected });
+  const opened = useRead("investigation", { name: selected ?? "" }, { enabled: !!selected });
   const draft = opened.data && !opened.isPlaceholderData && !isAsking && draftOf(opened.data);
 
   if (listed.data && !selected && !isAsking) {

@@ -8,7 +8,7 @@ type Props = { cell: Extract<Cell, { kind: "query" }>; shared: Parameter[]; onCh
 
 /** A parameter that the cell does not set has the investigation's value, and else the query's own. */
 export function QueryChoice({ cell, shared, onChange }: Props): ReactElement {
-  const library = useRead("queries", {}, { follows: ["files_stamp"] }).data ?? [];
+  const library = useRead("queries", {}).data ?? [];
   const query = library.find(({ name }) => name === cell.query);
   const options = library.map(({ name, title }): [string, string] => [name, `${name} · ${title}`]);
   const parameters = (query?.parameters ?? []).map((own) => ({

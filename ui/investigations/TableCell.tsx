@@ -27,7 +27,7 @@ type Props = {
 export function TableCell({ cell, draft, at, planned, running, onChange, onDone }: Props): ReactElement {
   const [content, columns] = [useShared(draft.state), useShared(knownColumns)];
   const [isPricing, setPricing] = useState(false);
-  const sources = useRead("sources", {}, { follows: ["files_stamp"] }).data ?? [];
+  const sources = useRead("sources", {}).data ?? [];
   const { key, ran } = content.cells[at] ?? {};
   const { result, failure, isBusy, isCancelled, isLeftOver } = running;
   const on = option(cell, "on") ?? "";

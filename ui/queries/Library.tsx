@@ -20,8 +20,8 @@ export const ENGINES = {
 export function Library({ selected }: { selected: string | undefined }): ReactElement {
   const [list, setList] = useState<"library" | "history">("library");
   const [search, setSearch] = useState("");
-  const queries = useRead("queries", {}, { follows: ["files_stamp"] });
-  const history = useRead("history", {}, { follows: ["ledger_stamp"], enabled: list === "history" });
+  const queries = useRead("queries", {});
+  const history = useRead("history", {}, { enabled: list === "history" });
   const fits = (words: string): boolean =>
     search
       .toLowerCase()

@@ -17,7 +17,7 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
   const { question, on } = current;
   const asking = useAsking(current);
   const { ask, query, lacking, preview, isCurrent, answer, failure } = asking;
-  const sources = useRead("sources", {}, { follows: ["ledger_stamp"] }).data ?? [];
+  const sources = useRead("sources", {}).data ?? [];
   const [isSaving, setSaving] = useState(false);
   const [showsAll, setShowsAll] = useState(false);
 

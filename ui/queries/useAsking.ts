@@ -25,7 +25,7 @@ export type Asking = {
 export function useAsking({ question, on, parameters }: Form): Asking {
   const plain = { question, on, max_cost: null, refresh: false, override_checks: false };
   const [shape] = useSettled({ ...plain, parameters: [] });
-  const described = useRead("describe", { ask: shape }, { follows: ["files_stamp", "ledger_stamp"] });
+  const described = useRead("describe", { ask: shape });
   const query = described.data;
   const given = parameters.filter(
     ([name]) => query?.parameters.some((own) => own.name === name.split(":")[0]) ?? true,
@@ -41,11 +41,7 @@ export function useAsking({ question, on, parameters }: Form): Asking {
   const ask: Ask = { ...plain, parameters: given, ...(leave.identity === identity && leave.flags) };
   const [settled, isSettled] = useSettled(ask);
   const isReady = query !== undefined && !described.isPlaceholderData && lacking.length === 0;
-  const priced = useRead(
-    "preview",
-    { ask: settled },
-    { follows: ["data_stamp", "files_stamp", "ledger_stamp", "offline"], enabled: isReady && isSettled },
-  );
+  const priced = useRead("preview", { ask: settled }, { enabled: isReady && isSettled });
   // While the same question is priced again, after a change in the workspace, its button stays and keeps the focus.
   const [pricedFor, setPricedFor] = useState("");
   const wanted = JSON.stringify(settled);

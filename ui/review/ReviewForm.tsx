@@ -28,7 +28,7 @@ export function ReviewForm(): ReactElement {
     (value) => value.trim(),
   );
   const [artifacts, setArtifacts] = useState(false);
-  const sources = useRead("sources", {}, { follows: ["ledger_stamp"] }).data ?? [];
+  const sources = useRead("sources", {}).data ?? [];
   const reviewing = useAction("review", ({ investigation }) =>
     go({ place: "investigations", item: investigation }),
   );

@@ -30,9 +30,9 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
   const create = useAction("new_investigation", ({ name }) => show({ place: "investigations", item: name }));
   const demo = useAction("demo", () => show({ place: "findings" }));
   const scan = useAction("scan", ({ findings }) => show({ place: "findings", item: findings[0]?.id }));
-  const queries = useRead("queries", {}, { follows: ["files_stamp"] }).data ?? [];
+  const queries = useRead("queries", {}).data ?? [];
   const findings = useRead("findings", {}).data ?? [];
-  const investigations = useRead("investigations", { search: "" }, { follows: ["files_stamp"] }).data ?? [];
+  const investigations = useRead("investigations", { search: "" }).data ?? [];
 
   const groups: Record<string, Entry[]> = {
     Places: PLACES.map((place) => ({

@@ -10,7 +10,7 @@ const MOST_RECENT = 5;
 export function Sidebar(): ReactElement {
   const current = useShared(route);
   const findings = useRead("findings", {}).data;
-  const investigations = useRead("investigations", { search: "" }, { follows: ["files_stamp"] }).data ?? [];
+  const investigations = useRead("investigations", { search: "" }).data ?? [];
   const counts: Partial<Record<Route["place"], number>> = {
     findings: findings?.filter((listed) => !listed.closed).length,
     investigations: investigations.length,

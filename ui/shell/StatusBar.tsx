@@ -10,7 +10,7 @@ const MOST_JOBS = 3;
 export function StatusBar({ onSearch }: { onSearch: () => void }): ReactElement {
   const status = useStatus().data;
   const running = useShared(jobs);
-  const spending = useRead("spending", {}, { follows: ["ledger_stamp"] }).data;
+  const spending = useRead("spending", {}).data;
   const switching = useAction("switch_offline");
   return (
     <footer className="status-bar">

@@ -18,8 +18,7 @@ async function switchTo(known: string | null): Promise<void> {
 
 export function Workspaces(): ReactElement {
   const status = useStatus().data;
-  const others =
-    useRead("workspaces", {}, { follows: [] }).data?.filter((path) => path !== status?.path) ?? [];
+  const others = useRead("workspaces", {}).data?.filter((path) => path !== status?.path) ?? [];
   const switching = useMutation<void, Failure, string | null>({ mutationFn: switchTo });
   return (
     <Menu label={status?.name ?? "Workspace"} opens="up right">

@@ -47,11 +47,7 @@ export function FetchForm({ source }: { source: string }): ReactElement {
     },
   });
   const fetching = useAction("fetch");
-  const planned = useRead(
-    "plan_fetch",
-    { request },
-    { follows: ["data_stamp", "offline"], enabled: !fetching.isPending },
-  );
+  const planned = useRead("plan_fetch", { request }, { enabled: !fetching.isPending });
   const plan = isSettled && !planned.isPlaceholderData ? planned.data : undefined;
   return (
     <>

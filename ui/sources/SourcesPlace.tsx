@@ -9,7 +9,7 @@ import { SourceCard } from "./SourceCard";
 import { SpendingCard } from "./SpendingCard";
 
 export function SourcesPlace(): ReactElement {
-  const { data: sources, error } = useRead("sources", {}, { follows: ["ledger_stamp"] });
+  const { data: sources, error } = useRead("sources", {});
   const [isAdding, setAdding] = useState(false);
   return (
     <section className="pane" aria-label="Sources">

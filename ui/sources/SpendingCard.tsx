@@ -16,7 +16,7 @@ const COLUMNS = [
 ];
 
 export function SpendingCard(): ReactElement {
-  const { data, error } = useRead("spending", {}, { follows: ["ledger_stamp"] });
+  const { data, error } = useRead("spending", {});
   const setting = useAction("set_budget");
   if (!data) return <FailureNote failure={error} />;
   const { spent, policy, charges, saved_bytes, saved_usd } = data;

@@ -24,11 +24,11 @@ export function Result({ answer, name, visibleRows, isStale }: Props): ReactElem
   const arranged = useRead(
     "arrange",
     { result: answer.result, arrangement: { sort, filter } },
-    { follows: [], enabled: isArranged },
+    { enabled: isArranged },
   );
   const shown = (isArranged && arranged.data) || answer;
   const { result } = shown;
-  const summaries = useRead("summaries", { result }, { follows: [], enabled: showsSummaries });
+  const summaries = useRead("summaries", { result }, { enabled: showsSummaries });
   const part = shown.rows === answer.rows ? "" : `${shown.rows.toLocaleString("en")} of `;
 
   return (

@@ -32,8 +32,8 @@ export function Rows({
   // Pages overlap, so that one always covers the window.
   const start = Math.floor(window.first / PAGE) * PAGE;
   const pageAt = (from: number) => ({ result, rows: { start: from, end: from + PAGE + visibleRows } });
-  const top = useRead("page", pageAt(0), { follows: [] });
-  const page = useRead("page", pageAt(start), { follows: [] });
+  const top = useRead("page", pageAt(0));
+  const page = useRead("page", pageAt(start));
   const loaded = page.isPlaceholderData ? undefined : page.data;
 
   const sized = columns.map(({ name, kind }, index) => {
