@@ -1,21 +1,11 @@
-import type { InputHTMLAttributes, ReactElement } from "react";
+import type { ReactElement } from "react";
+import { Input, type InputProps } from "./Input";
 
-type Props = Omit<InputHTMLAttributes<HTMLInputElement>, "onChange"> & {
-  label: string;
-  onChange: (value: string) => void;
-};
-
-export function Field({ label, onChange, ...rest }: Props): ReactElement {
+export function Field(props: InputProps): ReactElement {
   return (
     <label className="field">
-      <span className="muted">{label}</span>
-      <input
-        className="input"
-        aria-label={label}
-        spellCheck={false}
-        onChange={(event) => onChange(event.target.value)}
-        {...rest}
-      />
+      <span className="muted">{props.label}</span>
+      <Input {...props} />
     </label>
   );
 }

@@ -2,7 +2,8 @@ import { Trash2 } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
 import type { Cached } from "../api/types";
-import { Button, IconButton } from "../controls/Button";
+import { IconButton } from "../controls/Button";
+import { ConfirmRemoval } from "../controls/ConfirmRemoval";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { age, count, dollars, size } from "../controls/words";
@@ -40,21 +41,15 @@ export function CacheCard(): ReactElement {
         <ExportButton what={{ kind: "cache" }}>Export CSV</ExportButton>
       </div>
       {doomed && (
-        <div className="caution row" role="alert">
-          <span className="grow">
-            Remove {doomed.length === 1 ? doomed[0]?.name : count(doomed.length, "answer")}? That cost{" "}
-            {dollars(doomed.reduce((sum, { usd }) => sum + usd, 0))}, and asking again is billed again. Pinned
-            results stay.
-          </span>
-          <Button onClick={() => setDoomed(null)}>Keep</Button>
-          <Button
-            primary
-            disabled={doomed.length === 0}
-            onClick={() => remove.mutate({ names: doomed.map(({ name }) => name) })}
-          >
-            Remove
-          </Button>
-        </div>
+        <ConfirmRemoval
+          disabled={doomed.length === 0 || remove.isPending}
+          onKeep={() => setDoomed(null)}
+          onRemove={() => remove.mutate({ names: doomed.map(({ name }) => name) })}
+        >
+          Remove {doomed.length === 1 ? doomed[0]?.name : count(doomed.length, "answer")}? That cost{" "}
+          {dollars(doomed.reduce((sum, { usd }) => sum + usd, 0))}, and asking again is billed again. Pinned
+          results stay.
+        </ConfirmRemoval>
       )}
       <FailureNote failure={remove.error ?? picking.error} />
       <Table

@@ -3,14 +3,15 @@ import { useAction } from "../api/hooks";
 import { Shared, useShared } from "../api/shared";
 import type { CompareRequest, Comparison, RunInfo } from "../api/types";
 import { Button } from "../controls/Button";
+import { Checkbox } from "../controls/Checkbox";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
+import { Listing } from "../controls/Listing";
 import { capitalised, count, shortCommit, tagsOf } from "../controls/words";
 import { FindingCard } from "../findings/FindingCard";
 import { FindingRow } from "../findings/FindingRow";
 import { go } from "../shell/route";
-import { Listing } from "./Listing";
 import { pickedRuns, SIDES, sides } from "./sides";
 
 const MOST_LISTED = 200;
@@ -56,19 +57,19 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
       >
         <h2 className="grow">Compare</h2>
         {runs.some(({ signal }) => signal === "profile") && (
-          <label className="field muted" title="For profiles of runs that did different amounts of work">
-            <input type="checkbox" checked={by_share} onChange={({ target }) => setByShare(target.checked)} />
-            Shares alone
-          </label>
-        )}
-        <label className="field muted" title="Judge the new side against a branch's runs">
-          <input
-            type="checkbox"
-            checked={is_history}
-            onChange={({ target }) => setIsHistory(target.checked)}
+          <Checkbox
+            label="Shares alone"
+            title="For profiles of runs that did different amounts of work"
+            checked={by_share}
+            onChange={setByShare}
           />
-          Against history
-        </label>
+        )}
+        <Checkbox
+          label="Against history"
+          title="Judge the new side against a branch's runs"
+          checked={is_history}
+          onChange={setIsHistory}
+        />
         {is_history && (
           <Field label="Tags" size={10} placeholder="optional" value={tags} onChange={setTags} />
         )}

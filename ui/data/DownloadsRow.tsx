@@ -1,7 +1,7 @@
 import { type ReactElement, useState } from "react";
 import { cache, useAction, useRead } from "../api/hooks";
 import type { CachePick, Downloads } from "../api/types";
-import { Button } from "../controls/Button";
+import { ConfirmRemoval } from "../controls/ConfirmRemoval";
 import { FailureNote } from "../controls/FailureNote";
 import { count, size } from "../controls/words";
 import { EVERYTHING, FreeSpace } from "./FreeSpace";
@@ -35,16 +35,15 @@ export function DownloadsRow(): ReactElement | null {
         />
       </div>
       {pick && picking.data && (
-        <div className="caution row" role="alert">
-          <span className="grow">
-            Remove {described(picking.data)}? The store keeps its data, but could not be rebuilt from them.
-            Some may have cost money, or have expired at their source.
-          </span>
-          <Button onClick={() => setPick(null)}>Keep</Button>
-          <Button primary disabled={picking.data.length === 0} onClick={() => remove.mutate({ pick })}>
-            Yes, remove
-          </Button>
-        </div>
+        <ConfirmRemoval
+          verb="Yes, remove"
+          disabled={picking.data.length === 0 || remove.isPending}
+          onKeep={() => setPick(null)}
+          onRemove={() => remove.mutate({ pick })}
+        >
+          Remove {described(picking.data)}? The store keeps its data, but could not be rebuilt from them. Some
+          may have cost money, or have expired at their source.
+        </ConfirmRemoval>
       )}
       <FailureNote failure={remove.error ?? picking.error} />
     </>

@@ -3,9 +3,9 @@ import { useShared } from "../api/shared";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
+import { Listing } from "../controls/Listing";
 import { capitalised } from "../controls/words";
 import { details, importPaths, lastImport, pickAndImport, pickTable } from "./importing";
-import { Listing } from "./Listing";
 
 const DETAILS = ["label", "commit", "branch", "job"] as const;
 const MOST_FAILURES = 20;

@@ -4,8 +4,10 @@ import { useAction } from "../api/hooks";
 import { useShared } from "../api/shared";
 import type { RunInfo } from "../api/types";
 import { Button, IconButton } from "../controls/Button";
+import { ConfirmRemoval } from "../controls/ConfirmRemoval";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
+import { Input } from "../controls/Input";
 import { capitalised, count, minute, shortCommit } from "../controls/words";
 import { Picture } from "../review/Picture";
 import { Table } from "../sql/Table";
@@ -69,25 +71,17 @@ export function RunsCard({ runs, sought = "" }: { runs: RunInfo[]; sought?: stri
           {shown.length < runs.length && `${shown.length} of `}
           {runs.length.toLocaleString("en")}
         </span>
-        <input
-          className="input"
-          aria-label="Filter runs"
-          placeholder="Filter"
-          value={search}
-          onChange={(event) => setSearch(event.target.value)}
-        />
+        <Input label="Filter runs" placeholder="Filter" value={search} onChange={setSearch} />
         <ExportButton what={{ kind: "runs" }}>Export CSV</ExportButton>
       </div>
       {doomed && (
-        <div className="caution row" role="alert">
-          <span className="grow">
-            Remove {doomed.source} from the store, with the findings that rest on it?
-          </span>
-          <Button onClick={() => setDoomed(null)}>Keep</Button>
-          <Button primary onClick={() => remove.mutate({ selections: [[doomed.run_id]] })}>
-            Remove
-          </Button>
-        </div>
+        <ConfirmRemoval
+          disabled={remove.isPending}
+          onKeep={() => setDoomed(null)}
+          onRemove={() => remove.mutate({ selections: [[doomed.run_id]] })}
+        >
+          Remove {doomed.source} from the store, with the findings that rest on it?
+        </ConfirmRemoval>
       )}
       <FailureNote failure={remove.error} />
       <Table label="Stored runs" columns={COLUMNS} records={shown} cells={cells} />

@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import type { TriagedFinding } from "../api/types";
+import { ListItem } from "../controls/ListItem";
 import { capitalised } from "../controls/words";
 import { tone } from "./grouping";
 
@@ -22,20 +23,17 @@ export function FindingRow({ finding, spark, isSelected, onSelect }: Props): Rea
     ...(triage === "open" ? [] : [triage.replace("_", " ")]),
   ];
   return (
-    <button
-      type="button"
-      className="list-item finding-row"
-      aria-current={isSelected}
+    <ListItem
+      className="finding-row"
+      name={finding.title}
+      detail={facts.join(" · ")}
       title={finding.summary}
-      onClick={onSelect}
+      isSelected={isSelected}
+      onSelect={onSelect}
     >
-      <span className="two-lines">
-        <span className="clip">{finding.title}</span>
-        <small className="clip">{facts.join(" · ")}</small>
-      </span>
       {spark && <Sparkline values={spark} className={tone(change)} />}
       <strong className={tone(change)}>{finding.delta_text}</strong>
-    </button>
+    </ListItem>
   );
 }
 

@@ -6,6 +6,7 @@ import { Choice } from "../controls/Choice";
 import { Empty } from "../controls/Empty";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
+import { Input } from "../controls/Input";
 import { count } from "../controls/words";
 import { go } from "../shell/route";
 import { BulkTriage } from "./BulkTriage";
@@ -94,12 +95,12 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
               ["test", "Tests"],
             ]}
           />
-          <input
-            className="input grow clip"
-            aria-label="Filter"
+          <Input
+            className="grow clip"
+            label="Filter"
             placeholder="Filter"
             value={search}
-            onChange={(event) => setSearch(event.target.value)}
+            onChange={setSearch}
           />
         </div>
         <Inbox rows={inboxRows(shown)} selected={selected?.id} onSelect={select} />

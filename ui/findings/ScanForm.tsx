@@ -3,9 +3,9 @@ import { useAction } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
+import { Listing } from "../controls/Listing";
 import { useFields } from "../controls/useFields";
 import { quantity, tagsOf } from "../controls/words";
-import { Listing } from "../data/Listing";
 import { go } from "../shell/route";
 
 export function ScanForm(): ReactElement {

@@ -7,6 +7,8 @@ import { useShared } from "../api/shared";
 import { Button, IconButton } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { FailureNote } from "../controls/FailureNote";
+import { Input } from "../controls/Input";
+import { ListItem } from "../controls/ListItem";
 import { useSettled } from "../controls/settled";
 import { age } from "../controls/words";
 import { ReviewForm } from "../review/ReviewForm";
@@ -49,29 +51,24 @@ export function InvestigationsPlace({ item }: { item?: string }): ReactElement {
         <div className="toolbar">
           <NewMenu key={selected} />
         </div>
-        <input
-          className="input search"
-          aria-label="Search the investigations"
+        <Input
+          className="search"
+          label="Search the investigations"
           placeholder="Search their text"
           value={typed}
-          onChange={({ target }) => setTyped(target.value)}
+          onChange={setTyped}
         />
         <div className="scroll">
           <FailureNote failure={listed.error} />
           {found?.length === 0 && search && <p className="card-body muted">None has those words.</p>}
           {found?.map(({ name, title, modified, line }) => (
-            <button
+            <ListItem
               key={name}
-              type="button"
-              className="list-item"
-              aria-current={name === selected}
-              onClick={() => go({ place: "investigations", item: name })}
-            >
-              <span className="two-lines">
-                <span className="clip">{title}</span>
-                <small className="clip">{line ?? (modified && age(modified))}</small>
-              </span>
-            </button>
+              name={title}
+              detail={line ?? (modified && age(modified))}
+              isSelected={name === selected}
+              onSelect={() => go({ place: "investigations", item: name })}
+            />
           ))}
         </div>
         {draft && <Outline draft={draft} />}

@@ -6,6 +6,7 @@ import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
+import { Input } from "../controls/Input";
 import { FlameGraph } from "./FlameGraph";
 import { FunctionTable } from "./FunctionTable";
 
@@ -44,14 +45,7 @@ export function ProfileView({ sides, sampleType }: Props): ReactElement {
             onChange={(sample_type) => setView({ ...shape, sample_type, focus: 0 })}
           />
         )}
-        <input
-          className="input"
-          aria-label="Search functions"
-          placeholder="Search"
-          size={12}
-          value={search}
-          onChange={({ target }) => setSearch(target.value)}
-        />
+        <Input label="Search functions" placeholder="Search" size={12} value={search} onChange={setSearch} />
         {focus !== 0 && <Button onClick={() => setView({ ...shape, focus: 0 })}>Zoom out</Button>}
         <Button
           aria-pressed={shape.inverted}

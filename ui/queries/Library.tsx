@@ -3,6 +3,8 @@ import { useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
+import { Input } from "../controls/Input";
+import { ListItem } from "../controls/ListItem";
 import { age, count, dollars } from "../controls/words";
 import { openQuery, openScratch } from "./opening";
 
@@ -54,12 +56,12 @@ export function Library({ selected }: { selected: string | undefined }): ReactEl
             ["history", "History"],
           ]}
         />
-        <input
-          className="input grow clip"
-          aria-label="Search queries"
+        <Input
+          className="grow clip"
+          label="Search queries"
           placeholder="Search"
           value={search}
-          onChange={(event) => setSearch(event.target.value)}
+          onChange={setSearch}
         />
         <Button aria-pressed={selected === undefined} onClick={openScratch}>
           SQL
@@ -71,19 +73,14 @@ export function Library({ selected }: { selected: string | undefined }): ReactEl
           <p className="empty muted">{search ? "Nothing matches." : "Nothing has been asked yet."}</p>
         )}
         {shown?.map(({ key, words, detail, open }) => (
-          <button
+          <ListItem
             key={key}
-            type="button"
-            className="list-item"
+            name={words}
+            detail={detail}
             title={words}
-            aria-current={key === selected}
-            onClick={open}
-          >
-            <span className="two-lines">
-              <span className="clip">{words}</span>
-              <small className="clip">{detail}</small>
-            </span>
-          </button>
+            isSelected={key === selected}
+            onSelect={open}
+          />
         ))}
       </div>
     </section>

@@ -2,6 +2,7 @@ import "./queries.css";
 import type { ReactElement } from "react";
 import type { Ask, Parameter } from "../api/types";
 import { Choice } from "../controls/Choice";
+import { Input } from "../controls/Input";
 
 type Props = {
   parameters: Parameter[];
@@ -36,13 +37,11 @@ export function ParameterForm({ parameters, given, onChange }: Props): ReactElem
                 onChange={(next) => onChange(name, next)}
               />
             ) : (
-              <input
-                className="input"
-                aria-label={name}
-                spellCheck={false}
+              <Input
+                label={name}
                 placeholder={usual === null ? "required" : usual === "" ? "" : hint}
                 value={value}
-                onChange={(event) => onChange(name, event.target.value)}
+                onChange={(next) => onChange(name, next)}
               />
             )}
           </div>

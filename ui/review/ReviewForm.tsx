@@ -1,6 +1,7 @@
 import { type ReactElement, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
+import { Checkbox } from "../controls/Checkbox";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
@@ -94,14 +95,11 @@ export function ReviewForm(): ReactElement {
           <Field label="Test" placeholder="all" {...field("test")} />
           <Field label="Run" placeholder="all" {...field("run")} />
         </div>
-        <label className="field">
-          <input
-            type="checkbox"
-            checked={artifacts}
-            onChange={({ target }) => setArtifacts(target.checked)}
-          />
-          Also fetch the job's artifacts, which can be large
-        </label>
+        <Checkbox
+          label="Also fetch the job's artifacts, which can be large"
+          checked={artifacts}
+          onChange={setArtifacts}
+        />
         <div className="row">
           <Button primary type="submit" disabled={pr === undefined || reviewing.isPending}>
             Start the review

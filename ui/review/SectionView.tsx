@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
-import { openLink } from "../api/client";
 import type { Section } from "../api/types";
+import { WebLink } from "../controls/WebLink";
 
 export function SectionView({
   section: { title, link, header, rows, sentences },
@@ -11,12 +11,7 @@ export function SectionView({
   return (
     <section className="review-section" aria-label={title}>
       <h3>
-        {title}{" "}
-        {link && (
-          <button type="button" className="link" title={link} onClick={() => void openLink(link)}>
-            dashboard
-          </button>
-        )}
+        {title} {link && <WebLink url={link}>dashboard</WebLink>}
       </h3>
       {rows.length > 0 && (
         <table>

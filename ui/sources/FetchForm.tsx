@@ -5,9 +5,9 @@ import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
+import { Listing } from "../controls/Listing";
 import { useSettled } from "../controls/settled";
 import { useFields } from "../controls/useFields";
-import { Listing } from "../data/Listing";
 import { forPrice, PriceBar } from "../queries/PriceBar";
 
 const DETAILS: [Detail, string][] = [

@@ -5,8 +5,8 @@ import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
+import { Listing } from "../controls/Listing";
 import { useFields } from "../controls/useFields";
-import { Listing } from "../data/Listing";
 import { go } from "../shell/route";
 
 export function PyroscopeForm({ source }: { source: string }): ReactElement {

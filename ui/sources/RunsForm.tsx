@@ -3,8 +3,8 @@ import { useAction } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
+import { Listing } from "../controls/Listing";
 import { useFields } from "../controls/useFields";
-import { Listing } from "../data/Listing";
 
 export function RunsForm({ source, isProw }: { source: string; isProw: boolean }): ReactElement {
   const [typed, field] = useFields({ jobs: "", since: "", branch: "", artifact: "" });

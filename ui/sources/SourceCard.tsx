@@ -2,6 +2,7 @@ import { type ReactElement, useState } from "react";
 import { useAction } from "../api/hooks";
 import type { SourceEntry } from "../api/types";
 import { Button } from "../controls/Button";
+import { ConfirmRemoval } from "../controls/ConfirmRemoval";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { age } from "../controls/words";
@@ -86,12 +87,14 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
         </form>
       )}
       {panel === "remove" && (
-        <div className="caution row" role="alert">
-          <span className="grow">Remove {name} and its secret? What was fetched stays.</span>
-          <Button primary onClick={() => removing.mutate({ name })}>
-            Remove {name}
-          </Button>
-        </div>
+        <ConfirmRemoval
+          verb={`Remove ${name}`}
+          disabled={removing.isPending}
+          onKeep={() => setPanel(null)}
+          onRemove={() => removing.mutate({ name })}
+        >
+          Remove {name} and its secret? What was fetched stays.
+        </ConfirmRemoval>
       )}
       {panel === "fetch" && kind === "bigquery" && <FetchForm source={name} />}
       {panel === "fetch" && kind === "pyroscope" && <PyroscopeForm source={name} />}

@@ -6,6 +6,7 @@ import { Button } from "../controls/Button";
 import { CopyButton } from "../controls/CopyButton";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
+import { Input } from "../controls/Input";
 import { Menu } from "../controls/Menu";
 import { useSettled } from "../controls/settled";
 import { count, minute } from "../controls/words";
@@ -50,15 +51,13 @@ export function Result({ answer, name, visibleRows, isStale }: Props): ReactElem
         </span>
         {isStale && <span className="badge">Edited since it ran</span>}
         {answer.rows > 1 && (
-          <input
-            className="input"
-            aria-label="Filter the rows"
+          <Input
+            label="Filter the rows"
             placeholder="Filter"
             title="Words that a row must have, or a comparison such as seconds > 2"
             size={10}
-            spellCheck={false}
             value={typed}
-            onChange={({ target }) => setTyped(target.value)}
+            onChange={setTyped}
           />
         )}
         {answer.table && (

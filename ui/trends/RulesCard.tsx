@@ -2,6 +2,7 @@ import { type ReactElement, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
 import type { Better, Rule } from "../api/types";
 import { Button } from "../controls/Button";
+import { Checkbox } from "../controls/Checkbox";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
@@ -66,10 +67,7 @@ export function RulesCard({ subject }: { subject: string }): ReactElement {
             ]}
             onChange={setBetter}
           />
-          <label className="field muted">
-            <input type="checkbox" checked={mute} onChange={({ target }) => setMute(target.checked)} />
-            Mute
-          </label>
+          <Checkbox label="Mute" checked={mute} onChange={setMute} />
           <Button type="submit" disabled={!typed.pattern || inWords({ ...rule, metric: null }) === ""}>
             Save the rule
           </Button>

@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import type { SeriesEntry, TrendOf } from "../api/types";
+import { ListItem } from "../controls/ListItem";
 import { capitalised, count, tagged } from "../controls/words";
 
 const MOST_LISTED = 300;
@@ -10,34 +11,30 @@ export function selector({ signal, subject, metric, place }: TrendOf): TrendOf {
 
 export const keyOf = (of: TrendOf): string => JSON.stringify(selector(of));
 
+function detail({ metric, variant, runs, rule }: SeriesEntry): string {
+  const facts = [
+    capitalised(metric ?? "test"),
+    tagged(variant),
+    runs && count(runs, "run"),
+    rule?.mute && "muted",
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
 type Props = { entries: SeriesEntry[]; selected?: string; onPick: (of: TrendOf) => void };
 
 export function SeriesList({ entries, selected, onPick }: Props): ReactElement {
   return (
     <>
       {entries.slice(0, MOST_LISTED).map((entry) => (
-        <button
+        <ListItem
           key={keyOf(entry) + entry.last_run}
-          type="button"
-          className="list-item"
+          name={entry.title}
+          detail={detail(entry)}
           title={entry.subject}
-          aria-current={keyOf(entry) === selected}
-          onClick={() => onPick(selector(entry))}
-        >
-          <span className="two-lines">
-            <span className="clip">{entry.title}</span>
-            <small className="clip">
-              {[
-                capitalised(entry.metric ?? "test"),
-                tagged(entry.variant),
-                entry.runs && count(entry.runs, "run"),
-                entry.rule?.mute && "muted",
-              ]
-                .filter(Boolean)
-                .join(" · ")}
-            </small>
-          </span>
-        </button>
+          isSelected={keyOf(entry) === selected}
+          onSelect={() => onPick(selector(entry))}
+        />
       ))}
       {entries.length > MOST_LISTED && (
         <p className="card-body muted">

@@ -1,6 +1,7 @@
 import { type ReactElement, useState } from "react";
 import { useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
+import { Input } from "../controls/Input";
 import { useSettled } from "../controls/settled";
 import { tagged } from "../controls/words";
 import type { CellProps } from "../investigations/cellProps";
@@ -20,13 +21,7 @@ export function TrendCell({ cell, resolved, onChange }: CellProps<"trend">): Rea
         <h2 className="clip">{of.subject || "Trend"}</h2>
         <span className="muted clip grow">{[of.metric, tagged(of.place)].filter(Boolean).join(" · ")}</span>
         {isPicking && (
-          <input
-            className="input"
-            aria-label="Find a series"
-            placeholder="Find a series"
-            value={typed}
-            onChange={({ target }) => setTyped(target.value)}
-          />
+          <Input label="Find a series" placeholder="Find a series" value={typed} onChange={setTyped} />
         )}
         {of.subject && (
           <Button aria-pressed={isChanging} onClick={() => setChanging(!isChanging)}>

@@ -3,6 +3,7 @@ import { useAction, useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { FailureNote } from "../controls/FailureNote";
+import { Input } from "../controls/Input";
 import { useSettled } from "../controls/settled";
 import { tagged } from "../controls/words";
 import { go } from "../shell/route";
@@ -33,12 +34,12 @@ export function TrendsPlace({ item }: { item?: string }): ReactElement {
     <>
       <section className="pane list" aria-label="Series">
         <div className="toolbar">
-          <input
-            className="input grow"
-            aria-label="Find a series"
+          <Input
+            className="grow"
+            label="Find a series"
             placeholder="Find a benchmark or test"
             value={typed}
-            onChange={({ target }) => setTyped(target.value)}
+            onChange={setTyped}
           />
         </div>
         <div className="scroll">
