@@ -3,7 +3,7 @@ import type { ReactElement, ReactNode } from "react";
 import { exportToFile } from "../api/client";
 import type { Export, Exported, Failure } from "../api/types";
 import { Button } from "./Button";
-import { count } from "./words";
+import { count, fileName } from "./words";
 
 type Props = { what: Export; children: ReactNode; before?: () => Promise<void> };
 
@@ -18,7 +18,7 @@ export function ExportButton({ what, children, before }: Props): ReactElement {
   const { data, error } = saving;
   const path = data?.files[0];
   const gaps = data?.failures.length ? `, with ${count(data.failures.length, "failed cell")}` : "";
-  const outcome = error?.message ?? (path && `Saved ${path.split(/[/\\]/).at(-1)}${gaps}`);
+  const outcome = error?.message ?? (path && `Saved ${fileName(path)}${gaps}`);
   return (
     <>
       {outcome && (

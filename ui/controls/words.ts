@@ -65,3 +65,16 @@ export function tagsOf(text: string): Record<string, string> {
     .map((pair) => pair.split(/=(.*)/));
   return Object.fromEntries(pairs.map(([key = "", value = ""]) => [key.trim(), value.trim()]));
 }
+
+export function fileName(path: string): string {
+  return path.split(/[/\\]/).at(-1) ?? path;
+}
+
+/** Whether the text holds every word of the search, in any order and any case. */
+export function hasWords(text: string, search: string): boolean {
+  const lower = text.toLowerCase();
+  return search
+    .toLowerCase()
+    .split(/\s+/)
+    .every((word) => lower.includes(word));
+}

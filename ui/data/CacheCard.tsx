@@ -7,7 +7,7 @@ import { ConfirmRemoval } from "../controls/ConfirmRemoval";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { age, count, dollars, size } from "../controls/words";
-import { openQuery } from "../queries/opening";
+import { openTable } from "../queries/opening";
 import { Table } from "../sql/Table";
 import { FreeSpace } from "./FreeSpace";
 
@@ -62,7 +62,7 @@ export function CacheCard(): ReactElement {
             type="button"
             className="link"
             title={entry.name}
-            onClick={() => openQuery({ kind: "text", sql: `SELECT * FROM ${entry.name}` })}
+            onClick={() => openTable(entry.name)}
           >
             {entry.name}
           </button>,

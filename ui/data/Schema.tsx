@@ -2,7 +2,7 @@ import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
-import { openQuery } from "../queries/opening";
+import { openTable } from "../queries/opening";
 
 export function Schema(): ReactElement {
   const { data: views, error } = useRead("views", {});
@@ -24,7 +24,7 @@ export function Schema(): ReactElement {
                 <span className="muted clip">{type.toLowerCase()}</span>
               </p>
             ))}
-            <Button onClick={() => openQuery({ kind: "text", sql: `SELECT * FROM ${name}` })}>Query</Button>
+            <Button onClick={() => openTable(name)}>Query</Button>
           </details>
         ))}
       </div>

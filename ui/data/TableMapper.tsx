@@ -6,6 +6,7 @@ import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { useSettled } from "../controls/settled";
+import { fileName } from "../controls/words";
 import { importPaths, mappedTable } from "./importing";
 
 const ROLES: [ColumnRole, string][] = [
@@ -33,7 +34,7 @@ export function TableMapper({ path }: { path: string }): ReactElement {
   return (
     <section className="card" aria-label="Columns">
       <div className="card-head">
-        <h2 className="clip grow">{path.split(/[/\\]/).at(-1)}</h2>
+        <h2 className="clip grow">{fileName(path)}</h2>
         <Button onClick={() => mappedTable.set(null)}>Close</Button>
         <Button
           primary

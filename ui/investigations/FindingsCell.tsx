@@ -10,6 +10,7 @@ import { FindingCard } from "../findings/FindingCard";
 import { FindingRow } from "../findings/FindingRow";
 import { go } from "../shell/route";
 import type { CellProps } from "./cellProps";
+import { MissingFinding } from "./MissingFinding";
 
 const MOST_LISTED = 200;
 
@@ -73,12 +74,9 @@ function Chosen({ id, note, onRemove }: FindingRef & { onRemove: () => void }): 
   if (error && error.kind !== "input") return <FailureNote failure={error} />;
   if (error) {
     return (
-      <div className="caution row">
-        <span className="grow">
-          <strong>Missing:</strong> {error.message}.{note && ` It said: ${note}`}
-        </span>
+      <MissingFinding id={id} note={note} why={error.message}>
         {remove}
-      </div>
+      </MissingFinding>
     );
   }
   return data ? <FindingCard {...data} canTriage actions={remove} /> : null;

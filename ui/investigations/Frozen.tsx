@@ -7,6 +7,7 @@ import { Table } from "../sql/Table";
 import { BenchmarkTrend } from "../trends/BenchmarkTrend";
 import { TestHistory } from "../trends/TestHistory";
 import { Drawing } from "./Drawing";
+import { MissingFinding } from "./MissingFinding";
 
 const FUNCTION_COLUMNS = [
   { name: "Function", width: 280 },
@@ -28,10 +29,8 @@ export function Frozen({ shown, title }: { shown: Shown; title: string }): React
         {findings.map((found) => (
           <FindingCard key={found.finding.id} {...found} />
         ))}
-        {missing.map(({ id, note }) => (
-          <p key={id} className="caution">
-            <strong>Missing:</strong> finding {id}.{note && ` It said: ${note}`}
-          </p>
+        {missing.map((reference) => (
+          <MissingFinding key={reference.id} {...reference} />
         ))}
       </div>
     );

@@ -5,6 +5,7 @@ import type { Cell } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
+import { answersSql } from "../sources/kinds";
 import { Result } from "../sql/Result";
 import { SqlEditor } from "../sql/SqlEditor";
 import { AskSources } from "./AskSources";
@@ -41,9 +42,7 @@ export function TableCell({ cell, draft, at, planned, running, onChange, onDone 
     if (movesOn) onDone();
   };
   const engines = new Map([["", cell.kind === "sql" ? "local" : "its own source"]]);
-  const asked = sources
-    .filter(({ kind }) => kind === "bigquery" || kind === "clickhouse")
-    .map(({ name }) => name);
+  const asked = sources.filter(answersSql).map(({ name }) => name);
   for (const name of [...(cell.kind === "query" ? ["local"] : []), ...asked, on])
     if (name) engines.set(name, name);
   const others = content.cells.flatMap((other) => (other.key === key ? [] : (nameOf(other.cell) ?? [])));

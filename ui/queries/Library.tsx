@@ -5,30 +5,16 @@ import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Input } from "../controls/Input";
 import { ListItem } from "../controls/ListItem";
-import { age, count, dollars } from "../controls/words";
+import { age, count, dollars, hasWords } from "../controls/words";
+import { ENGINES } from "../sources/kinds";
 import { openQuery, openScratch } from "./opening";
-
-export const ENGINES = {
-  local: "local",
-  bigquery: "BigQuery",
-  clickhouse: "ClickHouse",
-  "perf-ci": "Performance dashboard",
-  github: "GitHub Actions",
-  prow: "Prow",
-  pyroscope: "Pyroscope",
-  zstack: "ZStack",
-};
 
 export function Library({ selected }: { selected: string | undefined }): ReactElement {
   const [list, setList] = useState<"library" | "history">("library");
   const [search, setSearch] = useState("");
   const queries = useRead("queries", {});
   const history = useRead("history", {}, { enabled: list === "history" });
-  const fits = (words: string): boolean =>
-    search
-      .toLowerCase()
-      .split(/\s+/)
-      .every((term) => words.toLowerCase().includes(term));
+
   const items =
     list === "library"
       ? queries.data?.map(({ name, title, engine, problem }) => ({
@@ -43,7 +29,7 @@ export function Library({ selected }: { selected: string | undefined }): ReactEl
           detail: [count(rows, "row"), on, usd > 0 && dollars(usd), age(ran_at)].filter(Boolean).join(" · "),
           open: () => openQuery(name ? { kind: "saved", name } : { kind: "text", sql }, parameters, on),
         }));
-  const shown = items?.filter(({ words, detail }) => fits(`${words} ${detail}`));
+  const shown = items?.filter(({ words, detail }) => hasWords(`${words} ${detail}`, search));
   return (
     <section className="pane list" aria-label="Library">
       <div className="toolbar">

@@ -17,8 +17,12 @@ export function PriceBar({ price, more, children }: Props): ReactElement {
   );
 }
 
+/** Where the price is not known, the most that a click agrees to. */
+export function amount({ usd, consent_usd }: Price): string {
+  return usd === null ? `at most ${dollars(consent_usd)}` : dollars(usd);
+}
+
 /** The words of a button that agrees to this price. */
 export function forPrice(verb: string, price: Price): string {
-  if (price.usd === 0) return verb;
-  return `${verb} for ${price.usd === null ? "at most " : ""}${dollars(price.usd ?? price.consent_usd)}`;
+  return price.usd === 0 ? verb : `${verb} for ${amount(price)}`;
 }

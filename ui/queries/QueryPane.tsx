@@ -3,9 +3,9 @@ import { useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
+import { answersSql, ENGINES } from "../sources/kinds";
 import { Result } from "../sql/Result";
 import { type Mark, SqlEditor } from "../sql/SqlEditor";
-import { ENGINES } from "./Library";
 import { type Form, form, openQuery, setParameter } from "./opening";
 import { ParameterForm } from "./ParameterForm";
 import { Remarks } from "./Remarks";
@@ -23,8 +23,7 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
 
   const name = question.kind === "saved" ? question.name : "query";
   const fitting = sources.filter(
-    ({ kind }) =>
-      (kind === "bigquery" || kind === "clickhouse") && (question.kind === "text" || kind === query?.engine),
+    (source) => answersSql(source) && (question.kind === "text" || source.kind === query?.engine),
   );
   const places: [string, string][] = [
     ["local", "On the local store"],

@@ -1,9 +1,9 @@
 import type { ReactElement } from "react";
 import type { Preview } from "../api/types";
 import { Button } from "../controls/Button";
-import { count, dollars } from "../controls/words";
+import { count } from "../controls/words";
 import { setParameter } from "./opening";
-import { forPrice, PriceBar } from "./PriceBar";
+import { amount, forPrice, PriceBar } from "./PriceBar";
 
 type Props = {
   /** Only one that was made for the form as it is now. */
@@ -43,7 +43,7 @@ export function RunBar({
   const restWords =
     mirror &&
     rest &&
-    `Fetch ${mirror.missing_days > 0 ? count(mirror.missing_days, "day") : "the rest"} · ${rest.usd === null ? "at most " : ""}${dollars(rest.usd ?? rest.consent_usd)}`;
+    `Fetch ${mirror.missing_days > 0 ? count(mirror.missing_days, "day") : "the rest"} · ${amount(rest)}`;
   const isRefused = obstacle?.kind === "input" && remarks.some(({ level }) => level === "refuse");
   return (
     <PriceBar

@@ -30,6 +30,10 @@ export function openQuery(
   go({ place: "queries" });
 }
 
+export function openTable(name: string): void {
+  openQuery({ kind: "text", sql: `SELECT * FROM ${name}` });
+}
+
 export function openScratch(): void {
   const { question, parameters, on } = form.get().question.kind === "text" ? form.get() : scratch;
   openQuery(question, parameters, on);

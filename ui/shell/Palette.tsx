@@ -2,7 +2,7 @@ import { Command } from "cmdk";
 import { type ReactElement, useEffect, useRef, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
 import { FailureNote } from "../controls/FailureNote";
-import { capitalised } from "../controls/words";
+import { capitalised, hasWords } from "../controls/words";
 import { pickAndImport } from "../data/importing";
 import { openQuery } from "../queries/opening";
 import { askForReview } from "../review/ReviewForm";
@@ -81,9 +81,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
       act: () => show({ place: "findings", item: finding.id }),
     })),
   };
-  const terms = search.toLowerCase().split(/\s+/);
-  const fits = (entry: Entry): boolean =>
-    terms.every((term) => `${entry.words} ${entry.detail ?? ""} ${entry.key}`.toLowerCase().includes(term));
+  const fits = ({ words, detail = "", key }: Entry): boolean => hasWords(`${words} ${detail} ${key}`, search);
 
   return (
     <dialog

@@ -6,6 +6,7 @@ import type { Failure } from "../api/types";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { Menu } from "../controls/Menu";
+import { fileName } from "../controls/words";
 import { keepAllDrafts } from "../investigations/drafts";
 import { go } from "./route";
 
@@ -25,7 +26,7 @@ export function Workspaces(): ReactElement {
       <h3 className="muted">{status?.path}</h3>
       {others.map((path) => (
         <Button key={path} title={path} onClick={() => switching.mutate(path)}>
-          <span className="clip">{path.split(/[/\\]/).at(-1)}</span>
+          <span className="clip">{fileName(path)}</span>
         </Button>
       ))}
       <Button onClick={() => switching.mutate(null)}>Open or create a workspace…</Button>

@@ -6,6 +6,7 @@ import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { useFields } from "../controls/useFields";
+import { SOURCE_KINDS } from "./kinds";
 
 export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
   const [kind, setKind] = useState<SourceKind>("bigquery");
@@ -50,15 +51,7 @@ export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
             label="Kind"
             value={kind}
             onChange={setKind}
-            options={[
-              ["bigquery", "BigQuery"],
-              ["clickhouse", "ClickHouse"],
-              ["github", "GitHub Actions"],
-              ["prow", "Prow"],
-              ["perf-ci", "Performance dashboard"],
-              ["pyroscope", "Pyroscope"],
-              ["zstack", "ZStack"],
-            ]}
+            options={Object.entries(SOURCE_KINDS) as [SourceKind, string][]}
           />
           <Field label="Name" size={10} placeholder="ci" {...field("name")} />
           {kind === "bigquery" && (

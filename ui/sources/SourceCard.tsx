@@ -6,8 +6,8 @@ import { ConfirmRemoval } from "../controls/ConfirmRemoval";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { age } from "../controls/words";
-import { ENGINES } from "../queries/Library";
 import { FetchForm } from "./FetchForm";
+import { SOURCE_KINDS } from "./kinds";
 import { PyroscopeForm, ZStackForm } from "./ProfileForms";
 import { RunsForm } from "./RunsForm";
 
@@ -36,7 +36,7 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
       <div className="card-head">
         <h2>{name}</h2>
         <span className="muted clip grow" title={url}>
-          {[ENGINES[kind], project && `billed to ${project}`, url].filter(Boolean).join(" · ")}
+          {[SOURCE_KINDS[kind], project && `billed to ${project}`, url].filter(Boolean).join(" · ")}
         </span>
         <Button disabled={testing.isPending} onClick={() => testing.mutate({ name })}>
           Test

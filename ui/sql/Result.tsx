@@ -10,7 +10,7 @@ import { Input } from "../controls/Input";
 import { Menu } from "../controls/Menu";
 import { useSettled } from "../controls/settled";
 import { count, minute } from "../controls/words";
-import { openQuery } from "../queries/opening";
+import { openTable } from "../queries/opening";
 import { Rows } from "./Rows";
 
 type Props = { answer: Answer; name: string; visibleRows: number; isStale: boolean };
@@ -29,6 +29,7 @@ export function Result({ answer, name, visibleRows, isStale }: Props): ReactElem
   );
   const shown = (isArranged && arranged.data) || answer;
   const { result } = shown;
+  const { table } = answer;
   const summaries = useRead("summaries", { result }, { enabled: showsSummaries });
   const part = shown.rows === answer.rows ? "" : `${shown.rows.toLocaleString("en")} of `;
 
@@ -60,11 +61,8 @@ export function Result({ answer, name, visibleRows, isStale }: Props): ReactElem
             onChange={setTyped}
           />
         )}
-        {answer.table && (
-          <Button
-            title={answer.table}
-            onClick={() => openQuery({ kind: "text", sql: `SELECT * FROM ${answer.table}` })}
-          >
+        {table && (
+          <Button title={table} onClick={() => openTable(table)}>
             Query this result
           </Button>
         )}
