@@ -1,23 +1,19 @@
 import { type ReactElement, useId, useState } from "react";
 import { useAction } from "../api/hooks";
 import { Shared, useShared } from "../api/shared";
-import type { CompareRequest, Comparison, RunInfo } from "../api/types";
+import type { Comparison, RunInfo } from "../api/types";
 import { Button } from "../controls/Button";
 import { Checkbox } from "../controls/Checkbox";
-import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
-import { Listing } from "../controls/Listing";
 import { capitalised, count, shortCommit, tagsOf } from "../controls/words";
-import { FindingCard } from "../findings/FindingCard";
-import { FindingRow } from "../findings/FindingRow";
-import { go } from "../shell/route";
+import { type Compared, ComparisonView } from "./ComparisonView";
 import { pickedRuns, SIDES, sides } from "./sides";
 
-const MOST_LISTED = 200;
+const MOST_SUGGESTED = 200;
 
 /** It outlives the place, so a look at the inbox does not lose it. */
-const latest = new Shared<{ comparison: Comparison; request: CompareRequest } | null>(null);
+const latest = new Shared<Compared | null>(null);
 
 export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
   const picked = useShared(sides);
@@ -36,17 +32,15 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
         className="card-head wrapping"
         onSubmit={(event) => {
           event.preventDefault();
-          const [request, card] = [
-            {
-              ...picked,
-              save: false,
-              with_noise: false,
-              by_share,
-              is_history,
-              tags: is_history ? tagsOf(tags) : {},
-            },
-            event.currentTarget,
-          ];
+          const card = event.currentTarget;
+          const request = {
+            ...picked,
+            save: false,
+            with_noise: false,
+            by_share,
+            is_history,
+            tags: is_history ? tagsOf(tags) : {},
+          };
           const show = (comparison: Comparison): void => {
             latest.set({ comparison, request });
             setTimeout(() => card.scrollIntoView({ block: "start" }));
@@ -89,7 +83,7 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
           );
         })}
         <datalist id={names}>
-          {[...new Set([...labels, ...commits])].slice(0, MOST_LISTED).map((name) => (
+          {[...new Set([...labels, ...commits])].slice(0, MOST_SUGGESTED).map((name) => (
             <option key={name} value={name} />
           ))}
         </datalist>
@@ -99,7 +93,7 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
       </form>
       <FailureNote failure={comparing.error} />
       {outcome ? (
-        <Outcome {...outcome} />
+        <ComparisonView {...outcome} />
       ) : (
         !comparing.error && (
           <p className="card-body muted">
@@ -108,62 +102,5 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
         )
       )}
     </section>
-  );
-}
-
-function Outcome({
-  comparison: { report, charts },
-  request,
-}: {
-  comparison: Comparison;
-  request: CompareRequest;
-}): ReactElement {
-  const [position, setPosition] = useState(0);
-  const selected = report.findings[position];
-  const save = useAction("compare", () => go({ place: "findings", item: selected?.id }));
-  return (
-    <div className="card-body">
-      <div className="row">
-        <p className="grow" role="status">
-          {report.summary}
-        </p>
-        {selected && (
-          <>
-            <ExportButton what={{ kind: "findings", findings: report.findings }}>Export CSV</ExportButton>
-            <Button
-              primary
-              disabled={save.isPending}
-              onClick={() => save.mutate({ request: { ...request, save: true } })}
-            >
-              Save to the inbox
-            </Button>
-          </>
-        )}
-      </div>
-      <FailureNote failure={save.error} />
-      <Listing title="Notes" lines={report.notes} open />
-      <Listing title="Added" lines={report.added.map(({ subject }) => subject)} />
-      <Listing title="Removed" lines={report.removed.map(({ subject }) => subject)} />
-      {selected && (
-        <>
-          <div className="card compared-findings">
-            {report.findings.slice(0, MOST_LISTED).map((finding, index) => (
-              <FindingRow
-                key={finding.id}
-                finding={finding}
-                isSelected={index === position}
-                onSelect={() => setPosition(index)}
-              />
-            ))}
-            {report.findings.length > MOST_LISTED && (
-              <p className="card-body muted">
-                These are the worst {MOST_LISTED}. The inbox and the CSV have all.
-              </p>
-            )}
-          </div>
-          <FindingCard finding={selected} chart={charts[position]} />
-        </>
-      )}
-    </div>
   );
 }

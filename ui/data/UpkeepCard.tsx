@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { useAction, useRead } from "../api/hooks";
 import { Shared, useShared } from "../api/shared";
-import type { Checkup, Failure } from "../api/types";
+import type { Checkup } from "../api/types";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { capitalised, size } from "../controls/words";
@@ -42,21 +42,6 @@ export function UpkeepCard(): ReactElement {
       {problems.map((problem) => (
         <FailureNote key={problem.message} failure={problem} />
       ))}
-    </section>
-  );
-}
-
-/** Stands in for the places that have nothing to show without the store. */
-export function StoreTrouble({ failure }: { failure: Failure }): ReactElement {
-  return (
-    <section className="pane" aria-label="Store">
-      <div className="toolbar">
-        <h1>The store cannot be read</h1>
-      </div>
-      <div className="page">
-        <FailureNote failure={failure} />
-        <UpkeepCard />
-      </div>
     </section>
   );
 }

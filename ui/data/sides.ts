@@ -2,7 +2,7 @@ import { Shared } from "../api/shared";
 import type { RunId, Selection } from "../api/types";
 
 export const SIDES = ["base", "new"] as const;
-export type SideName = (typeof SIDES)[number];
+type SideName = (typeof SIDES)[number];
 
 /** What is picked for comparison: a typed name, or runs from the table. */
 export const sides = new Shared<Record<SideName, Selection>>({ base: "", new: "" });

@@ -6,7 +6,7 @@ import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { useFields } from "../controls/useFields";
-import { STATES } from "./grouping";
+import { STATES } from "./triage";
 
 /** One decision for many findings. A note or a link that is left empty leaves theirs as they are. */
 export function BulkTriage({ ids, onDone }: { ids: string[]; onDone: () => void }): ReactElement {

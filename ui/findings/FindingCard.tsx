@@ -9,7 +9,8 @@ import { WebLink } from "../controls/WebLink";
 import { capitalised } from "../controls/words";
 import { ProfileView } from "../profiles/ProfileView";
 import { FindingChart } from "./FindingChart";
-import { STATES, tone } from "./grouping";
+import { tone } from "./tone";
+import { STATES } from "./triage";
 
 type Props = { finding: TriagedFinding; chart: Chart | undefined; canTriage?: boolean; actions?: ReactNode };
 

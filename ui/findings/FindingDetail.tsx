@@ -1,4 +1,4 @@
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import { call } from "../api/client";
 import { useAction, useRead } from "../api/hooks";
 import type { ListedFinding, TriagedFinding } from "../api/types";
@@ -9,17 +9,13 @@ import { WebLink } from "../controls/WebLink";
 import { capitalised, shortCommit, tagged } from "../controls/words";
 import { go } from "../shell/route";
 import { TrendView } from "../trends/TrendView";
-import { BulkTriage } from "./BulkTriage";
 import { FindingCard } from "./FindingCard";
-import { FindingRow } from "./FindingRow";
+import { RelatedFindings } from "./RelatedFindings";
 
 type Props = { finding: TriagedFinding; others: ListedFinding[]; onSelect: (id: string) => void };
 
-const MOST_OTHERS = 8;
-
 export function FindingDetail({ finding, others, onSelect }: Props): ReactElement {
   const { id, at, triage, triage_note, triage_link } = finding;
-  const [isDecidingAll, setDecidingAll] = useState(false);
   const charted = useRead("finding", { id });
   const investigate = useAction("new_investigation", ({ name }) =>
     go({ place: "investigations", item: name }),
@@ -92,34 +88,7 @@ export function FindingDetail({ finding, others, onSelect }: Props): ReactElemen
               </div>
             ))}
           </dl>
-          {others.length > 0 && (
-            <div className="card related">
-              <div className="card-head">
-                <h2>At the same commits</h2>
-                {others.length > MOST_OTHERS && (
-                  <span className="muted">
-                    the worst {MOST_OTHERS} of {others.length}
-                  </span>
-                )}
-                <span className="grow" />
-                <Button onClick={() => setDecidingAll(true)}>Triage the group…</Button>
-              </div>
-              {isDecidingAll && (
-                <BulkTriage
-                  ids={[id, ...others.map((other) => other.finding.id)]}
-                  onDone={() => setDecidingAll(false)}
-                />
-              )}
-              {others.slice(0, MOST_OTHERS).map((other) => (
-                <FindingRow
-                  key={other.finding.id}
-                  {...other}
-                  isSelected={false}
-                  onSelect={() => onSelect(other.finding.id)}
-                />
-              ))}
-            </div>
-          )}
+          {others.length > 0 && <RelatedFindings id={id} others={others} onSelect={onSelect} />}
           {trend && (
             <section className="card" aria-label="History">
               <div className="card-head">

@@ -2,7 +2,7 @@ import type { ReactElement } from "react";
 import type { TriagedFinding } from "../api/types";
 import { ListItem } from "../controls/ListItem";
 import { capitalised } from "../controls/words";
-import { tone } from "./grouping";
+import { tone } from "./tone";
 
 type Props = { finding: TriagedFinding; spark?: number[]; isSelected: boolean; onSelect: () => void };
 

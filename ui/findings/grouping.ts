@@ -1,13 +1,5 @@
-import type { Change, ListedFinding, TriageState } from "../api/types";
+import type { ListedFinding } from "../api/types";
 import { day, shortCommit } from "../controls/words";
-
-export const STATES: [TriageState, string][] = [
-  ["open", "Open"],
-  ["acknowledged", "Acknowledged"],
-  ["expected", "Expected"],
-  ["false_alarm", "False alarm"],
-  ["fixed", "Fixed"],
-];
 
 export type InboxRow = { key: string; heading: string } | { key: string; listed: ListedFinding };
 
@@ -35,9 +27,4 @@ function heading(group: ListedFinding[]): string {
   const signals = new Set(worse.map(({ finding }) => finding.signal)).size;
   const agreement = signals > 1 ? [`${signals === 2 ? "two" : "three"} signals agree`] : [];
   return [shortCommit(first.group.split("..")[1] ?? commit), day(time), ...agreement].join(" · ");
-}
-
-export function tone(change: Change): "worse" | "better" | "neutral" {
-  if (change === "regression") return "worse";
-  return change === "improvement" ? "better" : "neutral";
 }

@@ -2,7 +2,7 @@ import type { ReactElement } from "react";
 import type { Shown } from "../api/types";
 import { count } from "../controls/words";
 import { FindingCard } from "../findings/FindingCard";
-import { ReviewBody } from "../review/ReviewCell";
+import { ReviewBody } from "../review/ReviewBody";
 import { Table } from "../sql/Table";
 import { BenchmarkTrend } from "../trends/BenchmarkTrend";
 import { TestHistory } from "../trends/TestHistory";

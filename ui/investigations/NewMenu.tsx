@@ -13,7 +13,8 @@ const TEMPLATES: [Template, string][] = [
 ];
 
 export function NewMenu({ isPrimary }: { isPrimary?: boolean }): ReactElement {
-  const start = (template: Template) => call("start_from", { template, title: null, parameters: [] });
+  const start = (template: Template): Promise<{ name: string }> =>
+    call("start_from", { template, title: null, parameters: [] });
   return (
     <>
       <Button

@@ -1,6 +1,7 @@
 import { type ReactElement, useState } from "react";
 import { call } from "../api/client";
 import { useShared } from "../api/shared";
+import type { Export } from "../api/types";
 import { Button } from "../controls/Button";
 import { CopyButton } from "../controls/CopyButton";
 import { ExportButton } from "../controls/ExportButton";
@@ -16,9 +17,12 @@ export function NotebookBar({ name, draft, onRunAll }: Props): ReactElement {
   const { isDirty, failure, undoable, redoable } = useShared(draft.state);
   const [newName, setNewName] = useState<string | null>(null);
   const [toUndo, toRedo] = [undoable.at(-1)?.verb, redoable.at(-1)?.verb];
-  const exporting = (extension: string) =>
-    ({ what: { kind: "investigation", name, extension }, before: () => saved(draft) }) as const;
-  const duplicate = () => saved(draft).then(() => call("copy_investigation", { name }));
+  const exporting = (extension: string): { what: Export; before: () => Promise<void> } => ({
+    what: { kind: "investigation", name, extension },
+    before: () => saved(draft),
+  });
+  const duplicate = (): Promise<{ name: string }> =>
+    saved(draft).then(() => call("copy_investigation", { name }));
 
   if (newName !== null) {
     return (

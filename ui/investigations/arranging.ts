@@ -76,7 +76,7 @@ export function onCellKey(event: KeyboardEvent<HTMLElement>, draft: Draft, at: n
     if (event.key === "Escape" && !event.defaultPrevented) frame.focus();
     return;
   }
-  const step = (by: number) => () => focusCell(cells[at + by]?.key);
+  const step = (by: number) => (): void => focusCell(cells[at + by]?.key);
   const run = (): void => frame.querySelector<HTMLElement>("[data-run]")?.click();
   const travel = (act: () => void) => (): void => {
     act();

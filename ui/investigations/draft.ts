@@ -14,7 +14,7 @@ export type Content = { title: string; parameters: Parameter[]; cells: KeyedCell
 /** The cells as they were before something was added, moved or deleted. */
 type Step = { verb: string; cells: KeyedCell[] };
 
-export type DraftState = Content & {
+type DraftState = Content & {
   isDirty: boolean;
   failure: Failure | null;
   undoable: Step[];
@@ -23,7 +23,7 @@ export type DraftState = Content & {
   recovered: Investigation | null;
 };
 
-export type Disk = {
+type Disk = {
   read: () => Promise<OpenInvestigation>;
   /** Gives the new revision. With no expected one, it overwrites. */
   write: (investigation: Investigation, expected: string | null) => Promise<string>;

@@ -1,12 +1,13 @@
 import { type ReactElement, useState } from "react";
 import type { FunctionRow } from "../api/types";
 
-const ORDERS = {
-  name: (one: FunctionRow, other: FunctionRow) => one.name.localeCompare(other.name),
-  after: (one: FunctionRow, other: FunctionRow) => other.after - one.after,
-  delta: (one: FunctionRow, other: FunctionRow) => other.delta - one.delta,
+type Order = "name" | "after" | "delta";
+
+const ORDERS: Record<Order, (one: FunctionRow, other: FunctionRow) => number> = {
+  name: (one, other) => one.name.localeCompare(other.name),
+  after: (one, other) => other.after - one.after,
+  delta: (one, other) => other.delta - one.delta,
 };
-type Order = keyof typeof ORDERS;
 
 type Props = { label: string; rows: FunctionRow[]; onSelect: (name: string) => void };
 

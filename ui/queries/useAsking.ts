@@ -4,7 +4,7 @@ import type { Answer, Ask, Failure, Preview, SavedQuery } from "../api/types";
 import { useSettled } from "../controls/settled";
 import { type Form, form } from "./opening";
 
-export type Asking = {
+type Asking = {
   ask: Ask;
   query: SavedQuery | undefined;
   /** The required parameters that have no value yet. */

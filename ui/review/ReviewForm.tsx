@@ -8,11 +8,6 @@ import { Field } from "../controls/Field";
 import { useFields } from "../controls/useFields";
 import { go, isAskingForReview } from "../shell/route";
 
-export function askForReview(): void {
-  isAskingForReview.set(true);
-  go({ place: "investigations" });
-}
-
 const METRICS = ["client_time", "real_time", "cpu_time", "memory"];
 
 export function ReviewForm(): ReactElement {

@@ -7,7 +7,7 @@ import { FailureNote } from "../controls/FailureNote";
 import { useKeys } from "../controls/keys";
 import { DataPlace } from "../data/DataPlace";
 import { useDroppedFiles } from "../data/importing";
-import { StoreTrouble } from "../data/UpkeepCard";
+import { StoreTrouble } from "../data/StoreTrouble";
 import { FindingsPlace } from "../findings/FindingsPlace";
 import { keepAllDrafts } from "../investigations/drafts";
 import { InvestigationsPlace } from "../investigations/InvestigationsPlace";

@@ -5,8 +5,7 @@ import { FailureNote } from "../controls/FailureNote";
 import { capitalised, hasWords } from "../controls/words";
 import { pickAndImport } from "../data/importing";
 import { openQuery } from "../queries/opening";
-import { askForReview } from "../review/ReviewForm";
-import { go, PLACES, type Route } from "./route";
+import { askForReview, go, PLACES, type Route } from "./route";
 
 type Entry = { key: string; words: string; detail?: string; act: () => void };
 

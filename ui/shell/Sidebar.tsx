@@ -2,8 +2,7 @@ import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
 import { useShared } from "../api/shared";
 import { capitalised } from "../controls/words";
-import { askForReview } from "../review/ReviewForm";
-import { go, PLACES, type Route, route } from "./route";
+import { askForReview, go, PLACES, type Route, route } from "./route";
 
 const MOST_RECENT = 5;
 

@@ -28,3 +28,8 @@ export function forgetItem(place: Route["place"]): void {
   lastItems.delete(place);
   go({ place });
 }
+
+export function askForReview(): void {
+  isAskingForReview.set(true);
+  go({ place: "investigations" });
+}

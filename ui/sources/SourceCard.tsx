@@ -1,4 +1,4 @@
-import { type ReactElement, useState } from "react";
+import { type ComponentProps, type ReactElement, useState } from "react";
 import { useAction } from "../api/hooks";
 import type { SourceEntry } from "../api/types";
 import { Button } from "../controls/Button";
@@ -8,8 +8,9 @@ import { Field } from "../controls/Field";
 import { age } from "../controls/words";
 import { FetchForm } from "./FetchForm";
 import { SOURCE_KINDS } from "./kinds";
-import { PyroscopeForm, ZStackForm } from "./ProfileForms";
+import { PyroscopeForm } from "./PyroscopeForm";
 import { RunsForm } from "./RunsForm";
+import { ZStackForm } from "./ZStackForm";
 
 type Panel = "sign in" | "fetch" | "remove" | null;
 
@@ -24,7 +25,7 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
     setPanel(null);
     testing.mutate({ name });
   });
-  const toggle = (own: Panel) => ({
+  const toggle = (own: Panel): ComponentProps<typeof Button> => ({
     "aria-pressed": panel === own,
     onClick: () => setPanel(panel === own ? null : own),
   });

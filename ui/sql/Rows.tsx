@@ -1,5 +1,6 @@
 import { X } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
+import type { Takes } from "../api/client";
 import { useRead } from "../api/hooks";
 import type { Answer, Arrangement } from "../api/types";
 import { IconButton } from "../controls/Button";
@@ -31,7 +32,10 @@ export function Rows({
   const window = useRowWindow(total, visibleRows);
   // Pages overlap, so that one always covers the window.
   const start = Math.floor(window.first / PAGE) * PAGE;
-  const pageAt = (from: number) => ({ result, rows: { start: from, end: from + PAGE + visibleRows } });
+  const pageAt = (from: number): Takes<"page"> => ({
+    result,
+    rows: { start: from, end: from + PAGE + visibleRows },
+  });
   const top = useRead("page", pageAt(0));
   const page = useRead("page", pageAt(start));
   const loaded = page.isPlaceholderData ? undefined : page.data;

@@ -2,10 +2,10 @@ import type { CompletionContext, CompletionResult } from "@codemirror/autocomple
 import { PostgreSQL, sql } from "@codemirror/lang-sql";
 import type { Extension } from "@codemirror/state";
 
-export type Schema = Record<string, string[]>;
+type Schema = Record<string, string[]>;
 
 /** The columns of every table that the text names. */
-export function columnsInReach(text: string, schema: Schema): string[] {
+function columnsInReach(text: string, schema: Schema): string[] {
   const words = new Set(text.toLowerCase().split(/\W+/));
   const named = Object.entries(schema).filter(([table]) => words.has(table.toLowerCase()));
   return [...new Set(named.flatMap(([, columns]) => columns))];

@@ -3,7 +3,7 @@ import type { Trend } from "../api/types";
 import { Button } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
 import { capitalised, quantity } from "../controls/words";
-import { tone } from "../findings/grouping";
+import { tone } from "../findings/tone";
 import { go } from "../shell/route";
 import { RunLinks } from "./RunLinks";
 import { TrendChart } from "./TrendChart";

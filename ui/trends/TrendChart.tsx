@@ -3,7 +3,7 @@ import { type ReactElement, useEffect, useRef } from "react";
 import uPlot from "uplot";
 import type { Trend } from "../api/types";
 import { day, quantity } from "../controls/words";
-import { tone } from "../findings/grouping";
+import { tone } from "../findings/tone";
 
 const HEIGHT = 250;
 const FONT = '11px "Inter Variable", sans-serif';
