@@ -42,7 +42,7 @@ export function ComparisonView({ comparison: { report, charts }, request }: Comp
       <Listing title="Removed" lines={report.removed.map(({ subject }) => subject)} />
       {selected && (
         <>
-          <div className="card compared-findings">
+          <div className="card short-list">
             {report.findings.slice(0, MOST_LISTED).map((finding, index) => (
               <FindingRow
                 key={finding.id}

@@ -52,7 +52,7 @@ export function FindingDetail({ finding, others, onSelect }: Props): ReactElemen
       <div className="scroll">
         <div className="page">
           <FailureNote failure={investigate.error ?? annotate.error ?? charted.error} />
-          <h1 className="finding-summary">{finding.summary}</h1>
+          <h1 className="page-title">{finding.summary}</h1>
           <FindingCard finding={finding} chart={charted.data?.chart} canTriage />
           <dl className="facts">
             {Object.entries(facts).map(

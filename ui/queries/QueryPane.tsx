@@ -73,7 +73,7 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
           {isSaving && <SaveAs ask={ask} onClose={() => setSaving(false)} />}
           {question.kind === "saved" && query && (
             <header>
-              <h1 className="finding-summary">{query.title}</h1>
+              <h1 className="page-title">{query.title}</h1>
               <p className="muted">{query.description}</p>
             </header>
           )}

@@ -30,7 +30,7 @@ export function TrendCell({ cell, resolved, onChange }: CellProps<"trend">): Rea
         )}
       </div>
       {isPicking ? (
-        <div className="compared-findings">
+        <div className="short-list">
           {entries?.length === 0 && <p className="card-body muted">No stored benchmark or test fits.</p>}
           <SeriesList
             entries={entries ?? []}
