@@ -3,7 +3,8 @@ import { Input, type InputProps } from "./Input";
 
 export function Field(props: InputProps): ReactElement {
   return (
-    <label className="field">
+    // biome-ignore lint/a11y/noLabelWithoutControl: Input is the control
+<label className="field">
       <span className="muted">{props.label}</span>
       <Input {...props} />
     </label>
