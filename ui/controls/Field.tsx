@@ -4,7 +4,7 @@ import { Input, type InputProps } from "./Input";
 export function Field(props: InputProps): ReactElement {
   return (
     // biome-ignore lint/a11y/noLabelWithoutControl: Input is the control
-<label className="field">
+    <label className="field">
       <span className="muted">{props.label}</span>
       <Input {...props} />
     </label>

@@ -55,6 +55,14 @@ export function rerunCells(): Promise<void> {
   return cache.invalidateQueries({ queryKey: ["run_cell"] });
 }
 
+/** A run changes no plan's key, so the cells that may read its result are asked again. */
+function rerunReaders(ownKey: string | undefined): Promise<void> {
+  return cache.invalidateQueries({
+    queryKey: ["run_cell"],
+    predicate: ({ queryKey, meta }) => meta?.readsCells === true && queryKey[1] !== ownKey,
+  });
+}
+
 /** It runs when the cell, what it reads or the store changes. That is free: a remote cell only shows its cache. */
 export function useRunning(planned: Planned | undefined, isWanted: boolean): Running {
   const status = useStatus().data;
@@ -75,13 +83,14 @@ export function useRunning(planned: Planned | undefined, isWanted: boolean): Run
       }
       return result;
     },
+    meta: { readsCells: planned !== undefined && planned.plan.reads.length > 0 },
     placeholderData: keepPreviousData,
     enabled,
   });
   const rerun = async (): Promise<void> => {
     isFresh.current = true;
     const { data, isPlaceholderData, error } = await query.refetch();
-    if (data && !isPlaceholderData && !error) await rerunCells();
+    if (data && !isPlaceholderData && !error) await rerunReaders(planned?.plan.key);
   };
   return {
     result: (enabled && !query.error && query.data) || undefined,
