@@ -1,5 +1,6 @@
 import { type MouseEvent, type ReactElement, useEffect, useRef, useState } from "react";
 import type { FlameFrame } from "../api/types";
+import { onThemeChange } from "../controls/theme";
 import { draw, frameAt, ROW } from "./drawing";
 
 /** A canvas has a greatest height. What lies deeper is in the inverted graph. */
@@ -14,12 +15,12 @@ export function FlameGraph({ frames, search, onZoom }: Props): ReactElement {
     const element = canvas.current;
     if (!element) return;
     const redraw = (): void => draw(element, frames, search);
-    const [size, theme] = [new ResizeObserver(redraw), new MutationObserver(redraw)];
+    const size = new ResizeObserver(redraw);
     size.observe(element);
-    theme.observe(document.documentElement, { attributes: true });
+    const stopListening = onThemeChange(redraw);
     return () => {
       size.disconnect();
-      theme.disconnect();
+      stopListening();
     };
   }, [frames, search]);
 

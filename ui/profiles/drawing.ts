@@ -1,4 +1,5 @@
 import type { FlameFrame } from "../api/types";
+import { colour } from "../controls/theme";
 
 export const ROW = 18;
 /** A change of this many points has the full colour. */
@@ -16,7 +17,6 @@ export function frameAt(frames: FlameFrame[], fraction: number, y: number): Flam
 export function draw(canvas: HTMLCanvasElement, frames: FlameFrame[], search: string): void {
   const [pen, whole, style] = [canvas.getContext("2d"), canvas.clientWidth, getComputedStyle(canvas)];
   if (!pen) return;
-  const colour = (name: string): string => style.getPropertyValue(`--${name}`);
   const [worse, better, grey, text] = [colour("worse"), colour("better"), colour("neutral"), colour("text")];
   [canvas.width, canvas.height] = [whole * devicePixelRatio, canvas.clientHeight * devicePixelRatio];
   pen.scale(devicePixelRatio, devicePixelRatio);

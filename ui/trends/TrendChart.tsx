@@ -2,6 +2,7 @@ import "uplot/dist/uPlot.min.css";
 import { type ReactElement, useEffect, useRef } from "react";
 import uPlot from "uplot";
 import type { Trend } from "../api/types";
+import { colour, onThemeChange } from "../controls/theme";
 import { day, quantity } from "../controls/words";
 import { tone } from "../findings/tone";
 
@@ -16,9 +17,6 @@ type Props = {
   onZoom: (range: [number, number]) => void;
   onSelect: (point: number) => void;
 };
-
-const colour = (name: string): string =>
-  getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
 function drawMarks(plot: uPlot, { trend, selected }: Props): void {
   const { ctx, bbox } = plot;
@@ -124,13 +122,11 @@ export function TrendChart(props: Props): ReactElement {
     plot.over.addEventListener("click", ({ offsetX }) => latest.current.onSelect(plot.posToIdx(offsetX)));
     const resizing = new ResizeObserver(() => plot.setSize({ width: parent.clientWidth, height: HEIGHT }));
     resizing.observe(parent);
-    const theme = matchMedia("(prefers-color-scheme: dark)");
-    const redraw = (): void => plot.redraw();
-    theme.addEventListener("change", redraw);
+    const stopListening = onThemeChange(() => plot.redraw());
     drawn.current = plot;
     return () => {
       resizing.disconnect();
-      theme.removeEventListener("change", redraw);
+      stopListening();
       plot.destroy();
     };
   }, [trend]);
