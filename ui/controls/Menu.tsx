@@ -10,8 +10,12 @@ export function Menu({ label, opens = "down", children }: Props): ReactElement {
   useEffect(() => {
     if (!isOpen) return;
     const close = (event: Event): void => {
-      const isOutside = event.target instanceof Node && !frame.current?.contains(event.target);
-      if (event instanceof KeyboardEvent ? event.key === "Escape" : isOutside) setOpen(false);
+      const isInside = event.target instanceof Node && frame.current?.contains(event.target);
+      const isEscape = event instanceof KeyboardEvent && event.key === "Escape";
+      // The focus would go with the item that has it. A cell around the menu has taken it by now.
+      if (isEscape && frame.current?.contains(document.activeElement))
+        frame.current.querySelector("button")?.focus();
+      if (event instanceof KeyboardEvent ? isEscape : !isInside) setOpen(false);
     };
     const kinds = ["pointerdown", "keydown", "focusin"];
     for (const kind of kinds) window.addEventListener(kind, close);

@@ -17,13 +17,8 @@ const COLUMNS = [
 
 export function SpendingCard(): ReactElement {
   const { data, error } = useRead("spending", {});
-  const setting = useAction("set_budget");
   if (!data) return <FailureNote failure={error} />;
   const { spent, policy, charges, saved_bytes, saved_usd } = data;
-  const periods: [Period, string, number, number | null][] = [
-    ["daily", "Today", spent.today, policy.daily_budget],
-    ["monthly", "This month", spent.month, policy.monthly_budget],
-  ];
   return (
     <section className="card" aria-label="Spending">
       <div className="card-head">
@@ -34,36 +29,13 @@ export function SpendingCard(): ReactElement {
         {charges.length > 0 && <ExportButton what={{ kind: "charges" }}>Export CSV</ExportButton>}
       </div>
       <div className="card-body">
-        {periods.map(([period, words, usd, budget]) => (
-          <label key={period} className="row budget">
-            <span className="muted">{words}</span>
-            <strong>{dollars(usd)}</strong>
-            <span className="muted">of $</span>
-            <input
-              key={`${budget} ${setting.submittedAt}`}
-              className="input"
-              aria-label={`${period} budget`}
-              type="number"
-              min={0}
-              step="any"
-              placeholder="no budget"
-              defaultValue={budget ?? ""}
-              onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
-              onBlur={({ target }) =>
-                target.validity.valid &&
-                target.value !== String(budget ?? "") &&
-                setting.mutate({ period, usd: target.value === "" ? null : Number(target.value) })
-              }
-            />
-            {budget !== null && <progress value={usd} max={budget} />}
-          </label>
-        ))}
+        <Budget period="daily" words="Today" usd={spent.today} budget={policy.daily_budget} />
+        <Budget period="monthly" words="This month" usd={spent.month} budget={policy.monthly_budget} />
         <p className="muted">
           The cache saved {dollars(saved_usd)} ({size(saved_bytes)}) this month. Budgets are your own; a
           workspace can only lower them.
         </p>
       </div>
-      <FailureNote failure={setting.error} />
       {charges.length > 0 && (
         <Table
           label="Ledger"
@@ -80,5 +52,40 @@ export function SpendingCard(): ReactElement {
         />
       )}
     </section>
+  );
+}
+
+type BudgetProps = { period: Period; words: string; usd: number; budget: number | null };
+
+/** Its input starts afresh with each change, since the budget in force may be lower than what was typed. */
+function Budget({ period, words, usd, budget }: BudgetProps): ReactElement {
+  const setting = useAction("set_budget");
+  return (
+    <>
+      <label className="row budget">
+        <span className="muted">{words}</span>
+        <strong>{dollars(usd)}</strong>
+        <span className="muted">of $</span>
+        <input
+          key={`${budget} ${setting.submittedAt}`}
+          className="input"
+          aria-label={`${period} budget`}
+          type="number"
+          min={0}
+          step="any"
+          placeholder="no budget"
+          defaultValue={budget ?? ""}
+          onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
+          onBlur={({ target }) =>
+            target.validity.valid &&
+            target.value !== String(budget ?? "") &&
+            setting.mutate({ period, usd: target.value === "" ? null : Number(target.value) })
+          }
+        />
+        {budget !== null && <progress value={usd} max={budget} />}
+      </label>
+
+      <FailureNote failure={setting.error} />
+    </>
   );
 }
