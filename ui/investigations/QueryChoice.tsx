@@ -2,13 +2,14 @@ import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
 import type { Cell, Parameter } from "../api/types";
 import { Choice } from "../controls/Choice";
+import { FailureNote } from "../controls/FailureNote";
 import { ParameterForm } from "../queries/ParameterForm";
 
 type Props = { cell: Extract<Cell, { kind: "query" }>; shared: Parameter[]; onChange: (cell: Cell) => void };
 
 /** A parameter that the cell does not set has the investigation's value, and else the query's own. */
 export function QueryChoice({ cell, shared, onChange }: Props): ReactElement {
-  const library = useRead("queries", {}).data ?? [];
+  const { data: library = [], error } = useRead("queries", {});
   const query = library.find(({ name }) => name === cell.query);
   const options = library.map(({ name, title }): [string, string] => [name, `${name} · ${title}`]);
   const parameters = (query?.parameters ?? []).map((own) => ({
@@ -28,6 +29,7 @@ export function QueryChoice({ cell, shared, onChange }: Props): ReactElement {
         options={query ? options : [[cell.query, cell.query || "Pick a saved query"], ...options]}
         onChange={(name) => onChange({ ...cell, query: name, parameters: [] })}
       />
+      <FailureNote failure={error} />
       <ParameterForm parameters={parameters} given={cell.parameters} onChange={set} />
     </div>
   );

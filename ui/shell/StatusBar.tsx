@@ -24,6 +24,11 @@ export function StatusBar({ onSearch }: { onSearch: () => void }): ReactElement 
       >
         {status?.offline ? "○ Offline" : "● Online"}
       </button>
+      {switching.error && (
+        <span className="clip worse" role="alert" title={switching.error.message}>
+          {switching.error.message}
+        </span>
+      )}
       {running.slice(0, MOST_JOBS).map(({ id, progress: { activity, steps } }) => (
         <span key={id} className="job clip" role="status">
           {activity}

@@ -22,7 +22,7 @@ function inWords({ metric, min_effect, critical_effect, better, mute }: Rule): s
 }
 
 export function RulesCard({ subject }: { subject: string }): ReactElement {
-  const rules = useRead("rules", {}).data ?? [];
+  const { data: rules = [], error } = useRead("rules", {});
   const saving = useAction("set_rule");
   const [typed, field] = useFields({ pattern: subject, metric: "", least: "", critical: "" });
   const [better, setBetter] = useState<Better | "">("");
@@ -73,7 +73,7 @@ export function RulesCard({ subject }: { subject: string }): ReactElement {
           </Button>
         </div>
       </div>
-      <FailureNote failure={saving.error} />
+      <FailureNote failure={saving.error ?? error} />
       {rules.map(([pattern, own]) => (
         <div key={pattern} className="card-foot">
           <code>{pattern}</code>

@@ -1,6 +1,7 @@
 import { type ReactElement, useState } from "react";
 import { useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
+import { FailureNote } from "../controls/FailureNote";
 import { Input } from "../controls/Input";
 import { useSettled } from "../controls/settled";
 import { tagged } from "../controls/words";
@@ -14,7 +15,7 @@ export function TrendCell({ cell, resolved, onChange }: CellProps<"trend">): Rea
   const [typed, setTyped] = useState("");
   const [search] = useSettled(typed);
   const isPicking = isChanging || cell.of.subject === "";
-  const entries = useRead("series", { search }, { enabled: isPicking }).data;
+  const { data: entries, error } = useRead("series", { search }, { enabled: isPicking });
   return (
     <section className="card" aria-label="Trend">
       <div className="card-head">
@@ -31,6 +32,7 @@ export function TrendCell({ cell, resolved, onChange }: CellProps<"trend">): Rea
       </div>
       {isPicking ? (
         <div className="short-list">
+          <FailureNote failure={error} />
           {entries?.length === 0 && <p className="card-body muted">No stored benchmark or test fits.</p>}
           <SeriesList
             entries={entries ?? []}

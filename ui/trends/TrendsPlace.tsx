@@ -56,6 +56,7 @@ export function TrendsPlace({ item }: { item?: string }): ReactElement {
           <div className="toolbar">
             <span className="muted clip grow">trends / {of.subject}</span>
             <Button
+              disabled={create.isPending}
               onClick={() =>
                 create.mutate({
                   investigation: {
