@@ -2,7 +2,7 @@ import { Trash2 } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
 import { useAction } from "../api/hooks";
 import { useShared } from "../api/shared";
-import type { RunInfo } from "../api/types";
+import type { RunId, RunInfo } from "../api/types";
 import { Button, IconButton } from "../controls/Button";
 import { ConfirmRemoval } from "../controls/ConfirmRemoval";
 import { ExportButton } from "../controls/ExportButton";
@@ -28,7 +28,8 @@ const COLUMNS = [
 export function RunsCard({ runs, sought = "" }: { runs: RunInfo[]; sought?: string }): ReactElement {
   const picked = useShared(sides);
   const [search, setSearch] = useState(sought);
-  const [viewed, setViewed] = useState<RunInfo | null>(null);
+  const [viewedId, setViewedId] = useState<RunId | null>(null);
+  const viewed = runs.find((run) => run.run_id === viewedId);
   const [doomed, setDoomed] = useState<RunInfo | null>(null);
   const remove = useAction("remove_runs", () => setDoomed(null));
   const words = (run: RunInfo): string =>
@@ -37,7 +38,7 @@ export function RunsCard({ runs, sought = "" }: { runs: RunInfo[]; sought?: stri
 
   const cells = (run: RunInfo): ReactNode[] => [
     run.format === "svg" ? (
-      <Button key="view" onClick={() => setViewed(viewed === run ? null : run)}>
+      <Button key="view" onClick={() => setViewedId(viewed === run ? null : run.run_id)}>
         View
       </Button>
     ) : (
@@ -85,7 +86,7 @@ export function RunsCard({ runs, sought = "" }: { runs: RunInfo[]; sought?: stri
       )}
       <FailureNote failure={remove.error} />
       <Table label="Stored runs" columns={COLUMNS} records={shown} cells={cells} />
-      {viewed && <Picture run={viewed.run_id} name={viewed.source} />}
+      {viewed && <Picture key={viewed.run_id} run={viewed.run_id} name={viewed.source} />}
     </section>
   );
 }

@@ -7,9 +7,10 @@ import type { Draft } from "./draft";
 /** The headings in the prose, and every other cell. */
 export function Outline({ draft }: { draft: Draft }): ReactElement {
   const entries = useShared(draft.state).cells.flatMap(({ key, cell }) => {
-    if (cell.kind !== "prose") return [{ key, words: headline(cell), isHeading: false }];
-    return [...cell.text.matchAll(/^#{1,6} +(.+)$/gm)].map(([, words = ""]) => ({
+    if (cell.kind !== "prose") return [{ key, place: 0, words: headline(cell), isHeading: false }];
+    return [...cell.text.matchAll(/^#{1,6} +(.+)$/gm)].map(([, words = ""], place) => ({
       key,
+      place,
       words,
       isHeading: true,
     }));
@@ -17,9 +18,9 @@ export function Outline({ draft }: { draft: Draft }): ReactElement {
   return (
     <nav className="outline" aria-label="Outline">
       {entries.length > 0 && <h2 className="list-heading">Outline</h2>}
-      {entries.map(({ key, words, isHeading }) => (
+      {entries.map(({ key, place, words, isHeading }) => (
         <button
-          key={`${key} ${words}`}
+          key={`${key} ${place}`}
           type="button"
           className={isHeading ? "clip" : "clip muted"}
           title={words}

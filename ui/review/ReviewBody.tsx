@@ -84,7 +84,7 @@ export function ReviewBody({ review, findings }: Reviewed): ReactElement {
         <span className="grow" />
         {findings.length > 0 && <ExportButton what={{ kind: "findings", findings }}>Export CSV</ExportButton>}
       </div>
-      {picture && <Picture run={picture} name="Prebuilt flame graph" />}
+      {picture && <Picture key={picture} run={picture} name="Prebuilt flame graph" />}
     </div>
   );
 }
