@@ -12,7 +12,7 @@ export function Menu({ label, opens = "down", children }: Props): ReactElement {
     const close = (event: Event): void => {
       const isInside = event.target instanceof Node && frame.current?.contains(event.target);
       const isEscape = event instanceof KeyboardEvent && event.key === "Escape";
-      // The focus would go with the item that has it. A cell around the menu has taken it by now.
+      // Closing removes the item that has the focus. Inside a cell, the cell has already taken it.
       if (isEscape && frame.current?.contains(document.activeElement))
         frame.current.querySelector("button")?.focus();
       if (event instanceof KeyboardEvent ? isEscape : !isInside) setOpen(false);
