@@ -2,11 +2,12 @@ import { Trash2 } from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
 import type { Cached } from "../api/types";
-import { Button, IconButton } from "../controls/Button";
+import { IconButton } from "../controls/Button";
+import { ConfirmRemoval } from "../controls/ConfirmRemoval";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { age, count, dollars, size } from "../controls/words";
-import { openQuery } from "../queries/opening";
+import { openTable } from "../queries/opening";
 import { Table } from "../sql/Table";
 import { FreeSpace } from "./FreeSpace";
 
@@ -21,11 +22,7 @@ const COLUMNS = [
 ];
 
 export function CacheCard(): ReactElement {
-  const { data: entries = [], error } = useRead(
-    "cached_results",
-    {},
-    { follows: ["data_stamp", "ledger_stamp"] },
-  );
+  const { data: entries = [], error } = useRead("cached_results", {});
   const [doomed, setDoomed] = useState<Cached[] | null>(null);
   const picking = useAction("pick_cached", setDoomed);
   const remove = useAction("remove_cached", () => setDoomed(null));
@@ -44,21 +41,15 @@ export function CacheCard(): ReactElement {
         <ExportButton what={{ kind: "cache" }}>Export CSV</ExportButton>
       </div>
       {doomed && (
-        <div className="caution row" role="alert">
-          <span className="grow">
-            Remove {doomed.length === 1 ? doomed[0]?.name : count(doomed.length, "answer")}? That cost{" "}
-            {dollars(doomed.reduce((sum, { usd }) => sum + usd, 0))}, and asking again is billed again. Pinned
-            results stay.
-          </span>
-          <Button onClick={() => setDoomed(null)}>Keep</Button>
-          <Button
-            primary
-            disabled={doomed.length === 0}
-            onClick={() => remove.mutate({ names: doomed.map(({ name }) => name) })}
-          >
-            Remove
-          </Button>
-        </div>
+        <ConfirmRemoval
+          disabled={doomed.length === 0 || remove.isPending}
+          onKeep={() => setDoomed(null)}
+          onRemove={() => remove.mutate({ names: doomed.map(({ name }) => name) })}
+        >
+          Remove {doomed.length === 1 ? doomed[0]?.name : count(doomed.length, "answer")}? That cost{" "}
+          {dollars(doomed.reduce((sum, { usd }) => sum + usd, 0))}, and asking again is billed again. Pinned
+          results stay.
+        </ConfirmRemoval>
       )}
       <FailureNote failure={remove.error ?? picking.error} />
       <Table
@@ -71,7 +62,7 @@ export function CacheCard(): ReactElement {
             type="button"
             className="link"
             title={entry.name}
-            onClick={() => openQuery({ kind: "text", sql: `SELECT * FROM ${entry.name}` })}
+            onClick={() => openTable(entry.name)}
           >
             {entry.name}
           </button>,

@@ -1,22 +1,19 @@
 import { type ReactElement, useId, useState } from "react";
 import { useAction } from "../api/hooks";
 import { Shared, useShared } from "../api/shared";
-import type { CompareRequest, Comparison, RunInfo } from "../api/types";
+import type { Comparison, RunInfo } from "../api/types";
 import { Button } from "../controls/Button";
-import { ExportButton } from "../controls/ExportButton";
+import { Checkbox } from "../controls/Checkbox";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { capitalised, count, shortCommit, tagsOf } from "../controls/words";
-import { FindingCard } from "../findings/FindingCard";
-import { FindingRow } from "../findings/FindingRow";
-import { go } from "../shell/route";
-import { Listing } from "./Listing";
+import { type Compared, ComparisonView } from "./ComparisonView";
 import { pickedRuns, SIDES, sides } from "./sides";
 
-const MOST_LISTED = 200;
+const MOST_SUGGESTED = 200;
 
 /** It outlives the place, so a look at the inbox does not lose it. */
-const latest = new Shared<{ comparison: Comparison; request: CompareRequest } | null>(null);
+const latest = new Shared<Compared | null>(null);
 
 export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
   const picked = useShared(sides);
@@ -35,17 +32,15 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
         className="card-head wrapping"
         onSubmit={(event) => {
           event.preventDefault();
-          const [request, card] = [
-            {
-              ...picked,
-              save: false,
-              with_noise: false,
-              by_share,
-              is_history,
-              tags: is_history ? tagsOf(tags) : {},
-            },
-            event.currentTarget,
-          ];
+          const card = event.currentTarget;
+          const request = {
+            ...picked,
+            save: false,
+            with_noise: false,
+            by_share,
+            is_history,
+            tags: is_history ? tagsOf(tags) : {},
+          };
           const show = (comparison: Comparison): void => {
             latest.set({ comparison, request });
             setTimeout(() => card.scrollIntoView({ block: "start" }));
@@ -56,19 +51,19 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
       >
         <h2 className="grow">Compare</h2>
         {runs.some(({ signal }) => signal === "profile") && (
-          <label className="field muted" title="For profiles of runs that did different amounts of work">
-            <input type="checkbox" checked={by_share} onChange={({ target }) => setByShare(target.checked)} />
-            Shares alone
-          </label>
-        )}
-        <label className="field muted" title="Judge the new side against a branch's runs">
-          <input
-            type="checkbox"
-            checked={is_history}
-            onChange={({ target }) => setIsHistory(target.checked)}
+          <Checkbox
+            label="Shares alone"
+            title="For profiles of runs that did different amounts of work"
+            checked={by_share}
+            onChange={setByShare}
           />
-          Against history
-        </label>
+        )}
+        <Checkbox
+          label="Against history"
+          title="Judge the new side against a branch's runs"
+          checked={is_history}
+          onChange={setIsHistory}
+        />
         {is_history && (
           <Field label="Tags" size={10} placeholder="optional" value={tags} onChange={setTags} />
         )}
@@ -88,7 +83,7 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
           );
         })}
         <datalist id={names}>
-          {[...new Set([...labels, ...commits])].slice(0, MOST_LISTED).map((name) => (
+          {[...new Set([...labels, ...commits])].slice(0, MOST_SUGGESTED).map((name) => (
             <option key={name} value={name} />
           ))}
         </datalist>
@@ -98,7 +93,7 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
       </form>
       <FailureNote failure={comparing.error} />
       {outcome ? (
-        <Outcome {...outcome} />
+        <ComparisonView {...outcome} />
       ) : (
         !comparing.error && (
           <p className="card-body muted">
@@ -107,62 +102,5 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
         )
       )}
     </section>
-  );
-}
-
-function Outcome({
-  comparison: { report, charts },
-  request,
-}: {
-  comparison: Comparison;
-  request: CompareRequest;
-}): ReactElement {
-  const [position, setPosition] = useState(0);
-  const selected = report.findings[position];
-  const save = useAction("compare", () => go({ place: "findings", item: selected?.id }));
-  return (
-    <div className="card-body">
-      <div className="row">
-        <p className="grow" role="status">
-          {report.summary}
-        </p>
-        {selected && (
-          <>
-            <ExportButton what={{ kind: "findings", findings: report.findings }}>Export CSV</ExportButton>
-            <Button
-              primary
-              disabled={save.isPending}
-              onClick={() => save.mutate({ request: { ...request, save: true } })}
-            >
-              Save to the inbox
-            </Button>
-          </>
-        )}
-      </div>
-      <FailureNote failure={save.error} />
-      <Listing title="Notes" lines={report.notes} open />
-      <Listing title="Added" lines={report.added.map(({ subject }) => subject)} />
-      <Listing title="Removed" lines={report.removed.map(({ subject }) => subject)} />
-      {selected && (
-        <>
-          <div className="card compared-findings">
-            {report.findings.slice(0, MOST_LISTED).map((finding, index) => (
-              <FindingRow
-                key={finding.id}
-                finding={finding}
-                isSelected={index === position}
-                onSelect={() => setPosition(index)}
-              />
-            ))}
-            {report.findings.length > MOST_LISTED && (
-              <p className="card-body muted">
-                These are the worst {MOST_LISTED}. The inbox and the CSV have all.
-              </p>
-            )}
-          </div>
-          <FindingCard finding={selected} chart={charts[position]} />
-        </>
-      )}
-    </div>
   );
 }

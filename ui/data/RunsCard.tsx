@@ -2,10 +2,12 @@ import { Trash2 } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
 import { useAction } from "../api/hooks";
 import { useShared } from "../api/shared";
-import type { RunInfo } from "../api/types";
+import type { RunId, RunInfo } from "../api/types";
 import { Button, IconButton } from "../controls/Button";
+import { ConfirmRemoval } from "../controls/ConfirmRemoval";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
+import { Input } from "../controls/Input";
 import { capitalised, count, minute, shortCommit } from "../controls/words";
 import { Picture } from "../review/Picture";
 import { Table } from "../sql/Table";
@@ -26,7 +28,8 @@ const COLUMNS = [
 export function RunsCard({ runs, sought = "" }: { runs: RunInfo[]; sought?: string }): ReactElement {
   const picked = useShared(sides);
   const [search, setSearch] = useState(sought);
-  const [viewed, setViewed] = useState<RunInfo | null>(null);
+  const [viewedId, setViewedId] = useState<RunId | null>(null);
+  const viewed = runs.find((run) => run.run_id === viewedId);
   const [doomed, setDoomed] = useState<RunInfo | null>(null);
   const remove = useAction("remove_runs", () => setDoomed(null));
   const words = (run: RunInfo): string =>
@@ -35,7 +38,7 @@ export function RunsCard({ runs, sought = "" }: { runs: RunInfo[]; sought?: stri
 
   const cells = (run: RunInfo): ReactNode[] => [
     run.format === "svg" ? (
-      <Button key="view" onClick={() => setViewed(viewed === run ? null : run)}>
+      <Button key="view" onClick={() => setViewedId(viewed === run ? null : run.run_id)}>
         View
       </Button>
     ) : (
@@ -69,29 +72,21 @@ export function RunsCard({ runs, sought = "" }: { runs: RunInfo[]; sought?: stri
           {shown.length < runs.length && `${shown.length} of `}
           {runs.length.toLocaleString("en")}
         </span>
-        <input
-          className="input"
-          aria-label="Filter runs"
-          placeholder="Filter"
-          value={search}
-          onChange={(event) => setSearch(event.target.value)}
-        />
+        <Input label="Filter runs" placeholder="Filter" value={search} onChange={setSearch} />
         <ExportButton what={{ kind: "runs" }}>Export CSV</ExportButton>
       </div>
       {doomed && (
-        <div className="caution row" role="alert">
-          <span className="grow">
-            Remove {doomed.source} from the store, with the findings that rest on it?
-          </span>
-          <Button onClick={() => setDoomed(null)}>Keep</Button>
-          <Button primary onClick={() => remove.mutate({ selections: [[doomed.run_id]] })}>
-            Remove
-          </Button>
-        </div>
+        <ConfirmRemoval
+          disabled={remove.isPending}
+          onKeep={() => setDoomed(null)}
+          onRemove={() => remove.mutate({ selections: [[doomed.run_id]] })}
+        >
+          Remove {doomed.source} from the store, with the findings that rest on it?
+        </ConfirmRemoval>
       )}
       <FailureNote failure={remove.error} />
       <Table label="Stored runs" columns={COLUMNS} records={shown} cells={cells} />
-      {viewed && <Picture run={viewed.run_id} name={viewed.source} />}
+      {viewed && <Picture key={viewed.run_id} run={viewed.run_id} name={viewed.source} />}
     </section>
   );
 }

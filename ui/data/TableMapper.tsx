@@ -6,6 +6,7 @@ import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { useSettled } from "../controls/settled";
+import { fileName } from "../controls/words";
 import { importPaths, mappedTable } from "./importing";
 
 const ROLES: [ColumnRole, string][] = [
@@ -27,13 +28,13 @@ const ROLES: [ColumnRole, string][] = [
 export function TableMapper({ path }: { path: string }): ReactElement {
   const [given, setGiven] = useState<TableOptions>({ columns: {} });
   const [options, isSettled] = useSettled(given);
-  const { data, error, isPlaceholderData } = useRead("preview_table", { path, options }, { follows: [] });
+  const { data, error, isPlaceholderData } = useRead("preview_table", { path, options });
   const columns = (data?.head.columns ?? []).map(([name, role], place) => ({ name, role, place }));
   const rows = (data?.head.rows ?? []).map((cells, place) => ({ cells, place }));
   return (
     <section className="card" aria-label="Columns">
       <div className="card-head">
-        <h2 className="clip grow">{path.split(/[/\\]/).at(-1)}</h2>
+        <h2 className="clip grow">{fileName(path)}</h2>
         <Button onClick={() => mappedTable.set(null)}>Close</Button>
         <Button
           primary

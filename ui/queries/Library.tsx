@@ -3,30 +3,18 @@ import { useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
-import { age, count, dollars } from "../controls/words";
+import { Input } from "../controls/Input";
+import { ListItem } from "../controls/ListItem";
+import { age, count, dollars, hasWords } from "../controls/words";
+import { ENGINES } from "../sources/kinds";
 import { openQuery, openScratch } from "./opening";
-
-export const ENGINES = {
-  local: "local",
-  bigquery: "BigQuery",
-  clickhouse: "ClickHouse",
-  "perf-ci": "Performance dashboard",
-  github: "GitHub Actions",
-  prow: "Prow",
-  pyroscope: "Pyroscope",
-  zstack: "ZStack",
-};
 
 export function Library({ selected }: { selected: string | undefined }): ReactElement {
   const [list, setList] = useState<"library" | "history">("library");
   const [search, setSearch] = useState("");
-  const queries = useRead("queries", {}, { follows: ["files_stamp"] });
-  const history = useRead("history", {}, { follows: ["ledger_stamp"], enabled: list === "history" });
-  const fits = (words: string): boolean =>
-    search
-      .toLowerCase()
-      .split(/\s+/)
-      .every((term) => words.toLowerCase().includes(term));
+  const queries = useRead("queries", {});
+  const history = useRead("history", {}, { enabled: list === "history" });
+
   const items =
     list === "library"
       ? queries.data?.map(({ name, title, engine, problem }) => ({
@@ -41,7 +29,7 @@ export function Library({ selected }: { selected: string | undefined }): ReactEl
           detail: [count(rows, "row"), on, usd > 0 && dollars(usd), age(ran_at)].filter(Boolean).join(" · "),
           open: () => openQuery(name ? { kind: "saved", name } : { kind: "text", sql }, parameters, on),
         }));
-  const shown = items?.filter(({ words, detail }) => fits(`${words} ${detail}`));
+  const shown = items?.filter(({ words, detail }) => hasWords(`${words} ${detail}`, search));
   return (
     <section className="pane list" aria-label="Library">
       <div className="toolbar">
@@ -54,12 +42,12 @@ export function Library({ selected }: { selected: string | undefined }): ReactEl
             ["history", "History"],
           ]}
         />
-        <input
-          className="input grow clip"
-          aria-label="Search queries"
+        <Input
+          className="grow clip"
+          label="Search queries"
           placeholder="Search"
           value={search}
-          onChange={(event) => setSearch(event.target.value)}
+          onChange={setSearch}
         />
         <Button aria-pressed={selected === undefined} onClick={openScratch}>
           SQL
@@ -71,19 +59,14 @@ export function Library({ selected }: { selected: string | undefined }): ReactEl
           <p className="empty muted">{search ? "Nothing matches." : "Nothing has been asked yet."}</p>
         )}
         {shown?.map(({ key, words, detail, open }) => (
-          <button
+          <ListItem
             key={key}
-            type="button"
-            className="list-item"
+            name={words}
+            detail={detail}
             title={words}
-            aria-current={key === selected}
-            onClick={open}
-          >
-            <span className="two-lines">
-              <span className="clip">{words}</span>
-              <small className="clip">{detail}</small>
-            </span>
-          </button>
+            isSelected={key === selected}
+            onSelect={open}
+          />
         ))}
       </div>
     </section>

@@ -3,9 +3,9 @@ import { useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
+import { answersSql, ENGINES } from "../sources/kinds";
 import { Result } from "../sql/Result";
 import { type Mark, SqlEditor } from "../sql/SqlEditor";
-import { ENGINES } from "./Library";
 import { type Form, form, openQuery, setParameter } from "./opening";
 import { ParameterForm } from "./ParameterForm";
 import { Remarks } from "./Remarks";
@@ -17,14 +17,13 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
   const { question, on } = current;
   const asking = useAsking(current);
   const { ask, query, lacking, preview, isCurrent, answer, failure } = asking;
-  const sources = useRead("sources", {}, { follows: ["ledger_stamp"] }).data ?? [];
+  const sources = useRead("sources", {}).data ?? [];
   const [isSaving, setSaving] = useState(false);
   const [showsAll, setShowsAll] = useState(false);
 
   const name = question.kind === "saved" ? question.name : "query";
   const fitting = sources.filter(
-    ({ kind }) =>
-      (kind === "bigquery" || kind === "clickhouse") && (question.kind === "text" || kind === query?.engine),
+    (source) => answersSql(source) && (question.kind === "text" || source.kind === query?.engine),
   );
   const places: [string, string][] = [
     ["local", "On the local store"],
@@ -74,7 +73,7 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
           {isSaving && <SaveAs ask={ask} onClose={() => setSaving(false)} />}
           {question.kind === "saved" && query && (
             <header>
-              <h1 className="finding-summary">{query.title}</h1>
+              <h1 className="page-title">{query.title}</h1>
               <p className="muted">{query.description}</p>
             </header>
           )}

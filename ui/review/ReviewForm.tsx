@@ -1,16 +1,12 @@
 import { type ReactElement, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
+import { Checkbox } from "../controls/Checkbox";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { useFields } from "../controls/useFields";
 import { go, isAskingForReview } from "../shell/route";
-
-export function askForReview(): void {
-  isAskingForReview.set(true);
-  go({ place: "investigations" });
-}
 
 const METRICS = ["client_time", "real_time", "cpu_time", "memory"];
 
@@ -28,7 +24,7 @@ export function ReviewForm(): ReactElement {
     (value) => value.trim(),
   );
   const [artifacts, setArtifacts] = useState(false);
-  const sources = useRead("sources", {}, { follows: ["ledger_stamp"] }).data ?? [];
+  const sources = useRead("sources", {}).data ?? [];
   const reviewing = useAction("review", ({ investigation }) =>
     go({ place: "investigations", item: investigation }),
   );
@@ -94,14 +90,11 @@ export function ReviewForm(): ReactElement {
           <Field label="Test" placeholder="all" {...field("test")} />
           <Field label="Run" placeholder="all" {...field("run")} />
         </div>
-        <label className="field">
-          <input
-            type="checkbox"
-            checked={artifacts}
-            onChange={({ target }) => setArtifacts(target.checked)}
-          />
-          Also fetch the job's artifacts, which can be large
-        </label>
+        <Checkbox
+          label="Also fetch the job's artifacts, which can be large"
+          checked={artifacts}
+          onChange={setArtifacts}
+        />
         <div className="row">
           <Button primary type="submit" disabled={pr === undefined || reviewing.isPending}>
             Start the review

@@ -2,11 +2,10 @@ import { Command } from "cmdk";
 import { type ReactElement, useEffect, useRef, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
 import { FailureNote } from "../controls/FailureNote";
-import { capitalised } from "../controls/words";
+import { capitalised, hasWords } from "../controls/words";
 import { pickAndImport } from "../data/importing";
 import { openQuery } from "../queries/opening";
-import { askForReview } from "../review/ReviewForm";
-import { go, PLACES, type Route } from "./route";
+import { askForReview, go, PLACES, type Route } from "./route";
 
 type Entry = { key: string; words: string; detail?: string; act: () => void };
 
@@ -30,9 +29,9 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
   const create = useAction("new_investigation", ({ name }) => show({ place: "investigations", item: name }));
   const demo = useAction("demo", () => show({ place: "findings" }));
   const scan = useAction("scan", ({ findings }) => show({ place: "findings", item: findings[0]?.id }));
-  const queries = useRead("queries", {}, { follows: ["files_stamp"] }).data ?? [];
+  const queries = useRead("queries", {}).data ?? [];
   const findings = useRead("findings", {}).data ?? [];
-  const investigations = useRead("investigations", { search: "" }, { follows: ["files_stamp"] }).data ?? [];
+  const investigations = useRead("investigations", { search: "" }).data ?? [];
 
   const groups: Record<string, Entry[]> = {
     Places: PLACES.map((place) => ({
@@ -81,9 +80,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
       act: () => show({ place: "findings", item: finding.id }),
     })),
   };
-  const terms = search.toLowerCase().split(/\s+/);
-  const fits = (entry: Entry): boolean =>
-    terms.every((term) => `${entry.words} ${entry.detail ?? ""} ${entry.key}`.toLowerCase().includes(term));
+  const fits = ({ words, detail = "", key }: Entry): boolean => hasWords(`${words} ${detail} ${key}`, search);
 
   return (
     <dialog

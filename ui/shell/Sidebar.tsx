@@ -2,15 +2,14 @@ import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
 import { useShared } from "../api/shared";
 import { capitalised } from "../controls/words";
-import { askForReview } from "../review/ReviewForm";
-import { go, PLACES, type Route, route } from "./route";
+import { askForReview, go, PLACES, type Route, route } from "./route";
 
 const MOST_RECENT = 5;
 
 export function Sidebar(): ReactElement {
   const current = useShared(route);
   const findings = useRead("findings", {}).data;
-  const investigations = useRead("investigations", { search: "" }, { follows: ["files_stamp"] }).data ?? [];
+  const investigations = useRead("investigations", { search: "" }).data ?? [];
   const counts: Partial<Record<Route["place"], number>> = {
     findings: findings?.filter((listed) => !listed.closed).length,
     investigations: investigations.length,

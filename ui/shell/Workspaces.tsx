@@ -6,6 +6,7 @@ import type { Failure } from "../api/types";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { Menu } from "../controls/Menu";
+import { fileName } from "../controls/words";
 import { keepAllDrafts } from "../investigations/drafts";
 import { go } from "./route";
 
@@ -18,15 +19,14 @@ async function switchTo(known: string | null): Promise<void> {
 
 export function Workspaces(): ReactElement {
   const status = useStatus().data;
-  const others =
-    useRead("workspaces", {}, { follows: [] }).data?.filter((path) => path !== status?.path) ?? [];
+  const others = useRead("workspaces", {}).data?.filter((path) => path !== status?.path) ?? [];
   const switching = useMutation<void, Failure, string | null>({ mutationFn: switchTo });
   return (
     <Menu label={status?.name ?? "Workspace"} opens="up right">
       <h3 className="muted">{status?.path}</h3>
       {others.map((path) => (
         <Button key={path} title={path} onClick={() => switching.mutate(path)}>
-          <span className="clip">{path.split(/[/\\]/).at(-1)}</span>
+          <span className="clip">{fileName(path)}</span>
         </Button>
       ))}
       <Button onClick={() => switching.mutate(null)}>Open or create a workspace…</Button>

@@ -5,9 +5,9 @@ import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
+import { Listing } from "../controls/Listing";
 import { useSettled } from "../controls/settled";
 import { useFields } from "../controls/useFields";
-import { Listing } from "../data/Listing";
 import { forPrice, PriceBar } from "../queries/PriceBar";
 
 const DETAILS: [Detail, string][] = [
@@ -47,11 +47,7 @@ export function FetchForm({ source }: { source: string }): ReactElement {
     },
   });
   const fetching = useAction("fetch");
-  const planned = useRead(
-    "plan_fetch",
-    { request },
-    { follows: ["data_stamp", "offline"], enabled: !fetching.isPending },
-  );
+  const planned = useRead("plan_fetch", { request }, { enabled: !fetching.isPending });
   const plan = isSettled && !planned.isPlaceholderData ? planned.data : undefined;
   return (
     <>

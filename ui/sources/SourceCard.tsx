@@ -1,14 +1,16 @@
-import { type ReactElement, useState } from "react";
+import { type ComponentProps, type ReactElement, useState } from "react";
 import { useAction } from "../api/hooks";
 import type { SourceEntry } from "../api/types";
 import { Button } from "../controls/Button";
+import { ConfirmRemoval } from "../controls/ConfirmRemoval";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { age } from "../controls/words";
-import { ENGINES } from "../queries/Library";
 import { FetchForm } from "./FetchForm";
-import { PyroscopeForm, ZStackForm } from "./ProfileForms";
+import { SOURCE_KINDS } from "./kinds";
+import { PyroscopeForm } from "./PyroscopeForm";
 import { RunsForm } from "./RunsForm";
+import { ZStackForm } from "./ZStackForm";
 
 type Panel = "sign in" | "fetch" | "remove" | null;
 
@@ -23,7 +25,7 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
     setPanel(null);
     testing.mutate({ name });
   });
-  const toggle = (own: Panel) => ({
+  const toggle = (own: Panel): ComponentProps<typeof Button> => ({
     "aria-pressed": panel === own,
     onClick: () => setPanel(panel === own ? null : own),
   });
@@ -35,7 +37,7 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
       <div className="card-head">
         <h2>{name}</h2>
         <span className="muted clip grow" title={url}>
-          {[ENGINES[kind], project && `billed to ${project}`, url].filter(Boolean).join(" · ")}
+          {[SOURCE_KINDS[kind], project && `billed to ${project}`, url].filter(Boolean).join(" · ")}
         </span>
         <Button disabled={testing.isPending} onClick={() => testing.mutate({ name })}>
           Test
@@ -86,12 +88,14 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
         </form>
       )}
       {panel === "remove" && (
-        <div className="caution row" role="alert">
-          <span className="grow">Remove {name} and its secret? What was fetched stays.</span>
-          <Button primary onClick={() => removing.mutate({ name })}>
-            Remove {name}
-          </Button>
-        </div>
+        <ConfirmRemoval
+          verb={`Remove ${name}`}
+          disabled={removing.isPending}
+          onKeep={() => setPanel(null)}
+          onRemove={() => removing.mutate({ name })}
+        >
+          Remove {name} and its secret? What was fetched stays.
+        </ConfirmRemoval>
       )}
       {panel === "fetch" && kind === "bigquery" && <FetchForm source={name} />}
       {panel === "fetch" && kind === "pyroscope" && <PyroscopeForm source={name} />}

@@ -6,10 +6,11 @@ import { Button } from "../controls/Button";
 import { CopyButton } from "../controls/CopyButton";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
+import { Input } from "../controls/Input";
 import { Menu } from "../controls/Menu";
 import { useSettled } from "../controls/settled";
 import { count, minute } from "../controls/words";
-import { openQuery } from "../queries/opening";
+import { openTable } from "../queries/opening";
 import { Rows } from "./Rows";
 
 type Props = { answer: Answer; name: string; visibleRows: number; isStale: boolean };
@@ -24,11 +25,12 @@ export function Result({ answer, name, visibleRows, isStale }: Props): ReactElem
   const arranged = useRead(
     "arrange",
     { result: answer.result, arrangement: { sort, filter } },
-    { follows: [], enabled: isArranged },
+    { enabled: isArranged },
   );
   const shown = (isArranged && arranged.data) || answer;
   const { result } = shown;
-  const summaries = useRead("summaries", { result }, { follows: [], enabled: showsSummaries });
+  const { table } = answer;
+  const summaries = useRead("summaries", { result }, { enabled: showsSummaries });
   const part = shown.rows === answer.rows ? "" : `${shown.rows.toLocaleString("en")} of `;
 
   return (
@@ -50,22 +52,17 @@ export function Result({ answer, name, visibleRows, isStale }: Props): ReactElem
         </span>
         {isStale && <span className="badge">Edited since it ran</span>}
         {answer.rows > 1 && (
-          <input
-            className="input"
-            aria-label="Filter the rows"
+          <Input
+            label="Filter the rows"
             placeholder="Filter"
             title="Words that a row must have, or a comparison such as seconds > 2"
             size={10}
-            spellCheck={false}
             value={typed}
-            onChange={({ target }) => setTyped(target.value)}
+            onChange={setTyped}
           />
         )}
-        {answer.table && (
-          <Button
-            title={answer.table}
-            onClick={() => openQuery({ kind: "text", sql: `SELECT * FROM ${answer.table}` })}
-          >
+        {table && (
+          <Button title={table} onClick={() => openTable(table)}>
             Query this result
           </Button>
         )}

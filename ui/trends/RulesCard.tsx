@@ -2,6 +2,7 @@ import { type ReactElement, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
 import type { Better, Rule } from "../api/types";
 import { Button } from "../controls/Button";
+import { Checkbox } from "../controls/Checkbox";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
@@ -21,7 +22,7 @@ function inWords({ metric, min_effect, critical_effect, better, mute }: Rule): s
 }
 
 export function RulesCard({ subject }: { subject: string }): ReactElement {
-  const rules = useRead("rules", {}).data ?? [];
+  const { data: rules = [], error } = useRead("rules", {});
   const saving = useAction("set_rule");
   const [typed, field] = useFields({ pattern: subject, metric: "", least: "", critical: "" });
   const [better, setBetter] = useState<Better | "">("");
@@ -66,16 +67,13 @@ export function RulesCard({ subject }: { subject: string }): ReactElement {
             ]}
             onChange={setBetter}
           />
-          <label className="field muted">
-            <input type="checkbox" checked={mute} onChange={({ target }) => setMute(target.checked)} />
-            Mute
-          </label>
+          <Checkbox label="Mute" checked={mute} onChange={setMute} />
           <Button type="submit" disabled={!typed.pattern || inWords({ ...rule, metric: null }) === ""}>
             Save the rule
           </Button>
         </div>
       </div>
-      <FailureNote failure={saving.error} />
+      <FailureNote failure={saving.error ?? error} />
       {rules.map(([pattern, own]) => (
         <div key={pattern} className="card-foot">
           <code>{pattern}</code>

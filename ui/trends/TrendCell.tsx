@@ -1,6 +1,8 @@
 import { type ReactElement, useState } from "react";
 import { useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
+import { FailureNote } from "../controls/FailureNote";
+import { Input } from "../controls/Input";
 import { useSettled } from "../controls/settled";
 import { tagged } from "../controls/words";
 import type { CellProps } from "../investigations/cellProps";
@@ -13,20 +15,14 @@ export function TrendCell({ cell, resolved, onChange }: CellProps<"trend">): Rea
   const [typed, setTyped] = useState("");
   const [search] = useSettled(typed);
   const isPicking = isChanging || cell.of.subject === "";
-  const entries = useRead("series", { search }, { enabled: isPicking }).data;
+  const { data: entries, error } = useRead("series", { search }, { enabled: isPicking });
   return (
     <section className="card" aria-label="Trend">
       <div className="card-head">
         <h2 className="clip">{of.subject || "Trend"}</h2>
         <span className="muted clip grow">{[of.metric, tagged(of.place)].filter(Boolean).join(" · ")}</span>
         {isPicking && (
-          <input
-            className="input"
-            aria-label="Find a series"
-            placeholder="Find a series"
-            value={typed}
-            onChange={({ target }) => setTyped(target.value)}
-          />
+          <Input label="Find a series" placeholder="Find a series" value={typed} onChange={setTyped} />
         )}
         {of.subject && (
           <Button aria-pressed={isChanging} onClick={() => setChanging(!isChanging)}>
@@ -35,7 +31,8 @@ export function TrendCell({ cell, resolved, onChange }: CellProps<"trend">): Rea
         )}
       </div>
       {isPicking ? (
-        <div className="compared-findings">
+        <div className="short-list">
+          <FailureNote failure={error} />
           {entries?.length === 0 && <p className="card-body muted">No stored benchmark or test fits.</p>}
           <SeriesList
             entries={entries ?? []}
