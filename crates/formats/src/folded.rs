@@ -179,9 +179,12 @@ mod tests {
     #[test]
     fn a_line_reads_the_same_whatever_came_before_it() {
         let pieces = ["", "a", ";", "[", "]", "é;"];
-        let line = |number: usize| (0..4).map(|place| pieces[number / 6_usize.pow(place) % 6]).collect();
+        let line =
+            |number: usize| (0..4).map(|place| pieces[number / 6_usize.pow(place) % 6]).collect();
         let lines: Vec<String> = (0..6_usize.pow(4)).map(line).collect();
-        for (before, line) in lines.iter().step_by(7).flat_map(|before| lines.iter().map(move |line| (before, line))) {
+        for (before, line) in
+            lines.iter().step_by(7).flat_map(|before| lines.iter().map(move |line| (before, line)))
+        {
             assert_eq!(last_of(&[before, line]), last_of(&[line]), "{line} after {before}");
         }
     }

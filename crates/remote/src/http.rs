@@ -145,13 +145,17 @@ impl Reply {
         serde_json::from_slice(&bytes).ok()
     }
 
+    /// The first 64 kB, as text.
+    pub fn start(&mut self) -> String {
+        let mut start = Vec::new();
+        self.reader().take(64 << 10).read_to_end(&mut start).ok();
+        String::from_utf8_lossy(&start).trim().into()
+    }
+
     /// A proxy may answer for any address, and with success.
     fn unless_web_page(mut self, host: &str) -> Result<Self> {
-        let mut start = Vec::new();
-        self.reader().take(512).read_to_end(&mut start).ok();
-        let start = start.trim_ascii_start().to_ascii_lowercase();
-        if self.is_success()
-            && (start.starts_with(b"<!doctype html") || start.starts_with(b"<html"))
+        let start = self.start().to_ascii_lowercase();
+        if self.is_success() && (start.starts_with("<!doctype html") || start.starts_with("<html"))
         {
             return Err(unreachable(format!(
                 "{host} answered with a web page, perhaps to sign in to a proxy"
@@ -173,9 +177,8 @@ impl Reply {
 
     /// What the server said, for a reply that is not what was expected.
     pub fn described(&mut self) -> String {
-        let mut start = Vec::new();
-        self.reader().take(64 << 10).read_to_end(&mut start).ok();
-        let text = self.without_secrets(String::from_utf8_lossy(&start).trim());
+        let start = self.start();
+        let text = self.without_secrets(&start);
         let said = match self.status {
             300..400 => "a redirect to another host, which is not followed".into(),
             _ if text.starts_with('<') => "a web page, perhaps to sign in to a proxy".into(),

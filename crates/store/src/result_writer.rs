@@ -20,6 +20,8 @@ pub struct ResultWriter {
     lines: BufWriter<File>,
     path: TempPath,
     fields: Vec<Field>,
+    /// What stands before each value of a line.
+    keys: Vec<String>,
     line: Vec<u8>,
     longest_line: usize,
 }
@@ -33,6 +35,7 @@ impl Results {
             lines,
             path,
             fields: Vec::new(),
+            keys: Vec::new(),
             line: Vec::new(),
             longest_line: 0,
         })
@@ -63,16 +66,15 @@ fn sql_type(kind: &FieldType) -> String {
 
 impl RecordSink for ResultWriter {
     fn fields(&mut self, fields: Vec<Field>) {
-        self.fields = fields;
+        let key = |index| format!("{}\"c{index}\":", if index == 0 { '{' } else { ',' });
+        (self.keys, self.fields) = ((0..fields.len()).map(key).collect(), fields);
     }
 
     /// Keyed by position, since two columns may share a name.
     fn record(&mut self, values: Vec<Value>) -> Result<()> {
         self.line.clear();
-        self.line.push(b'{');
-        for (index, value) in values.iter().enumerate() {
-            let comma = if index == 0 { "" } else { "," };
-            write!(self.line, "{comma}\"c{index}\":").map_err(Error::other)?;
+        for (key, value) in self.keys.iter().zip(&values) {
+            self.line.extend(key.as_bytes());
             serde_json::to_writer(&mut self.line, value).map_err(Error::other)?;
         }
         self.line.extend(b"}\n");
@@ -98,9 +100,9 @@ impl ResultWriter {
         };
         let names: Vec<_> = numbered().map(output).collect();
         let (engine, parquet) = (Engine::start(&self.results.folder)?, self.results.scratch()?);
-        // Each thread holds a few times the largest object, and a row group.
+        // A second thread would double the memory: each holds a row group, and a few times the largest object.
         let sql = format!(
-            "SET threads = 2;
+            "SET threads = 1;
              COPY (SELECT {} FROM read_json({}, format = 'newline_delimited', columns = {{{}}},
                                             maximum_object_size = {}, hive_partitioning = false))
              TO {} (FORMAT parquet, COMPRESSION zstd, USE_TMP_FILE false)",

@@ -211,7 +211,11 @@ impl ResultFile {
         let list = as_text.collect::<Vec<_>>().join(", ");
         let (skip, take) = (range.start.min(self.rows), range.len().min(self.rows));
         // Without a limit, and with room to run ahead, the other threads turn values into text.
-        let limit = if (skip, take) == (0, self.rows) { String::new() } else { format!("LIMIT {take} OFFSET {skip}") };
+        let limit = if (skip, take) == (0, self.rows) {
+            String::new()
+        } else {
+            format!("LIMIT {take} OFFSET {skip}")
+        };
         self.engine.run("SET streaming_buffer_size = '32MB'")?;
         let sql = format!("SELECT {list} FROM {} {limit}", self.source);
         let mut statement = self.engine.prepare(&sql).or_fail()?;

@@ -116,7 +116,7 @@ impl BigQuery {
         work.doing("Starting the job");
         let again = "the job may have started. Asking again takes it over, and does not pay twice";
         let fault = match self
-            .call::<Value>(&[self.project(), "jobs"], &[], Some(request), work)
+            .call(&[self.project(), "jobs"], &[], Some(request), work)
             .map_err(|error| error.help(again))?
         {
             Ok(job) => {
@@ -195,12 +195,8 @@ impl BigQuery {
         }
         let work = Work::until(Instant::now() + CANCEL_PATIENCE);
         let path = [self.project(), "jobs", &charge.job_id, "cancel"];
-        let asked = self.call::<Value>(
-            &path,
-            &[("location", charge.location.as_deref())],
-            Some(&json!({})),
-            &work,
-        );
+        let asked =
+            self.call(&path, &[("location", charge.location.as_deref())], Some(&json!({})), &work);
         if let Ok(job) = asked.and_then(|_| self.wait(Value::Null, charge, &work)) {
             settle(&job, &mut charge.clone(), policy, ledger).ok();
         }

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use crate::{
     BoundQuery, Connection, Estimate,
-    http::{Request, unreachable},
+    http::{Reply, Request, unreachable},
 };
 use faults::Fault;
 
@@ -33,14 +33,27 @@ impl BigQuery {
         self.0.source.project.as_deref().unwrap_or_default()
     }
 
-    /// The outer error is the network's, and the inner one BigQuery's.
-    fn call<T: DeserializeOwned>(
+    fn call(
         &self,
         path: &[&str],
         query: &[(&str, Option<&str>)],
         body: Option<&Value>,
         work: &Work,
-    ) -> Result<Result<T, Fault>> {
+    ) -> Result<Result<Value, Fault>> {
+        match self.request(path, query, body, work)? {
+            Ok(mut reply) => self.parsed(&mut reply).map(Ok),
+            Err(fault) => Ok(Err(fault)),
+        }
+    }
+
+    /// The outer error is the network's, and the inner one BigQuery's.
+    fn request(
+        &self,
+        path: &[&str],
+        query: &[(&str, Option<&str>)],
+        body: Option<&Value>,
+        work: &Work,
+    ) -> Result<Result<Reply, Fault>> {
         let mut url = self.0.source.base()?;
         url.path_segments_mut()
             .map_err(|()| Error::input("the url cannot have a path"))?
@@ -58,18 +71,15 @@ impl BigQuery {
             |reply| !reply.is_success() && Fault::of_reply(reply).is_transient(),
             work,
         )?;
-        if !reply.is_success() {
-            return Ok(Err(Fault::of_reply(&mut reply)));
-        }
-        match reply.object() {
-            Some(answer) => Ok(Ok(answer)),
-            None => Err(unreachable(format!(
-                "{} did not answer as BigQuery does. {}",
-                self.0.name,
-                reply.described()
-            ))
-            .help("check the source's url")),
-        }
+        Ok(if reply.is_success() { Ok(reply) } else { Err(Fault::of_reply(&mut reply)) })
+    }
+
+    fn parsed<T: DeserializeOwned>(&self, reply: &mut Reply) -> Result<T> {
+        reply.object().ok_or_else(|| {
+            let said = reply.described();
+            unreachable(format!("{} did not answer as BigQuery does. {said}", self.0.name))
+                .help("check the source's url")
+        })
     }
 
     fn job_request(query: &BoundQuery, reference: Value) -> Value {
@@ -95,7 +105,7 @@ impl BigQuery {
             Self::job_request(&query, self.reference(None, self.0.source.location.as_deref()));
         request["configuration"]["dryRun"] = true.into();
         request["configuration"]["query"]["useQueryCache"] = false.into();
-        let answer = self.call::<Value>(&[self.project(), "jobs"], &[], Some(&request), work)?;
+        let answer = self.call(&[self.project(), "jobs"], &[], Some(&request), work)?;
         let job = answer
             .and_then(|job| Fault::of_job(&job).map_or(Ok(job), Err))
             .map_err(|fault| self.explain(&fault, &query.sql))?;

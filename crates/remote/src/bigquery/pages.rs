@@ -1,17 +1,20 @@
 //! A job's result, a page at a time. One page is downloaded while the one before it is read.
 
 use std::{
-    sync::mpsc::{self, SyncSender},
+    sync::mpsc::{self, Receiver, SyncSender},
     thread,
     time::Duration,
 };
 
 use driftbook_model::{Charge, Error, RecordSink, Result, Work};
 use serde::Deserialize;
-use serde_json::{Value, value::RawValue};
+use serde_json::Value;
 
-use super::{BigQuery, Fault, number, rows::Schema};
-use crate::http::unreachable;
+use super::{
+    BigQuery, Fault, number,
+    rows::{Row, Schema},
+};
+use crate::http::{Reply, unreachable};
 
 const PAGE_ROWS: &str = "50000";
 /// So many pages in a row that bring nothing, and promise more, will never end.
@@ -19,14 +22,36 @@ const MOST_EMPTY_PAGES: usize = 20;
 pub(super) const PAID: &str =
     "the job is paid for. Asking again downloads its result, and does not pay twice";
 
+/// What a page says of the next.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Lead {
+    job_complete: Option<bool>,
+    page_token: Option<String>,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Page {
-    job_complete: Option<bool>,
     schema: Value,
     total_rows: Value,
-    page_token: Option<String>,
-    rows: Option<Vec<Box<RawValue>>>,
+    rows: Option<Vec<Row>>,
+}
+
+/// BigQuery writes the token before the rows, so the next request need not wait until those are parsed.
+fn early_lead(reply: &mut Reply) -> Option<Lead> {
+    let start = reply.start();
+    let before = start[..start.find("\"rows\"")?].trim_end().strip_suffix(',')?;
+    let lead: Lead = serde_json::from_str(&format!("{before}}}")).ok()?;
+    lead.page_token.is_some().then_some(lead)
+}
+
+fn incomplete(received: u64, total: Option<u64>) -> Error {
+    unreachable(format!(
+        "BigQuery sent {received} rows of {}, so none were kept",
+        total.unwrap_or(0)
+    ))
+    .help(PAID)
 }
 
 impl BigQuery {
@@ -40,31 +65,57 @@ impl BigQuery {
         thread::scope(|scope| {
             let (sender, pages) = mpsc::sync_channel(0);
             let fetching = scope.spawn(move || self.fetch_pages(charge, &sender, work));
-            let mut known = None;
-            for page in pages {
-                let schema = match &mut known {
-                    Some(schema) => schema,
-                    None => {
-                        let schema = known.insert(Schema::of(&page.schema)?);
-                        sink.fields(schema.fields());
-                        schema
-                    }
-                };
-                for row in page.rows.into_iter().flatten() {
-                    sink.record(schema.values(&row)?)?;
+            let (received, total) = self.read_pages(pages, sink, work)?;
+            let fetched = fetching.join().map_err(|_| Error::other("the download failed"))?;
+            match fetched.map_err(|error| error.help(PAID))? {
+                Ok(()) if total.is_some_and(|total| total != received) => {
+                    Err(incomplete(received, total))
                 }
+                outcome => Ok(outcome),
             }
-            fetching.join().map_err(|_| Error::other("the download failed").help(PAID))?
         })
+    }
+
+    /// Gives how many rows came, and how many were announced.
+    fn read_pages(
+        &self,
+        pages: Receiver<Reply>,
+        sink: &mut dyn RecordSink,
+        work: &Work,
+    ) -> Result<(u64, Option<u64>)> {
+        let (mut known, mut total, mut received, mut empty) = (None, None, 0, 0);
+        for mut reply in pages {
+            let page: Page = self.parsed(&mut reply).map_err(|error| error.help(PAID))?;
+            drop(reply);
+            let schema = match &mut known {
+                Some(schema) => schema,
+                None => {
+                    let schema = known.insert(Schema::of(&page.schema)?);
+                    sink.fields(schema.fields());
+                    schema
+                }
+            };
+            let rows = page.rows.unwrap_or_default();
+            total = number(&page.total_rows).or(total);
+            received += rows.len() as u64;
+            empty = if rows.is_empty() { empty + 1 } else { 0 };
+            if empty > MOST_EMPTY_PAGES || total.is_some_and(|total| received > total) {
+                return Err(incomplete(received, total));
+            }
+            rows.into_iter().try_for_each(|row| sink.record(schema.values(row)?))?;
+            let announced = total.unwrap_or(received);
+            work.advanced("Downloading rows", received as usize, announced as usize);
+        }
+        Ok((received, total))
     }
 
     fn fetch_pages(
         &self,
         charge: &Charge,
-        pages: &SyncSender<Page>,
+        pages: &SyncSender<Reply>,
         work: &Work,
     ) -> Result<Result<(), Fault>> {
-        let (mut token, mut total, mut received, mut empty) = (None::<String>, None, 0, 0);
+        let mut token = None::<String>;
         loop {
             let query = [
                 ("location", charge.location.as_deref()),
@@ -72,38 +123,22 @@ impl BigQuery {
                 ("formatOptions.useInt64Timestamp", Some("true")),
                 ("pageToken", token.as_deref()),
             ];
-            let answer =
-                self.call(&[self.project(), "queries", &charge.job_id], &query, None, work);
-            let mut page: Page = match answer.map_err(|error| error.help(PAID))? {
-                Ok(page) => page,
+            let path = [self.project(), "queries", &charge.job_id];
+            let mut reply = match self.request(&path, &query, None, work)? {
+                Ok(reply) => reply,
                 Err(fault) => return Ok(Err(fault)),
             };
-            if page.job_complete == Some(false) {
+            let lead = early_lead(&mut reply).map_or_else(|| self.parsed(&mut reply), Ok)?;
+            if lead.job_complete == Some(false) {
                 self.0.http.pause(Duration::from_millis(200), work)?;
                 continue;
             }
-            let rows = page.rows.as_ref().map_or(0, Vec::len) as u64;
-            total = number(&page.total_rows).or(total);
-            (received, empty) = (received + rows, if rows == 0 { empty + 1 } else { 0 });
-            let next = page.page_token.take().filter(|next| !next.is_empty());
-            let is_stuck = next.is_some()
-                && (next == token
-                    || empty > MOST_EMPTY_PAGES
-                    || total.is_some_and(|total| received > total));
-            if is_stuck || (next.is_none() && total.is_some_and(|total| total != received)) {
-                let message = format!(
-                    "BigQuery sent {received} rows of {}, so none were kept",
-                    total.unwrap_or(0)
-                );
-                return Err(unreachable(message).help(PAID));
+            let next = lead.page_token.filter(|next| !next.is_empty());
+            if next.is_some() && next == token {
+                return Err(unreachable("BigQuery sent one page twice, so no rows were kept"));
             }
-            work.advanced(
-                "Downloading rows",
-                received as usize,
-                total.unwrap_or(received) as usize,
-            );
             // The reader stops only for an error, which it reports.
-            if pages.send(page).is_err() || next.is_none() {
+            if pages.send(reply).is_err() || next.is_none() {
                 return Ok(Ok(()));
             }
             token = next;

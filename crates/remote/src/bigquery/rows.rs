@@ -2,7 +2,7 @@
 
 use driftbook_model::{Error, Field, FieldType, Result, Time};
 use serde::Deserialize;
-use serde_json::{Value, value::RawValue};
+use serde_json::Value;
 
 use crate::http::unreachable;
 
@@ -17,7 +17,7 @@ struct Column {
 }
 
 #[derive(Deserialize)]
-struct Row {
+pub struct Row {
     #[serde(default)]
     f: Vec<Cell>,
 }
@@ -83,11 +83,7 @@ impl Schema {
         self.0.iter().map(field).collect()
     }
 
-    pub fn values(&self, row: &RawValue) -> Result<Vec<Value>> {
-        self.plain(serde_json::from_str(row.get()).map_err(not_cells)?)
-    }
-
-    fn plain(&self, Row { f: cells }: Row) -> Result<Vec<Value>> {
+    pub fn values(&self, Row { f: cells }: Row) -> Result<Vec<Value>> {
         if cells.len() != self.0.len() {
             return Err(malformed(&format!(
                 "a row has {} values for {} columns",
@@ -116,7 +112,7 @@ impl Column {
                 .0
                 .iter()
                 .map(|member| member.name.clone())
-                .zip(self.members.plain(Row::deserialize(record).map_err(not_cells)?)?)
+                .zip(self.members.values(Row::deserialize(record).map_err(not_cells)?)?)
                 .collect(),
             ("TIMESTAMP", Value::String(text)) => timestamp(&text).ok_or_else(unreadable)?.into(),
             ("JSON", Value::String(text)) => {

@@ -1,6 +1,8 @@
 use std::sync::Arc;
 
-use driftbook_model::{Error, NumberedMap, Profile, ProfileBuilder, Result, Sample, SampleType, Tags};
+use driftbook_model::{
+    Error, NumberedMap, Profile, ProfileBuilder, Result, Sample, SampleType, Tags,
+};
 use duckdb::arrow::{
     array::{ArrayRef, AsArray, ListArray},
     datatypes::{Float64Type, Int32Type},
@@ -62,7 +64,9 @@ impl Keyed<'_> {
     /// The appender cuts a longer batch up, and copies all of its lists for each piece.
     fn stacks(&self) -> impl Iterator<Item = Vec<ArrayRef>> {
         let firsts = (0..).step_by(VECTOR_ROWS);
-        firsts.zip(self.profile.samples.chunks(VECTOR_ROWS)).map(|(first, samples)| self.some_stacks(first, samples))
+        firsts
+            .zip(self.profile.samples.chunks(VECTOR_ROWS))
+            .map(|(first, samples)| self.some_stacks(first, samples))
     }
 
     fn some_stacks(&self, first: i32, samples: &[Sample]) -> Vec<ArrayRef> {
