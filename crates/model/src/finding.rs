@@ -63,7 +63,7 @@ impl Finding {
     pub fn recover(&mut self, how: &str) {
         if !std::mem::replace(&mut self.recovered, true) {
             self.summary = format!("{} {how}.", self.summary);
-            self.evidence.push(Evidence::new("recovery", Effect::Weakens, how));
+            self.evidence.push(Evidence::weakens("recovery", how));
             self.evidence.sort_by_key(|evidence| evidence.effect);
             self.next_step = "Nothing, unless it comes back.".into();
         }
@@ -221,6 +221,18 @@ pub struct Evidence {
 impl Evidence {
     pub fn new(check: &str, effect: Effect, detail: impl Into<String>) -> Self {
         Self { check: check.into(), effect, detail: detail.into() }
+    }
+
+    pub fn supports(check: &str, detail: impl Into<String>) -> Self {
+        Self::new(check, Effect::Supports, detail)
+    }
+
+    pub fn weakens(check: &str, detail: impl Into<String>) -> Self {
+        Self::new(check, Effect::Weakens, detail)
+    }
+
+    pub fn missing(check: &str, detail: impl Into<String>) -> Self {
+        Self::new(check, Effect::Missing, detail)
     }
 
     /// Supports when the check `held`, and weakens otherwise.

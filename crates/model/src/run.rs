@@ -1,4 +1,7 @@
-use std::{collections::BTreeMap, fmt};
+use std::{
+    collections::{BTreeMap, HashSet},
+    fmt,
+};
 
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantNames};
@@ -107,9 +110,14 @@ impl RunInfo {
             .collect()
     }
 
-    /// Where the run stands in history: by commit time where that is known.
+    /// That of its commit where that is known, and else its start.
+    pub fn time(&self) -> Time {
+        self.commit_time.unwrap_or(self.started_at)
+    }
+
+    /// Where the run stands in history.
     pub fn order(&self) -> (Time, Time, &str, &RunId) {
-        (self.commit_time.unwrap_or(self.started_at), self.started_at, &self.source, &self.run_id)
+        (self.time(), self.started_at, &self.source, &self.run_id)
     }
 }
 
@@ -167,7 +175,7 @@ impl Measurements {
         match self {
             Self::Benchmarks(series) => {
                 let names = series.iter().map(|series| &series.measure.benchmark);
-                names.collect::<std::collections::HashSet<_>>().len()
+                names.collect::<HashSet<_>>().len()
             }
             Self::Profile(profile) => profile.stacks.len(),
             Self::Artifact(lines) => *lines,

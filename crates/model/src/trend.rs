@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Change, Day, Outcome, RunId, Signal, Tags, Time};
+use crate::{Change, Day, Outcome, RunId, RunInfo, Signal, Tags, Time};
 
 /// Picks a history by name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -102,7 +102,7 @@ pub struct MessageGroup {
 }
 
 impl RunLink {
-    pub fn of(run: &crate::RunInfo) -> Self {
+    pub fn of(run: &RunInfo) -> Self {
         // A page such as …/commit/abc or …/actions/runs/1 tells where the repository's commits are.
         let repository = run.url.as_deref().and_then(|url| {
             ["/-/", "/actions/runs/", "/commit/", "/pull/"]
@@ -118,7 +118,7 @@ impl RunLink {
             commit_url: repository
                 .zip(run.commit_sha.as_ref())
                 .map(|(repository, commit)| format!("{repository}/commit/{commit}")),
-            time: run.order().0,
+            time: run.time(),
             url: run.url.clone(),
         }
     }
