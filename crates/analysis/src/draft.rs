@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use driftbook_model::{
     At, Change, Chart, ChartSide, CommitRange, Confidence, Digest, Evidence, Finding, FindingKind,
-    Point, RunInfo, Severity, Signal, Tags, short_commit, units::quantity,
+    Point, RunInfo, Severity, Signal, Tags, short_commit,
+    units::{percent_change, quantity},
 };
 
 use crate::pairing::{Pair, in_brackets};
@@ -67,11 +68,40 @@ pub(crate) fn direction(higher_is_better: Option<bool>, rose: bool) -> Change {
     }
 }
 
+/// `is_large` says whether the change would be critical as a regression.
+pub(crate) fn severity(change: Change, is_large: bool) -> Severity {
+    match change {
+        Change::Regression if is_large => Severity::Critical,
+        Change::Regression | Change::Unstable => Severity::Warning,
+        _ => Severity::Info,
+    }
+}
+
+/// `+23.2%`, or `from 0` for a change that is infinite.
+pub(crate) fn change_text(percent: f64) -> String {
+    if percent.is_finite() { percent_change(percent) } else { "from 0".into() }
+}
+
+/// ` (+23.2%)`, or nothing for a change that is infinite.
+pub(crate) fn change_in_brackets(percent: f64) -> String {
+    if percent.is_finite() { format!(" ({})", percent_change(percent)) } else { String::new() }
+}
+
+/// What stands for a run in a finding's id: its commit, so that a rerun changes no id.
+pub(crate) fn anchor_of(run: &RunInfo) -> &str {
+    run.commit_sha.as_ref().unwrap_or(&run.run_id.0)
+}
+
+/// Its commit, else its file.
+pub(crate) fn origin_of(run: &RunInfo) -> &str {
+    run.commit_sha.as_deref().map_or(run.source.as_str(), short_commit)
+}
+
 /// Its commit, else its time.
 pub(crate) fn name_of(run: &RunInfo) -> String {
     run.commit_sha
         .as_deref()
-        .map_or_else(|| run.order().0.to_minute(), |commit| short_commit(commit).into())
+        .map_or_else(|| run.time().to_minute(), |commit| short_commit(commit).into())
 }
 
 /// A change that most likely began with the run `first`, and may have with any of `plausible`.
@@ -86,7 +116,7 @@ pub(crate) fn onset_at(runs: &[&RunInfo], first: usize, plausible: Range<usize>)
     At {
         run_id: runs[first].run_id.clone(),
         commit: runs[first].commit_sha.clone(),
-        time: runs[first].order().0,
+        time: runs[first].time(),
         range: from.zip(to).map(|(from, to)| CommitRange { from: from.clone(), to: to.clone() }),
     }
 }
@@ -175,9 +205,8 @@ impl Draft<'_> {
 
     fn chart_side(&self, label: &str, level: &Level) -> ChartSide {
         let point = |&(run, value): &(&RunInfo, f64)| {
-            let origin = run.commit_sha.as_deref().map_or(run.source.as_str(), short_commit);
             let (shown, time) = (quantity(value, self.unit), run.started_at.to_minute());
-            Point { value, label: format!("{shown} · {origin} · {time}") }
+            Point { value, label: format!("{shown} · {} · {time}", origin_of(run)) }
         };
         ChartSide {
             label: label.into(),
@@ -219,7 +248,7 @@ impl Draft<'_> {
         At {
             run_id: run.run_id.clone(),
             commit: run.commit_sha.clone(),
-            time: run.order().0,
+            time: run.time(),
             range: range.map(|(from, to)| CommitRange { from: from.clone(), to: to.clone() }),
         }
     }

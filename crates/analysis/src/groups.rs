@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use driftbook_model::{
-    Change, Effect, Evidence, Finding, FindingKind, RunInfo, Signal, Time, short_commit,
+    Change, Evidence, Finding, FindingKind, RunInfo, Signal, Time, short_commit,
 };
 
 const CHECK: &str = "same_commits";
@@ -31,7 +31,7 @@ pub fn regroup(findings: &mut [Finding], runs: &[RunInfo]) {
         let mut dated: Vec<_> = runs
             .iter()
             .filter(|run| run.commit_time.is_some() == has_own)
-            .filter_map(|run| Some((run.order().0, run.commit_sha.as_deref()?)))
+            .filter_map(|run| Some((run.time(), run.commit_sha.as_deref()?)))
             .collect();
         dated.sort_unstable();
         for (time, commit) in dated {
@@ -105,7 +105,7 @@ fn join(findings: &mut [Finding], span: Span, mut members: Vec<usize>) {
                 short_commit(span.to.1),
                 others.join(" and ")
             );
-            finding.evidence.push(Evidence::new(CHECK, Effect::Supports, detail));
+            finding.evidence.push(Evidence::supports(CHECK, detail));
             finding.evidence.sort_by_key(|evidence| evidence.effect);
         }
     }

@@ -1,6 +1,6 @@
 //! Settings for the subjects whose names fit a pattern.
 
-use driftbook_model::{Error, Finding, Measure, Result};
+use driftbook_model::{Error, Finding, Measure, Result, Signal};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -94,7 +94,7 @@ impl Rules {
             .subject
             .match_indices('.')
             .map(|(at, _)| &finding.subject[at + 1..])
-            .filter(|_| finding.signal == driftbook_model::Signal::Benchmark);
+            .filter(|_| finding.signal == Signal::Benchmark);
         let names: Vec<_> = [finding.subject.as_str(), &finding.title, own_name, own_title]
             .into_iter()
             .chain(in_package)

@@ -3,19 +3,22 @@
 use std::collections::BTreeMap;
 
 use driftbook_model::{
-    Change, Confidence, Effect, Evidence, FindingKind, Measurements, Outcome, Run, RunInfo,
-    Severity, Signal, TestName, TestReport,
+    Change, Confidence, Evidence, FindingKind, Measurements, Outcome, Run, RunInfo, Signal,
+    TestName, TestReport,
     units::{count, point_change, probability},
 };
 
 use crate::{
     Comparison, Subject, Thresholds,
     ci::sippy::{EXTREME, LEAST_FAILURES, sippy},
-    draft::{Draft, Judgement, Level},
+    draft::{Draft, Judgement, Level, severity},
     pairing::Pair,
     stats::{Rate, fisher_greater},
     thresholds::tidy,
 };
+
+/// Of a failure's message.
+const MOST_LETTERS: usize = 240;
 
 struct Record<'a> {
     run: &'a RunInfo,
@@ -89,7 +92,7 @@ impl<'a> History<'a> {
         let record = self.0.iter().rfind(|record| record.outcome != Outcome::Pass)?;
         let cases = record.report.cases.iter().filter(|case| case.test as usize == record.test);
         let line = cases.filter_map(|case| case.message.as_deref()).next_back()?.lines().next()?;
-        let start: String = line.chars().take(240).collect();
+        let start: String = line.chars().take(MOST_LETTERS).collect();
         Some(if start.len() < line.len() { format!("{start}…") } else { start })
     }
 }
@@ -173,13 +176,12 @@ impl<'a> Contrast<'a> {
 
     fn evidence(&self, kind: FindingKind, change: Change) -> Vec<Evidence> {
         let base = if self.base.0.is_empty() {
-            Evidence::new("base_results", Effect::Missing, "The base never ran this test")
+            Evidence::missing("base_results", "The base never ran this test")
         } else {
             let steady = self.base.always(Outcome::Pass) || kind == FindingKind::Fixed;
             Evidence::weighed("base_results", steady, format!("Base: {}", self.base.tally()))
         };
-        let new =
-            Evidence::new("new_results", Effect::Supports, format!("New: {}", self.new.tally()));
+        let new = Evidence::supports("new_results", format!("New: {}", self.new.tally()));
         let significance = match self.chance(change) {
             _ if kind == FindingKind::NewlyFlaky && self.new.count(Outcome::Fail) == 0 => None,
             Some(p) => {
@@ -187,15 +189,12 @@ impl<'a> Contrast<'a> {
                     format!("Fisher's exact test on the failures gives {}", probability("p", p));
                 Some(Evidence::weighed("significance", p < self.alpha, detail))
             }
-            None => Some(Evidence::new(
-                "significance",
-                Effect::Missing,
-                "Too few runs to rule out chance",
-            )),
+            None => Some(Evidence::missing("significance", "Too few runs to rule out chance")),
         };
-        let message = self.new.message().map(|message| {
-            Evidence::new("message", Effect::Supports, format!("It fails with: {message}"))
-        });
+        let message = self
+            .new
+            .message()
+            .map(|message| Evidence::supports("message", format!("It fails with: {message}")));
         [new, base].into_iter().chain(significance).chain(message).collect()
     }
 
@@ -224,11 +223,7 @@ impl<'a> Contrast<'a> {
                 "Read the failure, and rerun once to rule out the machine.",
             ),
         };
-        let severity = match change {
-            Change::Regression if fall(&self.base, &self.new) > EXTREME => Severity::Critical,
-            Change::Regression | Change::Unstable => Severity::Warning,
-            _ => Severity::Info,
-        };
+        let severity = severity(change, fall(&self.base, &self.new) > EXTREME);
         let evidence = self.evidence(kind, change);
         let confidence = match self.chance(change) {
             _ if change == Change::Inconclusive => Confidence::Low,

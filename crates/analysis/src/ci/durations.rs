@@ -1,13 +1,18 @@
 //! Tests that got slower.
 
+use std::ops::Range;
+
 use driftbook_model::{
-    Change, Chart, Confidence, Effect, Evidence, Finding, FindingKind, Severity, Signal, TestName,
+    Change, Chart, Confidence, Evidence, Finding, FindingKind, Severity, Signal, TestName,
     units::{count, percent_change, quantity},
 };
 
-use super::{Search, places};
+use super::{
+    Search,
+    places::{self, Subset},
+};
 use crate::{
-    changes::Shape,
+    changes::{Shape, Stretch},
     draft::{Draft, Judgement, Level, name_of, onset_at},
     history::Judge,
     stats::{median, quantile},
@@ -19,6 +24,10 @@ pub const LEAST_RATIO: f64 = 1.2;
 pub const LEAST_SECONDS: f64 = 0.1;
 /// In standard errors. It is high because every test and place is tried.
 const SURE: f64 = 5.0;
+/// A job's usual time is the median of so many of its first.
+const USUAL_RUNS: usize = 20;
+/// A finding keeps its id while its first run moves by at most so many.
+const ID_REACH: usize = 10;
 
 /// How long a test took in the runs where it passed, each by its position, in order.
 pub struct Timed {
@@ -27,7 +36,8 @@ pub struct Timed {
 }
 
 impl Search<'_> {
-    pub(super) fn slower(&self, timed: &Timed, judge: Judge) -> Option<(Finding, Chart)> {
+    /// The place where it slowed most clearly, and its usual time in each cell that has both windows.
+    fn slowest_place(&self, timed: &Timed) -> Option<(&Subset, Vec<Option<f64>>)> {
         let windows = self.windows;
         let mut cells = vec![[Vec::new(), Vec::new()]; windows.cells.len()];
         for (run, seconds) in &timed.seconds {
@@ -38,7 +48,7 @@ impl Search<'_> {
             .iter()
             .map(|[base, recent]| {
                 (!base.is_empty() && !recent.is_empty())
-                    .then(|| median(&base[..base.len().min(20)]))
+                    .then(|| median(&base[..base.len().min(USUAL_RUNS)]))
             })
             .collect();
         let z_score = |within: &[usize]| {
@@ -66,6 +76,11 @@ impl Search<'_> {
             .map(|(z, subset)| (z * z / 2.0 - places::cost(&subset.terms), subset))
             .max_by(|one, other| one.0.total_cmp(&other.0))?;
 
+        Some((subset, usual))
+    }
+
+    pub(super) fn slower(&self, timed: &Timed, judge: Judge) -> Option<(Finding, Chart)> {
+        let (windows, (subset, usual)) = (self.windows, self.slowest_place(timed)?);
         let own: Vec<_> = (timed.seconds.iter())
             .filter_map(|(run, seconds)| {
                 Some((
@@ -79,7 +94,7 @@ impl Search<'_> {
         let multiples: Vec<_> = own.iter().map(|(_, seconds, usual)| seconds / usual).collect();
         let shape = Shape::of(&multiples);
         let scale = median(&own.iter().map(|(.., usual)| *usual).collect::<Vec<_>>());
-        let is_rise = |pair: &&[crate::changes::Stretch]| {
+        let is_rise = |pair: &&[Stretch]| {
             pair[1].start >= LEAST_RATIO * pair[0].end
                 && (pair[1].start - pair[0].end) * scale >= LEAST_SECONDS
         };
@@ -99,7 +114,7 @@ impl Search<'_> {
 
         let runs: Vec<_> = own.iter().map(|(run, ..)| windows.runs[*run]).collect();
         let (before, after, start) = (old.end * scale, new.start * scale, new.runs.start);
-        let level = |value: f64, results: std::ops::Range<usize>| Level {
+        let level = |value: f64, results: Range<usize>| Level {
             value: Some(value),
             interval: None,
             points: results.map(|at| (runs[at], multiples[at] * scale)).collect(),
@@ -133,17 +148,15 @@ impl Search<'_> {
             ),
             caption: "A point is one passing run, scaled to the usual speed of its job",
             evidence: vec![
-                Evidence::new(
+                Evidence::supports(
                     "base_results",
-                    Effect::Supports,
                     format!(
                         "Before, it took {from} in the median of {}",
                         count(old.runs.len(), "passing run")
                     ),
                 ),
-                Evidence::new(
+                Evidence::supports(
                     "new_results",
-                    Effect::Supports,
                     format!(
                         "Then it took {to} in the median of {}",
                         count(new.runs.len(), "passing run")
@@ -151,7 +164,7 @@ impl Search<'_> {
                 ),
             ],
         };
-        let near = &runs[start.saturating_sub(10)..runs.len().min(start + 10)];
+        let near = &runs[start.saturating_sub(ID_REACH)..runs.len().min(start + ID_REACH)];
         let id = self.id(&timed.name, "slower", runs[start], near.iter().copied(), Some(judge));
         let (mut finding, chart) =
             self.place(draft, id, onset_at(&runs, start, step.onset.clone()), &subset.terms);

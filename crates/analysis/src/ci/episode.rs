@@ -5,6 +5,12 @@ use std::ops::Range;
 use super::sippy::{LEAST_FAILURES, PITY};
 use crate::stats::Rate;
 
+/// What a cut must gain to count, in nats.
+const SURE: f64 = 7.0;
+/// How much less likely than the best a start may be, in nats.
+const PLAUSIBLE: f64 = 3.0;
+const CONCEIVABLE: f64 = 15.0;
+
 pub struct Episode {
     /// The results at the raised rate. The first is a hit.
     pub results: Range<usize>,
@@ -42,7 +48,6 @@ impl Running {
 impl Episode {
     /// It began no earlier than `earliest`. There is at least one hit from there on.
     pub fn find(hits: &[bool], earliest: usize) -> Self {
-        const SURE: f64 = 7.0;
         let sums = hits.iter().scan(0, |sum, hit| {
             *sum += u64::from(*hit);
             Some(*sum)
@@ -89,8 +94,8 @@ impl Episode {
         };
         Self {
             results: start..end,
-            plausible: within(3.0),
-            conceivable: within(15.0),
+            plausible: within(PLAUSIBLE),
+            conceivable: within(CONCEIVABLE),
             before,
             during,
         }

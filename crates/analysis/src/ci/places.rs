@@ -73,6 +73,7 @@ pub fn subsets(cells: &[Tags]) -> Vec<Subset> {
     let mut seen = BTreeSet::new();
     described.retain(|(_, cells)| seen.insert(cells.clone()));
 
+    // Of the chance of error: for everywhere, one tag, two tags, and a job.
     const SHARES: [f64; 4] = [0.4, 0.35, 0.1, 0.15];
     let class = |terms: &Tags| if terms.contains_key("job") { 3 } else { terms.len() };
     let sizes: [usize; 4] = std::array::from_fn(|own| {

@@ -27,7 +27,7 @@ pub fn trend(
     said: &[Said],
     by: Option<&str>,
 ) -> TestTrend {
-    let day = |tried: &Tried| runs[tried.run()].order().0.day();
+    let day = |tried: &Tried| runs[tried.run()].time().day();
     let days: Vec<_> = (results.chunk_by(|one, other| day(one) == day(other)))
         .map(|own| TestDay {
             day: day(&own[0]),

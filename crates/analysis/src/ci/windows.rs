@@ -7,6 +7,8 @@ use driftbook_model::{JobState, RunInfo, Tags, Time, units::count};
 use super::places::{self, Subset};
 
 const DAY: i64 = 24 * 60 * 60 * 1_000_000;
+const USUAL_RECENT_DAYS: f64 = 7.0;
+const USUAL_BASE_DAYS: f64 = 30.0;
 /// Where runs are rare, the usual windows grow until they hold so many.
 const LEAST_RECENT: usize = 10;
 const LEAST_BASE: usize = 30;
@@ -16,7 +18,6 @@ pub const SLICES: usize = 8;
 
 #[derive(Clone, Debug, Default)]
 pub struct WindowOptions {
-    /// 7 and 30 unless they are given.
     pub recent_days: Option<f64>,
     pub base_days: Option<f64>,
     /// Where the recent window ends: at the newest run unless it is given.
@@ -63,7 +64,7 @@ fn line_of(run: &RunInfo) -> Tags {
 
 /// The first of these runs that is less than `days` before `end`.
 fn first_within(runs: &[&RunInfo], end: Time, days: f64) -> usize {
-    runs.partition_point(|run| (end.micros() - run.order().0.micros()) as f64 >= days * DAY as f64)
+    runs.partition_point(|run| (end.micros() - run.time().micros()) as f64 >= days * DAY as f64)
 }
 
 impl<'a> Windows<'a> {
@@ -75,7 +76,7 @@ impl<'a> Windows<'a> {
     ) -> (Vec<Self>, usize) {
         let mut lines = BTreeMap::<_, Vec<_>>::new();
         for run in
-            runs.into_iter().filter(|run| options.until.is_none_or(|until| run.order().0 <= until))
+            runs.into_iter().filter(|run| options.until.is_none_or(|until| run.time() <= until))
         {
             lines.entry(line_of(run)).or_default().push(run);
         }
@@ -99,8 +100,8 @@ impl<'a> Windows<'a> {
         own_base: Option<&[&'a RunInfo]>,
         options: &WindowOptions,
     ) -> Option<Self> {
-        let end = options.until.or(runs.last().map(|run| run.order().0))?;
-        let recent_days = options.recent_days.unwrap_or(7.0);
+        let end = options.until.or(runs.last().map(|run| run.time()))?;
+        let recent_days = options.recent_days.unwrap_or(USUAL_RECENT_DAYS);
         let mut first_recent = first_within(runs, end, recent_days);
         if options.recent_days.is_none() {
             first_recent = match (own_base, first_recent) {
@@ -113,9 +114,10 @@ impl<'a> Windows<'a> {
             };
         }
         let (earlier, recent) = runs.split_at(first_recent);
-        let (base, days) = (own_base.unwrap_or(earlier), options.base_days.unwrap_or(30.0));
+        let (base, days) =
+            (own_base.unwrap_or(earlier), options.base_days.unwrap_or(USUAL_BASE_DAYS));
         let mut first_base = match own_base {
-            Some(base) => first_within(base, base.last()?.order().0, days),
+            Some(base) => first_within(base, base.last()?.time(), days),
             None => first_within(base, end, recent_days + days),
         };
         if options.base_days.is_none() {
@@ -153,8 +155,8 @@ impl<'a> Windows<'a> {
             Some((first, last)) => format!(
                 "{} from {} to {}",
                 count(runs.len(), "run"),
-                first.order().0.day(),
-                last.order().0.day()
+                first.time().day(),
+                last.time().day()
             ),
             None => "no base".into(),
         };

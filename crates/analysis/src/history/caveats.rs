@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use driftbook_model::{Effect, Evidence, units::count};
+use driftbook_model::{Evidence, units::count};
 
 use super::{
     History, Studied,
@@ -45,10 +45,11 @@ impl History<'_> {
 
     pub(super) fn resolution(&self, tick: f64) -> Evidence {
         let detail = format!(
-            "Every value is a whole multiple of {}, so this may be one tick of a coarse timer, and the true change far smaller",
+            "Every value is a whole multiple of {}, \
+             so this may be one tick of a coarse timer, and the true change far smaller",
             self.shown(tick)
         );
-        Evidence::new("resolution", Effect::Weakens, detail)
+        Evidence::weakens("resolution", detail)
     }
 }
 
@@ -77,6 +78,6 @@ impl Studied<'_> {
             count(newest.runs.len(), "run"),
             name_of(self.history.runs[newest.runs.start])
         );
-        Some(Evidence::new("newest_runs", Effect::Weakens, detail))
+        Some(Evidence::weakens("newest_runs", detail))
     }
 }

@@ -1,6 +1,8 @@
 //! Benchmarks over time: what changed in a series, and whether a new result fits it.
 
+mod baseline;
 mod caveats;
+mod evidence;
 mod moves;
 mod newcomer;
 mod trend;
@@ -15,6 +17,9 @@ pub use trend::trend;
 pub use crate::changes::LEAST_RUNS;
 use crate::{Rules, Thresholds, changes::Shape};
 use moves::Move;
+
+/// Hosts come back when they have so many runs each on average.
+const RUNS_A_HOST: usize = 3;
 
 /// One measure at one place.
 pub struct History<'a> {
@@ -116,7 +121,9 @@ pub fn places(runs: &[&RunInfo]) -> Vec<Tags> {
         names.insert(host);
     }
     for (place, host) in places.iter_mut().zip(&hosts) {
-        if seen.get(place).is_some_and(|(runs, names)| names.len() > 1 && *runs >= 3 * names.len())
+        if seen
+            .get(place)
+            .is_some_and(|(runs, names)| names.len() > 1 && *runs >= RUNS_A_HOST * names.len())
         {
             place.extend(host.clone().map(|host| ("host".into(), host)));
         }

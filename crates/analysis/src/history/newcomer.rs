@@ -4,22 +4,33 @@ use std::ops::Range;
 
 use driftbook_model::{
     Change, Chart, Confidence, Digest, Effect, Evidence, Finding, FindingKind, Measure, RunInfo,
-    Severity, Signal,
-    units::{count, number, percent_change, probability},
+    Signal,
+    units::{count, number, probability},
 };
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{History, Judge, LEAST_RUNS, Studied, wording::RECENT_POINTS};
+use super::{History, Judge, LEAST_RUNS, Studied, baseline::RECENT_POINTS};
 use crate::{
     Comparison, Side, Subject,
     benchmarks::pools,
-    draft::{Draft, Judgement, Level, Placement, direction, name_of, onset_at},
+    draft::{
+        Draft, Judgement, Level, Placement, anchor_of, change_in_brackets, change_text, direction,
+        name_of, onset_at, severity,
+    },
     stats::{false_discovery_rates, median, quantile},
     thresholds::{percent, reaches},
 };
 
 /// Only so many of the newest runs at the current level are the baseline.
 const MOST_RUNS: usize = 100;
+/// A level of fewer runs is so new that the result may be from before it.
+const SETTLED_RUNS: usize = 10;
+/// The variance of a median as a multiple of that of a mean: π/2.
+const MEDIAN_VARIANCE: f64 = 1.57;
+/// A run strayed nearly as far when it went this share of the way.
+const NEARLY: f64 = 0.8;
+/// The chance under which spikes do not explain the new runs.
+const RARE: f64 = 0.01;
 
 struct Trial<'a> {
     studied: Studied<'a>,
@@ -39,11 +50,8 @@ impl<'a> Trial<'a> {
         let studied = Studied::new(history, judge);
         let last = studied.shape.stretches.last()?;
         let is_flat = last.start == last.end;
-        let baseline = last.runs.start.max(last.runs.end.saturating_sub(if is_flat {
-            MOST_RUNS
-        } else {
-            RECENT_POINTS
-        }))..last.runs.end;
+        let most = if is_flat { MOST_RUNS } else { RECENT_POINTS };
+        let baseline = last.runs.start.max(last.runs.end.saturating_sub(most))..last.runs.end;
         let values = &history.values[baseline.clone()];
         let level = if is_flat { median(values) } else { last.end };
         let value = median(&new.iter().map(|(_, value)| *value).collect::<Vec<_>>());
@@ -52,8 +60,8 @@ impl<'a> Trial<'a> {
         let (cap, runs) = (3.0 * quantile(&mut sizes, 0.8), values.len() as f64);
         let deviation =
             (sizes.iter().map(|size| size.min(cap).powi(2)).sum::<f64>() / (runs - 1.0)).sqrt();
-        let error =
-            deviation * (1.0 / new.len() as f64 + 1.57 * studied.shape.redundancy / runs).sqrt();
+        let error = deviation
+            * (1.0 / new.len() as f64 + MEDIAN_VARIANCE * studied.shape.redundancy / runs).sqrt();
         let p = StudentsT::new(0.0, 1.0, runs - 1.0)
             .ok()
             .filter(|_| history.values.len() >= LEAST_RUNS)
@@ -61,23 +69,78 @@ impl<'a> Trial<'a> {
                 t if t.is_nan() => 1.0,
                 t => 2.0 * curve.sf(t.min(1e6)),
             });
-        let as_far = values.iter().filter(|own| (*own - level) / (value - level) >= 0.8).count();
+        let as_far = values.iter().filter(|own| (*own - level) / (value - level) >= NEARLY).count();
         Some(Self { studied, baseline, level, new, value, p, as_far })
     }
 
-    fn finding(
-        &self,
-        q: Option<f64>,
-        tests: usize,
-        related: Option<Evidence>,
-        labels: [String; 2],
-    ) -> (Finding, Chart) {
-        let (history, thresholds) = (self.studied.history, &self.studied.thresholds);
-        let (Measure { benchmark, metric, unit }, size) =
-            (history.measure, percent(self.level, self.value));
-        let is_rare =
-            (self.as_far as f64 / self.baseline.len() as f64).powi(self.new.len() as i32) <= 0.01;
-        let is_many = self.new.len() > 1;
+    /// In percent of the level.
+    fn size(&self) -> f64 {
+        percent(self.level, self.value)
+    }
+
+    fn direction(&self) -> Change {
+        direction(self.studied.higher_is_better, self.size() > 0.0)
+    }
+
+    fn is_rare(&self) -> bool {
+        (self.as_far as f64 / self.baseline.len() as f64).powi(self.new.len() as i32) <= RARE
+    }
+
+    fn significance(&self, q: Option<f64>, tests: usize) -> Evidence {
+        let Some((p, q)) = self.p.zip(q) else {
+            return Evidence::missing(
+                "significance",
+                format!("No test: it takes {LEAST_RUNS} runs of history"),
+            );
+        };
+        let detail = format!(
+            "Against the noise between runs, {}, and {} after allowing for {}",
+            probability("p", p),
+            probability("q", q),
+            count(tests, "test")
+        );
+        Evidence::weighed("significance", q <= self.studied.thresholds.alpha, detail)
+    }
+
+    fn branch_change(&self) -> Option<Evidence> {
+        let is_fresh = self.baseline.start > 0 && self.baseline.len() < SETTLED_RUNS;
+        let run = self.studied.shape.unusual_from.or(is_fresh.then_some(self.baseline.start))?;
+        let place = name_of(self.studied.history.runs[run]);
+        let detail =
+            format!("The branch itself moved at {place}, which this run may inherit or lack");
+        Some(Evidence::weakens("branch_change", detail))
+    }
+
+    fn evidence(&self, q: Option<f64>, tests: usize, related: Option<Evidence>) -> Vec<Evidence> {
+        let history = self.studied.history;
+        let (moved, least) = (change_text(self.size()), number(self.studied.thresholds.min_effect));
+        let size = format!("It is {moved} from the level; the minimum effect is {least}%");
+        let runs = count(self.baseline.len(), "run");
+        let spikes = format!("{} of the last {runs} strayed nearly as far", self.as_far);
+        let confirmation = match self.new.len() {
+            ..=1 => {
+                Evidence::missing("confirmation", "It is one run, and no second one confirms it")
+            }
+            runs => {
+                Evidence::supports("confirmation", format!("It is the median of {runs} new runs"))
+            }
+        };
+        let mut evidence = vec![
+            Evidence::supports("effect_size", size),
+            self.significance(q, tests),
+            Evidence::weighed("spikes", self.is_rare(), spikes),
+            confirmation,
+        ];
+        evidence.extend(history.against(&self.baseline, self.value));
+        evidence.extend(related);
+        let tick = history.tick(self.baseline.clone(), self.level, self.value);
+        evidence.extend(tick.map(|tick| history.resolution(tick)));
+        evidence.extend(self.branch_change());
+        evidence
+    }
+
+    fn judge(&self, q: Option<f64>, evidence: &[Evidence]) -> Judgement {
+        let thresholds = &self.studied.thresholds;
         let (change, verdict, next_step) = match self.p.zip(q) {
             None => (
                 Change::Inconclusive,
@@ -87,96 +150,40 @@ impl<'a> Trial<'a> {
             Some((p, _)) if p > thresholds.alpha => {
                 (Change::Noise, "It is within what the branch does by itself.", "Nothing to do.")
             }
-            Some((_, q)) if q > thresholds.alpha || !is_rare => (
+            Some((_, q)) if q > thresholds.alpha || !self.is_rare() => (
                 Change::Inconclusive,
                 "It is unusual, but the branch's own runs stray as far at times.",
                 "Run it again, and compare both runs together.",
             ),
             Some(_) => (
-                direction(self.studied.higher_is_better, size > 0.0),
+                self.direction(),
                 "It lies well outside the branch's normal band.",
                 "Compare profiles of this run and the branch to see where the cost went.",
             ),
         };
-        let moved = if size.is_finite() { percent_change(size) } else { "from 0".into() };
-        let mut evidence = vec![
-            Evidence::new(
-                "effect_size",
-                Effect::Supports,
-                format!(
-                    "It is {moved} from the level; the minimum effect is {}%",
-                    number(thresholds.min_effect)
-                ),
-            ),
-            match self.p.zip(q) {
-                Some((p, q)) => Evidence::weighed(
-                    "significance",
-                    q <= thresholds.alpha,
-                    format!(
-                        "Against the noise between runs, {}, and {} after allowing for {}",
-                        probability("p", p),
-                        probability("q", q),
-                        count(tests, "test")
-                    ),
-                ),
-                None => Evidence::new(
-                    "significance",
-                    Effect::Missing,
-                    format!("No test: it takes {LEAST_RUNS} runs of history"),
-                ),
-            },
-            Evidence::weighed(
-                "spikes",
-                is_rare,
-                format!(
-                    "{} of the last {} strayed nearly as far",
-                    self.as_far,
-                    count(self.baseline.len(), "run")
-                ),
-            ),
-            match is_many {
-                true => Evidence::new(
-                    "confirmation",
-                    Effect::Supports,
-                    format!("It is the median of {} new runs", self.new.len()),
-                ),
-                false => Evidence::new(
-                    "confirmation",
-                    Effect::Missing,
-                    "It is one run, and no second one confirms it",
-                ),
-            },
-        ];
-        evidence.extend(history.against(&self.baseline, self.value));
-        evidence.extend(related);
-        let tick = history.tick(self.baseline.clone(), self.level, self.value);
-        evidence.extend(tick.map(|tick| history.resolution(tick)));
-        let is_fresh = self.baseline.start > 0 && self.baseline.len() < 10;
-        evidence.extend((is_fresh || self.studied.shape.unusual_from.is_some()).then(|| {
-            let run = self.studied.shape.unusual_from.unwrap_or(self.baseline.start);
-            Evidence::new(
-                "branch_change",
-                Effect::Weakens,
-                format!(
-                    "The branch itself moved at {}, which this run may inherit or lack",
-                    name_of(history.runs[run])
-                ),
-            )
-        }));
-        let severity = match change {
-            Change::Regression if reaches(size, thresholds.critical_effect) => Severity::Critical,
-            Change::Regression => Severity::Warning,
-            _ => Severity::Info,
-        };
+
+        let severity = severity(change, reaches(self.size(), thresholds.critical_effect));
         let confidence = match change {
             Change::Inconclusive => Confidence::Low,
             _ if evidence.iter().all(|one| one.effect == Effect::Supports) => Confidence::High,
             _ => Confidence::Medium,
         };
-        let ([low, _, high], by) = (
-            history.band(&self.baseline),
-            if size.is_finite() { format!(" ({moved})") } else { String::new() },
-        );
+        let (verdict, next_step) = (verdict.into(), next_step.into());
+        Judgement { kind: FindingKind::Step, change, severity, confidence, verdict, next_step }
+    }
+
+    fn finding(
+        &self,
+        q: Option<f64>,
+        tests: usize,
+        related: Option<Evidence>,
+        labels: [String; 2],
+    ) -> (Finding, Chart) {
+        let (history, size) = (self.studied.history, self.size());
+        let Measure { benchmark, metric, unit } = history.measure;
+        let evidence = self.evidence(q, tests, related);
+        let [low, _, high] = history.band(&self.baseline);
+        let by = change_in_brackets(size);
         let draft = Draft {
             signal: Signal::Benchmark,
             subject: benchmark.to_string(),
@@ -184,18 +191,11 @@ impl<'a> Trial<'a> {
             identity: Vec::new(),
             metric,
             unit,
-            judgement: Judgement {
-                kind: FindingKind::Step,
-                change,
-                severity,
-                confidence,
-                verdict: verdict.into(),
-                next_step: next_step.into(),
-            },
+            judgement: self.judge(q, &evidence),
             before: history.level(self.level, self.baseline.clone(), Some((low, high))),
             after: Level { value: Some(self.value), interval: None, points: self.new.clone() },
             delta: size.is_finite().then_some(size),
-            delta_text: moved,
+            delta_text: change_text(size),
             happened: format!(
                 "{metric} went from {} to {}{by}",
                 history.shown(self.level),
@@ -205,9 +205,7 @@ impl<'a> Trial<'a> {
             evidence,
         };
         let (run, tip) = (self.new[0].0, history.runs[self.baseline.end - 1]);
-        let comparison = Digest::of("against history")
-            .and(&labels[0])
-            .and(run.commit_sha.as_ref().unwrap_or(&run.run_id.0));
+        let comparison = Digest::of("against history").and(&labels[0]).and(anchor_of(run));
         let id = comparison
             .clone()
             .and_all([&benchmark.scope, &benchmark.name, metric, unit])
@@ -237,7 +235,8 @@ fn unsettled(label: &str, trials: &[Trial]) -> Option<String> {
         more => format!(" So it is with {}.", count(more, "other metric")),
     };
     Some(format!(
-        "The newest runs in {label} differ from the level that was judged against: {} {} is at {} since {}, and its level is {}.{more}",
+        "The newest runs in {label} differ from the level that was judged against: \
+         {} {} is at {} since {}, and its level is {}.{more}",
         history.measure.benchmark,
         history.measure.metric,
         history.shown(newest.after),
@@ -278,28 +277,25 @@ pub fn against_history(
     let mut rates = false_discovery_rates(&p_values).into_iter();
     let rated: Vec<_> =
         trials.iter().map(|trial| (trial, trial.p.and_then(|_| rates.next()))).collect();
-    let size = |trial: &Trial| percent(trial.level, trial.value);
-    let way = |trial: &Trial| direction(trial.studied.higher_is_better, size(trial) > 0.0);
     for metrics in rated.chunk_by(|one, other| {
         one.0.studied.history.measure.benchmark == other.0.studied.history.measure.benchmark
     }) {
         let moved = || {
             metrics
                 .iter()
-                .filter(|(trial, _)| reaches(size(trial), trial.studied.thresholds.min_effect))
+                .filter(|(trial, _)| reaches(trial.size(), trial.studied.thresholds.min_effect))
         };
         for (trial, q) in moved() {
             let agreeing = moved().filter(|(other, q)| {
                 other.studied.history.measure != trial.studied.history.measure
                     && q.is_some_and(|q| q <= judge.thresholds.alpha)
-                    && way(other) == way(trial)
+                    && other.direction() == trial.direction()
             });
             let names: Vec<_> =
                 agreeing.map(|(other, _)| other.studied.history.measure.metric.as_str()).collect();
             let related = (!names.is_empty()).then(|| {
-                Evidence::new(
+                Evidence::supports(
                     "related_metrics",
-                    Effect::Supports,
                     format!("Other metrics moved with it: {}", names.join(", ")),
                 )
             });

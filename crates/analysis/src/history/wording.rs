@@ -1,101 +1,32 @@
-//! A move in a history as a finding, with its evidence.
+//! A move in a history as a finding.
 
 use std::{collections::HashSet, ops::Range};
 
 use driftbook_model::{
     Change, Chart, Confidence, Digest, Effect, Evidence, Finding, FindingKind, Measure, RunInfo,
-    Severity, Signal, short_commit,
-    units::{count, number, percent_change, probability, quantity},
+    Severity, Signal,
+    units::{count, number},
 };
 
 use super::{
     History, Studied,
+    baseline::RECENT_POINTS,
+    evidence::interval_of_change,
     moves::{Kind, Move},
 };
 use crate::{
     changes::CONFIRMING_RUNS,
-    draft::{Draft, Judgement, Level, Placement, direction, name_of, onset_at},
-    stats::{Median, quantile},
-    thresholds::{percent, reaches},
+    draft::{
+        Draft, Judgement, Placement, anchor_of, change_in_brackets, change_text, direction,
+        name_of, onset_at, severity,
+    },
+    thresholds::reaches,
 };
 
-pub(super) const RECENT_POINTS: usize = 30;
 /// A finding keeps its id while its first run moves by at most so many.
 const ID_REACH: usize = 6;
 
-impl<'a> History<'a> {
-    pub(super) fn shown(&self, value: f64) -> String {
-        quantity(value, &self.measure.unit)
-    }
-
-    pub(super) fn period(&self, runs: &Range<usize>) -> String {
-        let [first, last] = [runs.start, runs.end - 1].map(|run| self.runs[run].order().0.day());
-        format!("{}, {first} to {last}", count(runs.len(), "run"))
-    }
-
-    /// The p05, the p50 and the p95.
-    pub(super) fn band(&self, runs: &Range<usize>) -> [f64; 3] {
-        let mut values = self.values[runs.clone()].to_vec();
-        [0.05, 0.5, 0.95].map(|share| quantile(&mut values, share))
-    }
-
-    /// A new level against the whole of the old one, and against its last points.
-    pub(super) fn against(&self, earlier: &Range<usize>, new: f64) -> [Evidence; 2] {
-        let recent = earlier.start.max(earlier.end.saturating_sub(RECENT_POINTS))..earlier.end;
-        let ([low, _, high], [p05, p50, p95]) = (self.band(earlier), self.band(&recent));
-        let is_outside = |low: f64, high: f64| !(low..=high).contains(&new);
-        let (edge, name) = if new > p50 { (p95, "p95") } else { (p05, "p05") };
-        let times = |of: f64, name: &str| {
-            let by = match new / of {
-                ratio if ratio.is_finite() && new > 0.0 && of > 0.0 => {
-                    format!("{}×", number(ratio))
-                }
-                _ if new > of => format!("{} above", self.shown(new - of)),
-                _ if new < of => format!("{} below", self.shown(of - new)),
-                _ => "equal to".into(),
-            };
-            format!("{by} their {name} of {}", self.shown(of))
-        };
-        let (shown, lies) =
-            (self.shown(new), if is_outside(low, high) { "outside" } else { "within" });
-        let whole = format!(
-            "Before ({}), p05 to p95 was {} to {}; {shown} lies {lies} that",
-            self.period(earlier),
-            self.shown(low),
-            self.shown(high)
-        );
-        let last = format!(
-            "Of the last {} before, {shown} is {} and {}",
-            count(recent.len(), "point"),
-            times(p50, "p50"),
-            times(edge, name)
-        );
-        [
-            Evidence::weighed("history", is_outside(low, high), whole),
-            Evidence::weighed("recent_history", is_outside(p05, p95), last),
-        ]
-    }
-
-    pub(super) fn level(
-        &self,
-        value: f64,
-        runs: Range<usize>,
-        interval: Option<(f64, f64)>,
-    ) -> Level<'a> {
-        Level {
-            value: Some(value),
-            interval,
-            points: runs.map(|run| (self.runs[run], self.values[run])).collect(),
-        }
-    }
-
-    /// A level is known no better than to half a tick.
-    fn interval(&self, runs: &Range<usize>, tick: Option<f64>) -> Option<(f64, f64)> {
-        let (low, high) = Median::of(&self.values[runs.clone()])?.interval?;
-        let half = tick.unwrap_or_default() / 2.0;
-        Some(((low - half).max(low.min(0.0)), high + half))
-    }
-
+impl History<'_> {
     fn id(&self, own: &Move, known: &HashSet<String>) -> String {
         let Measure { benchmark, metric, unit } = self.measure;
         let (kind, reach) = match own.kind {
@@ -112,9 +43,7 @@ impl<'a> History<'a> {
             .and_all(self.place.iter().flat_map(|(key, value)| [key, value]))
             .and(kind)
             .and([u8::from(own.after > own.before)]);
-        let at = |run: &RunInfo| {
-            series.clone().and(run.commit_sha.as_ref().unwrap_or(&run.run_id.0)).id()
-        };
+        let at = |run: &RunInfo| series.clone().and(anchor_of(run)).id();
         let start = own.runs.start;
         let near =
             (0..=reach).flat_map(|away| [start.checked_sub(away), Some(start + away)]).flatten();
@@ -143,8 +72,8 @@ impl Studied<'_> {
     ) -> (Finding, Chart) {
         let history = self.history;
         let (Measure { benchmark, metric, unit }, start) = (history.measure, own.runs.start);
-        let size = Some(own.percent()).filter(|size| size.is_finite());
-        let by = size.map(|size| format!(" ({})", percent_change(size))).unwrap_or_default();
+        let size = own.percent();
+        let by = change_in_brackets(size);
         let [before, after] = [own.before, own.after].map(|level| history.shown(level));
         let [noise_before, noise_after] = [own.before, own.after].map(number);
         let happened = match own.kind {
@@ -193,10 +122,10 @@ impl Studied<'_> {
                 shown_after,
                 intervals.map(|both| both.1),
             ),
-            delta: size,
+            delta: size.is_finite().then_some(size),
             delta_text: match own.kind {
                 Kind::Noise => format!("±{noise_after}%"),
-                _ => size.map_or("from 0".into(), percent_change),
+                _ => change_text(size),
             },
             happened,
             caption: "A point is one run's median, and the line is the level",
@@ -229,9 +158,7 @@ impl Studied<'_> {
                 name_of(history.runs[run])
             ));
         }
-        finding.interval = intervals
-            .map(|(before, after)| (percent(before.1, after.0), percent(before.0, after.1)))
-            .filter(|ends| ends.0.is_finite() && ends.1.is_finite());
+        finding.interval = intervals.and_then(interval_of_change);
         chart.trend = Some(history.selector());
         (finding, chart)
     }
@@ -243,159 +170,6 @@ impl Studied<'_> {
             true if !matches!(own.kind, Kind::Noise) => "outweighed by a larger change",
             _ => "undone",
         }
-    }
-
-    fn evidence(&self, own: &Move, intervals: Option<((f64, f64), (f64, f64))>) -> Vec<Evidence> {
-        let (history, least) = (self.history, number(self.thresholds.min_effect));
-        let supports = |check, detail: String| Evidence::new(check, Effect::Supports, detail);
-        let moved =
-            if own.percent().is_finite() { percent_change(own.percent()) } else { "from 0".into() };
-        let mut evidence = Vec::new();
-        match &own.kind {
-            Kind::Noise => {
-                let band = |runs| {
-                    let [low, _, high] = history.band(runs).map(|value| history.shown(value));
-                    format!(
-                        "p05 to p95 {} {low} to {high} ({})",
-                        if runs == &own.runs { "became" } else { "was" },
-                        history.period(runs)
-                    )
-                };
-                return vec![
-                    supports("history", format!("Before, {}", band(&own.earlier))),
-                    supports("spread", format!("Then {}", band(&own.runs))),
-                ];
-            }
-            Kind::Drift => {
-                evidence.push(supports(
-                    "effect_size",
-                    format!(
-                        "The level moved {moved} ({}); the minimum effect is {least}%",
-                        history.period(&own.runs)
-                    ),
-                ));
-                evidence.push(supports(
-                    "shape",
-                    "It moved little by little: no single step explains it".into(),
-                ));
-            }
-            Kind::Unusual => {
-                let detail = format!(
-                    "Only {} so far; it takes {CONFIRMING_RUNS} or more, by the noise, to make a level",
-                    count(own.runs.len(), "run")
-                );
-                evidence.push(Evidence::new("confirmation", Effect::Missing, detail));
-            }
-            Kind::Step { step, since } => {
-                let within = intervals
-                    .map(|(before, after)| [percent(before.1, after.0), percent(before.0, after.1)])
-                    .filter(|ends| ends.iter().all(|end| end.is_finite()));
-                let within = within.map(|[low, high]| {
-                    format!(" (95% interval {} to {})", percent_change(low), percent_change(high))
-                });
-                evidence.push(supports("effect_size", match since {
-                    None => format!("The level moved {moved}{}; the minimum effect is {least}%", within.clone().unwrap_or_default()),
-                    Some((run, level)) => format!(
-                        "The level moved {moved}, which makes {} with the steps since {}; the minimum effect is {least}%",
-                        percent_change(percent(*level, own.after)),
-                        name_of(history.runs[*run])
-                    ),
-                }));
-                evidence.extend(within.is_none().then(|| {
-                    Evidence::new(
-                        "intervals",
-                        Effect::Missing,
-                        "No 95% interval: it takes 6 runs at each level, and none at 0",
-                    )
-                }));
-                evidence.push(supports(
-                    "confirmation",
-                    format!(
-                        "The new level held for {}; so clean a division has {}",
-                        history.period(&self.held(own)),
-                        probability("p", step.p)
-                    ),
-                ));
-                let [last, first] = [own.runs.start - 1, own.runs.start]
-                    .map(|run| history.runs[run].commit_sha.as_deref());
-                evidence.extend(first.filter(|_| first == last).map(|commit| {
-                    Evidence::new(
-                        "same_commit",
-                        Effect::Weakens,
-                        format!(
-                            "{} gave both levels, so the cause may lie outside the code",
-                            short_commit(commit)
-                        ),
-                    )
-                }));
-                let undoes = self.moves.iter().filter(|other| {
-                    other.undone == Some(own.runs.start)
-                        && !matches!(other.kind, Kind::Noise)
-                        && !other.is_outweighed_by(own.after)
-                });
-                evidence.extend(undoes.map(|other| {
-                    supports(
-                        "undoes",
-                        format!(
-                            "It undoes the change at {}",
-                            name_of(history.runs[other.runs.start])
-                        ),
-                    )
-                }));
-            }
-        }
-        if !own.earlier.is_empty() {
-            evidence.extend(history.against(&own.earlier, own.after));
-        }
-        evidence
-    }
-
-    fn related(&self, own: &Move, metrics: &[Self]) -> Option<Evidence> {
-        if matches!(own.kind, Kind::Noise) {
-            return None;
-        }
-        let others: Vec<_> = metrics.iter().filter(|other| !std::ptr::eq(*other, self)).collect();
-        let runs = &self.history.runs;
-        let near = &runs[own.runs.start.saturating_sub(2)..runs.len().min(own.runs.start + 3)];
-        let way =
-            |studied: &Self, of: &Move| direction(studied.higher_is_better, of.after > of.before);
-        let moved = |other: &Self| {
-            let is_near = |theirs: &&Move| {
-                !matches!(theirs.kind, Kind::Noise)
-                    && near
-                        .iter()
-                        .any(|run| std::ptr::eq(*run, other.history.runs[theirs.runs.start]))
-            };
-            let theirs = other.moves.iter().find(is_near)?;
-            let agrees = way(other, theirs) == way(self, own)
-                || [way(other, theirs), way(self, own)].contains(&Change::Changed);
-            let size = if theirs.percent().is_finite() {
-                percent_change(theirs.percent())
-            } else {
-                "from 0".into()
-            };
-            agrees.then(|| format!("{} {size}", other.history.measure.metric))
-        };
-        let agreeing: Vec<_> = others.iter().filter_map(|other| moved(other)).collect();
-        let names: Vec<_> =
-            others.iter().map(|other| other.history.measure.metric.as_str()).collect();
-        Some(match (agreeing.is_empty(), names.is_empty()) {
-            (_, true) => Evidence::new(
-                "related_metrics",
-                Effect::Missing,
-                "The benchmark has no other metric to agree with it",
-            ),
-            (true, _) => Evidence::new(
-                "related_metrics",
-                Effect::Weakens,
-                format!("No other metric moved with it: {}", names.join(", ")),
-            ),
-            _ => Evidence::new(
-                "related_metrics",
-                Effect::Supports,
-                format!("Other metrics moved with it: {}", agreeing.join(", ")),
-            ),
-        })
     }
 
     fn judge(&self, own: &Move, evidence: &[Evidence]) -> Judgement {
@@ -441,11 +215,7 @@ impl Studied<'_> {
             Change::Regression if matches!(own.kind, Kind::Step { since: Some(_), .. }) => {
                 Severity::Info
             }
-            Change::Regression if reaches(own.percent(), self.thresholds.critical_effect) => {
-                Severity::Critical
-            }
-            Change::Regression | Change::Unstable => Severity::Warning,
-            _ => Severity::Info,
+            _ => severity(change, reaches(own.percent(), self.thresholds.critical_effect)),
         };
         let confidence = match own.kind {
             Kind::Unusual => Confidence::Low,

@@ -102,9 +102,8 @@ pub fn weigh(dossier: &Dossier, facts: &mut Facts) -> Part {
             .is_some_and(|(change, run)| run.day().days_since(change.day()).abs() <= CLOSE_DAYS)
     };
     evidence.extend(history.change_points.iter().rfind(is_close).map(|change| {
-        Evidence::weighed(
+        Evidence::weakens(
             "master_change_point",
-            false,
             format!(
                 "Master changed close by ({}), and the PR may only inherit that",
                 described(change)

@@ -13,7 +13,10 @@ use driftbook_model::{
     units::{percent_change, quantity},
 };
 
-use crate::Thresholds;
+use crate::{
+    Thresholds,
+    thresholds::{reaches, tidy},
+};
 pub use rules::master_class;
 use rules::{Facts, Verdict};
 
@@ -140,7 +143,28 @@ pub fn diff_text(row: &PerfRow) -> String {
 }
 
 fn missing(check: &str, what: &str, why: &str) -> Evidence {
-    Evidence::new(check, Effect::Missing, format!("No {what}: {why}"))
+    Evidence::missing(check, format!("No {what}: {why}"))
+}
+
+fn confidence(verdict: Verdict, evidence: &[Evidence]) -> Confidence {
+    let tally = |effect| evidence.iter().filter(|one| one.effect == effect).count();
+    match (verdict, tally(Effect::Supports), tally(Effect::Weakens)) {
+        (Verdict::RealRegression | Verdict::RealImprovement, 5.., 0)
+        | (Verdict::LikelyNoise | Verdict::UnstableTest, _, 3..) => Confidence::High,
+        (Verdict::RealRegression | Verdict::RealImprovement, _, ..=1)
+        | (Verdict::LikelyNoise | Verdict::UnstableTest, ..) => Confidence::Medium,
+        _ => Confidence::Low,
+    }
+}
+
+/// A sentence that names the evidence that is missing, after a space, or nothing.
+fn lacking(evidence: &[Evidence]) -> String {
+    let lacking: Vec<_> = evidence
+        .iter()
+        .filter(|one| one.effect == Effect::Missing)
+        .map(|one| one.check.replace('_', " "))
+        .collect();
+    if lacking.is_empty() { String::new() } else { format!(" Missing: {}.", lacking.join(", ")) }
 }
 
 pub fn judge(dossier: &Dossier, thresholds: &Thresholds) -> ReviewedRow {
@@ -183,36 +207,16 @@ pub fn judge(dossier: &Dossier, thresholds: &Thresholds) -> ReviewedRow {
         PerfRow { is_slower: true, .. } => Change::Regression,
         _ => Change::Improvement,
     });
-    let tally = |effect| evidence.iter().filter(|one| one.effect == effect).count();
-    let confidence = match (verdict, tally(Effect::Supports), tally(Effect::Weakens)) {
-        (Verdict::RealRegression | Verdict::RealImprovement, 5.., 0)
-        | (Verdict::LikelyNoise | Verdict::UnstableTest, _, 3..) => Confidence::High,
-        (Verdict::RealRegression | Verdict::RealImprovement, _, ..=1)
-        | (Verdict::LikelyNoise | Verdict::UnstableTest, ..) => Confidence::Medium,
-        _ => Confidence::Low,
-    };
+    let confidence = confidence(verdict, &evidence);
     let severity = match change {
         Change::Regression
-            if row.diff.is_some_and(|diff| {
-                crate::thresholds::reaches(100.0 * diff, thresholds.critical_effect)
-            }) =>
+            if row.diff.is_some_and(|diff| reaches(100.0 * diff, thresholds.critical_effect)) =>
         {
             Severity::Critical
         }
         Change::Regression => Severity::Warning,
         _ => Severity::Info,
     };
-    let lacking: Vec<_> = evidence
-        .iter()
-        .filter(|one| one.effect == Effect::Missing)
-        .map(|one| one.check.replace('_', " "))
-        .collect();
-    let lacking = if lacking.is_empty() {
-        String::new()
-    } else {
-        format!(" Missing: {}.", lacking.join(", "))
-    };
-
     let key = &row.key;
     let (before, after, delta_text) =
         (dossier.shown(row.old), dossier.shown(row.new), diff_text(row));
@@ -246,7 +250,7 @@ pub fn judge(dossier: &Dossier, thresholds: &Thresholds) -> ReviewedRow {
         severity,
         verdict: name.into(),
         confidence,
-        next_step: format!("{next_step}{lacking}"),
+        next_step: format!("{next_step}{}", lacking(&evidence)),
         origin: dossier.origin.clone(),
         group: range.as_ref().map_or(Digest::of("review").and(&dossier.scope).id(), |range| {
             format!("{}..{}", range.from, range.to)
@@ -254,7 +258,7 @@ pub fn judge(dossier: &Dossier, thresholds: &Thresholds) -> ReviewedRow {
         recovered: facts.is_gone,
         before: row.old,
         after: row.new,
-        delta: row.diff.map(|diff| crate::thresholds::tidy(100.0 * diff)),
+        delta: row.diff.map(|diff| tidy(100.0 * diff)),
         summary: format!(
             "{} {}{on} went from {before} to {after} ({delta_text}): {conclusion}.",
             key.subject(),

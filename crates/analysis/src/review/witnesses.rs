@@ -32,9 +32,8 @@ pub fn only(title: &str, evidence: Evidence) -> Part {
 
 pub fn size(row: &PerfRow) -> Evidence {
     if let Some(stated) = row.contradicted_diff {
-        return Evidence::weighed(
+        return Evidence::weakens(
             "size",
-            false,
             format!(
                 "The dashboard states {}, but its values give {}",
                 percent_change(100.0 * stated),
@@ -78,14 +77,11 @@ pub fn runs(dossier: &Dossier, facts: &mut Facts) -> Part {
     facts.repeats = (read.len() > 1).then_some(same_way > 1);
     let evidence = match facts.repeats {
         None => missing("other_runs", "second run", "no other can be read on this architecture"),
-        _ if facts.flips => Evidence::weighed(
+        _ if facts.flips => {
+            Evidence::weakens("other_runs", format!("Its direction flips between the PR's {runs}"))
+        }
+        _ if facts.is_gone => Evidence::weakens(
             "other_runs",
-            false,
-            format!("Its direction flips between the PR's {runs}"),
-        ),
-        _ if facts.is_gone => Evidence::weighed(
-            "other_runs",
-            false,
             format!(
                 "It is gone in the newest run, which supersedes the {same_way} of {runs} that showed it"
             ),
@@ -155,7 +151,7 @@ pub fn tier(dossier: &Dossier, facts: &mut Facts) -> Part {
     let rows = rows.collect();
     let (evidence, section) = only(
         TITLE,
-        confirms.map_or(Evidence::new("confidence", Effect::Missing, &detail), |confirms| {
+        confirms.map_or(Evidence::missing("confidence", &detail), |confirms| {
             Evidence::weighed("confidence", confirms, &detail)
         }),
     );
@@ -195,7 +191,8 @@ pub fn master(dossier: &Dossier, facts: &mut Facts) -> (&'static str, Part) {
         ""
     };
     let detail = format!(
-        "Class: {class}. In {} of 30 days, master had it slower {slower}, faster {faster} and unstable {unstable} times{caveat}",
+        "Class: {class}. In {} of 30 days, \
+         master had it slower {slower}, faster {faster} and unstable {unstable} times{caveat}",
         count(runs as usize, "run")
     );
     let detail = if runs == 0 {
@@ -251,8 +248,13 @@ pub fn coverage(dossier: &Dossier) -> Part {
         .map(|lines| format!(", and {} among them", count(lines, "touched line")))
         .unwrap_or_default();
     let detail = match coverage.intersecting {
-        0 => "The test runs no file that the PR touches, which makes it less likely and does not rule it out".into(),
-        files => format!("The test runs {files}{of} files that the PR touches{in_lines}, which makes it plausible and proves nothing"),
+        0 => "The test runs no file that the PR touches, \
+              which makes it less likely and does not rule it out"
+            .into(),
+        files => format!(
+            "The test runs {files}{of} files that the PR touches{in_lines}, \
+             which makes it plausible and proves nothing"
+        ),
     };
     let (evidence, section) =
         only(TITLE, Evidence::weighed("coverage", coverage.intersecting > 0, detail));

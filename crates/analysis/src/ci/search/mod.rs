@@ -1,6 +1,8 @@
 //! For one test: the place and the time at which its results differ most from the base.
 
-use std::collections::BTreeMap;
+mod exceptions;
+
+use std::{array, collections::BTreeMap};
 
 use driftbook_model::{Outcome, Tags, Tried};
 
@@ -14,20 +16,27 @@ use crate::{
     stats::{Rate, fisher_greater},
     thresholds::tidy,
 };
+pub use exceptions::{failing_since_it_came, streak, without_base};
 
 /// The share of the chance of error that goes to the windows as they are. The rest is for earlier cuts.
 const AT_THE_WINDOW: f64 = 0.6;
 /// A place's base is joined with the others' only when it has so many results to show that it is like them.
 const LEAST_TO_JOIN: u64 = 20;
-/// A test that has no base fails when it has so many results, and passes less often than this.
-const LEAST_NEW_RESULTS: u64 = 6;
-const NEW_PASS_RATE: f64 = 95.0;
+/// Under this p, a place's base differs from the others'.
+const UNLIKE: f64 = 0.1;
+/// Under this p, places are ranked by their likelihood, since the number runs out. The second is its −ln.
+const LEAST_P: f64 = 1e-250;
+const LEAST_P_NATS: f64 = 575.0;
 
-/// A test came later than its jobs when it is absent from so many of their first runs.
-const LEAST_MISSED: usize = 5;
-
-/// A place that passes Sippy's rule: its terms, its cells, the cut that fits it best, and the p of that.
-type Candidate = (Tags, Vec<usize>, usize, f64);
+/// A place that passes Sippy's rule.
+#[derive(Clone)]
+struct Candidate {
+    terms: Tags,
+    cells: Vec<usize>,
+    /// The cut that fits it best, and the p of that.
+    cut: usize,
+    p: f64,
+}
 
 /// What is looked for a rise of.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +54,11 @@ impl Counted {
             Self::Flakes => tried.outcome() == Outcome::Flake,
             Self::Passes => tried.outcome() != Outcome::Fail,
         }
+    }
+
+    pub fn rate<'a>(self, results: impl IntoIterator<Item = &'a Tried>) -> Rate {
+        let one = |tried: &Tried| Rate { hits: u64::from(self.is(*tried)), trials: 1 };
+        results.into_iter().fold(Rate::default(), |sum, tried| sum + one(tried))
     }
 }
 
@@ -99,6 +113,20 @@ impl Tally {
         self.0[cell][cut].trials > 0 && self.recent(cell).trials > 0
     }
 
+    /// How well a place explains the results, in nats, less what it costs to name it.
+    fn score(&self, Candidate { terms, cells, cut, p }: &Candidate) -> f64 {
+        if *p >= LEAST_P {
+            return -p.ln() - cost(terms);
+        }
+        let (mut before, mut after) = (Rate::default(), Rate::default());
+        for &cell in cells.iter().filter(|cell| self.has_both_sides(**cell, *cut)) {
+            before += self.0[cell][*cut];
+            after += self.0[cell][SLICES + 1] - self.0[cell][*cut];
+        }
+        let gain = before.likelihood() + after.likelihood() - (before + after).likelihood();
+        LEAST_P_NATS + gain - cost(terms)
+    }
+
     /// Fisher's p for a change at `cut`, if the recent window passes Sippy's rule against what came before that.
     fn test(&self, cells: &[usize], cut: usize, whole_base: Rate, alpha: f64) -> Option<f64> {
         let (mut before, mut after, mut recent, mut expected) =
@@ -117,7 +145,7 @@ impl Tally {
         }
         let is_like_the_rest = whole_base.trials > before.trials
             && before.trials >= LEAST_TO_JOIN
-            && fisher_greater(before, whole_base - before) > 0.1;
+            && fisher_greater(before, whole_base - before) > UNLIKE;
         let bases = [before].into_iter().chain(is_like_the_rest.then_some(whole_base));
         bases
             .filter(|base| sippy(recent, *base, alpha).is_regression())
@@ -140,6 +168,20 @@ pub fn examine(
         return None;
     }
     let tally = Tally::new(windows, results, counted);
+    let (found, adjusted) = candidates(windows, &tally, alpha);
+    let scored = found.iter().map(|place| (tally.score(place), place));
+    Some(scored.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, best)| {
+        let narrower =
+            best.terms.is_empty().then(|| confined_to(windows, results, counted, &found, alpha));
+        let Candidate { terms, cells: within, cut, p } = narrower.flatten().unwrap_or(best).clone();
+        let mut cells = vec![false; windows.cells.len()];
+        within.into_iter().for_each(|cell| cells[cell] = tally.has_both_sides(cell, cut));
+        Suspect { counted, basis: Basis::Base, terms, cells, p, adjusted, rate: None }
+    }))
+}
+
+/// With the least of their p, after allowing for every place and time that was tried.
+fn candidates(windows: &Windows, tally: &Tally, alpha: f64) -> (Vec<Candidate>, f64) {
     let mut recent_hits = vec![0; windows.subsets.len()];
     for (cell, subsets) in
         windows.subsets_of.iter().enumerate().filter(|(cell, _)| tally.recent(*cell).hits > 0)
@@ -147,9 +189,8 @@ pub fn examine(
         subsets.iter().for_each(|subset| recent_hits[*subset] += tally.recent(cell).hits);
     }
     let cuts = if windows.has_own_base { SLICES..=SLICES } else { 1..=SLICES };
-    let whole_bases: [Rate; SLICES + 1] = std::array::from_fn(|cut| {
-        tally.0.iter().fold(Rate::default(), |sum, cell| sum + cell[cut])
-    });
+    let whole_bases: [Rate; SLICES + 1] =
+        array::from_fn(|cut| tally.0.iter().fold(Rate::default(), |sum, cell| sum + cell[cut]));
     let weight = |cut| match cut {
         _ if windows.has_own_base => 1.0,
         SLICES => AT_THE_WINDOW,
@@ -172,7 +213,7 @@ pub fn examine(
     {
         let Some((cut, p, weighted)) = best_cut(&subset.cells) else { continue };
         adjusted = adjusted.min(weighted / subset.weight);
-        found.push((subset.terms.clone(), subset.cells.clone(), cut, p));
+        found.push(Candidate { terms: subset.terms.clone(), cells: subset.cells.clone(), cut, p });
         if let Some((key, value)) =
             subset.terms.first_key_value().filter(|_| subset.terms.len() == 1 && p < alpha / 5.0)
         {
@@ -182,37 +223,14 @@ pub fn examine(
     for (key, values) in values.into_iter().filter(|(_, values)| values.len() > 1) {
         let (names, cells): (Vec<_>, Vec<_>) =
             values.into_iter().map(|(name, cells)| (name, cells.as_slice())).unzip();
-        found.extend(best_cut(&cells.concat()).map(|(cut, p, _)| {
-            (Tags::from([(key.clone(), names.join(OR))]), cells.concat(), cut, p)
+        found.extend(best_cut(&cells.concat()).map(|(cut, p, _)| Candidate {
+            terms: Tags::from([(key.clone(), names.join(OR))]),
+            cells: cells.concat(),
+            cut,
+            p,
         }));
     }
-    // Where p is too small for a number, the likelihood still tells places apart.
-    let gain = |cells: &[usize], cut: usize| {
-        let sides = cells
-            .iter()
-            .filter(|cell| tally.has_both_sides(**cell, cut))
-            .map(|cell| (tally.0[*cell][cut], tally.0[*cell][SLICES + 1] - tally.0[*cell][cut]));
-        let (before, after) = sides
-            .fold(Default::default(), |sums: (Rate, Rate), (before, after)| {
-                (sums.0 + before, sums.1 + after)
-            });
-        before.likelihood() + after.likelihood() - (before + after).likelihood()
-    };
-    let scored = found.iter().map(|found| {
-        (
-            if found.3 < 1e-250 { 575.0 + gain(&found.1, found.2) } else { -found.3.ln() }
-                - cost(&found.0),
-            found,
-        )
-    });
-    Some(scored.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, best)| {
-        let narrower =
-            best.0.is_empty().then(|| confined_to(windows, results, counted, &found, alpha));
-        let (terms, within, cut, p) = narrower.flatten().unwrap_or(best).clone();
-        let mut cells = vec![false; windows.cells.len()];
-        within.into_iter().for_each(|cell| cells[cell] = tally.has_both_sides(cell, cut));
-        Suspect { counted, basis: Basis::Base, terms, cells, p, adjusted, rate: None }
-    }))
+    (found, adjusted)
 }
 
 /// With few runs, a place cannot pay for its name against the base alone. It is still where the change is
@@ -224,7 +242,7 @@ fn confined_to<'a>(
     found: &'a [Candidate],
     alpha: f64,
 ) -> Option<&'a Candidate> {
-    let contrast = |(_, cells, cut, _): &Candidate| {
+    let contrast = |Candidate { cells, cut, .. }: &Candidate| {
         let mut within = vec![false; windows.cells.len()];
         cells.iter().for_each(|cell| within[*cell] = true);
         let is_within = |tried: &Tried| within[windows.cell_of[tried.run()]];
@@ -232,10 +250,7 @@ fn confined_to<'a>(
             windows.slice_of(tried.run()) >= *cut && is_within(tried) && counted.is(*tried)
         })?;
         let rate = |results: &[Tried], inside: bool| {
-            let own = results.iter().filter(|tried| is_within(tried) == inside);
-            own.fold(Rate::default(), |sum, tried| {
-                sum + Rate { hits: u64::from(counted.is(*tried)), trials: 1 }
-            })
+            counted.rate(results.iter().filter(|tried| is_within(tried) == inside))
         };
         let (earlier, since) = results.split_at(onset);
         let (usual, elsewhere) = (rate(earlier, false), rate(since, false));
@@ -243,111 +258,9 @@ fn confined_to<'a>(
             .then(|| fisher_greater(rate(since, true), elsewhere))
     };
     let places = windows.subsets.len().saturating_sub(1) as f64;
-    (found.iter().filter(|place| !place.0.is_empty()))
+    (found.iter().filter(|place| !place.terms.is_empty()))
         .filter_map(|place| Some((contrast(place).filter(|p| p * places < alpha)?, place)))
-        .map(|(p, place)| (p.ln() + cost(&place.0), place))
+        .map(|(p, place)| (p.ln() + cost(&place.terms), place))
         .min_by(|one, other| one.0.total_cmp(&other.0))
         .map(|(_, place)| place)
-}
-
-/// A test that first ran within the base, and has mostly failed since: its base is only its own failures.
-/// `sizes` has the number of results in each run first.
-pub fn failing_since_it_came(
-    windows: &Windows,
-    results: &[Tried],
-    sizes: &[(u32, u32)],
-) -> Option<Suspect> {
-    let mostly_fails = |results: &[Tried]| {
-        2 * results.iter().filter(|tried| Counted::Failures.is(**tried)).count() > results.len()
-    };
-    let recent = &results[results.partition_point(|tried| tried.run() < windows.first_recent)..];
-    if windows.has_own_base
-        || (results.len() as u64) < LEAST_NEW_RESULTS
-        || !(mostly_fails(results) && mostly_fails(recent))
-    {
-        return None;
-    }
-    let mut cells = vec![false; windows.cells.len()];
-    results.iter().for_each(|tried| cells[windows.cell_of[tried.run()]] = true);
-    let chances = |runs: std::ops::Range<usize>| {
-        runs.filter(|run| cells[windows.cell_of[*run]] && sizes[*run].0 > 0).count()
-    };
-    let first = results.first()?.run();
-    let (missed, since) = (chances(0..first), chances(first..sizes.len()));
-    // A test that runs only now and then may have been there all along.
-    let p = (1.0 - results.len() as f64 / since as f64).max(0.0).powi(missed as i32);
-    (missed >= LEAST_MISSED && p < 1e-3).then_some(Suspect {
-        counted: Counted::Failures,
-        basis: Basis::New,
-        terms: Tags::new(),
-        cells,
-        p,
-        adjusted: p,
-        rate: None,
-    })
-}
-
-/// Sippy's rule for a new test, in the places where it has no base. Where it has one elsewhere, it must
-/// also fail more than there.
-pub fn without_base(windows: &Windows, results: &[Tried], alpha: f64) -> Option<Suspect> {
-    let tally = Tally::new(windows, results, Counted::Failures);
-    let cells: Vec<_> = tally
-        .0
-        .iter()
-        .map(|cell| cell[SLICES].trials == 0 && cell[SLICES + 1].trials > 0)
-        .collect();
-    let sum = |is_new: bool| {
-        tally
-            .0
-            .iter()
-            .zip(&cells)
-            .filter(|(_, own)| **own == is_new)
-            .fold(Rate::default(), |sum, (cell, _)| sum + cell[SLICES + 1])
-    };
-    let (new, known) = (sum(true), sum(false));
-    if windows.first_recent == 0
-        || new.trials < LEAST_NEW_RESULTS
-        || tidy(100.0 - new.percent()) >= NEW_PASS_RATE
-    {
-        return None;
-    }
-    let p = if known.trials == 0 { 0.0 } else { fisher_greater(new, known) };
-    let holds = |subset: &&super::places::Subset| {
-        (0..cells.len()).all(|cell| {
-            cells[cell] == subset.cells.contains(&cell) || tally.0[cell][SLICES + 1].trials == 0
-        })
-    };
-    let terms =
-        windows.subsets.iter().find(holds).map(|subset| subset.terms.clone()).unwrap_or_default();
-    (p < alpha / 1000.0).then_some(Suspect {
-        counted: Counted::Failures,
-        basis: Basis::New,
-        terms,
-        cells,
-        p,
-        adjusted: p,
-        rate: None,
-    })
-}
-
-/// A test that had never failed, and whose newest results all did.
-pub fn streak(windows: &Windows, results: &[Tried]) -> Option<Suspect> {
-    let passed = results.iter().rposition(|tried| tried.outcome() != Outcome::Fail)? + 1;
-    let (failed, earlier) = ((results.len() - passed) as u64, &results[..passed]);
-    let is_streak = failed >= LEAST_FAILURES
-        && earlier.len() as u64 >= LEAST_TO_JOIN
-        && earlier.iter().all(|tried| tried.outcome() != Outcome::Fail);
-    let p = fisher_greater(
-        Rate { hits: failed, trials: failed },
-        Rate { hits: 0, trials: passed as u64 },
-    );
-    is_streak.then(|| Suspect {
-        counted: Counted::Failures,
-        basis: Basis::Streak,
-        terms: Tags::new(),
-        cells: vec![true; windows.cells.len()],
-        p,
-        adjusted: p,
-        rate: None,
-    })
 }

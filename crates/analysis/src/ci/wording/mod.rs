@@ -1,33 +1,38 @@
-//! A suspect as a finding, with its evidence.
+//! A suspect as a finding.
+
+mod evidence;
 
 use std::ops::Range;
 
 use driftbook_model::{
-    At, Change, Chart, Confidence, Digest, Effect, Evidence, Finding, FindingKind, RunInfo,
-    Severity, Signal, Tags, TestName, TestRecords, TrendOf, Tried,
-    units::{count, number, point_change, probability},
+    At, Change, Chart, Confidence, Digest, Evidence, Finding, FindingKind, RunInfo, Signal, Tags,
+    TestName, TestRecords, TrendOf, Tried,
+    units::{number, point_change},
 };
 
 use super::{
     Search,
     episode::Episode,
-    messages::{Said, grouped},
+    messages::Said,
     places::in_words,
     search::{Basis, Counted, Suspect},
-    sippy::{EXTREME, PITY},
+    sippy::EXTREME,
 };
 use crate::{
-    draft::{Draft, Judgement, Level, Placement, name_of, onset_at},
+    draft::{Draft, Judgement, Level, Placement, anchor_of, name_of, onset_at, severity},
     history::Judge,
+    pairing::in_brackets,
     stats::Rate,
     thresholds::tidy,
 };
+use evidence::{both_sides, messages, significance, tally, verb};
 
-const MOST_MESSAGES: usize = 3;
 /// A chart has a point for each of so many equal parts of a side.
 const POINTS: usize = 20;
 /// A test that failed less often than this, in percent, was steady.
 const STEADY: f64 = 2.0;
+/// Under this false discovery rate, confidence is high.
+const SURE: f64 = 0.005;
 
 impl<'a> Search<'a> {
     /// By the first bad run. Of `others` that it could as well be, one that is known already is preferred.
@@ -44,8 +49,7 @@ impl<'a> Search<'a> {
             .and_all([&name.suite, &name.class, &name.name])
             .and_all(line)
             .and(what);
-        let at =
-            |run: &RunInfo| test.clone().and(run.commit_sha.as_ref().unwrap_or(&run.run_id.0)).id();
+        let at = |run: &RunInfo| test.clone().and(anchor_of(run)).id();
         let known = judge.filter(|judge| !judge.known.is_empty()).and_then(|judge| {
             [first].into_iter().chain(others).map(at).find(|id| judge.known.contains(id))
         });
@@ -74,7 +78,7 @@ impl<'a> Search<'a> {
         let group = format!("tests on {}", at.time.day());
         let (mut finding, mut chart) =
             draft.placed(Placement { id, at, variant: Tags::new(), labels, tags, group });
-        finding.title += &crate::pairing::in_brackets(terms);
+        finding.title += &in_brackets(terms);
         finding.compared = self.windows.describe();
         chart.trend = trend;
         (finding, chart)
@@ -126,7 +130,7 @@ impl<'a> Search<'a> {
                 usize::from(suspect.basis != Basis::New)
             },
         );
-        let (Episode { before, during, .. }, start) = (&episode, episode.results.start);
+        let (before, start) = (episode.before, episode.results.start);
 
         let percent: fn(Rate) -> f64 = if counted == Counted::Failures {
             |rate| tidy(100.0 - rate.percent())
@@ -151,54 +155,14 @@ impl<'a> Search<'a> {
             format!("{name} {}", rate(&new))
         };
 
-        let verb = ["failed", "flaked", "passed"][counted as usize];
-        let tally = |rate: Rate| {
-            format!("{verb} in {} of {}", rate.hits, count(rate.trials as usize, "run"))
-        };
-        let day = |result: usize| runs[result].order().0.day();
-        let mut evidence = vec![
-            Evidence::new(
-                "new_results",
-                Effect::Supports,
-                format!(
-                    "From {} to {} it {}",
-                    day(start),
-                    day(episode.results.end - 1),
-                    tally(*during)
-                ),
-            ),
-            match before.trials {
-                0 => {
-                    Evidence::new("base_results", Effect::Missing, "It has no earlier results here")
-                }
-                _ => Evidence::weighed(
-                    "base_results",
-                    counted == Counted::Passes || before.percent() < STEADY,
-                    format!("Before, from {}, it {}", day(0), tally(*before)),
-                ),
-            },
-        ];
-        evidence.extend(match (suspect.rate, suspect.basis) {
-            (Some((q, tests)), _) => vec![
-                Evidence::new("significance", Effect::Supports, format!("Fisher's exact test gives {}, and the rate moved by more than {PITY} points", probability("p", suspect.p))),
-                Evidence::new("false_discovery", Effect::Supports, format!("{} after allowing for {} and every place and time tried", probability("q", q), count(tests, if is_job { "job" } else { "unsteady test" }))),
-            ],
-            (None, Basis::Streak) => vec![Evidence::new("significance", Effect::Missing, format!("Too few runs yet to move the recent pass rate by more than {PITY} points"))],
-            _ => Vec::new(),
-        });
-        let since = elsewhere.iter().filter(|tried| {
-            (own[start].run()..=own[episode.results.end - 1].run()).contains(&tried.run())
-        });
-        let since = since.fold(Rate::default(), |sum, tried| {
-            sum + Rate { hits: u64::from(counted.is(*tried)), trials: 1 }
-        });
-        evidence.extend((!suspect.terms.is_empty() && since.trials > 0).then(|| {
-            Evidence::new(
-                "where",
-                Effect::Supports,
-                format!("Elsewhere in that time it {}", tally(since)),
-            )
-        }));
+        let mut evidence = Vec::from(both_sides(counted, &episode, &runs));
+        evidence.extend(significance(suspect, is_job));
+        let period = own[start].run()..=own[episode.results.end - 1].run();
+        let others = counted.rate(elsewhere.iter().filter(|tried| period.contains(&tried.run())));
+        if !suspect.terms.is_empty() && others.trials > 0 {
+            let detail = format!("Elsewhere in that time it {}", tally(counted, others));
+            evidence.push(Evidence::supports("where", detail));
+        }
         if counted != Counted::Passes && !is_job {
             let is_own = |(run, _): &&Said| {
                 own[episode.results.clone()].binary_search_by_key(run, |tried| tried.run()).is_ok()
@@ -222,7 +186,7 @@ impl<'a> Search<'a> {
             caption: "A point is the rate over a stretch of runs",
             evidence,
         };
-        let what = format!("{} {}", if is_job { "job" } else { "test" }, verb);
+        let what = format!("{} {}", if is_job { "job" } else { "test" }, verb(counted));
         let id = self.id(
             &test.name,
             &what,
@@ -241,29 +205,6 @@ impl<'a> Search<'a> {
         }
         (finding, chart)
     }
-}
-
-fn messages<'a>(
-    said: impl DoubleEndedIterator<Item = &'a Said>,
-    runs: &[&RunInfo],
-) -> Vec<Evidence> {
-    let groups = grouped(said, runs);
-    if groups.is_empty() {
-        return vec![Evidence::new("message", Effect::Missing, "No failure has a message")];
-    }
-    let evidence = groups.iter().take(MOST_MESSAGES).map(|group| {
-        let example = group
-            .examples
-            .first()
-            .map(|run| run.url.clone().unwrap_or_else(|| format!("run {}", run.run_id)))
-            .unwrap_or_default();
-        Evidence::new(
-            "message",
-            Effect::Supports,
-            format!("{} × \"{}\", as in {example}", group.count, group.message),
-        )
-    });
-    evidence.collect()
 }
 
 /// With what happened, in a few words.
@@ -325,25 +266,12 @@ fn judged(
             READ,
         ),
     };
-    let severity = match change {
-        Regression if tidy(during.percent() - before.percent()) > EXTREME => Severity::Critical,
-        Regression | Unstable => Severity::Warning,
-        _ => Severity::Info,
-    };
+    let severity = severity(change, tidy(during.percent() - before.percent()) > EXTREME);
     let confidence = match suspect.rate {
-        Some((q, _)) if q < 0.005 => Confidence::High,
+        Some((q, _)) if q < SURE => Confidence::High,
         _ if change == Inconclusive => Confidence::Low,
         _ => Confidence::Medium,
     };
-    (
-        Judgement {
-            kind,
-            change,
-            severity,
-            confidence,
-            verdict: verdict.into(),
-            next_step: next_step.into(),
-        },
-        happened,
-    )
+    let (verdict, next_step) = (verdict.into(), next_step.into());
+    (Judgement { kind, change, severity, confidence, verdict, next_step }, happened)
 }

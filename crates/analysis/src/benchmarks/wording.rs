@@ -1,206 +1,31 @@
-//! Did a benchmark's median move by enough to matter, and by more than chance?
+//! A contrast as a finding, with its evidence.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use driftbook_model::{
-    Benchmark, Change, Confidence, Effect, Evidence, FindingKind, Measure, Measurements, Run,
-    RunInfo, Series, Severity, Signal,
-    units::{count, number, percent_change, probability, quantity},
+    Change, Confidence, Effect, Evidence, FindingKind, Measure, Signal,
+    units::{count, number, probability, quantity},
 };
 
+use super::{ADVISED_SAMPLES, Contrast, Pool, Test};
 use crate::{
-    Comparison, Rule, Rules, Subject, Thresholds,
-    draft::{Draft, Judgement, Level, direction},
-    pairing::{Pair, tag_values},
-    stats::{Median, false_discovery_rates, least_p, mann_whitney, median, samples_needed},
-    thresholds::{percent, reaches},
+    Thresholds,
+    draft::{Draft, Judgement, Level, change_in_brackets, change_text, severity},
+    pairing::tag_values,
+    stats::{Median, samples_needed},
 };
-
-/// One measure's samples on one side.
-pub(crate) struct Pool<'a> {
-    pub runs: Vec<(&'a RunInfo, &'a Series)>,
-    values: Vec<f64>,
-    median: Median,
-}
-
-pub(crate) fn pools<'a>(runs: &[&'a Run]) -> BTreeMap<&'a Measure, Pool<'a>> {
-    let mut by_measure = BTreeMap::<_, Vec<_>>::new();
-    for run in runs {
-        let Measurements::Benchmarks(all) = &run.data else { continue };
-        for series in all {
-            by_measure.entry(&*series.measure).or_default().push((&run.info, series));
-        }
-    }
-    let pool = |runs: Vec<(&'a RunInfo, &'a Series)>| {
-        let values: Vec<_> = runs.iter().flat_map(|(_, series)| &series.values).copied().collect();
-        Some(Pool { median: Median::of(&values)?, runs, values })
-    };
-    by_measure.into_iter().filter_map(|(measure, runs)| Some((measure, pool(runs)?))).collect()
-}
-
-impl Pool<'_> {
-    fn has_summaries(&self) -> bool {
-        self.runs.iter().any(|(_, series)| series.is_summary)
-    }
-
-    /// A summary stands for its whole run, so beside one the other runs count once each too.
-    fn by_run(self) -> Self {
-        let values: Vec<_> = self.runs.iter().map(|(_, series)| median(&series.values)).collect();
-        Self { median: Median::of(&values).unwrap_or(self.median), values, ..self }
-    }
-}
-
-/// What testing a difference showed.
-#[derive(Clone, Copy)]
-enum Test {
-    /// The measure has no noise, or every sample is the same.
-    Needless,
-    TooFewSamples,
-    Done {
-        p: f64,
-        q: f64,
-    },
-}
-
-/// One measure on both sides.
-struct Contrast<'a> {
-    pair: &'a Pair<'a>,
-    measure: &'a Measure,
-    base: Pool<'a>,
-    new: Pool<'a>,
-    test: Test,
-    rule: Rule,
-}
-
-/// Whether there were any runs to compare.
-pub(crate) fn compare(
-    pairs: &[Pair],
-    thresholds: &Thresholds,
-    rules: &Rules,
-    into: &mut Comparison,
-) -> bool {
-    let mut contrasts = Vec::new();
-    for pair in pairs {
-        let (mut base, new) = (pools(&pair.base), pools(&pair.new));
-        list_one_sided(&base, &new, into);
-        for (measure, new) in new {
-            let Some(base) = base.remove(measure) else { continue };
-            let is_summarised = base.has_summaries() || new.has_summaries();
-            let [base, new] =
-                [base, new].map(|pool| if is_summarised { pool.by_run() } else { pool });
-            let test = test(&base, &new, thresholds.alpha);
-            contrasts.push(Contrast { pair, measure, base, new, test, rule: rules.of(measure) });
-        }
-    }
-
-    // A test that could never be significant is no chance of a false discovery, so it does not count.
-    let (p_values, q_values): (Vec<f64>, Vec<_>) = (contrasts.iter_mut())
-        .filter_map(|contrast| match &mut contrast.test {
-            Test::Done { p, q } => Some((*p, q)),
-            _ => None,
-        })
-        .unzip();
-    q_values.into_iter().zip(false_discovery_rates(&p_values)).for_each(|(q, rate)| *q = rate);
-
-    into.compared.benchmark_metrics = contrasts.len();
-    let untested = contrasts.iter().filter(|c| matches!(c.test, Test::TooFewSamples)).count();
-    if untested > 0 {
-        into.notes.push(format!(
-            "Too few samples to test {}: it takes {} on each side, and 10 are advised.",
-            count(untested, "benchmark metric"),
-            samples_needed(thresholds.alpha),
-        ));
-    }
-    let same_benchmark = |one: &Contrast, other: &Contrast| {
-        std::ptr::eq(one.pair, other.pair) && one.measure.benchmark == other.measure.benchmark
-    };
-    for siblings in contrasts.chunk_by(same_benchmark) {
-        for contrast in siblings {
-            let thresholds = contrast.rule.over(thresholds);
-            if contrast.reaches(thresholds.min_effect) {
-                into.findings.push(
-                    contrast.draft(siblings, p_values.len(), &thresholds).finish(contrast.pair),
-                );
-            }
-        }
-    }
-    !pairs.is_empty()
-}
-
-fn list_one_sided(
-    base: &BTreeMap<&Measure, Pool>,
-    new: &BTreeMap<&Measure, Pool>,
-    into: &mut Comparison,
-) {
-    let mut lone_metrics = BTreeSet::new();
-    for (own, other, list) in [(new, base, &mut into.added), (base, new, &mut into.removed)] {
-        let known: BTreeSet<&Benchmark> = other.keys().map(|measure| &measure.benchmark).collect();
-        for measure in own.keys().filter(|measure| !other.contains_key(*measure)) {
-            if known.contains(&measure.benchmark) {
-                lone_metrics.insert(measure.metric.as_str());
-            } else {
-                let subject = measure.benchmark.to_string();
-                list.insert(Subject { signal: Signal::Benchmark, subject });
-            }
-        }
-    }
-    if !lone_metrics.is_empty() {
-        let names = Vec::from_iter(lone_metrics).join(", ");
-        into.notes.push(format!("Some benchmarks have these metrics on one side only: {names}."));
-    }
-}
-
-fn test(base: &Pool, new: &Pool, alpha: f64) -> Test {
-    let constant = || base.values.iter().chain(&new.values).all(|value| *value == base.values[0]);
-    if base.runs.iter().chain(&new.runs).any(|(_, series)| series.exact) {
-        Test::Needless
-    } else if least_p(base.values.len(), new.values.len()) > alpha {
-        Test::TooFewSamples
-    } else if constant() {
-        Test::Needless
-    } else {
-        Test::Done { p: mann_whitney(&base.values, &new.values), q: 1.0 }
-    }
-}
 
 impl<'a> Contrast<'a> {
-    /// Of the base's median. Infinite from zero.
-    fn percent(&self) -> f64 {
-        percent(self.base.median.value, self.new.median.value)
-    }
-
-    fn reaches(&self, threshold: f64) -> bool {
-        reaches(self.percent(), threshold)
-    }
-
-    fn is_real(&self, alpha: f64) -> bool {
-        match self.test {
-            Test::Needless => true,
-            Test::TooFewSamples => false,
-            Test::Done { q, .. } => q <= alpha,
-        }
-    }
-
-    fn direction(&self) -> Change {
-        let mut runs = self.new.runs.iter().chain(&self.base.runs);
-        direction(
-            self.rule.higher_is_better(runs.find_map(|(_, series)| series.higher_is_better)),
-            self.percent() > 0.0,
-        )
-    }
-
-    fn delta_text(&self) -> String {
-        match self.percent() {
-            percent if percent.is_finite() => percent_change(percent),
-            _ => "from 0".into(),
-        }
-    }
-
     fn shown(&self, value: f64) -> String {
         quantity(value, &self.measure.unit)
     }
 
-    fn draft(&self, siblings: &[Self], tests: usize, thresholds: &Thresholds) -> Draft<'a> {
+    pub(super) fn draft(
+        &self,
+        siblings: &[Self],
+        tests: usize,
+        thresholds: &Thresholds,
+    ) -> Draft<'a> {
         let Measure { benchmark, metric, unit } = self.measure;
         let checks = [self.intervals(), self.between_runs(), self.machines(), self.summaries()];
         let evidence: Vec<_> = (self.significance(tests, thresholds.alpha).into_iter())
@@ -217,8 +42,8 @@ impl<'a> Contrast<'a> {
         };
         let (before, after) =
             (self.shown(self.base.median.value), self.shown(self.new.median.value));
-        let size = Some(self.percent()).filter(|percent| percent.is_finite());
-        let by = size.map(|percent| format!(" ({})", percent_change(percent))).unwrap_or_default();
+        let size = self.percent();
+        let by = change_in_brackets(size);
         Draft {
             signal: Signal::Benchmark,
             subject: benchmark.to_string(),
@@ -229,8 +54,8 @@ impl<'a> Contrast<'a> {
             judgement: self.judge(&evidence, tests, thresholds),
             before: level(&self.base),
             after: level(&self.new),
-            delta: size,
-            delta_text: self.delta_text(),
+            delta: size.is_finite().then_some(size),
+            delta_text: change_text(self.percent()),
             happened: format!("{metric} went from {before} to {after}{by}"),
             caption: "A point is one sample; the line is the median, and the band its 95% interval",
             evidence,
@@ -242,7 +67,10 @@ impl<'a> Contrast<'a> {
         let doubted = evidence.iter().any(|evidence| evidence.effect == Effect::Weakens);
         let rerun = |least: usize| {
             let have = self.base.values.len().min(self.new.values.len());
-            format!("Rerun both sides with {} or more samples each.", least.max(10).max(have * 2))
+            format!(
+                "Rerun both sides with {} or more samples each.",
+                least.max(ADVISED_SAMPLES).max(have * 2)
+            )
         };
         let (change, confidence, verdict, next_step) = match self.test {
             Test::TooFewSamples => {
@@ -280,36 +108,28 @@ impl<'a> Contrast<'a> {
                 (self.direction(), confidence, verdict, next_step.into())
             }
         };
-        let severity = match change {
-            Change::Regression if self.reaches(thresholds.critical_effect) => Severity::Critical,
-            Change::Regression => Severity::Warning,
-            _ => Severity::Info,
-        };
+        let severity = severity(change, self.reaches(thresholds.critical_effect));
         let verdict = verdict.into();
         Judgement { kind: FindingKind::Step, change, severity, confidence, verdict, next_step }
     }
 
     fn effect(&self, thresholds: &Thresholds) -> Evidence {
-        let (moved, least) = (self.delta_text(), number(thresholds.min_effect));
+        let (moved, least) = (change_text(self.percent()), number(thresholds.min_effect));
         let detail = format!("The median moved {moved}; the minimum effect is {least}%");
-        Evidence::new("effect_size", Effect::Supports, detail)
+        Evidence::supports("effect_size", detail)
     }
 
     fn significance(&self, tests: usize, alpha: f64) -> Vec<Evidence> {
         let sizes = format!("{} and {} samples", self.base.values.len(), self.new.values.len());
         match self.test {
             Test::Needless => {
-                vec![Evidence::new(
-                    "significance",
-                    Effect::Supports,
-                    "The metric is declared exact",
-                )]
+                vec![Evidence::supports("significance", "The metric is declared exact")]
             }
             Test::TooFewSamples => {
                 let needed = samples_needed(alpha);
                 let detail =
                     format!("No test: too few samples ({sizes}; it takes {needed} a side)");
-                vec![Evidence::new("significance", Effect::Missing, detail)]
+                vec![Evidence::missing("significance", detail)]
             }
             Test::Done { p, q } => {
                 let alone = format!("Mann-Whitney {} with {sizes}", probability("p", p));
@@ -326,7 +146,7 @@ impl<'a> Contrast<'a> {
     fn intervals(&self) -> Option<Evidence> {
         let Some((base, new)) = self.base.median.interval.zip(self.new.median.interval) else {
             let detail = "No 95% interval of the median: it takes 6 samples a side";
-            return Some(Evidence::new("intervals", Effect::Missing, detail));
+            return Some(Evidence::missing("intervals", detail));
         };
         let apart = base.1 < new.0 || new.1 < base.0;
         let span = |(low, high)| format!("{} to {}", self.shown(low), self.shown(high));
@@ -348,7 +168,7 @@ impl<'a> Contrast<'a> {
         let (base, new) = (medians(&self.base), medians(&self.new));
         if base.len() < 2 {
             let detail = "The base is one run, so the spread between runs is unknown";
-            return Some(Evidence::new("between_runs", Effect::Missing, detail));
+            return Some(Evidence::missing("between_runs", detail));
         }
         let sign = self.percent().signum();
         let edge = base.iter().map(|median| median * sign).fold(f64::MIN, f64::max);
@@ -367,7 +187,7 @@ impl<'a> Contrast<'a> {
         let detail =
             "A file gives a summary in place of its samples, so each run counts as one value";
         (self.base.has_summaries() || self.new.has_summaries())
-            .then(|| Evidence::new("samples", Effect::Missing, detail))
+            .then(|| Evidence::missing("samples", detail))
     }
 
     fn machines(&self) -> Option<Evidence> {
@@ -380,7 +200,7 @@ impl<'a> Contrast<'a> {
         let differences: Vec<_> =
             ["goos", "goarch", "cpu", "cpus", "host"].into_iter().filter_map(difference).collect();
         let detail = format!("The machines differ: {}", differences.join("; "));
-        (!differences.is_empty()).then(|| Evidence::new("same_machine", Effect::Weakens, detail))
+        (!differences.is_empty()).then(|| Evidence::weakens("same_machine", detail))
     }
 
     fn related(&self, siblings: &[Self], thresholds: &Thresholds) -> Option<Evidence> {
@@ -390,9 +210,10 @@ impl<'a> Contrast<'a> {
                 && other.reaches(thresholds.min_effect)
                 && other.direction() == self.direction()
         };
-        let describe = |other: &Self| format!("{} {}", other.measure.metric, other.delta_text());
+        let describe =
+            |other: &Self| format!("{} {}", other.measure.metric, change_text(other.percent()));
         let moved: Vec<_> = siblings.iter().filter(agrees).map(describe).collect();
         let detail = format!("Other metrics moved with it: {}", moved.join(", "));
-        (!moved.is_empty()).then(|| Evidence::new("related_metrics", Effect::Supports, detail))
+        (!moved.is_empty()).then(|| Evidence::supports("related_metrics", detail))
     }
 }
