@@ -9,7 +9,7 @@ use driftbook_model::{
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::pool::{Pools, default_types};
+use super::pool::{Pools, default_types, profiles};
 use crate::{Side, stats::share_gap, thresholds::tidy};
 
 /// A frame narrower than this fraction of the view is not drawn.
@@ -79,9 +79,7 @@ impl Difference {
     pub fn new(base: &Side, new: &Side, sample_type: Option<&str>, inverted: bool) -> Result<Self> {
         let [base_runs, new_runs] = [base, new].map(|side| side.runs.iter().collect::<Vec<&Run>>());
         let [in_base, in_new] = [&base_runs, &new_runs].map(|runs| {
-            super::pool::profiles(runs)
-                .flat_map(|(_, profile)| &profile.sample_types)
-                .collect::<Vec<_>>()
+            profiles(runs).flat_map(|(_, profile)| &profile.sample_types).collect::<Vec<_>>()
         });
         let mut shared = Vec::new();
         for kind in default_types(&base_runs, &new_runs).into_iter().chain(in_new.iter().copied()) {

@@ -1,16 +1,21 @@
 //! Follows each function's cost across commits, and finds where it steps.
 
-use std::ops::Range;
+use std::{collections::HashMap, ops::Range};
 
-use driftbook_model::{Change, Chart, Digest, Finding, Tags, short_commit};
+use driftbook_model::{Change, Chart, Digest, Finding, Run, Tags};
 
 use super::{
-    crossed, judged,
+    crossed,
+    noise::chances,
     pool::{Pool, Pools, default_types},
+    verdict::Contrast,
 };
 use crate::{
     Side, Thresholds,
+    draft::{anchor_of, origin_of},
     pairing::{Pair, Sides},
+    stats::share_gap,
+    thresholds::tidy,
 };
 
 /// `series` has the profiles of one branch, job and machine, and is named by its label.
@@ -20,54 +25,70 @@ pub fn scan(series: &Side, thresholds: &Thresholds) -> Vec<(Finding, Chart)> {
     let mut findings = Vec::new();
     for sample_type in default_types(&runs, &[]) {
         let pools = Pools::new(&runs, &[], sample_type, false);
+        // The best of many places is picked, which chance alone makes look better.
+        let places = pools.runs.len().saturating_sub(1) as f64;
+        let strict = Thresholds { alpha: thresholds.alpha / places, ..*thresholds };
+        // One function's noise is judged among all the others', so functions that step together share it.
+        let mut noise = HashMap::new();
         for function in 0..pools.names.len() {
-            let mut steps = Vec::new();
-            split(&pools, function, 0..pools.runs.len(), thresholds, &mut steps);
-            steps.sort_unstable();
-            let bounds: Vec<_> = [0].into_iter().chain(steps).chain([pools.runs.len()]).collect();
-            for window in bounds.windows(3) {
-                let sides = [window[0]..window[1], window[1]..window[2]]
-                    .map(|range| Pool(&pools.runs[range]));
-                let of_pool = |pool: &Pool| {
-                    runs.iter()
-                        .copied()
-                        .filter(|run| pool.0.iter().any(|own| own.run.run_id == run.info.run_id))
-                        .collect()
+            let bounds = bounds(&pools, function, thresholds);
+            let share_now = Pool(&pools.runs[bounds[bounds.len() - 2]..]).share(function);
+            for &[start, step, end] in bounds.array_windows() {
+                let [base, new] = [start..step, step..end].map(|range| Pool(&pools.runs[range]));
+                let chances = noise.entry([start, step, end]).or_insert_with(|| {
+                    chances(&base, &new, pools.names.len(), thresholds.by_share)
+                });
+                let contrast = Contrast {
+                    pools: &pools,
+                    base,
+                    new,
+                    chances: chances.as_deref(),
+                    thresholds: &strict,
                 };
-                let first = pools.runs[window[1]].run;
-                let place = first.commit_sha.as_deref().map_or(first.source.as_str(), short_commit);
-                let [base, new] = ["before", "from"]
-                    .map(|word| Side { label: format!("{word} {place}"), runs: Vec::new() });
-                // By the first changed commit, so that the id holds as history grows.
-                let id = Digest::of("profile step")
-                    .and(&series.label)
-                    .and(first.commit_sha.as_ref().unwrap_or(&first.run_id.0))
-                    .id();
-                let pair = Pair {
-                    sides: &Sides { id, base: &base, new: &new },
-                    variant: Tags::new(),
-                    base: of_pool(&sides[0]),
-                    new: of_pool(&sides[1]),
-                };
-                // The best of many places was picked, which chance alone makes look better.
-                let strict = Thresholds {
-                    alpha: thresholds.alpha / (pools.runs.len() - 1) as f64,
-                    ..*thresholds
-                };
-                let (level_before, last) = (
-                    sides[0].share(function),
-                    Pool(&pools.runs[bounds[bounds.len() - 2]..]).share(function),
-                );
-                for (mut finding, chart) in
-                    judged(&pools, sides, [function].into_iter(), &pair, &strict)
+                if let Some((mut finding, chart)) =
+                    step_finding(&contrast, function, &series.label, &runs)
+                    && finding.change != Change::Noise
                 {
-                    finding.recovered = crossed(level_before, last, thresholds).is_none();
-                    findings.extend((finding.change != Change::Noise).then_some((finding, chart)));
+                    finding.recovered =
+                        crossed(contrast.base.share(function), share_now, thresholds).is_none();
+                    findings.push((finding, chart));
                 }
             }
         }
     }
     findings
+}
+
+/// Where each of the function's levels starts, and where the last one ends.
+fn bounds(pools: &Pools, function: usize, thresholds: &Thresholds) -> Vec<usize> {
+    let mut steps = Vec::new();
+    split(pools, function, 0..pools.runs.len(), thresholds, &mut steps);
+    steps.sort_unstable();
+    [0].into_iter().chain(steps).chain([pools.runs.len()]).collect()
+}
+
+fn step_finding(
+    contrast: &Contrast,
+    function: usize,
+    series: &str,
+    runs: &[&Run],
+) -> Option<(Finding, Chart)> {
+    let first = contrast.new.0[0].run;
+    let [base, new] = ["before", "from"]
+        .map(|word| Side { label: format!("{word} {}", origin_of(first)), runs: Vec::new() });
+    // By the first changed commit, so that the id holds as history grows.
+    let id = Digest::of("profile step").and(series).and(anchor_of(first)).id();
+    let runs_of = |pool: &Pool| {
+        let is_in = |run: &&Run| pool.0.iter().any(|own| own.run.run_id == run.info.run_id);
+        runs.iter().copied().filter(is_in).collect()
+    };
+    let pair = Pair {
+        sides: &Sides { id, base: &base, new: &new },
+        variant: Tags::new(),
+        base: runs_of(&contrast.base),
+        new: runs_of(&contrast.new),
+    };
+    contrast.finding(function, &pair)
 }
 
 /// Cuts where the function's share differs most on the two sides, for as long as that reaches a threshold.
@@ -85,7 +106,7 @@ fn split(
         (early_cost, early_total) =
             (early_cost + pair[0].own[function], early_total + pair[0].total);
         let shares = [early_cost / early_total, (cost - early_cost) / (total - early_total)]
-            .map(|share| crate::thresholds::tidy(100.0 * share));
+            .map(|share| tidy(100.0 * share));
         let score = (shares[1] - shares[0]).abs() * (early_total * (total - early_total)).sqrt();
         let is_between_commits =
             pair[0].run.commit_sha.is_none() || pair[0].run.commit_sha != pair[1].run.commit_sha;
@@ -115,7 +136,7 @@ fn split(
         .zip(after.counts(function))
         .zip(before.samples().zip(after.samples()))
         .map(|((old, new), totals)| {
-            crate::stats::share_gap((old.iter().sum(), totals.0), (new.iter().sum(), totals.1))
+            share_gap((old.iter().sum(), totals.0), (new.iter().sum(), totals.1))
         });
     let is_clear = chance.is_none_or(|p| p <= thresholds.alpha / pools.runs.len() as f64);
     steps.extend(

@@ -11,7 +11,7 @@ mod pool;
 mod verdict;
 
 use driftbook_model::{
-    Chart, Finding, FindingKind, Severity,
+    FindingKind, SampleType, Severity,
     units::{percent_change, profile_quantity, quantity},
 };
 
@@ -68,50 +68,42 @@ pub(crate) fn compare(pairs: &[Pair], thresholds: &Thresholds, into: &mut Compar
             continue;
         }
         any = true;
-        for (pool, label) in labelled {
-            let unnamed: f64 = (0..pools.names.len())
-                .filter(|&function| names::is_unnamed(&pools.names[function]))
-                .map(|function| pool.share(function))
-                .sum();
-            into.notes.extend((unnamed > UNNAMED_LIMIT).then(|| {
-                format!("{label} is unsymbolised: {} of it is in frames without a name, which are never blamed. {}", quantity(unnamed, "%"), driftbook_model::SYMBOL_ADVICE)
-            }));
-        }
-        let [before, after] = [&base, &new].map(|pool| pool.total() / pool.runs());
-        if !thresholds.by_share && reaches((after / before - 1.0) * 100.0, thresholds.min_effect) {
-            let [from, to] =
-                [before, after].map(|total| profile_quantity(total, &sample_type.unit));
-            into.notes.push(format!(
-                "The total of {name} per run went from {from} to {to} ({}).",
-                percent_change((after / before - 1.0) * 100.0)
-            ));
-        }
+        into.notes
+            .extend(labelled.iter().filter_map(|(pool, label)| unsymbolised(&pools, pool, label)));
+        into.notes.extend(change_of_total(&pools, thresholds));
         into.compared.functions += (0..pools.names.len())
             .filter(|&function| base.cost(function) + new.cost(function) > 0.0)
             .count();
-        into.findings.extend(judged(&pools, [base, new], 0..pools.names.len(), pair, thresholds));
+        let chances = noise::chances(&base, &new, pools.names.len(), thresholds.by_share);
+        let contrast =
+            Contrast { pools: &pools, base, new, chances: chances.as_deref(), thresholds };
+        into.findings
+            .extend((0..pools.names.len()).filter_map(|function| contrast.finding(function, pair)));
     }
     any
 }
 
-fn judged(
-    pools: &Pools,
-    [base, new]: [Pool; 2],
-    functions: impl Iterator<Item = usize>,
-    pair: &Pair,
-    thresholds: &Thresholds,
-) -> Vec<(Finding, Chart)> {
-    let chances = noise::chances(&base, &new, pools.names.len(), thresholds.by_share);
-    let contrast = Contrast { pools, base, new, chances, thresholds };
-    let drafts = functions
-        .filter(|&function| !names::is_unnamed(&pools.names[function]))
-        .filter_map(|function| contrast.draft(function));
-    let finish = |draft: crate::draft::Draft| {
-        let (mut finding, mut chart) = draft.finish(pair);
-        finding.tags.insert("sample_type".into(), pools.sample_type.name.clone());
-        [chart.before.runs, chart.after.runs] = [&contrast.base, &contrast.new]
-            .map(|pool| pool.0.iter().map(|own| own.run.run_id.clone()).collect());
-        (finding, chart)
-    };
-    drafts.map(finish).collect()
+/// How to get symbols is for the file's reader to say.
+fn unsymbolised(pools: &Pools, pool: &Pool, label: &str) -> Option<String> {
+    let unnamed: f64 = (0..pools.names.len())
+        .filter(|&function| names::is_unnamed(&pools.names[function]))
+        .map(|function| pool.share(function))
+        .sum();
+    let share = quantity(unnamed, "%");
+    (unnamed > UNNAMED_LIMIT).then(|| {
+        format!("{label} is unsymbolised: {share} of it is in frames without a name, which are never blamed.")
+    })
+}
+
+fn change_of_total(pools: &Pools, thresholds: &Thresholds) -> Option<String> {
+    let SampleType { name, unit } = &pools.sample_type;
+    let [before, after] = pools.sides().map(|pool| pool.total() / pool.runs());
+    let change = (after / before - 1.0) * 100.0;
+    let [from, to] = [before, after].map(|total| profile_quantity(total, unit));
+    (!thresholds.by_share && reaches(change, thresholds.min_effect)).then(|| {
+        format!(
+            "The total of {name} per run went from {from} to {to} ({}).",
+            percent_change(change)
+        )
+    })
 }

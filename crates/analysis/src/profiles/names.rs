@@ -73,7 +73,9 @@ fn without_java_numbers(name: &str) -> String {
         let after_address = rest.split_once("0x").map_or(rest, |(_, rest)| {
             rest.trim_start_matches(|letter: char| letter.is_ascii_hexdigit())
         });
-        return format!("{class}$$Lambda{}", after_address.trim_start_matches(|letter: char| letter.is_ascii_digit() || "$/".contains(letter)));
+        let method = after_address
+            .trim_start_matches(|letter: char| letter.is_ascii_digit() || "$/".contains(letter));
+        return format!("{class}$$Lambda{method}");
     }
     match name.split_once("GeneratedMethodAccessor") {
         Some((package, rest)) => format!(

@@ -1,14 +1,22 @@
 //! The profiles of two sides under one set of names.
 
-use std::collections::HashMap;
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, HashMap},
+    iter,
+};
 
-use driftbook_model::{Measurements, Profile, Run, RunInfo, SampleType};
+use driftbook_model::{Measurements, Profile, Run, RunInfo, Sample, SampleType};
 use indexmap::IndexSet;
 
 use super::names::normalised;
 
 /// Go interrupts a function by calling this, so its samples are that function's.
 const PREEMPTION: &str = "runtime.asyncPreempt";
+
+/// A common divisor is a sampling period when it is so large, and so many functions share it.
+const LEAST_PERIOD: f64 = 1e5;
+const LEAST_MULTIPLES: usize = 5;
 
 /// One run in one sample type.
 pub struct Measured<'a> {
@@ -23,6 +31,8 @@ pub struct Measured<'a> {
     pub total: f64,
     /// The same in samples, where the profile counts them.
     pub counts: Option<Vec<f64>>,
+    /// The positions of the samples that end in each function. Only findings need them.
+    samples_by_leaf: OnceCell<Vec<Vec<usize>>>,
 }
 
 #[derive(Clone)]
@@ -72,6 +82,19 @@ impl Measured<'_> {
         }
     }
 
+    fn samples_ending_in(&self, function: usize) -> impl Iterator<Item = &Sample> {
+        let by_leaf = self.samples_by_leaf.get_or_init(|| {
+            let mut by_leaf = vec![Vec::new(); self.own.len()];
+            for (position, sample) in self.profile.samples.iter().enumerate() {
+                if let Some(leaf) = self.frames(sample.stack).last() {
+                    by_leaf[self.ids[*leaf as usize]].push(position);
+                }
+            }
+            by_leaf
+        });
+        by_leaf[function].iter().map(|position| &self.profile.samples[*position])
+    }
+
     fn by_leaf(&self, sample_type: usize, functions: usize) -> Vec<f64> {
         let mut own = vec![0.0; functions];
         for sample in &self.profile.samples {
@@ -101,12 +124,13 @@ impl Measured<'_> {
         let counts = self.by_leaf(position, self.own.len());
         // Folded stacks may hold periods in place of counts. Then they are all multiples of a large one.
         let gcd = |one: f64, other: f64| {
-            std::iter::successors(Some((one, other)), |&(a, b)| (b >= 1.0).then(|| (b, a % b)))
+            iter::successors(Some((one, other)), |&(a, b)| (b >= 1.0).then(|| (b, a % b)))
                 .last()
                 .map_or(one, |pair| pair.0)
         };
         let period = Some(counts.iter().copied().fold(0.0, gcd)).filter(|period| {
-            *period >= 1e5 && counts.iter().filter(|count| **count > 0.0).count() > 4
+            *period >= LEAST_PERIOD
+                && counts.iter().filter(|count| **count > 0.0).count() >= LEAST_MULTIPLES
         });
         counts
             .iter()
@@ -142,6 +166,7 @@ impl<'a> Pools<'a> {
                 own: Vec::new(),
                 total: profile.total(position),
                 counts: None,
+                samples_by_leaf: OnceCell::new(),
             })
         };
         let mut runs: Vec<_> = profiles(base).filter_map(&mut measured).collect();
@@ -222,19 +247,20 @@ impl Pool<'_, '_> {
     }
 
     /// Each stack that ends in the function, with its share of the whole.
-    pub fn paths(&self, function: usize) -> HashMap<Vec<usize>, f64> {
-        let (mut paths, total) = (HashMap::new(), self.total());
-        self.stacks(|stack, value| {
-            if stack.last() == Some(&function) {
-                *paths.entry(stack.to_vec()).or_default() += value / total;
+    pub fn paths(&self, function: usize) -> BTreeMap<Vec<usize>, f64> {
+        let (mut paths, total) = (BTreeMap::new(), self.total());
+        for run in self.0 {
+            for sample in run.samples_ending_in(function) {
+                let path = run.frames(sample.stack).iter().map(|frame| run.ids[*frame as usize]);
+                *paths.entry(path.collect()).or_default() += sample.values[run.sample_type] / total;
             }
-        });
+        }
         paths
     }
 
     /// The caller through which the function has most of its self cost.
     pub fn main_caller(&self, function: usize) -> Option<usize> {
-        let mut callers = std::collections::BTreeMap::<usize, f64>::new();
+        let mut callers = BTreeMap::<usize, f64>::new();
         for (path, share) in self.paths(function) {
             path.into_iter()
                 .rfind(|frame| *frame != function)

@@ -1,18 +1,20 @@
 //! One function's finding.
 
 use driftbook_model::{
-    Change, Confidence, Effect, Evidence, FindingKind, Severity, Signal,
+    Change, Chart, Confidence, Effect, Evidence, Finding, FindingKind, Severity, Signal,
     units::{count, number, percent_change, point_change, probability, profile_quantity, quantity},
 };
 
 use super::{
     crossed, moves,
+    names::is_unnamed,
     noise::Chance,
     pool::{Pool, Pools},
 };
 use crate::{
     Thresholds,
     draft::{Draft, Judgement, Level},
+    pairing::Pair,
     stats::z_of,
     thresholds::tidy,
 };
@@ -25,23 +27,34 @@ pub struct Contrast<'p, 'a> {
     pub pools: &'p Pools<'a>,
     pub base: Pool<'p, 'a>,
     pub new: Pool<'p, 'a>,
-    pub chances: Option<Vec<Chance>>,
+    pub chances: Option<&'p [Chance]>,
     pub thresholds: &'p Thresholds,
 }
 
 impl<'p> Contrast<'p, '_> {
-    pub fn draft(&self, function: usize) -> Option<Draft<'p>> {
+    /// None for a function that crosses no threshold, or has no name to be blamed by.
+    pub fn finding(&self, function: usize, pair: &Pair) -> Option<(Finding, Chart)> {
+        if is_unnamed(&self.pools.names[function]) {
+            return None;
+        }
+        let (mut finding, mut chart) = self.draft(function)?.finish(pair);
+        finding.tags.insert("sample_type".into(), self.pools.sample_type.name.clone());
+        [chart.before.runs, chart.after.runs] = [&self.base, &self.new]
+            .map(|pool| pool.0.iter().map(|own| own.run.run_id.clone()).collect());
+        Some((finding, chart))
+    }
+
+    fn draft(&self, function: usize) -> Option<Draft<'p>> {
         let (before, after) = (self.base.share(function), self.new.share(function));
-        let (kind, least, severity) = crossed(before, after, self.thresholds)?;
+        let (mut kind, least, severity) = crossed(before, after, self.thresholds)?;
         let (delta, name, sample_type) =
             (tidy(after - before), self.pools.names[function].as_str(), &self.pools.sample_type);
         let (went, delta_text) = (
             format!("went from {} to {}", quantity(before, "%"), quantity(after, "%")),
             point_change(delta),
         );
-        let mut evidence = vec![Evidence::new(
+        let mut evidence = vec![Evidence::supports(
             "self_share",
-            Effect::Supports,
             format!("Its self share {went}, {delta_text}; the threshold is {}", number(least)),
         )];
         let has_moved = self.absolute_cost(function, delta, &mut evidence);
@@ -53,78 +66,53 @@ impl<'p> Contrast<'p, '_> {
             &self.pools.names,
             self.thresholds.by_share,
         );
-        evidence.extend(
-            explanation.iter().map(|how| Evidence::new("moved_code", Effect::Weakens, how)),
-        );
+        evidence.extend(explanation.iter().map(|how| Evidence::weakens("moved_code", how)));
 
-        let judged = |kind, change, confidence, verdict: &str, next_step: String| {
-            let severity = if change == Change::Regression { severity } else { Severity::Info };
-            Judgement { kind, change, severity, confidence, verdict: verdict.into(), next_step }
-        };
         let is_plain = evidence.iter().all(|one| one.effect == Effect::Supports);
-        let confidence = if is_plain { Confidence::High } else { Confidence::Medium };
-        let judgement = match (has_moved, doubt, explanation) {
-            (false, ..) => {
-                let next_step =
-                    "Nothing. If the runs did not do the same amount of work, compare by share."
-                        .into();
-                judged(
-                    kind,
-                    Change::Noise,
-                    Confidence::Medium,
-                    "Its share moved because the rest did; its own cost did not move that way.",
-                    next_step,
-                )
-            }
-            (_, Some((change, next_step)), _) => judged(
-                kind,
-                change,
-                Confidence::Low,
-                "It crossed the threshold, but sampling can do that by chance.",
-                next_step,
-            ),
-            (_, _, Some(how)) => judged(
-                FindingKind::Moved,
-                Change::Changed,
+        let if_real = if is_plain { Confidence::High } else { Confidence::Medium };
+
+        let (change, confidence, verdict, next_step) = match (has_moved, doubt, explanation) {
+            (false, ..) => (
+                Change::Noise,
                 Confidence::Medium,
-                "The code only moved.",
-                format!("Nothing: {how}."),
+                "Its share moved because the rest did; its own cost did not move that way.",
+                "Nothing. If the runs did not do the same amount of work, compare by share.".into(),
             ),
+            (_, Some((change, next_step)), _) => {
+                let verdict = "It crossed the threshold, but sampling can do that by chance.";
+                (change, Confidence::Low, verdict, next_step)
+            }
+            (_, _, Some(how)) => {
+                kind = FindingKind::Moved;
+                let next_step = format!("Nothing: {how}.");
+                (Change::Changed, Confidence::Medium, "The code only moved.", next_step)
+            }
             _ if delta < 0.0 => {
                 let verdict = if after == 0.0 {
                     "A hotspot of the base is gone."
                 } else {
                     "The function got cheaper."
                 };
-                judged(
-                    kind,
-                    Change::Improvement,
-                    confidence,
-                    verdict,
-                    "Check that the cost is gone, and has not moved to another function.".into(),
-                )
+                let next_step =
+                    "Check that the cost is gone, and has not moved to another function.";
+                (Change::Improvement, if_real, verdict, next_step.into())
             }
             _ => {
                 let path = self.call_path(function);
-                evidence.push(Evidence::new(
-                    "call_path",
-                    Effect::Supports,
-                    format!("It grew most under {path}"),
-                ));
+                evidence
+                    .push(Evidence::supports("call_path", format!("It grew most under {path}")));
                 let verdict = if before == 0.0 {
                     "A new hotspot: the base spends nothing here."
                 } else {
                     "The function got slower."
                 };
-                judged(
-                    kind,
-                    Change::Regression,
-                    confidence,
-                    verdict,
-                    format!("Look at what changed along {path}."),
-                )
+                let next_step = format!("Look at what changed along {path}.");
+                (Change::Regression, if_real, verdict, next_step)
             }
         };
+        let severity = if change == Change::Regression { severity } else { Severity::Info };
+        let judgement =
+            Judgement { kind, change, severity, confidence, verdict: verdict.into(), next_step };
         let level = |pool: &Pool<'p, '_>| {
             let points = pool
                 .0
@@ -158,9 +146,8 @@ impl<'p> Contrast<'p, '_> {
     /// Whether its own cost moved with its share. A share also rises when everything else gets cheaper.
     fn absolute_cost(&self, function: usize, delta: f64, evidence: &mut Vec<Evidence>) -> bool {
         if self.thresholds.by_share {
-            evidence.push(Evidence::new(
+            evidence.push(Evidence::missing(
                 "absolute_cost",
-                Effect::Missing,
                 "The runs are not comparable in size, so shares decide",
             ));
             return true;
@@ -185,11 +172,10 @@ impl<'p> Contrast<'p, '_> {
         evidence: &mut Vec<Evidence>,
     ) -> Option<(Change, String)> {
         let Some((chances, samples)) =
-            self.chances.as_ref().zip(self.base.samples().zip(self.new.samples()))
+            self.chances.zip(self.base.samples().zip(self.new.samples()))
         else {
-            evidence.push(Evidence::new(
+            evidence.push(Evidence::missing(
                 "sampling_noise",
-                Effect::Missing,
                 "The profiles do not count their samples, so sampling noise is unknown",
             ));
             return self.between_runs(function, evidence);
