@@ -1,6 +1,9 @@
 //! Which secret a source gets, if it may get any.
 
-use std::env;
+use std::{
+    env, iter,
+    process::{Command, Stdio},
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use driftbook_model::{Error, Result, Work};
@@ -105,8 +108,15 @@ impl Connection {
             Credential::None => (),
             _ if source.is_trusted(is_approved)? => check_private(&source.base()?)?,
             _ => {
-                return Err(unreachable(format!("this workspace sends {name} to {origin}, which you have not approved for your credentials"))
-                    .help(format!("if you trust it, run `driftbook source login {name} --trust`, or list it in DRIFTBOOK_TRUSTED_HOSTS")));
+                let message = format!(
+                    "this workspace sends {name} to {origin}, \
+                     which you have not approved for your credentials"
+                );
+                let help = format!(
+                    "if you trust it, run `driftbook source login {name} --trust`, \
+                     or list it in DRIFTBOOK_TRUSTED_HOSTS"
+                );
+                return Err(unreachable(message).help(help));
             }
         }
         Ok(Self {
@@ -214,9 +224,9 @@ fn find(name: &str, source: &Source) -> Result<(Credential, String)> {
 /// What the `gh` program would use. It is for github.com alone.
 fn github_token() -> Option<(String, &'static str)> {
     let from_program = || {
-        let output = std::process::Command::new("gh")
+        let output = Command::new("gh")
             .args(["auth", "token", "--hostname", "github.com"])
-            .stdin(std::process::Stdio::null())
+            .stdin(Stdio::null())
             .output()
             .ok()?;
         Some((String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?, "gh"))
@@ -225,6 +235,6 @@ fn github_token() -> Option<(String, &'static str)> {
         .into_iter()
         .filter_map(|name| Some((env::var(name).ok()?, name)));
     variables
-        .chain(std::iter::once_with(from_program).flatten())
+        .chain(iter::once_with(from_program).flatten())
         .find(|(token, _)| !token.trim().is_empty())
 }

@@ -132,7 +132,8 @@ impl Policy {
                 String::new()
             };
             let advice = format!(
-                "BigQuery cannot tell what this reads, so it needs your approval.{least} The job is capped at what you approve."
+                "BigQuery cannot tell what this reads, so it needs your approval.{least} \
+                 The job is capped at what you approve."
             );
             return Price {
                 bytes: None,

@@ -1,6 +1,9 @@
 //! GitHub Actions: a repository's workflow runs, and their artifacts.
 
-use std::io::{self, Write};
+use std::{
+    cmp::Reverse,
+    io::{self, Write},
+};
 
 use driftbook_model::{Error, JobState, Result, Time, Work};
 use serde_json::Value;
@@ -9,6 +12,7 @@ use url::Url;
 use crate::{
     Connection,
     http::{Reply, Request, check_private, refused, unreachable},
+    source::below,
 };
 
 /// A filtered list ends after so many runs.
@@ -51,6 +55,13 @@ pub struct WorkflowArtifact {
     pub is_expired: bool,
 }
 
+struct Page {
+    items: Vec<Value>,
+    /// On all pages together.
+    total: u64,
+    next: Option<Url>,
+}
+
 fn workflow_run(run: &Value) -> Option<WorkflowRun> {
     let text = |value: &Value| value.as_str().map(String::from);
     let time = |value: &Value| value.as_str()?.parse().ok();
@@ -80,6 +91,13 @@ fn workflow_run(run: &Value) -> Option<WorkflowRun> {
     })
 }
 
+fn not_found(name: &str) -> Error {
+    let message =
+        format!("{name} has no such repository or workflow, or hides it from these credentials");
+    let login = format!("`driftbook source login {name}`, with read access to Actions");
+    unreachable(message).help(format!("check the names; a private repository needs {login}"))
+}
+
 fn is_transient(reply: &mut Reply) -> bool {
     let is_limited = |reply: &mut Reply| {
         reply.header("retry-after").is_some()
@@ -91,16 +109,9 @@ fn is_transient(reply: &mut Reply) -> bool {
 
 impl GitHub {
     fn address(&self, path: &[&str]) -> Result<Url> {
-        let mut url = self.0.source.base()?;
-        if let Ok(mut segments) = url.path_segments_mut() {
-            segments
-                .pop_if_empty()
-                .push("repos")
-                .extend(self.0.source.repository()?.split('/'))
-                .push("actions")
-                .extend(path);
-        }
-        Ok(url)
+        let (base, repository) = (self.0.source.base()?, self.0.source.repository()?);
+        let actions = ["repos"].into_iter().chain(repository.split('/')).chain(["actions"]);
+        Ok(below(base, actions.chain(path.iter().copied())))
     }
 
     fn get(&self, url: Url, work: &Work) -> Result<Reply> {
@@ -111,13 +122,11 @@ impl GitHub {
         self.0.send(&request, is_transient, work)
     }
 
-    /// A page's items and total, and the next page.
-    fn page(&self, url: Url, list: &str, work: &Work) -> Result<(Vec<Value>, u64, Option<Url>)> {
+    fn page(&self, url: Url, list: &str, work: &Work) -> Result<Page> {
         let (name, mut reply) = (&self.0.name, self.get(url.clone(), work)?);
         let body = reply.json().filter(|body| reply.is_success() && body[list].is_array());
         let body = body.ok_or_else(|| match reply.status {
-            404 => unreachable(format!("{name} has no such repository or workflow, or hides it from these credentials"))
-                .help(format!("check the names; a private repository needs `driftbook source login {name}`, with read access to Actions")),
+            404 => not_found(name),
             _ => refused(name, &mut reply),
         })?;
         let links = reply
@@ -133,16 +142,16 @@ impl GitHub {
                 "{name} puts the next page on another host or at the same address, so it is not followed"
             )));
         }
-        Ok((
-            body[list].as_array().cloned().unwrap_or_default(),
-            body["total_count"].as_u64().unwrap_or(0),
+        Ok(Page {
+            items: body[list].as_array().cloned().unwrap_or_default(),
+            total: body["total_count"].as_u64().unwrap_or(0),
             next,
-        ))
+        })
     }
 
     fn rest(
         &self,
-        (mut items, _, mut next): (Vec<Value>, u64, Option<Url>),
+        Page { mut items, mut next, .. }: Page,
         list: &str,
         work: &Work,
     ) -> Result<Vec<Value>> {
@@ -150,18 +159,13 @@ impl GitHub {
         for _ in 0..MOST_PAGES {
             let Some(url) = next else { return Ok(items) };
             let page = self.page(url, list, work)?;
-            items.extend(page.0);
-            next = page.2;
+            items.extend(page.items);
+            next = page.next;
         }
         Err(unreachable(format!("{} has more than {MOST_PAGES} pages of {list}", self.0.name)))
     }
 
-    fn first_page(
-        &self,
-        filter: &RunFilter,
-        created: Option<String>,
-        work: &Work,
-    ) -> Result<(Vec<Value>, u64, Option<Url>)> {
+    fn first_page(&self, filter: &RunFilter, created: Option<String>, work: &Work) -> Result<Page> {
         let mut url = match &filter.workflow {
             Some(file) => self.address(&["workflows", file, "runs"])?,
             None => self.address(&["runs"])?,
@@ -181,7 +185,7 @@ impl GitHub {
     pub fn newest_run(&self, filter: &RunFilter, work: &Work) -> Result<Option<Time>> {
         Ok(self
             .first_page(filter, None, work)?
-            .0
+            .items
             .iter()
             .filter_map(workflow_run)
             .map(|run| run.started_at)
@@ -213,7 +217,7 @@ impl GitHub {
             )?;
             let unit = if end - start > DAY { DAY } else { SECOND };
             let middle = start + (end - start) / unit / 2 * unit;
-            if page.1 <= MOST_LISTED {
+            if page.total <= MOST_LISTED {
                 let listed = self
                     .rest(page, "workflow_runs", work)?
                     .iter()
@@ -231,7 +235,7 @@ impl GitHub {
                 )));
             }
         }
-        runs.sort_by_key(|run| std::cmp::Reverse(run.id));
+        runs.sort_by_key(|run| Reverse(run.id));
         runs.dedup_by_key(|run| run.id);
         Ok(runs)
     }

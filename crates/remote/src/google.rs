@@ -26,6 +26,8 @@ const SCOPE: &str = "https://www.googleapis.com/auth/bigquery";
 const SIGN_IN: &str = "run `gcloud auth login`, or `gcloud auth application-default login`";
 /// A token is given up this long before it expires.
 const MARGIN: Duration = Duration::from_secs(60);
+/// Google lets neither a token nor the assertion that asks for one last longer.
+const MOST_LIFE_SECONDS: u32 = 3600;
 /// gcloud does not say how long its token has left.
 const GCLOUD_LIFE: Duration = Duration::from_secs(300);
 
@@ -187,7 +189,9 @@ impl Key {
         request.secrets = form[1..].iter().map(|(_, secret)| (*secret).into()).collect();
         let mut reply = http.send(&request, |reply| reply.is_transient(), work)?;
         let answer = reply.json().unwrap_or_default();
-        let life = Duration::from_secs(answer["expires_in"].as_u64().unwrap_or(0).min(3600));
+        let life = Duration::from_secs(
+            answer["expires_in"].as_u64().unwrap_or(0).min(MOST_LIFE_SECONDS.into()),
+        );
         answer["access_token"].as_str().map(|token| (token.into(), life)).ok_or_else(|| {
             let said = answer["error_description"].as_str().or(answer["error"].as_str());
             let cause =
@@ -198,7 +202,13 @@ impl Key {
 
     fn assertion(&self) -> Result<String> {
         let now = Time::now().micros() / 1_000_000;
-        let claims = json!({ "iss": self.client_email, "aud": TOKEN_URL, "scope": SCOPE, "iat": now, "exp": now + 3600 });
+        let claims = json!({
+            "iss": self.client_email,
+            "aud": TOKEN_URL,
+            "scope": SCOPE,
+            "iat": now,
+            "exp": now + i64::from(MOST_LIFE_SECONDS),
+        });
         let mut header = Header::new(Algorithm::RS256);
         header.kid = self.private_key_id.clone();
         let signed = EncodingKey::from_rsa_pem(self.private_key.as_bytes())

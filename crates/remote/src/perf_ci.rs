@@ -8,6 +8,7 @@ use url::Url;
 use crate::{
     Http, Source,
     http::{Request, unreachable},
+    source::below,
 };
 
 const USUAL_ARTIFACTS: &str = "https://s3.amazonaws.com/clickhouse-test-reports";
@@ -17,14 +18,6 @@ pub struct PerfCi {
     api: Url,
     /// None for a dashboard of one's own that names no place for them.
     artifacts: Option<Url>,
-}
-
-fn below(base: &Url, segments: &[impl AsRef<str>]) -> Url {
-    let mut url = base.clone();
-    if let Ok(mut path) = url.path_segments_mut() {
-        path.pop_if_empty().extend(segments);
-    }
-    url
 }
 
 impl PerfCi {
@@ -39,7 +32,7 @@ impl PerfCi {
     }
 
     pub fn endpoint(&self, segments: &[impl AsRef<str>], query: &[(&str, &str)]) -> String {
-        let mut url = below(&self.api, segments);
+        let mut url = below(self.api.clone(), segments);
         if !query.is_empty() {
             url.query_pairs_mut().extend_pairs(query);
         }
@@ -52,7 +45,7 @@ impl PerfCi {
     }
 
     pub fn artifact(&self, segments: &[&str]) -> Option<String> {
-        Some(below(self.artifacts.as_ref()?, segments).into())
+        Some(below(self.artifacts.clone()?, segments).into())
     }
 
     /// Says whether there is such a thing. An address from a reply is followed only on the source's own hosts.

@@ -1,28 +1,30 @@
 //! The profiling services: ZStack, Pyroscope, and any address that answers with a profile.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    time::Duration,
+};
 
 use driftbook_model::{Error, Result, Time, Work};
 use serde_json::{Value, json};
 use url::Url;
 
 use crate::{
-    Connection, Http, Source,
+    Connection, Http, Source, SourceKind,
     http::{Reply, Request, refused, unreachable},
+    source::below,
 };
 
 impl Connection {
     fn call(
         &self,
-        mut url: Url,
+        base: Url,
         path: &[&str],
         body: Option<&Value>,
         tenant_header: &'static str,
         work: &Work,
     ) -> Result<Reply> {
-        if let Ok(mut segments) = url.path_segments_mut() {
-            segments.pop_if_empty().extend(path);
-        }
+        let url = below(base, path);
         let mut request = body.map_or(Request::get(url.clone()), |body| {
             Request::post(url, "application/json", body.to_string())
         });
@@ -89,7 +91,12 @@ impl Pyroscope {
         work: &Work,
     ) -> Result<Value> {
         work.doing("Asking Pyroscope");
-        let mut body = json!({ "profileTypeID": profile_type, "labelSelector": selector, "start": start.micros() / 1000, "end": end.micros() / 1000 });
+        let mut body = json!({
+            "profileTypeID": profile_type,
+            "labelSelector": selector,
+            "start": start.micros() / 1000,
+            "end": end.micros() / 1000,
+        });
         let mut reply = self.ask("SelectMergeProfile", &body, work)?;
         // Newer servers have only the method that took its place.
         if [404, 501].contains(&reply.status) {
@@ -108,15 +115,14 @@ impl Http {
     /// With no credentials. A Go server answers only when it has profiled for the seconds in the address.
     pub fn download(&self, address: &str, out: &mut dyn Write, work: &Work) -> Result<()> {
         let url =
-            Source { url: Some(address.into()), ..Source::usual(crate::SourceKind::Pyroscope) }
-                .base()?;
+            Source { url: Some(address.into()), ..Source::usual(SourceKind::Pyroscope) }.base()?;
         let seconds = url
             .query_pairs()
             .find(|(name, _)| name == "seconds")
             .and_then(|(_, seconds)| seconds.parse().ok());
         work.doing(&format!("Downloading {address}"));
         let request = Request {
-            extra_wait: std::time::Duration::from_secs(seconds.unwrap_or(0_u32).into()),
+            extra_wait: Duration::from_secs(seconds.unwrap_or(0_u32).into()),
             ..Request::download(url)
         };
         // Go answers 500 while another profile is running, which a retry would only queue behind.

@@ -3,11 +3,11 @@
 use std::io::Read;
 
 use driftbook_model::{Error, Result, Work};
-use url::Url;
 
 use crate::{
     Connection,
     http::{Reply, Request, refused, unreachable},
+    source::below,
 };
 
 const MOST_PAGES: usize = 500;
@@ -26,19 +26,14 @@ impl Prow {
     }
 
     fn get(&self, object: Option<&str>, query: &[(&str, &str)], work: &Work) -> Result<Reply> {
-        let mut url: Url = self.0.source.base()?;
+        let url = self.0.source.base()?;
         let missing: &[_] = if url.path().trim_end_matches('/').ends_with("/storage/v1") {
             &[]
         } else {
             &["storage", "v1"]
         };
-        if let Ok(mut segments) = url.path_segments_mut() {
-            segments
-                .pop_if_empty()
-                .extend(missing)
-                .extend(["b", self.bucket(), "o"])
-                .extend(object);
-        }
+        let path = missing.iter().copied().chain(["b", self.bucket(), "o"]).chain(object);
+        let mut url = below(url, path);
         url.query_pairs_mut().extend_pairs(query);
         let request = if object.is_some() { Request::download(url) } else { Request::get(url) };
         self.0.send(&request, |reply| reply.is_transient(), work)

@@ -1,8 +1,18 @@
+use std::env;
+
 use driftbook_model::{Engine, Error, Result};
 use serde::{Deserialize, Serialize};
 use strum::Display;
 use ts_rs::TS;
 use url::Url;
+
+/// Each segment is escaped, so none can lead elsewhere.
+pub(crate) fn below(mut base: Url, segments: impl IntoIterator<Item: AsRef<str>>) -> Url {
+    if let Ok(mut path) = base.path_segments_mut() {
+        path.pop_if_empty().extend(segments);
+    }
+    base
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, Display)]
 #[serde(rename_all = "lowercase")]
@@ -22,7 +32,7 @@ pub enum SourceKind {
 }
 
 impl SourceKind {
-    pub fn usual_url(self) -> &'static str {
+    fn usual_url(self) -> &'static str {
         match self {
             Self::BigQuery => "https://bigquery.googleapis.com/bigquery/v2",
             Self::ClickHouse => "https://play.clickhouse.com/?user=explorer",
@@ -156,7 +166,7 @@ impl Source {
             format!("{host}:{}", base.port_or_known_default().unwrap_or(0)),
             self.origin()?,
         ];
-        let listed = std::env::var("DRIFTBOOK_TRUSTED_HOSTS").unwrap_or_default().to_lowercase();
+        let listed = env::var("DRIFTBOOK_TRUSTED_HOSTS").unwrap_or_default().to_lowercase();
         let is_listed = listed
             .split([',', ' '])
             .any(|entry| names.iter().any(|name| name == entry.trim_end_matches('/')));

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 
-use driftbook_model::{Charge, Digest, ErrorKind, Ledger, RecordSink, Result, Time, Work};
+use driftbook_model::{Charge, Digest, Error, ErrorKind, Ledger, RecordSink, Result, Time, Work};
 use serde_json::{Value, json};
 
 use super::{BigQuery, Fault, number, pages::PAID};
@@ -11,6 +11,8 @@ use crate::{Approval, Policy, http::unreachable};
 
 /// BigQuery keeps a result for about a day.
 const RESULT_LIFE_MICROS: i64 = 23 * 60 * 60 * 1_000_000;
+/// Before each try to find a job.
+const FIND_PAUSES_MILLIS: [u64; 4] = [0, 100, 300, 900];
 /// How long a cancelled job is watched for its bill. It is within [`Work::GRACE`].
 const CANCEL_PATIENCE: Duration = Duration::from_millis(750);
 
@@ -148,7 +150,7 @@ impl BigQuery {
 
     /// A new job can be missing for a moment, so that is believed only after some tries.
     fn find(&self, charge: &Charge, work: &Work) -> Result<Option<Value>> {
-        for pause in [0, 100, 300, 900] {
+        for pause in FIND_PAUSES_MILLIS {
             self.0.http.pause(Duration::from_millis(pause), work)?;
             match self.call(
                 &[self.project(), "jobs", &charge.job_id],
@@ -206,7 +208,7 @@ impl BigQuery {
         }
     }
 
-    fn unfetched(&self, fault: &Fault) -> driftbook_model::Error {
+    fn unfetched(&self, fault: &Fault) -> Error {
         unreachable(format!(
             "{}: the result could not be downloaded: {}",
             self.0.name, fault.message

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use crate::{
     BoundQuery, Connection, Estimate,
     http::{Request, unreachable},
+    source::below,
 };
 use faults::Fault;
 
@@ -41,12 +42,7 @@ impl BigQuery {
         body: Option<&Value>,
         work: &Work,
     ) -> Result<Result<T, Fault>> {
-        let mut url = self.0.source.base()?;
-        url.path_segments_mut()
-            .map_err(|()| Error::input("the url cannot have a path"))?
-            .pop_if_empty()
-            .push("projects")
-            .extend(path);
+        let mut url = below(self.0.source.base()?, ["projects"].iter().chain(path));
         for (name, value) in query.iter().filter_map(|(name, value)| Some((name, (*value)?))) {
             url.query_pairs_mut().append_pair(name, value);
         }
@@ -114,16 +110,13 @@ impl BigQuery {
             // An external table shows 0 and still costs.
             None => bytes > Some(0),
         };
+        let location = job["jobReference"]["location"].as_str();
         Ok(Estimate {
             query,
             bytes: bytes.unwrap_or(0),
             is_bounded,
             tables: statistics["referencedTables"].as_array().map_or(1, Vec::len) as u64,
-            location: job["jobReference"]["location"].as_str().map(String::from).or(self
-                .0
-                .source
-                .location
-                .clone()),
+            location: location.or(self.0.source.location.as_deref()).map(String::from),
         })
     }
 
@@ -161,7 +154,10 @@ fn parameter(name: &str, binding: &Binding) -> Value {
         ValueType::Date => "DATE",
         ValueType::Datetime => "DATETIME",
     };
-    let value = |value: &str| json!({ "value": if binding.kind == ValueType::Datetime { value.replace(' ', "T") } else { value.into() } });
+    let value = |value: &str| match binding.kind {
+        ValueType::Datetime => json!({ "value": value.replace(' ', "T") }),
+        _ => json!({ "value": value }),
+    };
     let (kind, value) = if binding.is_list {
         let values: Vec<_> = binding.values.iter().map(|one| value(one)).collect();
         (

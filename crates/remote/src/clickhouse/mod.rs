@@ -1,17 +1,19 @@
 //! ClickHouse over HTTP.
 
+mod columns;
+
 use std::io::BufRead;
 
 use driftbook_model::{
-    Binding, Bindings, Error, Field, FieldType, RecordSink, Result, Time, ValueType, Work,
+    Binding, Bindings, Error, ErrorKind, Field, RecordSink, Result, ValueType, Work,
 };
-use jiff::{civil::DateTime, tz::TimeZone};
 use serde_json::Value;
 
 use crate::{
     Connection,
-    http::{Reply, Request, unreachable},
+    http::{MOST_STREAMED_BYTES, Reply, Request, unreachable},
 };
+use columns::Column;
 
 const LIMITS: &str =
     "SELECT toString(getSetting('readonly')), toString(getSetting('result_overflow_mode')),
@@ -21,7 +23,15 @@ const LIMITS: &str =
 const EXACT_NUMBERS: [(&str, &str); 2] =
     [("output_format_json_quote_denormals", "1"), ("output_format_json_quote_decimals", "1")];
 
+/// An unknown user, or a wrong or missing password.
+const SIGN_IN_CODES: [&str; 4] = ["192", "193", "194", "516"];
+/// Over a quota, or too many queries at once.
+const BUSY_CODES: [&str; 2] = ["201", "202"];
+
 pub struct ClickHouse(pub Connection);
+
+#[derive(Default)]
+struct Collected(Vec<Field>, Vec<Vec<Value>>);
 
 impl RecordSink for Collected {
     fn fields(&mut self, fields: Vec<Field>) {
@@ -33,9 +43,6 @@ impl RecordSink for Collected {
         Ok(())
     }
 }
-
-#[derive(Default)]
-struct Collected(Vec<Field>, Vec<Vec<Value>>);
 
 fn number(value: &Value) -> u64 {
     value.as_str().and_then(|text| text.parse().ok()).or(value.as_u64()).unwrap_or(0)
@@ -75,7 +82,7 @@ impl ClickHouse {
     fn optional(&self, sql: &str, bindings: &Bindings, work: &Work) -> Result<Option<Collected>> {
         let mut collected = Collected::default();
         match self.stream(sql, bindings, &[], &mut collected, work) {
-            Err(error) if error.kind == driftbook_model::ErrorKind::Input => Ok(None),
+            Err(error) if error.kind == ErrorKind::Input => Ok(None),
             done => done.map(|_| Some(collected)),
         }
     }
@@ -203,7 +210,7 @@ impl ClickHouse {
             bindings.iter().map(|(name, binding)| (format!("param_{name}"), parameter(binding))),
         );
         let mut request = Request::post(url, "text/plain; charset=utf-8", sql.into());
-        request.most_bytes = crate::http::MOST_STREAMED_BYTES;
+        request.most_bytes = MOST_STREAMED_BYTES;
         request.headers.push(("x-clickhouse-user", user.unwrap_or("default".into()).into()));
 
         let is_exception = |reply: &Reply| reply.header("x-clickhouse-exception-code").is_some();
@@ -217,12 +224,12 @@ impl ClickHouse {
         }
         let message = format!("{}: {}", self.0.name, reply.described());
         match reply.header("x-clickhouse-exception-code") {
-            Some("192" | "193" | "194" | "516") => {
+            Some(code) if SIGN_IN_CODES.contains(&code) => {
                 Err(unreachable(message)
                     .help(format!("run `driftbook source login {}`", self.0.name)))
             }
-            Some("201" | "202") | None => Err(unreachable(message)),
-            Some(_) => Err(Error::input(message)),
+            Some(code) if !BUSY_CODES.contains(&code) => Err(Error::input(message)),
+            _ => Err(unreachable(message)),
         }
     }
 }
@@ -243,65 +250,4 @@ fn parameter(binding: &Binding) -> String {
     let items: Vec<_> =
         binding.values.iter().map(|value| format!("{quote}{}{quote}", escaped(value))).collect();
     format!("[{}]", items.join(","))
-}
-
-struct Column {
-    field: Field,
-    /// That of its times.
-    zone: Option<TimeZone>,
-}
-
-impl Column {
-    fn of(name: &Value, kind: &Value, server_zone: &str) -> Self {
-        let kind = kind.as_str().unwrap_or_default();
-        let zone = TimeZone::get(kind.split('\'').nth(1).unwrap_or(server_zone))
-            .ok()
-            .filter(|_| kind.contains("DateTime"));
-        Self {
-            field: Field { name: name.as_str().unwrap_or_default().into(), kind: field_type(kind) },
-            zone,
-        }
-    }
-
-    fn value(&self, value: Value) -> Value {
-        match (value, &self.zone) {
-            (Value::Array(items), Some(_)) => {
-                items.into_iter().map(|item| self.value(item)).collect()
-            }
-            (Value::String(text), Some(zone)) => {
-                let instant =
-                    text.parse::<DateTime>().ok().and_then(|time| zone.to_timestamp(time).ok());
-                instant
-                    .and_then(|instant| Time::from_micros(instant.as_microsecond()))
-                    .map_or(text, Time::to_sql)
-                    .into()
-            }
-            (other, _) => other,
-        }
-    }
-}
-
-fn field_type(kind: &str) -> FieldType {
-    let (name, inner) =
-        kind.strip_suffix(')').and_then(|kind| kind.split_once('(')).unwrap_or((kind, ""));
-    let digits = || {
-        inner
-            .split_once(", ")
-            .and_then(|(all, after)| Some((all.parse::<u8>().ok()?, after.parse().ok()?)))
-    };
-    match name {
-        "Nullable" | "LowCardinality" => field_type(inner),
-        "Array" => FieldType::List(Box::new(field_type(inner))),
-        "Int8" | "Int16" | "Int32" | "Int64" | "UInt8" | "UInt16" | "UInt32" => FieldType::Int,
-        "UInt64" => FieldType::UnsignedInt,
-        "Float32" | "Float64" => FieldType::Float,
-        "Bool" => FieldType::Bool,
-        "Decimal" => digits()
-            .filter(|(all, _)| *all <= 38)
-            .map_or(FieldType::Text, |(all, after)| FieldType::Decimal(all, after)),
-        "Date" | "Date32" => FieldType::Date,
-        "DateTime" | "DateTime64" => FieldType::Timestamp,
-        "Tuple" | "Map" | "JSON" => FieldType::Json,
-        _ => FieldType::Text,
-    }
 }
