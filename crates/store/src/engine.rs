@@ -14,6 +14,7 @@ use std::{
 
 use driftbook_model::{Error, Result, Work};
 use duckdb::{Config, Connection, Params, Row};
+use serde::Serialize;
 
 /// Beyond this, DuckDB spills to disk, or fails where it cannot.
 const MEMORY_LIMIT: &str = "1GB";
@@ -111,6 +112,6 @@ pub(crate) fn identifier(name: &str) -> String {
 }
 
 /// Lists, maps and findings cross into SQL as JSON text.
-pub(crate) fn json<T: serde::Serialize + ?Sized>(value: &T) -> Result<String> {
+pub(crate) fn json<T: Serialize + ?Sized>(value: &T) -> Result<String> {
     serde_json::to_string(value).or_fail()
 }

@@ -11,6 +11,10 @@ use std::{
 
 use driftbook_model::{IoContext, Result, Work};
 
+/// A shorter wait is not worth telling of.
+const SILENT_WAIT: Duration = Duration::from_millis(500);
+const PAUSE: Duration = Duration::from_millis(5);
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
     Read,
@@ -51,11 +55,11 @@ impl Lock {
                 Err(TryLockError::Error(cause)) => return Err(cause).cannot("lock", path),
                 Err(TryLockError::WouldBlock) => work.check()?,
             }
-            if !said && started.elapsed() > Duration::from_millis(500) {
+            if !said && started.elapsed() > SILENT_WAIT {
                 work.waiting("Waiting for other work in this workspace");
                 said = true;
             }
-            thread::sleep(Duration::from_millis(5));
+            thread::sleep(PAUSE);
         }
     }
 }

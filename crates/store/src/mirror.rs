@@ -2,7 +2,7 @@
 
 use driftbook_model::{
     Result, Time,
-    openshift::{HeldSlice, Portion, Slice},
+    openshift::{Detail, HeldSlice, Portion, Slice},
 };
 use duckdb::{params, types::FromSqlError};
 
@@ -16,7 +16,8 @@ const SLICE_COLUMNS: [&str; 3] = ["release", "job", "test"];
 
 impl Session {
     pub fn held(&self) -> Result<Vec<HeldSlice>> {
-        let sql = "SELECT dataset, ci_table, day::VARCHAR, release, job, test, detail, fetched_at FROM internal.mirror_slices ORDER BY ALL";
+        let sql = "SELECT dataset, ci_table, day::VARCHAR, release, job, test, detail, fetched_at
+                   FROM internal.mirror_slices ORDER BY ALL";
         self.engine.all(sql, [], |row| {
             let day = row
                 .get::<_, Option<String>>(2)?
@@ -36,8 +37,7 @@ impl Session {
     /// Puts `rows` in the place of whatever the mirror had of the portion, but for the rows of days
     /// that it holds whole and in more detail: those were paid for too.
     pub fn mirror(&self, portion: &Portion, rows: &ResultFile, fetched_at: Time) -> Result<()> {
-        let (engine, table, dataset) = (&self.engine, portion.table.to_string(), &portion.dataset);
-        let slices = portion.slices();
+        let (slices, dataset) = (portion.slices(), &portion.dataset);
         let is_touched = |held: &HeldSlice| {
             held.dataset == *dataset
                 && held.table == portion.table
@@ -54,10 +54,25 @@ impl Session {
             kept.push(held);
         }
 
+        self.replace_rows(portion, rows, &slices, &finer)?;
+        let old = kept.iter().map(|held| (&held.slice, held.detail, held.fetched_at));
+        let new = slices.iter().map(|slice| (slice, portion.detail, fetched_at));
+        self.replace_slices(portion, old.chain(new))
+    }
+
+    /// Leaves `wanted` as a table of that name.
+    fn replace_rows(
+        &self,
+        portion: &Portion,
+        rows: &ResultFile,
+        wanted: &[Slice],
+        finer: &[Slice],
+    ) -> Result<()> {
+        let (engine, Portion { table, dataset, .. }) = (&self.engine, portion);
         let listed = |slices: &[Slice]| {
             json(&slices.iter().map(|slice| (slice.day, &slice.only)).collect::<Vec<_>>())
         };
-        for (name, slices) in [("wanted", &slices), ("finer", &finer)] {
+        for (name, slices) in [("wanted", wanted), ("finer", finer)] {
             let sql = format!(
                 "CREATE OR REPLACE TEMP TABLE {name} AS SELECT (value ->> '/0')::DATE AS day,
                  value ->> '/1/0' AS release, value ->> '/1/1' AS job, value ->> '/1/2' AS test FROM json_each(?)"
@@ -86,17 +101,23 @@ impl Session {
             "INSERT INTO internal.ci_{table} BY NAME SELECT ? AS dataset, {columns} FROM {} r WHERE {is_replaced}",
             rows.source
         );
-        engine.execute(&sql, [dataset]).or_fail()?;
+        engine.execute(&sql, [dataset]).map(drop).or_fail()
+    }
+
+    /// Makes these the record of what is held on the days of the table `wanted`.
+    fn replace_slices<'a>(
+        &self,
+        portion: &Portion,
+        held: impl Iterator<Item = (&'a Slice, Detail, Time)>,
+    ) -> Result<()> {
+        let (engine, table, dataset) = (&self.engine, portion.table.to_string(), &portion.dataset);
 
         let sql = "DELETE FROM internal.mirror_slices s WHERE dataset = ? AND ci_table = ?
                    AND EXISTS (FROM wanted w WHERE w.day IS NOT DISTINCT FROM s.day)";
         engine.execute(sql, [dataset, &table]).or_fail()?;
         let mut appender =
             engine.appender_to_catalog_and_db("mirror_slices", "store", "internal").or_fail()?;
-        let old = kept.iter().map(|held| (&held.slice, held.detail, held.fetched_at));
-        for (slice, detail, fetched_at) in
-            old.chain(slices.iter().map(|slice| (slice, portion.detail, fetched_at)))
-        {
+        for (slice, detail, fetched_at) in held {
             let [release, job, test] = &slice.only;
             let day = slice.day.map(String::from);
             appender

@@ -1,7 +1,7 @@
 //! New results from old ones: sorted and filtered, or the difference of two.
 
 use driftbook_model::{
-    ColumnKind, Error, Result, Work,
+    Column, ColumnKind, Error, Result, Work,
     units::{count, number},
 };
 use serde::Deserialize;
@@ -49,22 +49,19 @@ impl ResultFile {
     }
 
     pub fn summaries(&self, work: &Work) -> Result<Vec<String>> {
-        let summary = |column: &driftbook_model::Column| {
+        let summary = |column: &Column| {
             let name = identifier(&column.name);
             let figures = match column.kind {
                 ColumnKind::Number => format!(
-                    "min({name})::DOUBLE, approx_quantile({name}::DOUBLE, 0.5) FILTER (isfinite({name}::DOUBLE)), max({name})::DOUBLE, 0"
+                    "min({name})::DOUBLE,
+                     approx_quantile({name}::DOUBLE, 0.5) FILTER (isfinite({name}::DOUBLE)),
+                     max({name})::DOUBLE, 0"
                 ),
                 _ => format!("NULL, NULL, NULL, count(DISTINCT {name})"),
             };
             let sql = format!("SELECT count(*) - count({name}), {figures} FROM {}", self.source);
-            let (nulls, low, middle, high, distinct): (
-                usize,
-                Option<f64>,
-                Option<f64>,
-                Option<f64>,
-                usize,
-            ) = self.engine.query_row(&sql, [], |row| row.try_into()).or_fail()?;
+            let (nulls, low, middle, high, distinct): (usize, _, _, _, _) =
+                self.engine.query_row(&sql, [], |row| row.try_into()).or_fail()?;
             let spread = match (low, middle, high) {
                 (Some(low), Some(middle), Some(high)) => {
                     format!("{} to {}\nmedian about {}", number(low), number(high), number(middle))

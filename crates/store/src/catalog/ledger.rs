@@ -2,7 +2,7 @@ use driftbook_model::{Charge, Day, Ledger, Result, Spent, Time};
 use rusqlite::{Row, Transaction, TransactionBehavior, params};
 
 use super::{Catalog, time};
-use crate::engine::OrFail;
+use crate::engine::{OrFail, json};
 
 /// The first instant of today and of this month, in microseconds.
 fn period_starts() -> Result<[i64; 2]> {
@@ -38,7 +38,7 @@ impl Catalog {
         let sql = "SELECT total(usd) FILTER (WHERE started_at >= ?), total(usd) FROM charges
                    WHERE started_at >= ? AND NOT (is_open AND key IN (SELECT value FROM json_each(?)))";
         let [today, month] = period_starts()?;
-        let values = params![today, month, crate::engine::json(but_for_keys)?];
+        let values = params![today, month, json(but_for_keys)?];
         self.connection
             .query_row(sql, values, |row| Ok(Spent { today: row.get(0)?, month: row.get(1)? }))
             .or_fail()

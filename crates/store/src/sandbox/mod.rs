@@ -47,7 +47,8 @@ impl Store {
         let engine = &session.engine;
         engine.use_utc();
         let sql = "CREATE TABLE memory.triage AS
-                   SELECT key AS id, value ->> 'state' AS state, value ->> 'note' AS note, value ->> 'link' AS link FROM json_each(?)";
+                   SELECT key AS id, value ->> 'state' AS state, value ->> 'note' AS note,
+                          value ->> 'link' AS link FROM json_each(?)";
         engine.execute(sql, [json(triage)?]).or_fail()?;
         for (table, result) in tables {
             engine.run(&format!(
@@ -72,16 +73,9 @@ impl Store {
             );
             engine.execute(&sql, [json(&binding.values)?]).or_fail()?;
         }
-        engine.run(&format!(
-            "CREATE TEMP VIEW IF NOT EXISTS findings AS
-                 SELECT f.*, coalesce(t.state, 'open') AS triage, t.note AS triage_note, t.link AS triage_link
-                 FROM store.main.findings f LEFT JOIN memory.triage t USING (id);
-             SET errors_as_json = true;
-             SET allowed_directories = [{}];
-             SET enable_external_access = false;
-             SET lock_configuration = true",
-            path_literal(&results.folder.join("")),
-        ))?;
+        engine.run(include_str!("findings.sql"))?;
+        let folder = path_literal(&results.folder.join(""));
+        engine.run(&format!(include_str!("confine.sql"), folder = folder))?;
         Ok(Sandbox { session, results })
     }
 }
@@ -93,13 +87,8 @@ impl Sandbox {
     }
 
     pub fn views(&self) -> Result<Vec<View>> {
-        let sql = "SELECT if(schema_name = 'main', '', schema_name || '.') || table_name AS name, column_name, data_type
-                   FROM duckdb_columns()
-                   WHERE NOT internal AND database_name != 'memory' AND (database_name, name) != ('store', 'findings')
-                     AND (schema_name = 'main' OR schema_name IN (SELECT dataset FROM store.internal.mirror_slices))
-                   ORDER BY schema_name != 'main', name, column_index";
         let columns: Vec<(String, _, _)> =
-            self.session.engine.all(sql, [], |row| row.try_into())?;
+            self.session.engine.all(include_str!("columns.sql"), [], |row| row.try_into())?;
         let view = |columns: &[(String, String, String)]| View {
             name: columns[0].0.clone(),
             columns: columns.iter().map(|(_, name, kind)| (name.clone(), kind.clone())).collect(),

@@ -1,0 +1,4 @@
+SET errors_as_json = true;
+SET allowed_directories = [{folder}];
+SET enable_external_access = false;
+SET lock_configuration = true
