@@ -1,6 +1,9 @@
 //! What the mirror holds, against what is wanted of it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use driftbook_model::{
     Day, Error, Result, Time,
@@ -26,7 +29,7 @@ pub struct Held {
 }
 
 /// The last day that any of them reads.
-pub fn last_day(portions: &[Portion]) -> Option<Day> {
+fn last_day(portions: &[Portion]) -> Option<Day> {
     portions.iter().filter_map(|portion| portion.days).map(|(_, last)| last).max()
 }
 
@@ -117,7 +120,7 @@ impl Holdings {
     pub fn missing(mut self, wanted: &[Portion]) -> Vec<Portion> {
         let (last, mut missing) = (last_day(wanted), Vec::<Portion>::new());
         let mut wanted = wanted.to_vec();
-        wanted.sort_by_key(|portion| (std::cmp::Reverse(portion.detail), portion.days));
+        wanted.sort_by_key(|portion| (Reverse(portion.detail), portion.days));
         for portion in &wanted {
             let parts = Self::parts(portion, |slice| !self.is_whole(portion, slice, last));
             for (part, slice) in parts
@@ -163,7 +166,10 @@ impl Holdings {
         }
         if !lacking.is_empty() {
             lacking.dedup();
-            return Err(Error::input(format!("the mirror lacks {}", lacking.join("; and "))).help("fetch just that with --fetch-missing, or ask the source itself with --on; `driftbook mirror` lists what is held"));
+            let help = "fetch just that with --fetch-missing, or ask the source itself with --on; \
+                        `driftbook mirror` lists what is held";
+            let message = format!("the mirror lacks {}", lacking.join("; and "));
+            return Err(Error::input(message).help(help));
         }
         let undated = wanted
             .iter()

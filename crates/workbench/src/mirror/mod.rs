@@ -1,27 +1,28 @@
 //! Copying parts of the OpenShift CI tables into the store, through the cost gate.
 
 mod holdings;
+mod plan;
 mod wanted;
 
 use driftbook_model::{
-    Day, Engine, Error, ErrorKind, Ledger, Record, Result, Time, Work,
+    Engine, Error, Record, Result, Time, Work,
     openshift::Portion,
     units::{count, dollars, quantity},
 };
-use driftbook_remote::{Estimate, Price, Source, SourceKind};
-use driftbook_sql::{GoogleSql, Level};
-use driftbook_store::Cached;
+use driftbook_remote::{Source, SourceKind};
+use driftbook_store::{Cached, ResultFile, Session};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    Ask, Confirm, MirrorOffer, Workbench,
+    Ask, Confirm, Workbench,
     asking::{Paid, bound, parsed, table_name},
-    upkeep::Step,
+    upkeep::{Step, folder_name},
 };
 pub use holdings::Held;
 pub(crate) use holdings::Holdings;
 use holdings::described;
+pub use plan::FetchPlan;
 pub use wanted::{Wanted, WantedDays};
 
 /// The kind of record that says that a fetch is in the mirror.
@@ -37,15 +38,6 @@ pub struct FetchRequest {
     pub wanted: Wanted,
     /// The most dollars that the user agrees to, for all the parts together.
     pub max_cost: Option<f64>,
-}
-
-#[derive(Clone, Debug, Serialize, TS)]
-pub struct FetchPlan {
-    #[serde(flatten)]
-    pub price: Price,
-    /// What is missing. Each is one job.
-    pub parts: Vec<String>,
-    pub warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, TS)]
@@ -100,98 +92,6 @@ impl Workbench {
             (wanted::query_for(portion), format!("fetch {}", described(portion)));
         let query = bound(&title, &sql, &bindings, name, source);
         Paid { workbench: self, name, source, table: table_name(&title, &query.key), query }
-    }
-
-    fn plan(
-        &self,
-        name: &str,
-        source: &Source,
-        missing: &[Portion],
-        work: &Work,
-    ) -> Result<(FetchPlan, Vec<Estimate>)> {
-        let (mut estimates, mut warnings) = (Vec::new(), Vec::new());
-        for portion in missing {
-            let mut remarks = Vec::new();
-            estimates.push(self.checked_estimate(
-                name,
-                source,
-                self.part(name, source, portion).query,
-                false,
-                &mut remarks,
-                work,
-            )?);
-            warnings.extend(
-                remarks
-                    .into_iter()
-                    .filter(|remark| remark.level == Level::Warn)
-                    .map(|remark| remark.message),
-            );
-        }
-        warnings.dedup();
-        let price = if missing.is_empty() {
-            Price::free("Nothing to fetch", "The mirror holds all of it.")
-        } else {
-            self.policy()?.price(&estimates)
-        };
-        warnings.extend(
-            self.policy()?
-                .within_budget(self.catalog(work)?.spent(&[])?, price.usd.unwrap_or(0.0))
-                .err()
-                .map(|error| error.message),
-        );
-        warnings.extend(self.last_day_alone(name, source, missing, &price, work)?);
-        Ok((
-            FetchPlan { price, parts: missing.iter().map(described).collect(), warnings },
-            estimates,
-        ))
-    }
-
-    /// For a fetch that is dear enough to urge a shorter one.
-    fn last_day_alone(
-        &self,
-        name: &str,
-        source: &Source,
-        missing: &[Portion],
-        price: &Price,
-        work: &Work,
-    ) -> Result<Option<String>> {
-        let policy = self.policy()?;
-        let longest = missing
-            .iter()
-            .filter_map(|portion| Some((portion, portion.days?)))
-            .max_by_key(|(portion, (first, last))| (portion.detail, last.days_since(*first)));
-        let Some((portion, (_, last))) =
-            longest.filter(|(_, (first, last))| first < last && policy.urges_narrowing(price))
-        else {
-            return Ok(None);
-        };
-        let query =
-            self.part(name, source, &Portion { days: Some((last, last)), ..portion.clone() }).query;
-        let estimate = self.checked_estimate(name, source, query, false, &mut Vec::new(), work)?;
-        Ok(Some(format!(
-            "a shorter range costs less: {last} alone would be {}",
-            policy.price(&[estimate]).headline
-        )))
-    }
-
-    /// Free.
-    pub fn plan_fetch(&self, request: &FetchRequest, work: &Work) -> Result<FetchPlan> {
-        let (source, wanted) = self.wanted(request)?;
-        let (catalog, mut unpaid) = (self.catalog(work)?, Vec::new());
-        let missing = self.holdings(work)?.missing(&wanted);
-        for portion in &missing {
-            let key = self.part(&request.source, &source, portion).query.key;
-            let is_paid = catalog.cached(&key)?.is_some()
-                || catalog.open_charge(&key)?.is_some_and(|charge| charge.billed_bytes.is_some());
-            unpaid.extend((!is_paid).then(|| portion.clone()));
-        }
-        let plan = self.plan(&request.source, &source, &unpaid, work)?.0;
-        let price = if unpaid.is_empty() && !missing.is_empty() {
-            Price::free("Paid for already", "Fetching downloads it.")
-        } else {
-            plan.price
-        };
-        Ok(FetchPlan { parts: missing.iter().map(described).collect(), price, ..plan })
     }
 
     pub fn fetch(&self, request: &FetchRequest, work: &Work) -> Result<Fetched> {
@@ -262,15 +162,22 @@ impl Workbench {
         work: &Work,
     ) -> Result<()> {
         work.doing("Storing the rows");
-        let file = self
-            .results()
-            .keep_for_mirror(&cached.file, &crate::upkeep::folder_name(&cached.source))?;
-        self.fill_mirror(portion, &file, cached.ran_at, work)?;
+        let file = self.results().keep_for_mirror(&cached.file, &folder_name(&cached.source))?;
+        let (rows, fetched_at) = (self.rows_of(portion, &file)?, cached.ran_at);
+        self.store().write(work, |session| {
+            put(session, portion, &rows, &file, fetched_at)?;
+            self.note_step(&Step::Mirrored {
+                portion: portion.clone(),
+                file: file.clone(),
+                fetched_at,
+            })
+        })?;
         fetched.parts.push(described(portion));
         fetched.rows += cached.rows;
         self.forget(cached, work)
     }
 
+    /// For a fetch that the journal has already.
     pub(crate) fn fill_mirror(
         &self,
         portion: &Portion,
@@ -278,67 +185,22 @@ impl Workbench {
         fetched_at: Time,
         work: &Work,
     ) -> Result<()> {
-        let rows = self.results().open(file).map_err(|error| error.within(described(portion)))?;
-        self.store().write(work, |session| {
-            session.mirror(portion, &rows, fetched_at)?;
-            session.put_records(&[(
-                &load_key(portion, file, fetched_at),
-                &[Record::of(LOADED, &true)],
-            )])?;
-            self.note_step(&Step::Mirrored {
-                portion: portion.clone(),
-                file: file.into(),
-                fetched_at,
-            })
-        })
+        let rows = self.rows_of(portion, file)?;
+        self.store().write(work, |session| put(session, portion, &rows, file, fetched_at))
     }
 
-    /// None unless the mirror holds some of the query's days. Without `is_online`, only if it holds all.
-    pub(crate) fn mirror_offer(
-        &self,
-        name: &str,
-        source: &Source,
-        query: &GoogleSql,
-        is_online: bool,
-        work: &Work,
-    ) -> Result<Option<MirrorOffer>> {
-        let Ok(wanted) = query.portions() else { return Ok(None) };
-        let Some(main) =
-            wanted.iter().max_by_key(|portion| (portion.detail, portion.days.is_some()))
-        else {
-            return Ok(None);
-        };
-        let missing = self.holdings(work)?.missing(&wanted);
-        if missing.is_empty() {
-            return Ok(Some(MirrorOffer {
-                sentence: "The mirror holds all that this reads.".into(),
-                missing_days: 0,
-                price: None,
-            }));
-        }
-        let days = |portion: &Portion| {
-            portion
-                .days
-                .into_iter()
-                .flat_map(|(first, last)| first.through(last))
-                .collect::<Vec<Day>>()
-        };
-        let lacking: Vec<_> =
-            missing.iter().filter(|part| part.table == main.table).flat_map(days).collect();
-        let (all, missing_days) =
-            (days(main).len(), days(main).iter().filter(|day| lacking.contains(day)).count());
-        if missing_days == all || !is_online {
-            return Ok(None);
-        }
-        let sentence =
-            format!("{} of these {} are already stored.", all - missing_days, count(all, "day"));
-        match self.plan(name, source, &missing, work) {
-            Ok((plan, _)) => {
-                Ok(Some(MirrorOffer { sentence, missing_days, price: Some(plan.price) }))
-            }
-            Err(error) if error.kind == ErrorKind::Cancelled => Err(error),
-            // The query has its own price, with or without this offer.
-            Err(_) => Ok(None),
-        }
+    fn rows_of(&self, portion: &Portion, file: &str) -> Result<ResultFile> {
+        self.results().open(file).map_err(|error| error.within(described(portion)))
     }
+}
+
+fn put(
+    session: &Session,
+    portion: &Portion,
+    rows: &ResultFile,
+    file: &str,
+    fetched_at: Time,
+) -> Result<()> {
+    session.mirror(portion, rows, fetched_at)?;
+    session.put_records(&[(&load_key(portion, file, fetched_at), &[Record::of(LOADED, &true)])])
 }
