@@ -125,7 +125,7 @@ impl Workbench {
     }
 
     /// As Parquet where the file is so named, and else as CSV.
-    pub fn write_result(&self, result: &str, to: &Path, work: &Work) -> Result<()> {
+    pub(crate) fn write_result(&self, result: &str, to: &Path, work: &Work) -> Result<()> {
         work.doing("Writing the table");
         let file = self.results().open(result)?;
         files::replace_with(to, |out| {

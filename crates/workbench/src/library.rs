@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeSet, path::PathBuf};
 
-use driftbook_model::{Error, Result, Work};
+use driftbook_model::{Day, Error, Result, Work};
 use driftbook_notebook::SavedQuery;
 use include_dir::{Dir, include_dir};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Ask, Question, Workbench, files};
+use crate::{Ask, Question, Workbench, asking::values_of, files};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../queries");
 
@@ -82,18 +82,14 @@ impl Workbench {
             Question::Saved { name } => self.saved_query(name)?,
             Question::Text { sql } => SavedQuery::parse(sql)?,
         };
-        let (whole, given) = self.declared(ask)?;
+        let (whole, given) = self.declared(self.whole_query(&ask.question)?, ask)?;
         query.engine = Some(self.engine_of(&whole, ask.on.as_deref())?.0);
         let title = [title, &query.title].into_iter().find(|title| !title.trim().is_empty());
         query.title = title.unwrap_or(name).to_owned();
         for mut parameter in whole.parameters {
-            let values: Vec<_> = given
-                .iter()
-                .filter(|(own, _)| *own == parameter.name)
-                .map(|(_, value)| value.as_str())
-                .collect();
+            let values = values_of(&given, &parameter);
             if !values.is_empty() {
-                let bound = parameter.bind(&values, driftbook_model::Day::today())?;
+                let bound = parameter.bind(&values, Day::today())?;
                 // A relative day stays relative.
                 parameter.default =
                     Some(if let [only] = values[..] { only.into() } else { bound.to_string() });

@@ -15,8 +15,10 @@ use ts_rs::TS;
 use crate::Workbench;
 pub(crate) use local::parsed;
 pub(crate) use paid::Paid;
-pub(crate) use prepared::{Prepared, Target, bound, table_name};
+pub(crate) use prepared::{Prepared, Target, bound, listed, table_name, values_of};
 pub use preview::{MirrorOffer, Narrower, Preview};
+
+const MOST_PAST_QUERIES: u32 = 100;
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -188,6 +190,6 @@ impl Workbench {
 
     /// Newest first.
     pub fn history(&self, work: &Work) -> Result<Vec<PastQuery>> {
-        self.catalog(work)?.query_history(100)
+        self.catalog(work)?.query_history(MOST_PAST_QUERIES)
     }
 }

@@ -3,13 +3,13 @@
 use std::fs;
 
 use driftbook_model::{
-    Charge, Error, ErrorKind, IoContext, Result, Time, Work,
+    Charge, Error, ErrorKind, IoContext, Ledger, Result, Time, Work,
     units::{dollars, quantity},
 };
 use driftbook_remote::{Approval, BigQuery, BoundQuery, ClickHouse, Source, SourceKind};
 use driftbook_store::{Cached, Lock, ResultWriter};
 
-use super::{Answer, Ask, Confirm, Prepared, Preview, preview::for_clickhouse};
+use super::{Answer, Ask, Confirm, Prepared, Preview, listed, preview::for_clickhouse};
 use crate::Workbench;
 
 /// One question to one source, which no other thread or process is asking meanwhile.
@@ -20,6 +20,16 @@ pub struct Paid<'a> {
     pub query: BoundQuery,
     /// What its cached result is called.
     pub table: String,
+}
+
+fn offline(source: &Source, is_cached: bool) -> Error {
+    let help = if source.kind == SourceKind::BigQuery {
+        "ask it once online, or try the mirror with --on local"
+    } else {
+        "ask it once online"
+    };
+    let cause = if is_cached { "a refresh needs the network" } else { "this answer is not cached" };
+    Error::new(ErrorKind::Unreachable, format!("{cause}, and Driftbook is offline")).help(help)
 }
 
 impl Workbench {
@@ -57,21 +67,7 @@ impl Workbench {
             );
         }
         if self.is_offline() {
-            let help = if source.kind == SourceKind::BigQuery {
-                "ask it once online, or try the mirror with --on local"
-            } else {
-                "ask it once online"
-            };
-            let cause = if before.is_some() {
-                "a refresh needs the network"
-            } else {
-                "this answer is not cached"
-            };
-            return Err(Error::new(
-                ErrorKind::Unreachable,
-                format!("{cause}, and Driftbook is offline"),
-            )
-            .help(help));
+            return Err(offline(source, before.is_some()));
         }
         if let Some(cached) = paid.adopt(work)? {
             return self.cached_answer(
@@ -130,7 +126,7 @@ impl Paid<'_> {
     /// The result of a job that an earlier try left behind.
     pub fn adopt(&self, work: &Work) -> Result<Option<Cached>> {
         let (catalog, key) = (self.workbench.catalog(work)?, &self.query.key);
-        if driftbook_model::Ledger::open_charge(&catalog, key)?.is_none() {
+        if catalog.open_charge(key)?.is_none() {
             return Ok(None);
         }
         let mut writer = self.workbench.results().writer()?;
@@ -173,12 +169,7 @@ impl Paid<'_> {
             name: old.as_ref().map_or(self.table.clone(), |old| old.name.clone()),
             source: self.name.into(),
             sql: self.query.sql.clone(),
-            parameters: self
-                .query
-                .bindings
-                .iter()
-                .map(|(name, binding)| (name.clone(), binding.to_string()))
-                .collect(),
+            parameters: listed(&self.query.bindings),
             rows: results.open(&file)?.rows,
             size: results.size(&file).unwrap_or(0),
             billed_bytes: charge.and_then(|charge| charge.billed_bytes).unwrap_or(0),

@@ -1,5 +1,7 @@
 //! From a question to its final SQL, its bound values, and the place where it runs. Nothing is sent.
 
+use std::mem;
+
 use driftbook_model::{Bindings, Day, Digest, Engine, Error, Parameter, Result, Work};
 use driftbook_notebook::SavedQuery;
 use driftbook_remote::{BoundQuery, Source, SourceKind};
@@ -79,14 +81,18 @@ impl Workbench {
 
     /// The query with every parameter that it has, declared or only used: what a form is made from.
     pub fn describe(&self, ask: &Ask, _: &Work) -> Result<SavedQuery> {
-        let mut query = self.declared(&Ask { parameters: Vec::new(), ..ask.clone() })?.0;
+        let unset = Ask { parameters: Vec::new(), ..ask.clone() };
+        let (mut query, _) = self.declared(self.whole_query(&ask.question)?, &unset)?;
         query.engine = Some(self.engine_of(&query, ask.on.as_deref())?.0);
         Ok(query)
     }
 
-    /// Also gives the values by their plain names.
-    pub(crate) fn declared(&self, ask: &Ask) -> Result<(SavedQuery, Vec<(String, String)>)> {
-        let mut query = self.whole_query(&ask.question)?;
+    /// `query` is the whole of the question. Also gives the values by their plain names.
+    pub(crate) fn declared(
+        &self,
+        mut query: SavedQuery,
+        ask: &Ask,
+    ) -> Result<(SavedQuery, Vec<(String, String)>)> {
         let uses =
             SqlText::new(&query.sql, self.engine_of(&query, ask.on.as_deref())?.0).parameter_uses();
         let mut given = Vec::new();
@@ -157,16 +163,17 @@ impl Workbench {
     }
 
     pub(crate) fn prepare(&self, ask: &Ask) -> Result<Prepared> {
-        self.prepare_for(ask, None)
+        self.prepare_whole(self.whole_query(&ask.question)?, ask, None)
     }
 
-    /// `chosen` is a source that need not be the workspace's.
-    pub(crate) fn prepare_for(
+    /// `query` is the whole of the question, and `chosen` a source that need not be the workspace's.
+    pub(crate) fn prepare_whole(
         &self,
+        query: SavedQuery,
         ask: &Ask,
         chosen: Option<(String, Source)>,
     ) -> Result<Prepared> {
-        let (query, given) = self.declared(ask)?;
+        let (query, given) = self.declared(query, ask)?;
         let (mut engine, source) = self.engine_of(&query, ask.on.as_deref())?;
         let is_local = ask.on.as_deref() == Some("local")
             || query.engine.is_none_or(|engine| engine == Engine::Local);
@@ -191,11 +198,7 @@ impl Workbench {
 
         let (text, today) = (SqlText::new(&query.sql, engine), Day::today());
         let bind = |parameter: &Parameter| {
-            let values: Vec<_> = given
-                .iter()
-                .filter(|(name, _)| *name == parameter.name)
-                .map(|(_, value)| value.as_str())
-                .collect();
+            let values = values_of(&given, parameter);
             let position = text
                 .parameter_uses()
                 .into_iter()
@@ -224,6 +227,11 @@ impl Workbench {
     }
 }
 
+pub fn values_of<'a>(given: &'a [(String, String)], parameter: &Parameter) -> Vec<&'a str> {
+    let own = given.iter().filter(|(name, _)| *name == parameter.name);
+    own.map(|(_, value)| value.as_str()).collect()
+}
+
 fn first_table(text: &SqlText) -> String {
     let tokens = text.fingerprint();
     let after_from = tokens
@@ -232,7 +240,7 @@ fn first_table(text: &SqlText) -> String {
         .find(|rest| rest.first().is_some_and(|first| first != "("));
     let path = after_from.map(|rest| {
         rest.chunks(2).scan(true, |goes_on, pair| {
-            std::mem::replace(goes_on, pair.get(1).is_some_and(|next| next == "." || next == "-"))
+            mem::replace(goes_on, pair.get(1).is_some_and(|next| next == "." || next == "-"))
                 .then(|| &pair[0])
         })
     });
@@ -265,6 +273,11 @@ pub fn table_name(words: &str, key: &str) -> String {
     let start =
         if stem.starts_with(|first: char| first.is_ascii_alphabetic()) { "" } else { "result_" };
     format!("{start}{stem}_{}", &key[..8])
+}
+
+/// Each value as text, after its name.
+pub fn listed(bindings: &Bindings) -> Vec<(String, String)> {
+    bindings.iter().map(|(name, binding)| (name.clone(), binding.to_string())).collect()
 }
 
 pub fn bound(

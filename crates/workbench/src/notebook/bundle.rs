@@ -2,18 +2,19 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    fmt::Display,
     fs::File,
-    io::{self, Read, Write},
-    path::Path,
+    io::{self, Read, Seek, Write},
+    path::{Path, PathBuf},
 };
 
-use driftbook_model::{Error, ErrorKind, IoContext, Result, Work};
+use driftbook_model::{Error, IoContext, Result, Work};
 use driftbook_notebook::{Cell, Investigation, SavedQuery};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
-use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
+use zip::{CompressionMethod, ZipArchive, ZipWriter, result::ZipError, write::SimpleFileOptions};
 
-use super::{CellResult, Shown, pins::pin_id, reading::Reading};
+use super::{CellResult, Shown, is_fatal, pins::pin_id, reading::Reading};
 use crate::{Exported, OpenInvestigation, Workbench, files};
 
 const VERSION: u32 = 1;
@@ -34,7 +35,7 @@ struct Manifest {
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Unpacked {
     pub name: String,
-    pub path: std::path::PathBuf,
+    pub path: PathBuf,
     pub notes: Vec<String>,
 }
 
@@ -44,7 +45,7 @@ struct Bundle<'a> {
 }
 
 impl Bundle<'_> {
-    fn damaged(&self, cause: impl std::fmt::Display) -> Error {
+    fn damaged(&self, cause: impl Display) -> Error {
         Error::input(format!("{} is no whole bundle: {cause}", self.path.display()))
             .help("`driftbook notebook pack` makes one")
     }
@@ -52,7 +53,7 @@ impl Bundle<'_> {
     /// None where it has no such file.
     fn text(&mut self, name: &str) -> Result<Option<String>> {
         let text = match self.archive.by_name(name) {
-            Err(zip::result::ZipError::FileNotFound) => return Ok(None),
+            Err(ZipError::FileNotFound) => return Ok(None),
             Ok(file) if file.size() > MOST_TEXT_BYTES => Err(io::Error::other("it is too large")),
             file => file
                 .map_err(io::Error::other)
@@ -102,7 +103,7 @@ impl Workbench {
                     packed.cells[index] = packed.cells[index].clone().with_option("pin", Some(&id));
                     texts.insert(format!("pins/{id}.json"), json);
                 }
-                Err(error) if matches!(error.kind, ErrorKind::Cancelled | ErrorKind::Other) => {
+                Err(error) if is_fatal(&error) => {
                     return Err(error);
                 }
                 Err(error) => failures.push(reading.in_cell(error, open, index)),
@@ -121,31 +122,35 @@ impl Workbench {
         );
         texts.insert(TEXT.into(), packed.to_text(&files::read(&open.path)?.unwrap_or_default()));
 
-        let write = |out: &mut dyn Write| -> io::Result<()> {
-            let (mut archive, options) = (
-                ZipWriter::new(tempfile::tempfile_in(self.data_folder())?),
-                SimpleFileOptions::default(),
-            );
-            for (name, text) in &texts {
-                archive.start_file(name, options)?;
-                archive.write_all(text.as_bytes())?;
-            }
-            for table in &tables {
-                archive.start_file(
-                    format!("results/{table}.parquet"),
-                    options.compression_method(CompressionMethod::Stored).large_file(true),
-                )?;
-                io::copy(
-                    &mut self.results().bytes(table).map_err(io::Error::other)?,
-                    &mut archive,
-                )?;
-            }
-            let mut whole = archive.finish()?;
-            io::Seek::rewind(&mut whole)?;
-            io::copy(&mut whole, out).map(drop)
-        };
-        files::replace_with(to, |out| write(out).cannot("write", to))?;
+        files::replace_with(to, |out| self.zip(&texts, &tables, out).cannot("write", to))?;
         Ok(Exported { files: vec![to.into()], failures })
+    }
+
+    /// `texts` are by their names in the bundle.
+    fn zip(
+        &self,
+        texts: &BTreeMap<String, String>,
+        tables: &BTreeSet<String>,
+        out: &mut dyn Write,
+    ) -> io::Result<()> {
+        let (mut archive, options) = (
+            ZipWriter::new(tempfile::tempfile_in(self.data_folder())?),
+            SimpleFileOptions::default(),
+        );
+        for (name, text) in texts {
+            archive.start_file(name, options)?;
+            archive.write_all(text.as_bytes())?;
+        }
+        for table in tables {
+            archive.start_file(
+                format!("results/{table}.parquet"),
+                options.compression_method(CompressionMethod::Stored).large_file(true),
+            )?;
+            io::copy(&mut self.results().bytes(table).map_err(io::Error::other)?, &mut archive)?;
+        }
+        let mut whole = archive.finish()?;
+        whole.rewind()?;
+        io::copy(&mut whole, out).map(drop)
     }
 
     /// It overwrites nothing, and reads only the files that the investigation names, each checked against its own name.
@@ -178,29 +183,18 @@ impl Workbench {
 
         for id in Investigation::parse(&text).cells.iter().filter_map(|cell| cell.option("pin")) {
             work.check()?;
-            let Some(json) = bundle.text(&format!("pins/{id}.json"))? else { continue };
-            if pin_id(&json) != id {
-                return Err(bundle.damaged(format!("the pinned result {id} was changed")));
-            }
-            if let Some(table) = table_of(&json).map_err(|error| bundle.damaged(error))? {
-                let file = bundle
-                    .archive
-                    .by_name(&format!("results/{table}.parquet"))
-                    .map_err(Error::input);
-                let received = file.and_then(|file| {
-                    self.results().receive(&table, &mut file.take(MOST_TABLE_BYTES))
-                });
-                received.map_err(|error| bundle.damaged(error))?;
-            }
-            files::create_unless_present(&self.pin_path(id)?, &json)?;
+            self.unpack_pin(&mut bundle, id)?;
         }
         let mut notes = Vec::new();
         for (name, (own_path, text)) in manifest.queries.iter().zip(queries) {
             let path = match self.query_text(name) {
                 Ok(known) if known == text => continue,
                 Ok(_) => {
-                    notes.push(format!("The query {name} here differs, and stays. The bundle's is {stem}-bundle/{name}."));
-                    files::named(&self.queries_folder(), &format!("{stem}-bundle/{name}"), "sql")?
+                    let aside = format!("{stem}-bundle/{name}");
+                    notes.push(format!(
+                        "The query {name} here differs, and stays. The bundle's is {aside}."
+                    ));
+                    files::named(&self.queries_folder(), &aside, "sql")?
                 }
                 Err(_) => own_path,
             };
@@ -209,6 +203,22 @@ impl Workbench {
         self.checked_inside(&self.investigations_folder())?;
         let made = self.add_investigation_file(&stem, &text, work)?;
         Ok(Unpacked { name: made.name, path: made.path, notes })
+    }
+
+    /// With its table. A pin that the bundle lacks is passed over.
+    fn unpack_pin(&self, bundle: &mut Bundle, id: &str) -> Result<()> {
+        let Some(json) = bundle.text(&format!("pins/{id}.json"))? else { return Ok(()) };
+        if pin_id(&json) != id {
+            return Err(bundle.damaged(format!("the pinned result {id} was changed")));
+        }
+        if let Some(table) = table_of(&json).map_err(|error| bundle.damaged(error))? {
+            let file =
+                bundle.archive.by_name(&format!("results/{table}.parquet")).map_err(Error::input);
+            let received = file
+                .and_then(|file| self.results().receive(&table, &mut file.take(MOST_TABLE_BYTES)));
+            received.map_err(|error| bundle.damaged(error))?;
+        }
+        files::create_unless_present(&self.pin_path(id)?, &json).map(drop)
     }
 
     /// A cloned workspace may have a link where a folder is expected.

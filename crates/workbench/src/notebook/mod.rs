@@ -1,36 +1,28 @@
-//! Running an investigation's cells. Nothing here reaches a source: a remote cell shows what is cached.
+//! An investigation's cells and their results. Nothing here reaches a source: a remote cell shows what is cached.
 
 mod bundle;
+mod exporting;
 mod pins;
 mod reading;
 mod remote;
 mod report;
+mod running;
 mod starting;
 
-use std::{
-    collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
-
-pub use bundle::Unpacked;
-use driftbook_model::{
-    Digest, Error, ErrorKind, Result, Row, Signal, TestTrend, Time, Trend, Work, units::count,
-};
-use driftbook_notebook::{Cell, DrawnChart, FindingRef, Investigation, draw_chart};
-pub use pins::PinChange;
-pub use reading::CellPlan;
-use reading::Reading;
-pub use remote::{NotebookPrice, RemoteCells};
-pub use report::ReportOptions;
+use driftbook_model::{Error, ErrorKind, Row, TestTrend, Time, Trend};
+use driftbook_notebook::{DrawnChart, FindingRef};
 use serde::{Deserialize, Serialize};
-pub use starting::Template;
-pub(crate) use starting::findings_cell;
 use ts_rs::TS;
 
-use crate::{Answer, ChartedFinding, ProfilePair, Reviewed, Workbench, asking::Target};
-
-const MOST_CHARTED_ROWS: usize = 200_000;
-const MOST_FINDINGS: usize = 50;
+use crate::{Answer, ChartedFinding, Reviewed};
+pub use bundle::Unpacked;
+pub use exporting::ReportOptions;
+pub use pins::PinChange;
+pub use reading::CellPlan;
+pub use remote::{NotebookPrice, RemoteCells};
+pub(crate) use running::Recent;
+pub use starting::Template;
+pub(crate) use starting::findings_cell;
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -84,233 +76,7 @@ pub struct CellResult {
     pub notes: Vec<String>,
 }
 
-/// The tables that local cells gave lately, so that a cell which reads others does not run them again.
-#[derive(Clone, Default)]
-pub(crate) struct Recent(Arc<Mutex<HashMap<String, Answer>>>);
-
-impl Recent {
-    fn answers(&self) -> MutexGuard<'_, HashMap<String, Answer>> {
-        let mut answers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if answers.len() > 500 {
-            answers.clear();
-        }
-        answers
-    }
-}
-
-impl Reading<'_> {
-    /// Its pinned result where there is one.
-    fn result(&self, index: usize, is_fresh: bool) -> Result<CellResult> {
-        let Some(pin) = self.cells[index].option("pin") else { return self.live(index, is_fresh) };
-        match self.workbench.pinned(pin)? {
-            Some(pinned) => {
-                let stale = (pinned.question != self.question(index))
-                    .then(|| "It was pinned before the cell or its parameters changed.".into());
-                Ok(CellResult { is_pinned: true, stale: stale.or(pinned.stale.clone()), ..pinned })
-            }
-            None => {
-                let mut live = self.live(index, is_fresh)?;
-                live.notes.push(
-                    "Its pinned result is not in this workspace, so this is a new one.".into(),
-                );
-                Ok(live)
-            }
-        }
-    }
-
-    /// The table that another cell reads.
-    fn table(&self, index: usize) -> Result<(Answer, Option<String>)> {
-        let name = self.label(index);
-        match self.result(index, false) {
-            Ok(CellResult { shown: Shown::Table { answer }, stale, .. }) => {
-                Ok((answer, stale.map(|_| format!("It reads {name}, which is stale."))))
-            }
-            Ok(_) => Err(Error::input(format!("{name} is no table"))),
-            Err(error) if error.kind == ErrorKind::Cancelled => Err(error),
-            Err(error) => Err(Error::new(
-                error.kind,
-                format!("it reads the cell {name}, which has no result"),
-            )),
-        }
-    }
-
-    fn live(&self, index: usize, is_fresh: bool) -> Result<CellResult> {
-        let (workbench, work, reads) = (self.workbench, self.work, self.inputs(index)?);
-        let inputs = reads.iter().map(|other| self.table(*other)).collect::<Result<Vec<_>>>()?;
-        let made = |shown| CellResult {
-            shown,
-            source: "local store".into(),
-            sql: None,
-            parameters: Vec::new(),
-            time: Time::now(),
-            usd: 0.0,
-            question: self.question(index),
-            is_pinned: false,
-            stale: inputs.iter().find_map(|(_, stale)| stale.clone()),
-            notes: Vec::new(),
-        };
-        let shown = match self.resolved(index)? {
-            Cell::Prose { .. } => return Err(Error::input("prose has no result")),
-            Cell::Sql { .. } | Cell::Query { .. } => {
-                let tables = reads
-                    .iter()
-                    .zip(&inputs)
-                    .map(|(other, (answer, _))| (self.label(*other), answer.result.clone()));
-                return self.answered(index, tables.collect(), is_fresh, made);
-            }
-            Cell::Chart { spec, .. } => {
-                let (answer, _) = inputs.first().ok_or_else(|| {
-                    Error::input(format!("no SQL or query cell is named \"{}\"", spec.of))
-                        .help("name a cell, and pick it here")
-                })?;
-                if answer.rows > MOST_CHARTED_ROWS {
-                    return Err(Error::input(format!(
-                        "a chart takes {}, and {} has more",
-                        count(MOST_CHARTED_ROWS, "row"),
-                        spec.of
-                    ))
-                    .help("group or sample them in SQL"));
-                }
-                Shown::Chart {
-                    chart: draw_chart(
-                        &spec,
-                        &answer.columns,
-                        &workbench.page(&answer.result, &(0..answer.rows), work)?,
-                    )?,
-                }
-            }
-            Cell::Findings { findings, .. } => self.findings(findings)?,
-            Cell::Trend { of, .. } if of.signal == Signal::Test => {
-                Shown::TestTrend { trend: workbench.test_trend(&of, &None, work)? }
-            }
-            Cell::Trend { of, .. } => Shown::Trend { trend: workbench.trend(&of, work)? },
-            Cell::Profile { base, new, .. } => {
-                workbench.shown_profiles(&ProfilePair::of_cell(&base, &new), work)?
-            }
-            Cell::Review { pr, options } => {
-                let pr = pr.parse().map_err(|_| {
-                    Error::input(format!("\"{pr}\" is not a pull request's number"))
-                })?;
-                let reviewed = workbench.stored_review(&pr, &options, work)?;
-                return Ok(CellResult {
-                    source: "performance dashboard".into(),
-                    time: reviewed.review.made_at,
-                    ..made(Shown::Review { reviewed })
-                });
-            }
-        };
-        Ok(made(shown))
-    }
-
-    fn findings(&self, mut wanted: Vec<FindingRef>) -> Result<Shown> {
-        let (mut findings, mut missing, mut open) = (Vec::new(), Vec::new(), None);
-        if wanted.is_empty() {
-            let inbox: Vec<_> = self
-                .workbench
-                .findings(self.work)?
-                .into_iter()
-                .filter(|listed| !listed.closed)
-                .collect();
-            open = Some(inbox.len());
-            wanted.extend(
-                inbox.into_iter().take(MOST_FINDINGS).map(|listed| FindingRef {
-                    id: listed.finding.finding.id,
-                    note: String::new(),
-                }),
-            );
-        }
-        let session = self.workbench.store().read(self.work)?;
-        for reference in wanted {
-            match self.workbench.finding_in(&session, &reference.id) {
-                Ok(found) => findings.push(found),
-                Err(error) if error.kind == ErrorKind::Input => missing.push(reference),
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(Shown::Findings { findings, missing, open })
-    }
-
-    fn answered(
-        &self,
-        index: usize,
-        tables: Vec<(String, String)>,
-        is_fresh: bool,
-        made: impl Fn(Shown) -> CellResult,
-    ) -> Result<CellResult> {
-        let (workbench, work, prepared) =
-            (self.workbench, self.work, self.workbench.prepare(&self.ask(index)?)?);
-        let parameters: Vec<_> = prepared
-            .bindings
-            .iter()
-            .map(|(name, binding)| (name.clone(), binding.to_string()))
-            .collect();
-        let Target::Source { name, source } = &prepared.target else {
-            let key = Digest::of("cell")
-                .and(format!(
-                    "{} {parameters:?} {tables:?} {}",
-                    prepared.sql,
-                    workbench.status(work)?.data_stamp
-                ))
-                .id();
-            let known =
-                workbench.recent.answers().get(&key).cloned().filter(|answer| {
-                    !is_fresh && workbench.results().size(&answer.result).is_some()
-                });
-            let answer = known
-                .map_or_else(|| workbench.ask_locally(&prepared, tables, work), Ok)
-                .map_err(|error| self.explained(index, error.in_sql(&prepared.sql)))?;
-            workbench.recent.answers().insert(key, answer.clone());
-            let source = if matches!(prepared.target, Target::Mirror) {
-                "local mirror"
-            } else {
-                "local store"
-            };
-            return Ok(CellResult {
-                source: source.into(),
-                sql: Some(prepared.sql),
-                parameters,
-                time: answer.ran_at,
-                ..made(Shown::Table { answer })
-            });
-        };
-        let current = workbench.cached(&prepared.bound(name, source).key, work)?;
-        let stale = current.is_none().then(|| {
-            "It is the answer for other parameters or another day. Run the cell for a new one."
-                .into()
-        });
-        let earlier = || {
-            Ok(workbench
-                .cached_results(work)?
-                .into_iter()
-                .find(|cached| cached.source == *name && cached.sql == prepared.sql))
-        };
-        let cached = current
-            .map_or_else(earlier, |cached| Ok::<_, Error>(Some(cached)))?
-            .ok_or_else(|| remote::not_run(name, workbench.is_offline()))?;
-        let answer =
-            workbench.cached_answer(format!("{name} · cached, free"), 0.0, cached.clone())?;
-        Ok(CellResult {
-            source: cached.source,
-            sql: Some(cached.sql),
-            parameters: cached.parameters,
-            time: cached.ran_at,
-            usd: cached.usd,
-            stale,
-            ..made(Shown::Table { answer })
-        })
-    }
-}
-
-impl Workbench {
-    /// Runs one cell, and first those that it reads. With `is_fresh`, a local one runs even if it has just done so.
-    pub fn run_cell(
-        &self,
-        investigation: &Investigation,
-        index: &usize,
-        is_fresh: &bool,
-        work: &Work,
-    ) -> Result<CellResult> {
-        let reading = Reading::new(self, investigation, work);
-        reading.result(reading.checked(*index)?, *is_fresh)
-    }
+/// A failure that is no fault of one cell, and so ends the work on all of them.
+fn is_fatal(error: &Error) -> bool {
+    matches!(error.kind, ErrorKind::Cancelled | ErrorKind::Other)
 }

@@ -1,12 +1,18 @@
 //! What each cell asks, with the investigation's parameters, and which cells it reads.
 
+use std::{cell::OnceCell, iter};
+
 use driftbook_model::{Digest, Engine, Error, Parameter, Result, Work};
-use driftbook_notebook::{Cell, Investigation};
+use driftbook_notebook::{Cell, Investigation, SavedQuery};
 use driftbook_sql::SqlText;
 use serde::Serialize;
+use serde_json::json;
 use ts_rs::TS;
 
-use crate::{Ask, Question, Workbench, asking::Target};
+use crate::{
+    Ask, Question, Workbench,
+    asking::{Prepared, Target},
+};
 
 /// What the window needs to know of a cell before it runs.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -26,6 +32,8 @@ pub(super) struct Reading<'a> {
     parameters: &'a [Parameter],
     /// For each cell, the others that it names.
     reads: Vec<Vec<usize>>,
+    /// For each cell, its query with those that it reads, once that is wanted.
+    queries: Vec<OnceCell<Result<SavedQuery>>>,
     pub work: &'a Work,
 }
 
@@ -53,7 +61,8 @@ impl<'a> Reading<'a> {
         let reads = cells.iter().enumerate().map(|(index, cell)| {
             tables(cell).iter().filter_map(named).filter(|other| *other != index).collect()
         });
-        Self { workbench, cells, parameters, reads: reads.collect(), work }
+        let queries = vec![OnceCell::new(); cells.len()];
+        Self { workbench, cells, parameters, reads: reads.collect(), queries, work }
     }
 
     pub fn checked(&self, index: usize) -> Result<usize> {
@@ -106,7 +115,7 @@ impl<'a> Reading<'a> {
         let reader_of =
             |cell: &usize| upstream.iter().find(|(own, _)| own == cell).map(|(_, reader)| *reader);
         if reader_of(&index).is_some() {
-            let mut circle: Vec<_> = std::iter::successors(reader_of(&index), |cell| {
+            let mut circle: Vec<_> = iter::successors(reader_of(&index), |cell| {
                 reader_of(cell).filter(|_| *cell != index)
             })
             .map(|cell| self.label(cell))
@@ -175,8 +184,13 @@ impl<'a> Reading<'a> {
         Ok(cell)
     }
 
+    /// Its files are read once, so that all that is said of a cell is of one text.
+    fn whole_query(&self, index: usize, question: &Question) -> Result<SavedQuery> {
+        self.queries[index].get_or_init(|| self.workbench.whole_query(question)).clone()
+    }
+
     /// For a SQL or a query cell. A query takes from the investigation the parameters that its cell does not set.
-    pub fn ask(&self, index: usize) -> Result<Ask> {
+    pub fn prepared(&self, index: usize) -> Result<(Ask, Prepared)> {
         let cell = self.resolved(index)?;
         let on = cell.option("on").map(String::from);
         let mut ask = match cell {
@@ -188,7 +202,9 @@ impl<'a> Reading<'a> {
             }
             _ => return Err(Error::input("this cell asks nothing")),
         };
-        for wanted in self.workbench.describe(&ask, self.work)?.parameters {
+        let query = self.whole_query(index, &ask.question)?;
+        let unset = Ask { parameters: Vec::new(), ..ask.clone() };
+        for wanted in self.workbench.declared(query.clone(), &unset)?.0.parameters {
             let is_set =
                 ask.parameters.iter().any(|(name, _)| name.eq_ignore_ascii_case(&wanted.name));
             let own = self.parameter(&wanted.name).filter(|_| !is_set);
@@ -196,14 +212,14 @@ impl<'a> Reading<'a> {
                 Some((format!("{}:{}", wanted.name, own.written_type()), own.default.clone()?))
             }));
         }
-        Ok(ask)
+        let prepared = self.workbench.prepare_whole(query, &ask, None)?;
+        Ok((ask, prepared))
     }
 
     /// The values of the parameters that the question's SQL names.
-    fn values_for(&self, question: &Question) -> Vec<(&str, &Option<String>)> {
+    fn values_for(&self, index: usize, question: &Question) -> Vec<(&str, &Option<String>)> {
         let sql = self
-            .workbench
-            .whole_query(question)
+            .whole_query(index, question)
             .map(|query| query.sql.to_lowercase())
             .unwrap_or_default();
         let uses = SqlText::new(&sql, Engine::Local).parameter_uses();
@@ -217,18 +233,17 @@ impl<'a> Reading<'a> {
     /// The same for the same cell and parameters, whatever its name, its pin, its place and the workspace's sources.
     pub fn question(&self, index: usize) -> String {
         let asked = match self.resolved(index).unwrap_or_else(|_| self.cells[index].clone()) {
-            Cell::Sql { sql, .. } => serde_json::json!([
-                sql.trim(),
-                self.values_for(&Question::Text { sql: sql.clone() })
-            ]),
+            Cell::Sql { sql, .. } => {
+                json!([sql.trim(), self.values_for(index, &Question::Text { sql: sql.clone() })])
+            }
             Cell::Query { query, parameters, .. } => {
-                serde_json::json!([
+                json!([
                     query,
                     parameters,
-                    self.values_for(&Question::Saved { name: query.clone() })
+                    self.values_for(index, &Question::Saved { name: query.clone() })
                 ])
             }
-            cell => serde_json::json!(cell.with_option("pin", None)),
+            cell => json!(cell.with_option("pin", None)),
         };
         Digest::of("question").and(asked.to_string()).id()
     }
@@ -239,7 +254,7 @@ impl Workbench {
         let reading = Reading::new(self, investigation, work);
         // A saved query's file may change under a cell that does not.
         let prepared: Vec<_> = (0..reading.cells.len())
-            .map(|index| reading.ask(index).and_then(|ask| self.prepare(&ask)).ok())
+            .map(|index| reading.prepared(index).ok().map(|(_, prepared)| prepared))
             .collect();
         let own_key = |index: usize| {
             let (cell, sql) = (

@@ -56,14 +56,8 @@ impl Reading<'_> {
             let is_pinned = self.cells[index]
                 .option("pin")
                 .is_some_and(|pin| matches!(workbench.pinned(pin), Ok(Some(_))));
-            let Ok(ask) = self.ask(index).map(|ask| Ask { refresh: wanted.refresh, ..ask }) else {
-                continue;
-            };
-            let Ok(prepared @ Prepared { target: Target::Source { .. }, .. }) =
-                workbench.prepare(&ask)
-            else {
-                continue;
-            };
+            let Ok((ask, prepared)) = self.prepared(index) else { continue };
+            let ask = Ask { refresh: wanted.refresh, ..ask };
             let Target::Source { name, source } = &prepared.target else { continue };
             let key = prepared.bound(name, source).key;
             let is_cached = !wanted.refresh && workbench.cached(&key, self.work)?.is_some();

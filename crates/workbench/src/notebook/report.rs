@@ -1,32 +1,40 @@
-//! An investigation as Markdown, as HTML, or as a table for each named cell.
+//! An investigation as a report: its prose, its results, and where those came from.
 
-use std::path::Path;
+use std::fmt::Display;
 
 use driftbook_model::{
-    Column, ColumnKind, Error, ErrorKind, Result, Time, Work,
+    Column, ColumnKind, Digest, Error, ErrorKind, Result, Row, Time, Work,
     units::{count, dollars},
 };
 use driftbook_notebook::{
     Cell, Excerpt, Investigation, Report, finding_svg, test_trend_svg, trend_svg, unread_cells,
 };
 
-use super::{CellResult, Shown, reading::Reading};
-use crate::{Exported, OpenInvestigation, Workbench, files};
+use super::{CellResult, Shown, is_fatal, reading::Reading, remote::not_run};
+use crate::{OpenInvestigation, Workbench};
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct ReportOptions {
-    /// To fit a GitHub comment.
-    pub is_short: bool,
-    /// For a folder of tables.
-    pub as_parquet: bool,
-}
-
-fn words<const N: usize>(header: [&str; N], rows: Vec<driftbook_model::Row>) -> Excerpt {
+fn words<const N: usize>(header: [&str; N], rows: Vec<Row>) -> Excerpt {
     Excerpt {
         columns: header.map(|name| Column::new(name, ColumnKind::Text)).into(),
         total: rows.len(),
         rows,
     }
+}
+
+fn not_understood(fence: impl Display) -> Error {
+    Error::input(format!("the block ```{fence} is not understood, and shows as text"))
+        .help("check its keys, their values and the file's line ends. A name has no spaces")
+}
+
+/// A cell's line in the footer.
+fn source_row(index: usize, cell: &Cell, result: CellResult) -> Row {
+    let CellResult { source, parameters, time, usd, is_pinned, .. } = result;
+    let name = cell.name().map_or(format!("{} ({})", index + 1, cell.kind()), String::from);
+    let source = source + if is_pinned { ", pinned" } else { "" };
+    let parameters: Vec<_> =
+        parameters.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+    let cost = if usd > 0.0 { dollars(usd) } else { "free".into() };
+    [name, source, parameters.join(", "), time.to_minute(), cost].map(Some).into()
 }
 
 impl Reading<'_> {
@@ -36,7 +44,7 @@ impl Reading<'_> {
             CellResult { stale: Some(_), is_pinned: false, sql: Some(_), source, .. }
                 if !source.starts_with("local ") =>
             {
-                Err(super::remote::not_run(&source, self.workbench.is_offline()))
+                Err(not_run(&source, self.workbench.is_offline()))
             }
             result => Ok(result),
         }
@@ -141,10 +149,8 @@ impl Reading<'_> {
             &CellResult { is_pinned: false, stale: None, notes: Vec::new(), ..result.clone() },
         )?;
         if let Shown::Chart { chart } = &result.shown {
-            report.sentence(&format!(
-                "The drawing is {}.",
-                driftbook_model::Digest::of("chart").and(&chart.svg).id()
-            ));
+            report
+                .sentence(&format!("The drawing is {}.", Digest::of("chart").and(&chart.svg).id()));
         }
         Ok(report.into_text().lines().filter(|line| !line.is_empty()).map(String::from).collect())
     }
@@ -165,7 +171,7 @@ impl Reading<'_> {
         report.query(cell.name(), sql.map(String::as_str));
         match &outcome {
             Ok(result) => self.show(report, &self.label(index), result)?,
-            Err(error) if matches!(error.kind, ErrorKind::Cancelled | ErrorKind::Other) => {
+            Err(error) if is_fatal(error) => {
                 return Err(error.clone());
             }
             Err(error) => report.caution("This cell failed", &error.message),
@@ -173,7 +179,11 @@ impl Reading<'_> {
         Ok(outcome)
     }
 
-    fn report(&self, open: &OpenInvestigation, mut report: Report) -> Result<(Report, Vec<Error>)> {
+    pub(super) fn report(
+        &self,
+        open: &OpenInvestigation,
+        mut report: Report,
+    ) -> Result<(Report, Vec<Error>)> {
         let Investigation { title, parameters, .. } = &open.investigation;
         if !title.is_empty() {
             report.title(title);
@@ -191,37 +201,17 @@ impl Reading<'_> {
             self.work.advanced("Running cells", index, self.cells.len());
             if let Cell::Prose { text } = cell {
                 report.prose(text);
-                failures.extend(unread_cells(text).into_iter().map(|fence| {
-                    let error = Error::input(format!("the block ```{fence} is not understood, and shows as text"));
-                    self.in_cell(error.help("check its keys, their values and the file's line ends. A name has no spaces"), open, index)
-                }));
+                let unread = unread_cells(text).into_iter().map(not_understood);
+                failures.extend(unread.map(|error| self.in_cell(error, open, index)));
             } else if runnable.contains(&index) {
                 match self.add(&mut report, index)? {
                     Err(error) => failures.push(self.in_cell(error, open, index)),
                     Ok(result) => {
                         failures.extend(self.gaps(open, index, &result));
-                        let CellResult { source, parameters, time, usd, is_pinned, .. } = result;
-                        let parameters: Vec<_> = parameters
-                            .iter()
-                            .map(|(name, value)| format!("{name} = {value}"))
-                            .collect();
-                        let name = cell
-                            .name()
-                            .map_or(format!("{} ({})", index + 1, cell.kind()), String::from);
-                        let cost = if usd > 0.0 { dollars(usd) } else { "free".into() };
                         // Two cells may show one paid answer.
-                        paid.extend((!paid.contains(&(time, usd))).then_some((time, usd)));
-                        sources.push(
-                            [
-                                name,
-                                source + if is_pinned { ", pinned" } else { "" },
-                                parameters.join(", "),
-                                time.to_minute(),
-                                cost,
-                            ]
-                            .map(Some)
-                            .into(),
-                        );
+                        let charge = (result.time, result.usd);
+                        paid.extend((!paid.contains(&charge)).then_some(charge));
+                        sources.push(source_row(index, cell, result));
                     }
                 }
             }
@@ -229,7 +219,10 @@ impl Reading<'_> {
         let (name, time, cost) =
             (&open.name, Time::now().to_minute(), dollars(paid.iter().map(|(_, usd)| usd).sum()));
         let sources = words(["Cell", "Source", "Parameters", "Time (UTC)", "Cost"], sources);
-        report.footer(&sources, &format!("These results cost {cost} in all. Exported by Driftbook from {name}.md at {time} UTC."))?;
+        let closing = format!(
+            "These results cost {cost} in all. Exported by Driftbook from {name}.md at {time} UTC."
+        );
+        report.footer(&sources, &closing)?;
         Ok((report, failures))
     }
 }
@@ -256,125 +249,18 @@ impl Workbench {
         index: &Option<usize>,
         work: &Work,
     ) -> Result<String> {
+        let Some(index) = *index else {
+            let open = OpenInvestigation {
+                investigation: investigation.clone(),
+                ..self.investigation(name, work)?
+            };
+            return Ok(self.report(&open, true, work)?.0);
+        };
         let (reading, mut report) = (Reading::new(self, investigation, work), Report::short());
-        match index
-            .map(|index| Ok::<_, Error>((index, &reading.cells[reading.checked(index)?])))
-            .transpose()?
-        {
-            Some((_, Cell::Prose { text })) => report.prose(text),
-            Some((index, _)) => drop(reading.add(&mut report, index)?),
-            None => {
-                return Ok(self
-                    .report(
-                        &OpenInvestigation {
-                            investigation: investigation.clone(),
-                            ..self.investigation(name, work)?
-                        },
-                        true,
-                        work,
-                    )?
-                    .0);
-            }
+        match &reading.cells[reading.checked(index)?] {
+            Cell::Prose { text } => report.prose(text),
+            _ => drop(reading.add(&mut report, index)?),
         }
         Ok(report.into_text())
-    }
-
-    pub(super) fn check_target(&self, open: &OpenInvestigation, to: &Path) -> Result<()> {
-        let [to_file, own, others] =
-            [to, &open.path, &self.investigations_folder()].map(|path| path.canonicalize().ok());
-        let is_markdown = to.extension().is_some_and(|extension| extension == "md");
-        if to_file.is_some_and(|to| {
-            Some(&to) == own.as_ref()
-                || is_markdown && others.is_some_and(|folder| to.starts_with(folder))
-        }) {
-            return Err(Error::input(format!(
-                "{} is an investigation, which this would overwrite",
-                to.display()
-            ))
-            .help("export to another file"));
-        }
-        Ok(())
-    }
-
-    /// `to` is a Markdown or an HTML file, a bundle, or a folder that gets a file for each named cell.
-    pub fn export_investigation(
-        &self,
-        open: &OpenInvestigation,
-        to: &Path,
-        options: ReportOptions,
-        work: &Work,
-    ) -> Result<Exported> {
-        self.check_target(open, to)?;
-        let reading = Reading::new(self, &open.investigation, work);
-        let extension = to.extension().map(|extension| extension.to_string_lossy().to_lowercase());
-        let stem = files::slug(&to.file_stem().unwrap_or_default().to_string_lossy(), "-");
-        let (report, failures) = match extension.as_deref().filter(|_| !to.is_dir()) {
-            Some("md" | "markdown" | "html" | "htm") => reading.report(
-                open,
-                if options.is_short { Report::short() } else { Report::with_pictures(&stem) },
-            )?,
-            Some("driftbook") => return self.pack(open, to, work),
-            None => {
-                return self.write_cells(
-                    &reading,
-                    open,
-                    to,
-                    if options.as_parquet { "parquet" } else { "csv" },
-                );
-            }
-            Some(other) => {
-                return Err(Error::input(format!(
-                    "an investigation cannot be exported as .{other}"
-                ))
-                .help("name a .md or .html file, or a folder for a table per named cell"));
-            }
-        };
-        let mut written = vec![to.to_owned()];
-        if extension.is_some_and(|extension| extension.starts_with("htm")) {
-            files::replace(to, &report.into_html(&open.investigation.title))?;
-        } else {
-            for picture in report.pictures() {
-                written.push(to.with_file_name(&picture.file));
-                files::replace(&to.with_file_name(&picture.file), &picture.svg)?;
-            }
-            files::replace(to, &report.into_text())?;
-        }
-        Ok(Exported { files: written, failures })
-    }
-
-    fn write_cells(
-        &self,
-        reading: &Reading,
-        open: &OpenInvestigation,
-        folder: &Path,
-        extension: &str,
-    ) -> Result<Exported> {
-        let mut exported = Exported::default();
-        for (index, name) in
-            reading.runnable().filter_map(|index| Some((index, reading.cells[index].name()?)))
-        {
-            let write = || {
-                let (path, result) =
-                    (files::named(folder, name, extension)?, reading.current(index)?);
-                match (&result.shown, reading.gaps(open, index, &result).first()) {
-                    (Shown::Table { answer }, None) => {
-                        self.write_result(&answer.result, &path, reading.work).map(|()| path)
-                    }
-                    _ => Err(Error::new(ErrorKind::Approval, "it reads a result that is stale")),
-                }
-            };
-            match write() {
-                Ok(path) => exported.files.push(path),
-                Err(error) if matches!(error.kind, ErrorKind::Cancelled | ErrorKind::Other) => {
-                    return Err(error);
-                }
-                Err(error) => exported.failures.push(reading.in_cell(error, open, index)),
-            }
-        }
-        if exported.files.is_empty() && exported.failures.is_empty() {
-            return Err(Error::input(format!("{} has no named SQL cell", open.path.display()))
-                .help("name one, as in ```sql name=slowest"));
-        }
-        Ok(exported)
     }
 }

@@ -35,7 +35,8 @@ impl Workbench {
         self.add_investigation(&investigation, work)
     }
 
-    /// Starts from the given findings and the worst of each signal at the same commits, each with the cell that shows it best.
+    /// Starts from the given findings and the worst of each signal at the same commits,
+    /// each with the cell that shows it best.
     pub fn new_investigation(
         &self,
         title: &Option<String>,
@@ -133,12 +134,14 @@ fn raw_data_query(finding: &Finding) -> String {
         Signal::Test => (
             "status, duration_s, message",
             format!(
-                "test_cases JOIN runs USING (run_id)\nWHERE {subject} IN (test, classname || ' › ' || test, suite || ' › ' || test)"
+                "test_cases JOIN runs USING (run_id)\n\
+                 WHERE {subject} IN (test, classname || ' › ' || test, suite || ' › ' || test)"
             ),
         ),
     };
     let grouping = if finding.signal == Signal::Test { "" } else { "GROUP BY ALL\n" };
     format!(
-        "SELECT started_at, run_id, source, commit_sha[:7] AS commit,\n       {columns}\nFROM {from}\n{grouping}ORDER BY started_at"
+        "SELECT started_at, run_id, source, commit_sha[:7] AS commit,\n       {columns}\n\
+         FROM {from}\n{grouping}ORDER BY started_at"
     )
 }

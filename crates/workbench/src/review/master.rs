@@ -58,14 +58,9 @@ impl Workbench {
             refresh: true,
             ..Ask::new(Question::Saved { name: "clickhouse/master-counts".into() })
         };
-        let answer = self.ask_source(
-            name,
-            source,
-            &self.prepare_for(&ask, Some((name.clone(), source.clone())))?,
-            &ask,
-            &|_| None,
-            work,
-        )?;
+        let query = self.whole_query(&ask.question)?;
+        let prepared = self.prepare_whole(query, &ask, Some((name.clone(), source.clone())))?;
+        let answer = self.ask_source(name, source, &prepared, &ask, &|_| None, work)?;
         let counts = self.page(&answer.result, &(0..answer.rows), work)?.into_iter().map(|row| {
             let field = |name: &str| {
                 row.get(answer.columns.iter().position(|column| column.name == name)?)?.clone()
