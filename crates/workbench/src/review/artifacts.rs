@@ -1,20 +1,19 @@
-//! A pull request's shards: found, downloaded once, imported, and read for what the dashboard lacks.
+//! A pull request's shards: found, downloaded once, and imported.
 
-use std::{collections::BTreeMap, fs, path::Path};
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{MAIN_SEPARATOR, Path},
+};
 
-use driftbook_analysis::review::Dossier;
 use driftbook_formats::perf_ci::dashboard::{self, Shard};
 use driftbook_model::{
-    Error, ErrorKind, IoContext, Measurements, Result, RunInfo, Signal, Tags, Work,
-    perf_ci::{Frame, PerfRow, PrRun, RowKey, TRACE_TYPES, unit_of},
+    Error, ErrorKind, IoContext, Result, RunInfo, Tags,
+    perf_ci::{PerfRow, RowKey},
 };
+use serde_json::Value;
 
-use super::{
-    RowFilter,
-    endpoint::Part,
-    gathering::{Gathering, paired},
-    replies::NOT_AVAILABLE,
-};
+use super::{gathering::Gathering, replies::NOT_AVAILABLE};
 use crate::{ImportRequest, RunDetails, Workbench, files};
 
 const METRICS_FILE: &str = "all-query-metrics.tsv";
@@ -25,6 +24,14 @@ pub struct Artifacts {
     pub missing: Vec<String>,
     pub rows: BTreeMap<RowKey, PerfRow>,
     pub runs: Vec<RunInfo>,
+}
+
+impl Artifacts {
+    /// The prebuilt flame graphs: each one's name, and the id of its run.
+    pub fn pictures(&self) -> Vec<(String, String)> {
+        let pictures = self.runs.iter().filter(|run| run.format == "svg");
+        pictures.map(|run| (run.source.clone(), run.run_id.0.clone())).collect()
+    }
 }
 
 fn file_name(link: &str) -> &str {
@@ -39,7 +46,7 @@ fn is_wanted(link: &&String) -> bool {
 }
 
 impl Gathering<'_> {
-    fn report(&mut self, segments: &[&str]) -> Result<Result<serde_json::Value, String>> {
+    fn report(&mut self, segments: &[&str]) -> Result<Result<Value, String>> {
         let Some(address) = self.dashboard.artifact(segments) else {
             return Ok(Err("the source has no --artifacts-url".into()));
         };
@@ -162,7 +169,7 @@ impl Workbench {
             &ImportRequest { paths: vec![folder.clone()], details, ..ImportRequest::default() },
             gathering.work,
         )?;
-        let here = format!("{}{}", folder.display(), std::path::MAIN_SEPARATOR);
+        let here = format!("{}{}", folder.display(), MAIN_SEPARATOR);
         artifacts.missing.extend(
             report
                 .leftovers
@@ -194,137 +201,5 @@ impl Workbench {
         }
         artifacts.runs.extend(runs);
         Ok(())
-    }
-
-    /// Adds the rows and the stacks that only the artifacts have. Gives a note on those that the dashboard overrules.
-    pub(super) fn fill_gaps(
-        &self,
-        gathering: &mut Gathering,
-        artifacts: &Artifacts,
-        dossiers: &mut Vec<Dossier>,
-        (scope, tags): (&str, &Tags),
-        filter: &RowFilter,
-    ) -> Result<Option<String>> {
-        let is_wanted = |key: &RowKey| {
-            filter.admits(key) && (filter.metric.is_some() || !unit_of(&key.metric).is_empty())
-        };
-        let extra: Vec<_> = artifacts
-            .rows
-            .values()
-            .filter(|row| {
-                row.is_changed
-                    && is_wanted(&row.key)
-                    && dossiers.iter().all(|known| known.row.key != row.key)
-            })
-            .collect();
-        let runs = gathering.runs.clone();
-        let run_of = |key: &RowKey| {
-            runs.iter().find(|run| run.new_sha == artifacts.commit && run.covers(&key.arch))
-        };
-        gathering.ask(
-            "Checking the artifacts' rows",
-            extra
-                .iter()
-                .filter_map(|row| Some(Part::Query.of(&run_of(&row.key)?.run_id, &row.key)))
-                .collect(),
-        )?;
-        let mut overruled = Vec::new();
-        for row in extra {
-            let is_in = |part, run| {
-                gathering
-                    .rows(part, run, &row.key)
-                    .is_ok_and(|rows| rows.iter().any(|own| own.key == row.key))
-            };
-            if run_of(&row.key).is_some_and(|run| is_in(Part::Query, run) || is_in(Part::Run, run))
-            {
-                overruled.push(row.key.to_string());
-                continue;
-            }
-            let unlisted = PrRun {
-                run_id: "artifacts".into(),
-                old_sha: None,
-                new_sha: artifacts.commit.clone(),
-                time: None,
-                arches: Vec::new(),
-            };
-            dossiers.push(Dossier::local(
-                scope.into(),
-                tags.clone(),
-                run_of(&row.key).cloned().unwrap_or(unlisted),
-                row.clone(),
-            ));
-        }
-        for dossier in dossiers
-            .iter_mut()
-            .filter(|dossier| !artifacts.runs.is_empty() && dossier.run.new_sha == artifacts.commit)
-        {
-            for kind in TRACE_TYPES {
-                let is_had =
-                    dossier.flames.iter().any(|(own, frames)| *own == kind && frames.is_ok());
-                if !is_had
-                    && let Some(frames) =
-                        self.artifact_frames(artifacts, &dossier.row.key, kind, gathering.work)?
-                {
-                    dossier.flames.insert(0, (kind, Ok(frames)));
-                }
-            }
-        }
-        Ok((!overruled.is_empty()).then(|| format!("The artifacts mark these as changed, and the dashboard, which decides, does not: {}.", overruled.join("; "))))
-    }
-
-    /// One query's stacks of one of the dashboard's trace types, if both servers have some.
-    fn artifact_frames(
-        &self,
-        artifacts: &Artifacts,
-        key: &RowKey,
-        kind: &str,
-        work: &Work,
-    ) -> Result<Option<Vec<Frame>>> {
-        let trace_type = match kind {
-            "REAL_TIME" => "Real",
-            "MEMORY" => "MemorySample",
-            other => other,
-        };
-        let labels = Tags::from([
-            ("test".into(), key.test.clone()),
-            ("query_index".into(), key.query_index.to_string()),
-        ]);
-        let side = |side: &str| -> Result<Vec<(String, f64)>> {
-            let has = |run: &RunInfo, name: &str, value: &str| {
-                run.tags.get(name).is_some_and(|own| own == value)
-            };
-            let fits = |run: &&RunInfo| {
-                run.signal == Signal::Profile
-                    && has(run, "side", side)
-                    && has(run, "trace_type", trace_type)
-                    && has(run, "arch", &key.arch)
-            };
-            for run in artifacts.runs.iter().filter(fits) {
-                let Measurements::Profile(profile) =
-                    self.store().read(work)?.load(run.clone())?.data
-                else {
-                    continue;
-                };
-                let named = |stack: u32| {
-                    profile.stacks[stack as usize]
-                        .iter()
-                        .map(|&frame| profile.functions[frame as usize].as_str())
-                        .collect::<Vec<_>>()
-                        .join(";")
-                };
-                let own = profile
-                    .samples
-                    .iter()
-                    .filter(|sample| profile.labels[sample.labels as usize] == labels);
-                let stacks: Vec<_> =
-                    own.map(|sample| (named(sample.stack), sample.values[0])).collect();
-                if !stacks.is_empty() {
-                    return Ok(stacks);
-                }
-            }
-            Ok(Vec::new())
-        };
-        let (old, new) = (side("old")?, side("new")?);
-        Ok((!old.is_empty() && !new.is_empty()).then(|| paired(&old, &new)))
     }
 }

@@ -27,7 +27,11 @@ pub struct Gathering<'a> {
     pub read: BTreeMap<String, (Endpoint, Known<Content>)>,
 }
 
-impl Gathering<'_> {
+impl<'a> Gathering<'a> {
+    pub fn new(dashboard: &'a PerfCi, get: Get<'a>, replies: Replies, work: &'a Work) -> Self {
+        Self { dashboard, get, work, replies, runs: Vec::new(), read: BTreeMap::new() }
+    }
+
     pub fn ask(&mut self, activity: &str, endpoints: Vec<Endpoint>) -> Result<()> {
         let addresses: Vec<_> =
             endpoints.iter().map(|endpoint| endpoint.address(self.dashboard)).collect();
@@ -47,39 +51,35 @@ impl Gathering<'_> {
         let address =
             self.dashboard.endpoint(&["runs"], &[("q", &pr.to_string()), ("metrics", METRICS)]);
         self.replies.fetch("Finding the runs", vec![address.clone()], true, self.get, self.work)?;
-        let failure =
-            match self.replies.json(&address).and_then(|reply| dashboard::runs(&reply, pr)) {
-                Ok(runs) if runs.is_empty() => {
-                    Error::input(format!("the dashboard has no run of PR {pr}"))
-                        .help("check the number, or look for its job's files with --artifacts")
-                }
-                Ok(runs) => {
-                    if let Some(id) = request
-                        .filter
-                        .run
-                        .as_ref()
-                        .filter(|id| runs.iter().all(|run| run.run_id != **id))
-                    {
-                        let ids: Vec<_> = runs.iter().map(|run| run.run_id.as_str()).collect();
-                        return Err(Error::input(format!("PR {pr} has no run {id}"))
-                            .help(format!("its runs are {}", ids.join(", "))));
-                    }
-                    let overviews = runs
-                        .iter()
-                        .flat_map(|run| {
-                            [Part::Run, Part::RunConfidence]
-                                .map(|part| part.of(&run.run_id, &RowKey::default()))
-                        })
-                        .collect();
-                    self.runs = runs;
-                    return self.ask("Fetching the runs", overviews).map(|()| Vec::new());
-                }
-                Err(why) => Error::new(
-                    ErrorKind::Unreachable,
-                    format!("the runs of PR {pr} cannot be listed: {why}"),
-                ),
-            };
-        if request.artifacts { Ok(vec![failure.message]) } else { Err(failure) }
+        let runs = match self.replies.json(&address).and_then(|reply| dashboard::runs(&reply, pr)) {
+            Ok(runs) if runs.is_empty() => {
+                Err(Error::input(format!("the dashboard has no run of PR {pr}"))
+                    .help("check the number, or look for its job's files with --artifacts"))
+            }
+            Ok(runs) => Ok(runs),
+            Err(why) => Err(Error::new(
+                ErrorKind::Unreachable,
+                format!("the runs of PR {pr} cannot be listed: {why}"),
+            )),
+        };
+        self.runs = match runs {
+            Err(failure) if request.artifacts => return Ok(vec![failure.message]),
+            runs => runs?,
+        };
+        let ids: Vec<_> = self.runs.iter().map(|run| run.run_id.as_str()).collect();
+        if let Some(id) = request.filter.run.as_deref().filter(|id| !ids.contains(id)) {
+            return Err(Error::input(format!("PR {pr} has no run {id}"))
+                .help(format!("its runs are {}", ids.join(", "))));
+        }
+        let overviews =
+            |id| [Part::Run, Part::RunConfidence].map(|part| part.of(id, &RowKey::default()));
+        self.ask("Fetching the runs", ids.into_iter().flat_map(overviews).collect())?;
+        Ok(Vec::new())
+    }
+
+    /// How many runs have an overview that can be read.
+    pub fn readable_runs(&self) -> usize {
+        self.runs.iter().filter(|run| self.rows(Part::Run, run, &RowKey::default()).is_ok()).count()
     }
 
     fn content(&self, part: Part, run: &PrRun, key: &RowKey) -> Known<&Content> {

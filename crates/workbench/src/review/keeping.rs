@@ -1,8 +1,9 @@
 //! What was fetched, as rows, series and profiles for SQL.
 
+use driftbook_analysis::review::Dossier;
 use driftbook_model::{
-    Benchmark, Digest, Measure, Measurements, ProfileBuilder, Record, Run, RunFile, RunId, RunInfo,
-    SampleType, Series, Tags, Time,
+    Benchmark, Digest, Measure, Measurements, ProfileBuilder, Record, ReviewedRow, Run, RunFile,
+    RunId, RunInfo, SampleType, Series, Tags, Time,
     perf_ci::{History, RowKey, unit_of},
 };
 use serde_json::{Value, json};
@@ -14,11 +15,18 @@ use super::{
 };
 
 /// A record with the fields of them all.
-pub fn joined(kind: &'static str, objects: &[Value]) -> Record {
+fn joined(kind: &'static str, objects: &[Value]) -> Record {
     Record::of(
         kind,
         &objects.iter().filter_map(Value::as_object).flat_map(Clone::clone).collect::<Value>(),
     )
+}
+
+/// With their owner. There are none where master could not be counted.
+pub fn master_records(pr: u64, dossier: &Dossier, row: &ReviewedRow) -> (String, Vec<Record>) {
+    let (context, key) = (json!({ "pr": pr, "class": row.master_class }), &dossier.row.key);
+    let record = |counts| joined("master_counts", &[context.clone(), json!(key), json!(counts)]);
+    (format!("master counts of {}", row.finding.id), dossier.master.iter().map(record).collect())
 }
 
 fn run(id: Digest, format: &str, key: &RowKey, time: Time, tags: &Tags, data: Measurements) -> Run {
@@ -83,6 +91,13 @@ impl Gathering<'_> {
             (address.clone(), records)
         };
         self.replies.had.iter().map(of_reply).collect()
+    }
+
+    pub fn run_records(&self, pr: u64) -> Vec<Record> {
+        self.runs
+            .iter()
+            .map(|run| joined("review_run", &[json!({ "pr": pr }), json!(run)]))
+            .collect()
     }
 
     /// A run for each point, so that a history which another review fetched too adds only its new ones.

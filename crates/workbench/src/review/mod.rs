@@ -2,36 +2,38 @@
 
 mod artifacts;
 mod endpoint;
+mod gaps;
 mod gathering;
 mod keeping;
 mod master;
 mod replies;
 mod request;
+mod stored;
 mod wording;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use driftbook_analysis::review::judge;
+use driftbook_formats::expand;
 use driftbook_model::{
-    Error, ErrorKind, Record, Result, Review, Tags, Time, Work,
-    perf_ci::{Known, RowKey},
+    Error, ErrorKind, Record, Result, Review, Run, Tags, Time, Work, perf_ci::Known,
 };
-use driftbook_notebook::{Cell, Investigation, Report};
 use driftbook_remote::{PerfCi, Source, SourceKind};
-use serde::Serialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{TriagedFinding, Workbench, files, upkeep::Step};
+use crate::{
+    TriagedFinding, Workbench,
+    upkeep::{REVIEWS, Step},
+};
 use artifacts::Artifacts;
-use endpoint::{METRICS, Part};
 use gathering::Gathering;
 pub(crate) use master::Count;
 pub(crate) use replies::Get;
 use replies::Replies;
 pub use request::{ReviewRequest, RowFilter};
 
-#[derive(Clone, Debug, Serialize, serde::Deserialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Reviewed {
     /// One for each of the review's rows, in the same order.
     pub findings: Vec<TriagedFinding>,
@@ -51,10 +53,6 @@ pub(crate) struct Services<'a> {
     pub tags: Tags,
 }
 
-fn investigation_name(request: &ReviewRequest) -> String {
-    files::slug(&format!("pr {} {}", request.pr, request.options().join(" ")), "-")
-}
-
 impl Workbench {
     pub fn review(&self, request: &ReviewRequest, work: &Work) -> Result<Reviewed> {
         let source = match (&request.source, self.sole_source(SourceKind::PerfCi, "--source")?) {
@@ -67,8 +65,7 @@ impl Workbench {
         let get = |address: &str| {
             let mut bytes = Vec::new();
             let is_there = dashboard.download(address, &mut bytes, work)?;
-            let text =
-                driftbook_formats::expand(&bytes).map_err(|fault| fault.in_file("the reply"))?;
+            let text = expand(&bytes).map_err(|fault| fault.in_file("the reply"))?;
             Ok(is_there.then(|| String::from_utf8_lossy(&text).into_owned()))
         };
         let count = |arch: &str, queries: &[String]| {
@@ -94,28 +91,10 @@ impl Workbench {
     ) -> Result<Reviewed> {
         let ReviewRequest { pr, filter, .. } = request;
         let Services { dashboard, get, master, is_offline, mut tags } = services;
-        let is_known =
-            |metric: &String| request.artifacts || METRICS.split(',').any(|known| known == metric);
-        if let Some(metric) = filter.metric.as_ref().filter(|metric| !is_known(metric)) {
-            return Err(Error::input(format!("the dashboard has no metric \"{metric}\""))
-                .help(format!("it has {}", METRICS.replace(',', ", "))));
-        }
+        request.check_metric()?;
         tags.insert("pr".into(), pr.to_string());
-        let replies = Replies {
-            folder: self.originals(crate::upkeep::REVIEWS),
-            is_offline,
-            refresh: request.refresh,
-            had: BTreeMap::new(),
-            stale: BTreeMap::new(),
-        };
-        let mut gathering = Gathering {
-            dashboard: &dashboard,
-            get,
-            work,
-            replies,
-            runs: Vec::new(),
-            read: BTreeMap::new(),
-        };
+        let replies = Replies::new(self.originals(REVIEWS), is_offline, request.refresh);
+        let mut gathering = Gathering::new(&dashboard, get, replies, work);
         let mut missing = gathering.find_runs(request)?;
         let chosen: Vec<_> = gathering
             .runs
@@ -139,11 +118,7 @@ impl Workbench {
         };
         let overruled =
             self.fill_gaps(&mut gathering, &artifacts, &mut dossiers, (&scope, &tags), filter)?;
-        let readable = gathering
-            .runs
-            .iter()
-            .filter(|run| gathering.rows(Part::Run, run, &RowKey::default()).is_ok())
-            .count();
+        let readable = gathering.readable_runs();
         if readable == 0 && dossiers.is_empty() && artifacts.rows.is_empty() {
             let causes = [missing, gathering.missing(), artifacts.missing].concat().join("; ");
             return Err(Error::new(
@@ -159,39 +134,17 @@ impl Workbench {
         let mut rows: Vec<_> = dossiers.iter().map(|dossier| judge(dossier, &thresholds)).collect();
 
         let mut records = gathering.records(*pr);
-        for (dossier, row) in dossiers.iter().zip(&rows) {
-            let own = dossier.master.iter().map(|counts| {
-                keeping::joined(
-                    "master_counts",
-                    &[
-                        json!({ "pr": pr, "class": row.master_class }),
-                        json!(dossier.row.key),
-                        json!(counts),
-                    ],
-                )
-            });
-            records.push((format!("master counts of {}", row.finding.id), own.collect()));
-        }
-        records.push((
-            format!("runs of {scope}"),
-            gathering
-                .runs
-                .iter()
-                .map(|run| keeping::joined("review_run", &[json!({ "pr": pr }), json!(run)]))
-                .collect(),
-        ));
+        let judged = dossiers.iter().zip(&rows);
+        records.extend(judged.map(|(dossier, row)| keeping::master_records(*pr, dossier, row)));
+        records.push((format!("runs of {scope}"), gathering.run_records(*pr)));
         rows.sort_by(|one, other| one.finding.worst_first(&other.finding));
         missing.extend(gathering.missing());
-        missing.extend(
-            counts
-                .values()
-                .filter_map(|counts| counts.as_ref().err())
-                .collect::<BTreeSet<_>>()
-                .iter()
-                .map(|why| format!("Master counts: {why}")),
-        );
+        let uncounted: BTreeSet<_> =
+            counts.values().filter_map(|counts| counts.as_ref().err()).collect();
+        missing.extend(uncounted.iter().map(|why| format!("Master counts: {why}")));
         missing.extend(artifacts.missing.iter().cloned());
-        let simulated = if tags.contains_key("data") { " (simulated)" } else { "" };
+        let is_simulated = tags.contains_key("data");
+        let simulated = if is_simulated { " (simulated)" } else { "" };
         let limits = filter.words();
         let review = Review {
             pr: *pr,
@@ -213,12 +166,7 @@ impl Workbench {
             missing,
             runs: gathering.runs.clone(),
             noisy: gathering.noisy(filter),
-            pictures: artifacts
-                .runs
-                .iter()
-                .filter(|run| run.format == "svg")
-                .map(|run| (run.source.clone(), run.run_id.0.clone()))
-                .collect(),
+            pictures: artifacts.pictures(),
             made_at: Time::now(),
             rows,
         };
@@ -228,107 +176,33 @@ impl Workbench {
             Some(gathering.series(&dossier.row.key, dossier.history.as_ref().ok()?, &tags))
         });
         let runs: Vec<_> = histories.flatten().chain(gathering.profiles(&tags)).collect();
-        let findings: Vec<_> =
-            review.rows.iter().map(|row| (row.finding.clone(), row.chart.clone())).collect();
-        work.doing("Storing the review");
-        self.store().write(work, |session| {
-            session.add_runs(&runs)?;
-            // The demo's review has no downloads to be made from.
-            if !tags.contains_key("data") {
-                self.note_step(&Step::Reviewed { pr: request.pr, options: request.options() })?;
-            }
-            session.put_records(
-                &records
-                    .iter()
-                    .map(|(owner, records)| (owner.as_str(), records.as_slice()))
-                    .collect::<Vec<_>>(),
-            )?;
-            session.save_findings(&request.key(), &[], &findings)
-        })?;
+        self.store_review(request, &review, &runs, &records, is_simulated, work)?;
         self.start_investigation(request)?;
         self.reviewed(request, review)
     }
 
-    fn start_investigation(&self, request: &ReviewRequest) -> Result<()> {
-        let sql = format!(
-            "SELECT test, query_index, metric, arch, new_sha[:7] AS commit, old, new\nFROM review_rows JOIN review_runs USING (pr, run_id)\n\
-             WHERE pr = {} AND endpoint = 'run'\nORDER BY test, query_index, metric, arch, time",
-            request.pr
-        );
-        let cells = vec![
-            request.cell(),
-            Cell::Sql { name: Some("listed_rows".into()), sql, options: Vec::new() },
-        ];
-        let investigation = Investigation {
-            title: [format!("PR {}", request.pr)]
-                .into_iter()
-                .chain(request.filter.words())
-                .collect::<Vec<_>>()
-                .join(" "),
-            parameters: Vec::new(),
-            cells,
-        };
-        files::create_unless_present(
-            &self.investigation_path(&investigation_name(request))?,
-            &investigation.to_text(""),
-        )
-        .map(drop)
-    }
-
-    fn reviewed(&self, request: &ReviewRequest, review: Review) -> Result<Reviewed> {
-        let decisions = self.decisions()?;
-        let findings = review
-            .rows
-            .iter()
-            .map(|row| TriagedFinding::new(row.finding.clone(), &decisions))
-            .collect();
-        Ok(Reviewed { findings, review, investigation: investigation_name(request) })
-    }
-
-    /// The review that a cell names, as it was last made, from any source if it names none. It sends nothing.
-    pub fn stored_review(&self, pr: &u64, options: &[String], work: &Work) -> Result<Reviewed> {
-        let request = ReviewRequest::of_cell(*pr, options);
-        let session = self.store().read(work)?;
-        let mut stored: Option<(_, Review)> =
-            session.records("review", Some(&request.key()))?.pop();
-        if stored.is_none() && request.source.is_none() {
-            let is_it = |key: &str| {
-                key.split_whitespace()
-                    .filter(|word| !word.starts_with("source="))
-                    .eq(request.key().split_whitespace())
-            };
-            let all = session.records::<Review>("review", None)?.into_iter();
-            stored = all.filter(|(key, _)| is_it(key)).max_by_key(|(_, review)| review.made_at);
-        }
-        drop(session);
-        let (_, review) = stored.ok_or_else(|| {
-            Error::input(format!("the review of PR {pr} is not in this store"))
-                .help(format!("make it with `driftbook review {pr}`"))
-        })?;
-        self.reviewed(&request, review)
-    }
-
-    /// Makes the review that a cell names.
-    pub fn review_again(
+    fn store_review(
         &self,
-        pr: &u64,
-        options: &[String],
-        artifacts: &bool,
+        request: &ReviewRequest,
+        review: &Review,
+        runs: &[Run],
+        records: &[(String, Vec<Record>)],
+        is_simulated: bool,
         work: &Work,
-    ) -> Result<Reviewed> {
-        self.review(
-            &ReviewRequest {
-                artifacts: *artifacts,
-                refresh: true,
-                ..ReviewRequest::of_cell(*pr, options)
-            },
-            work,
-        )
-    }
-
-    pub fn review_markdown(&self, pr: &u64, options: &[String], work: &Work) -> Result<String> {
-        let mut report = Report::default();
-        report.review(&self.stored_review(pr, options, work)?.review);
-        Ok(report.into_text())
+    ) -> Result<()> {
+        let records: Vec<_> =
+            records.iter().map(|(owner, records)| (owner.as_str(), records.as_slice())).collect();
+        let findings: Vec<_> =
+            review.rows.iter().map(|row| (row.finding.clone(), row.chart.clone())).collect();
+        work.doing("Storing the review");
+        self.store().write(work, |session| {
+            session.add_runs(runs)?;
+            // The demo's review has no downloads to be made from.
+            if !is_simulated {
+                self.note_step(&Step::Reviewed { pr: request.pr, options: request.options() })?;
+            }
+            session.put_records(&records)?;
+            session.save_findings(&request.key(), &[], &findings)
+        })
     }
 }

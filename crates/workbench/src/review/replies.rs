@@ -51,6 +51,10 @@ pub struct Replies {
 }
 
 impl Replies {
+    pub fn new(folder: PathBuf, is_offline: bool, refresh: bool) -> Self {
+        Self { folder, is_offline, refresh, had: BTreeMap::new(), stale: BTreeMap::new() }
+    }
+
     fn path(&self, address: &str) -> PathBuf {
         self.folder.join(Digest::of("reply").and(address).id()).with_extension("json.zst")
     }

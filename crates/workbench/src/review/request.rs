@@ -1,7 +1,9 @@
-use driftbook_model::perf_ci::RowKey;
+use driftbook_model::{Error, Result, perf_ci::RowKey};
 use driftbook_notebook::Cell;
 use serde::Deserialize;
 use ts_rs::TS;
+
+use super::endpoint::METRICS;
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[serde(default)]
@@ -55,6 +57,17 @@ pub struct ReviewRequest {
 }
 
 impl ReviewRequest {
+    /// The artifacts have metrics of any name, and the dashboard only a few.
+    pub(super) fn check_metric(&self) -> Result<()> {
+        match &self.filter.metric {
+            Some(metric) if !self.artifacts && METRICS.split(',').all(|known| known != metric) => {
+                Err(Error::input(format!("the dashboard has no metric \"{metric}\""))
+                    .help(format!("it has {}", METRICS.replace(',', ", "))))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// What sets this review apart from others of the same pull request. Its cell has these after `pr=`.
     pub(super) fn options(&self) -> Vec<String> {
         [words([("source", &self.source)]), self.filter.words()].concat()

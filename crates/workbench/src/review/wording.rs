@@ -1,6 +1,6 @@
 //! What a review says of the pull request as a whole.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use driftbook_analysis::review::diff_text;
 use driftbook_model::{
@@ -16,6 +16,9 @@ use super::{
     gathering::Gathering,
     replies::NOT_AVAILABLE,
 };
+
+/// Named for one failure of an endpoint.
+const MOST_PLACES: usize = 3;
 
 /// `others` is how many changed rows a filter leaves out.
 pub fn headline(
@@ -81,7 +84,7 @@ pub fn headline(
 
 impl Gathering<'_> {
     /// The runs of the newest commit, one for each architecture.
-    pub fn candidate(&self) -> Vec<&PrRun> {
+    fn candidate(&self) -> Vec<&PrRun> {
         let newest = self.runs.first().and_then(|run| run.new_sha.as_ref());
         self.runs
             .iter()
@@ -96,8 +99,7 @@ impl Gathering<'_> {
     pub fn notes(&self, rows: &[ReviewedRow]) -> Vec<String> {
         let candidate = self.candidate();
         let current = candidate.first().map(|newest| {
-            let arches: std::collections::BTreeSet<_> =
-                candidate.iter().flat_map(|run| run.arches.clone()).collect();
+            let arches: BTreeSet<_> = candidate.iter().flat_map(|run| run.arches.clone()).collect();
             let on = if arches.is_empty() {
                 String::new()
             } else {
@@ -170,14 +172,14 @@ impl Gathering<'_> {
             places.extend((!places.contains(&of)).then_some(of));
         }
         let line = |((name, why), places): ((&str, &String), Vec<String>)| {
-            let more = if places.len() > 3 {
-                format!(" and {} more", places.len() - 3)
+            let more = if places.len() > MOST_PLACES {
+                format!(" and {} more", places.len() - MOST_PLACES)
             } else {
                 String::new()
             };
             format!(
                 "The {name} endpoint, for {}{more}: {why}",
-                places[..places.len().min(3)].join(", ")
+                places[..places.len().min(MOST_PLACES)].join(", ")
             )
         };
         failures.into_iter().map(line).collect()
