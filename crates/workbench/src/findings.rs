@@ -1,5 +1,7 @@
 //! The inbox.
 
+use std::collections::HashMap;
+
 use driftbook_model::{Chart, Error, Finding, Result, Severity, Triage, TriageState, Work};
 use driftbook_notebook::Report;
 use driftbook_store::Session;
@@ -73,15 +75,16 @@ impl Workbench {
 
     pub(crate) fn finding_in(&self, session: &Session, id: &str) -> Result<ChartedFinding> {
         let mut matches = session.findings_starting(id)?;
-        match (matches.pop(), matches.len()) {
-            (Some((finding, chart)), 0) if !id.is_empty() => {
-                Ok(ChartedFinding { finding: TriagedFinding::new(finding, &self.decisions()?), chart })
-            }
-            (Some(_), _) => Err(Error::input(format!("more than one finding's id starts with \"{id}\""))
-                .help("give more of the id")),
-            (None, _) => Err(Error::input(format!("finding {id} is not in this store"))
-                .help("`driftbook findings list --all` shows those that are; `compare --save` stores more")),
+        let Some((finding, chart)) = matches.pop() else {
+            let help = "`driftbook findings list --all` shows those that are; \
+                        `compare --save` stores more";
+            return Err(Error::input(format!("finding {id} is not in this store")).help(help));
+        };
+        if id.is_empty() || !matches.is_empty() {
+            let message = format!("more than one finding's id starts with \"{id}\"");
+            return Err(Error::input(message).help("give more of the id"));
         }
+        Ok(ChartedFinding { finding: TriagedFinding::new(finding, &self.decisions()?), chart })
     }
 
     /// Ready to paste into a review.
@@ -115,7 +118,7 @@ impl Workbench {
                 .help("it starts with https://; anything else can go in the note"));
         }
         let stored = self.store().read(work)?.findings()?;
-        let by_id: std::collections::HashMap<_, _> =
+        let by_id: HashMap<_, _> =
             stored.iter().map(|stored| (&stored.finding.id, &stored.finding)).collect();
         let find = |id: &String| {
             by_id.get(id).map_or_else(

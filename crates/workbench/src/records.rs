@@ -50,7 +50,8 @@ pub fn findings_table(findings: &[TriagedFinding]) -> Excerpt {
 }
 
 pub fn runs_table(runs: &[RunInfo]) -> Excerpt {
-    let fields = "run_id signal format source label commit_sha commit_time branch started_at job url tags items missing_files state";
+    let fields = "run_id signal format source label commit_sha commit_time branch started_at \
+                  job url tags items missing_files state";
     table_of(runs, fields)
 }
 

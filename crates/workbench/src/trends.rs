@@ -1,6 +1,6 @@
 //! One benchmark or test over time, and the list of those that there are.
 
-use std::collections::BTreeSet;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use driftbook_analysis::{
     Rule, ci,
@@ -16,6 +16,9 @@ use crate::{
     Workbench,
     scan::{BenchmarkRuns, ci_history, has_tags, variants},
 };
+
+/// Of the series that a name could mean.
+const MOST_NAMED: usize = 8;
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct SeriesEntry {
@@ -79,7 +82,7 @@ impl Workbench {
                     title: measure.benchmark.title().into(),
                     variant,
                     runs: Some(*count),
-                    last_run: Some(runs.infos[*last].order().0),
+                    last_run: Some(runs.infos[*last].time()),
                     rule: Some(rules.of(measure)),
                 },
             ));
@@ -142,8 +145,7 @@ impl Workbench {
             }
         });
         // Where only the unit changed, the newer series is the one that goes on.
-        histories
-            .sort_by_key(|history| std::cmp::Reverse(history.runs.last().map(|run| run.order())));
+        histories.sort_by_key(|history| Reverse(history.runs.last().map(|run| run.order())));
         histories.dedup_by(|one, other| one.selector() == other.selector());
         let known = self.known_ids(&session.findings()?)?;
         match &histories[..] {
@@ -161,7 +163,7 @@ impl Workbench {
                         .collect();
                     format!("{} {}{variant}", history.measure.benchmark, history.measure.metric)
                 };
-                let names: Vec<_> = several.iter().take(8).map(name).collect();
+                let names: Vec<_> = several.iter().take(MOST_NAMED).map(name).collect();
                 Err(Error::input(format!(
                     "\"{}\" has {} series: {}",
                     of.subject,

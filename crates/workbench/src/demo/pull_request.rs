@@ -6,10 +6,13 @@ use driftbook_model::{Day, Result, perf_ci::MasterCounts};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use super::story::jitter;
+
 /// No pull request has this number, so the demo is never mixed with a real review.
 pub const NUMBER: u64 = 0;
 pub const ADDRESS: &str = "https://dashboard.invalid/api/v1";
 
+const BASE: &str = "c2e88d05b7a1493e8f60d4c2a9b31e7f5d0c8a46";
 /// The newest first.
 const RUNS: [(&str, &str, &str); 2] = [
     ("second", "9f3c1ab7d2e4405c8b61a0de77f2c3b915a4e6d8", "2026-04-18T09:30:00Z"),
@@ -75,10 +78,15 @@ impl Query {
         } else {
             "The regression stands out from master's recent runs"
         };
-        let module = json!({"code": "M1", "title": "Historical variation", "status": "neutral", "interpretation": reason, "rows": [{"label": "Runs on master", "value": "40"}]});
+        let module = json!({
+            "code": "M1", "title": "Historical variation", "status": "neutral",
+            "interpretation": reason, "rows": [{"label": "Runs on master", "value": "40"}],
+        });
         json!({
-            "test": self.test, "queryIndex": 0, "queryDisplayName": self.sql, "metric": metric, "arch": "arm",
-            "oldValue": self.seconds, "newValue": self.seconds * (1.0 + diff), "diffPercent": diff, "statThreshold": THRESHOLD,
+            "test": self.test, "queryIndex": 0, "queryDisplayName": self.sql,
+            "metric": metric, "arch": "arm",
+            "oldValue": self.seconds, "newValue": self.seconds * (1.0 + diff),
+            "diffPercent": diff, "statThreshold": THRESHOLD,
             "confidence": {"tier": self.tier, "reason": reason, "modules": [module]},
         })
     }
@@ -86,15 +94,26 @@ impl Query {
     fn history(&self) -> Option<Value> {
         let (mut rng, first) =
             (Rng::with_seed(self.seconds.to_bits()), "2026-03-05".parse::<Day>().ok()?);
-        let points = (0..40).map(|day| json!({"time": first.plus(day), "value": self.seconds * super::story::jitter(&mut rng, self.noise)}));
+        let points = (0..40).map(|day| {
+            let value = self.seconds * jitter(&mut rng, self.noise);
+            json!({"time": first.plus(day), "value": value})
+        });
         Some(json!({"centerTrend": points.collect::<Value>(), "changePoints": []}))
     }
 
     fn frames(&self) -> Value {
         let leaf =
             if self.diffs[0] > 0.0 { "HashTable::resize" } else { "ColumnString::compareAt" };
-        let frame = |leaf: &str, baseline: f64, candidate: f64| json!({"stack": format!("executeQuery;{leaf}"), "baselineSamples": baseline, "candidateSamples": candidate.round()});
-        json!({"frames": [frame(leaf, 420.0, 420.0 + 1000.0 * self.diffs[0]), frame("ReadBuffer::next", 380.0, 376.0), frame("memcpy", 200.0, 207.0)]})
+        let frames = [
+            (leaf, 420.0, 420.0 + 1000.0 * self.diffs[0]),
+            ("ReadBuffer::next", 380.0, 376.0),
+            ("memcpy", 200.0, 207.0),
+        ];
+        let frame = |(leaf, old, new): (&str, f64, f64)| {
+            let stack = format!("executeQuery;{leaf}");
+            json!({"stack": stack, "baselineSamples": old, "candidateSamples": new.round()})
+        };
+        json!({"frames": frames.map(frame)})
     }
 }
 
@@ -112,7 +131,12 @@ fn reply(address: &str) -> Option<Value> {
     };
     Some(match parts[..] {
         ["runs"] => {
-            let item = |(id, sha, time)| json!({"identity": {"runId": id, "prNumber": NUMBER, "oldSha": "c2e88d05b7a1493e8f60d4c2a9b31e7f5d0c8a46", "newSha": sha, "runTime": time}, "arches": ["arm"]});
+            let item = |(id, sha, time)| {
+                let identity = json!({
+                    "runId": id, "prNumber": NUMBER, "oldSha": BASE, "newSha": sha, "runTime": time,
+                });
+                json!({"identity": identity, "arches": ["arm"]})
+            };
             json!({"items": RUNS.map(item)})
         }
         ["runs", _] | ["runs", _, "confidence"] => {
@@ -122,7 +146,9 @@ fn reply(address: &str) -> Option<Value> {
             json!({"changedMetrics": [query?.row(run, "client_time")]})
         }
         [.., "queries", _] => {
-            json!({"queryText": query?.sql, "metrics": [query?.row(run, "client_time"), query?.row(run, "cpu_time")]})
+            let query = query?;
+            let metrics = ["client_time", "cpu_time"].map(|metric| query.row(run, metric));
+            json!({"queryText": query.sql, "metrics": metrics})
         }
         ["history", ..] => query?.history()?,
         [.., "trend"] => json!({"points": query?.history()?["centerTrend"]}),
@@ -130,7 +156,10 @@ fn reply(address: &str) -> Option<Value> {
             json!({"totals": {"touchedFiles": 3}, "files": []})
         }
         [.., "coverage"] => {
-            let file = json!({"path": "src/Common/HashTable/HashTable.h", "status": "modified", "patch": "@@ -10,1 +10,3 @@\n+a\n+b\n c", "coverageRanges": [[1, 40]]});
+            let file = json!({
+                "path": "src/Common/HashTable/HashTable.h", "status": "modified",
+                "patch": "@@ -10,1 +10,3 @@\n+a\n+b\n c", "coverageRanges": [[1, 40]],
+            });
             json!({"totals": {"touchedFiles": 3}, "files": [file]})
         }
         [.., "flamegraph-diff"] if options.ends_with("CPU") && query?.tier != "noise" => {

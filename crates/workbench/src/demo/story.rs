@@ -5,7 +5,7 @@ use std::fmt::Write;
 use driftbook_model::{Digest, Error, Result, Time};
 use fastrand::Rng;
 
-pub const RELEASES: [&str; 2] = ["simulated-1.4", "simulated-1.5"];
+const RELEASES: [&str; 2] = ["simulated-1.4", "simulated-1.5"];
 
 /// One commit for each working day.
 const COMMITS: usize = 30;

@@ -3,9 +3,9 @@
 mod github;
 mod prow;
 
-use std::{collections::HashSet, path::PathBuf};
+use std::{collections::HashSet, mem, path::PathBuf};
 
-use driftbook_model::{Day, Error, Record, Result, Time, Work};
+use driftbook_model::{Day, Error, Record, Result, Time, Work, units::count};
 use driftbook_remote::SourceKind;
 use serde::Deserialize;
 use ts_rs::TS;
@@ -76,7 +76,7 @@ impl Harvest<'_> {
 
     /// Also after the work was cancelled.
     fn write(&mut self) -> Result<()> {
-        let unwritten = std::mem::take(&mut self.unwritten);
+        let unwritten = mem::take(&mut self.unwritten);
         let owners: Vec<_> =
             unwritten.iter().map(|(key, records)| (key.as_str(), records.as_slice())).collect();
         if owners.is_empty() {
@@ -87,10 +87,7 @@ impl Harvest<'_> {
     }
 
     fn remark(&mut self, number: usize, what: &str, noun: &str) {
-        self.remarks.extend(
-            (number > 0)
-                .then(|| format!(" {what}: {}.", driftbook_model::units::count(number, noun))),
-        );
+        self.remarks.extend((number > 0).then(|| format!(" {what}: {}.", count(number, noun))));
     }
 }
 

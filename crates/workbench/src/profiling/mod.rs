@@ -6,7 +6,7 @@ mod zstack;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use driftbook_analysis::{Difference, FlameFrame, FunctionRow, Neighbours, Side};
-use driftbook_model::{Result, Work};
+use driftbook_model::{Result, RunId, Work};
 use driftbook_notebook::{DrawnFrame, flame_svg};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -31,9 +31,7 @@ impl ProfilePair {
     /// A cell names each side as `compare` does, or by run ids with commas.
     pub(crate) fn of_cell(base: &str, new: &str) -> Self {
         let [base, new] = [base, new].map(|side| match side.contains(',') {
-            true => Selection::Runs(
-                side.split(',').map(|id| driftbook_model::RunId(id.into())).collect(),
-            ),
+            true => Selection::Runs(side.split(',').map(|id| RunId(id.into())).collect()),
             false => Selection::Named(side.into()),
         });
         Self { base, new, sample_type: None, inverted: false }

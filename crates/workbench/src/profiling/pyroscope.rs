@@ -80,11 +80,14 @@ impl Workbench {
             &ImportRequest { paths: vec![path], details, ..ImportRequest::default() },
             work,
         )?;
-        let clipped = (now.micros() - start.micros() > 7 * 24 * HOUR).then_some("the range may have been clipped: by default Pyroscope silently leaves out what is older than 7 days");
-        let long = (end.micros() - start.micros() > 24 * HOUR).then_some(
-            "the range may have been clipped: by default a Pyroscope query covers at most 24 hours",
-        );
-        report.leftovers.warnings.extend(clipped.into_iter().chain(long).map(String::from));
+        let is_old = now.micros() - start.micros() > 7 * 24 * HOUR;
+        let is_long = end.micros() - start.micros() > 24 * HOUR;
+        let limits = [
+            is_old.then_some("Pyroscope silently leaves out what is older than 7 days"),
+            is_long.then_some("a Pyroscope query covers at most 24 hours"),
+        ];
+        let warning = |limit| format!("the range may have been clipped: by default {limit}");
+        report.leftovers.warnings.extend(limits.into_iter().flatten().map(warning));
         self.catalog(work)?.record_fetch(name)?;
         Ok(report)
     }

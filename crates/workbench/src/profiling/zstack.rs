@@ -1,8 +1,9 @@
 //! ZStack's own verdicts, baselines and trends. It gives no whole profile, so none is made of them.
 
+use driftbook_analysis::Thresholds;
 use driftbook_model::{
-    At, Change, Chart, ChartSide, Confidence, Digest, Effect, Error, ErrorKind, Evidence, Finding,
-    FindingKind, Point, Record, Result, RunId, Severity, Signal, Tags, Time, Work,
+    At, Change, Chart, ChartSide, Confidence, Digest, Error, ErrorKind, Evidence, Finding,
+    FindingKind, Point, Record, Result, RunId, Severity, Signal, Time, Work,
     units::{count, point_change, quantity},
 };
 use driftbook_remote::{SourceKind, ZStack};
@@ -93,14 +94,19 @@ impl Workbench {
         let row = |item: &Value| {
             let own = |field: &str| item.get(field).unwrap_or(&reply[field]);
             let created_at = own("createdAt").as_str().and_then(|time| time.parse::<Time>().ok());
-            Record::of(
-                "zstack_function",
-                &json!({
-                    "source": source, "kind": kind, "id": id, "label": own("baselineLabel"), "created_at": created_at,
-                    "function": item.get("funcName").unwrap_or(&json!(id)), "package": item["package"],
-                    "self_pct": number(item.get("selfPct").unwrap_or(&item["value"])), "cumulative_pct": number(&item["cumulativePct"]), "sample_count": number(&item["sampleCount"]),
-                }),
-            )
+            let fields = json!({
+                "source": source,
+                "kind": kind,
+                "id": id,
+                "label": own("baselineLabel"),
+                "created_at": created_at,
+                "function": item.get("funcName").unwrap_or(&json!(id)),
+                "package": item["package"],
+                "self_pct": number(item.get("selfPct").unwrap_or(&item["value"])),
+                "cumulative_pct": number(&item["cumulativePct"]),
+                "sample_count": number(&item["sampleCount"]),
+            });
+            Record::of("zstack_function", &fields)
         };
         let rows: Vec<_> =
             items(reply.get(list).ok_or_else(|| strange(source, list))?).map(row).collect();
@@ -118,7 +124,7 @@ impl Workbench {
         &self,
         zstack: &ZStack,
         source: &str,
-        [baseline, compare]: [&String; 2],
+        [baseline, compare]: [&str; 2],
         overrides: ThresholdOverrides,
         work: &Work,
     ) -> Result<ZStackAnswer> {
@@ -127,125 +133,152 @@ impl Workbench {
         let sent =
             |limit: f64| if limit.fract() == 0.0 { json!(limit as i64) } else { json!(limit) };
         let thresholds = json!({
-            "functionDeltaPct": sent(limits.function_delta), "newHotspotMinPct": sent(limits.new_hotspot),
-            "criticalDeltaPct": sent(limits.critical_delta), "criticalHotspotPct": sent(limits.critical_hotspot),
+            "functionDeltaPct": sent(limits.function_delta),
+            "newHotspotMinPct": sent(limits.new_hotspot),
+            "criticalDeltaPct": sent(limits.critical_delta),
+            "criticalHotspotPct": sent(limits.critical_hotspot),
         });
-        let report = zstack.ask(
-            &["regression", "check"],
-            &[],
-            Some(
-                &json!({ "baselineId": baseline, "compareId": compare, "thresholds": thresholds }),
-            ),
-            work,
-        )?;
-        let is_detected = report["regressionDetected"]
-            .as_bool()
-            .ok_or_else(|| strange(source, "regressionDetected"))?;
-        let text =
-            |field: &str, otherwise: &str| report[field].as_str().unwrap_or(otherwise).to_owned();
-        let (labels, overall) = (
-            [text("baselineLabel", baseline), text("compareLabel", compare)],
-            text("severity", "none"),
+        let body =
+            json!({ "baselineId": baseline, "compareId": compare, "thresholds": thresholds });
+        let reply = zstack.ask(&["regression", "check"], &[], Some(&body), work)?;
+        let check = Check::read(source, [baseline, compare], &reply)?;
+        let findings = check.findings(&limits)?;
+        self.store().write(work, |session| session.save_findings(&check.group, &[], &findings))?;
+        self.catalog(work)?.record_fetch(source)?;
+        let summary = format!(
+            "{source} says {} of {}: {} saved to the inbox.",
+            check.overall,
+            check.labels.join(" → "),
+            count(findings.len(), "finding")
         );
-        let group = Digest::of("zstack check").and_all([source, baseline, compare]).id();
-        let lists = [
+        let decisions = self.decisions()?;
+        let findings =
+            findings.into_iter().map(|(finding, _)| TriagedFinding::new(finding, &decisions));
+        Ok(ZStackAnswer { findings: findings.collect(), summary })
+    }
+}
+
+/// The server's reply to a regression check.
+struct Check<'a> {
+    source: &'a str,
+    reply: &'a Value,
+    group: String,
+    /// Of the baseline and of what is compared with it.
+    labels: [&'a str; 2],
+    run_id: RunId,
+    is_detected: bool,
+    /// Its severity, in the server's words.
+    overall: &'a str,
+}
+
+impl<'a> Check<'a> {
+    fn read(source: &'a str, [baseline, compare]: [&'a str; 2], reply: &'a Value) -> Result<Self> {
+        let text = |field: &str, otherwise| reply[field].as_str().unwrap_or(otherwise);
+        let is_detected = reply["regressionDetected"].as_bool();
+        Ok(Self {
+            source,
+            reply,
+            group: Digest::of("zstack check").and_all([source, baseline, compare]).id(),
+            labels: [text("baselineLabel", baseline), text("compareLabel", compare)],
+            run_id: RunId(compare.into()),
+            is_detected: is_detected.ok_or_else(|| strange(source, "regressionDetected"))?,
+            overall: text("severity", "none"),
+        })
+    }
+
+    /// Worst first. A function that is in several lists counts in the first.
+    fn findings(&self, limits: &Thresholds) -> Result<Vec<(Finding, Chart)>> {
+        let mut findings = Vec::<(Finding, Chart)>::new();
+        for (list, kind, critical) in [
             ("changedFunctions", FindingKind::ShareChanged, limits.critical_delta),
             ("newHotspots", FindingKind::NewHotspot, limits.critical_hotspot),
             ("disappearedHotspots", FindingKind::DisappearedHotspot, limits.critical_hotspot),
-        ];
-        let mut findings = Vec::<(Finding, Chart)>::new();
-        for (kind, critical, item) in lists.into_iter().flat_map(|(list, kind, critical)| {
-            items(&report[list]).map(move |item| (kind, critical, item))
-        }) {
-            let name = item["funcName"].as_str().ok_or_else(|| strange(source, "a funcName"))?;
-            let [before, after] =
-                ["baselinePct", "comparePct"].map(|field| number(&item[field]).unwrap_or(0.0));
-            let delta = number(&item["deltaPct"])
-                .map_or(after - before, |delta| delta.abs().copysign(after - before));
-            let (change, severity) = match delta {
-                ..0.0 => (Change::Improvement, Severity::Info),
-                _ if !is_detected => (Change::Changed, Severity::Info),
-                _ => (
-                    Change::Regression,
-                    if overall == "CRITICAL" && delta >= critical {
-                        Severity::Critical
-                    } else {
-                        Severity::Warning
-                    },
-                ),
-            };
-            let (levels_text, delta_text) = (
-                format!("{} → {}", quantity(before, "%"), quantity(after, "%")),
-                point_change(delta),
-            );
-            let side = |label: &str, value: f64| ChartSide {
-                label: label.into(),
-                points: vec![Point { value, label: quantity(value, "%") }],
-                count: 1,
-                level: Some(value),
-                interval: None,
-                runs: Vec::new(),
-            };
-            let finding = Finding {
-interval: None,
-                id: Digest::of("finding").and(&group).and(name).id(),
-                signal: Signal::Profile,
-                subject: name.into(),
-                title: name.into(),
-                metric: "share".into(),
-                unit: "%".into(),
-                kind,
-                change,
-                severity,
-                verdict: format!("The server's own verdict, by plain thresholds; its report is {overall}."),
-                confidence: Confidence::Low,
-                next_step: "Compare the two profiles themselves, which also weighs noise and absolute cost.".into(),
-                origin: source.into(),
-                group: group.clone(),
-                recovered: false,
-                before: Some(before),
-                after: Some(after),
-                delta: Some(delta),
-                compared: labels.join(" → "),
-                at: At { run_id: RunId(compare.clone()), commit: None, time: text("createdAt", "").parse().unwrap_or_else(|_| Time::now()), range: None },
-                tags: Tags::from([("sample_type".into(), text("profileType", "cpu")), ("report".into(), text("reportId", ""))]),
-                summary: format!("{name} went from {} ({delta_text}), according to {source}.", levels_text.replace('→', "to")),
-                evidence: vec![
-                    Evidence::new("server_report", Effect::Supports, format!("{source} lists it at {levels_text}")),
-                    Evidence::new("sampling_noise", Effect::Missing, "The server gives no sample counts or absolute costs"),
-                ],
-                delta_text,
-                levels_text,
-            };
-            if findings.iter().all(|(other, _)| other.id != finding.id) {
-                findings.push((
-                    finding,
-                    Chart::new(
-                        "The shares that the server reports",
-                        "%",
-                        side(&labels[0], before),
-                        side(&labels[1], after),
-                    ),
-                ));
+        ] {
+            for item in items(&self.reply[list]) {
+                let (finding, chart) = self.finding(item, kind, critical)?;
+                if findings.iter().all(|(other, _)| other.id != finding.id) {
+                    findings.push((finding, chart));
+                }
             }
         }
         findings.sort_by(|one, other| one.0.worst_first(&other.0));
-        self.store().write(work, |session| session.save_findings(&group, &[], &findings))?;
-        self.catalog(work)?.record_fetch(source)?;
-        let (summary, decisions) = (
-            format!(
-                "{source} says {overall} of {}: {} saved to the inbox.",
-                labels.join(" → "),
-                count(findings.len(), "finding")
+        Ok(findings)
+    }
+
+    fn finding(&self, item: &Value, kind: FindingKind, critical: f64) -> Result<(Finding, Chart)> {
+        let &Self { source, overall, .. } = self;
+        let text = |field: &str, otherwise| self.reply[field].as_str().unwrap_or(otherwise);
+        let name = item["funcName"].as_str().ok_or_else(|| strange(source, "a funcName"))?;
+        let [before, after] =
+            ["baselinePct", "comparePct"].map(|field| number(&item[field]).unwrap_or(0.0));
+        let delta = number(&item["deltaPct"])
+            .map_or(after - before, |delta| delta.abs().copysign(after - before));
+        let (change, severity) = match delta {
+            ..0.0 => (Change::Improvement, Severity::Info),
+            _ if !self.is_detected => (Change::Changed, Severity::Info),
+            _ if overall == "CRITICAL" && delta >= critical => {
+                (Change::Regression, Severity::Critical)
+            }
+            _ => (Change::Regression, Severity::Warning),
+        };
+        let ([from, to], delta_text) =
+            ([before, after].map(|share| quantity(share, "%")), point_change(delta));
+        let verdict =
+            format!("The server's own verdict, by plain thresholds; its report is {overall}.");
+        let next_step =
+            "Compare the two profiles themselves, which also weighs noise and absolute cost.";
+        let summary =
+            format!("{name} went from {from} to {to} ({delta_text}), according to {source}.");
+        let time = text("createdAt", "").parse().unwrap_or_else(|_| Time::now());
+        let tags = [("sample_type", text("profileType", "cpu")), ("report", text("reportId", ""))];
+        let evidence = vec![
+            Evidence::supports("server_report", format!("{source} lists it at {from} → {to}")),
+            Evidence::missing(
+                "sampling_noise",
+                "The server gives no sample counts or absolute costs",
             ),
-            self.decisions()?,
-        );
-        Ok(ZStackAnswer {
-            findings: findings
-                .into_iter()
-                .map(|(finding, _)| TriagedFinding::new(finding, &decisions))
-                .collect(),
+        ];
+        let finding = Finding {
+            id: Digest::of("finding").and(&self.group).and(name).id(),
+            signal: Signal::Profile,
+            subject: name.into(),
+            title: name.into(),
+            metric: "share".into(),
+            unit: "%".into(),
+            kind,
+            change,
+            severity,
+            verdict,
+            confidence: Confidence::Low,
+            next_step: next_step.into(),
+            origin: source.into(),
+            group: self.group.clone(),
+            recovered: false,
+            before: Some(before),
+            after: Some(after),
+            delta: Some(delta),
+            interval: None,
+            delta_text,
+            levels_text: format!("{from} → {to}"),
+            compared: self.labels.join(" → "),
+            at: At { run_id: self.run_id.clone(), commit: None, time, range: None },
+            tags: tags.map(|(key, value)| (key.into(), value.into())).into(),
             summary,
-        })
+            evidence,
+        };
+        Ok((finding, self.chart(before, after)))
+    }
+
+    fn chart(&self, before: f64, after: f64) -> Chart {
+        let side = |label: &str, value: f64| ChartSide {
+            label: label.into(),
+            points: vec![Point { value, label: quantity(value, "%") }],
+            count: 1,
+            level: Some(value),
+            interval: None,
+            runs: Vec::new(),
+        };
+        let (before, after) = (side(self.labels[0], before), side(self.labels[1], after));
+        Chart::new("The shares that the server reports", "%", before, after)
     }
 }
