@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use crate::{
     cells::{cell, write_notes},
+    ci_history::with_github,
     mirroring::daily_failures,
     reviewing::well_founded,
     scanning::{history, with_history},
@@ -265,4 +266,20 @@ fn a_read_only_workspace_is_read_and_says_why_it_cannot_be_written() {
         ran.exits(5).says("shop-perf").says("the folder is read-only for you");
     }
     assert_eq!(contents(&workspace), before);
+}
+
+#[test]
+fn what_github_sent_comes_back_with_the_states_of_its_jobs() {
+    let (workspace, _) = with_github(5);
+    workspace.line("fetch gh").exits(0);
+    let state = || {
+        ["runs", "workflow_runs"].map(|view| workspace.sql(&format!("FROM {view} ORDER BY ALL")))
+    };
+    let before = state();
+    assert_ne!(before[1], json!([]));
+    damage(&workspace, Vec::clear);
+    workspace.line("--offline doctor").exits(0);
+    assert_eq!(state(), before);
+    workspace.line("fetch gh").exits(0).says("Imported 0 runs");
+    assert_eq!(state(), before);
 }

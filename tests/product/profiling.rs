@@ -192,6 +192,14 @@ fn zstacks_report_is_stored_as_the_servers_findings() {
     let inbox = workspace.json("findings");
     assert_eq!(told(&inbox), ["json.Marshal share_changed regression"]);
     assert_eq!(inbox["findings"][0]["origin"], "lab");
+
+    workspace.line("fetch lab --top s1").exits(0);
+    let state =
+        || (told(&workspace.json("findings")), workspace.sql("FROM zstack_functions ORDER BY ALL"));
+    let before = state();
+    crate::mending::damage(&workspace, Vec::clear);
+    workspace.line("doctor").exits(0).says("2 of 2 downloads");
+    assert_eq!(state(), before);
 }
 
 #[test]

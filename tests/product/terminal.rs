@@ -67,3 +67,10 @@ fn completions_and_man_pages_name_the_commands_and_make_no_workspace() {
     assert!(workspace.read("man/driftbook-notebook-export.1").contains("checkout\\-slowdown"));
     assert!(!workspace.root().join("unmade").exists());
 }
+
+#[test]
+fn a_workspace_that_is_named_and_new_is_said_to_be() {
+    let workspace = Workspace::new();
+    workspace.line("-w prefs runs").exits(0).says("Made the new workspace");
+    assert_eq!(workspace.line("-w prefs runs").exits(0).err, "");
+}

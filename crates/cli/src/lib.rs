@@ -94,7 +94,12 @@ pub fn main() -> ExitCode {
             Any::ForShell(command) => return command.run(&out).map(|()| Exit::Done),
             Any::InWorkspace(command) => command,
         };
+        let is_new = workspace.as_ref().is_some_and(|folder| !folder.exists());
         let workbench = Workbench::open(command.own_workspace(workspace).as_deref())?;
+        // It may be a slip of the keyboard.
+        if is_new && !matches!(*command, Command::Init { .. } | Command::Demo) {
+            out.note(format!("Made the new workspace {}.", workbench.root().display()));
+        }
         workbench.set_offline(offline);
         command.run(&Context { workbench, work: work.clone(), out: out.clone() })
     };

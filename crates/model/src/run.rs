@@ -138,15 +138,15 @@ pub struct Run {
 }
 
 /// A fact that a view shows as a row.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Record {
-    pub kind: &'static str,
+    pub kind: String,
     pub json: String,
 }
 
 impl Record {
-    pub fn of(kind: &'static str, value: &impl Serialize) -> Self {
-        Self { kind, json: serde_json::to_string(value).unwrap_or_default() }
+    pub fn of(kind: &str, value: &impl Serialize) -> Self {
+        Self { kind: kind.into(), json: serde_json::to_string(value).unwrap_or_default() }
     }
 }
 

@@ -18,7 +18,7 @@ impl Session {
             owners.iter().filter(|(_, records)| !records.is_empty()).map(|(owner, records)| {
                 vec![
                     texts(records.iter().map(|_| *owner)),
-                    texts(records.iter().map(|record| record.kind)),
+                    texts(records.iter().map(|record| record.kind.as_str())),
                     texts(records.iter().map(|record| record.json.as_str())),
                 ]
             });

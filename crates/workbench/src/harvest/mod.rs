@@ -10,7 +10,7 @@ use driftbook_remote::SourceKind;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::{ImportReport, ImportRequest, RunDetails, Workbench};
+use crate::{ImportReport, ImportRequest, RunDetails, Workbench, upkeep::Answered};
 
 /// The kind of record that says how a job's run ended, and the kind that says that something was fetched.
 pub(crate) const JOB_RECORD: &str = "job_run";
@@ -76,14 +76,21 @@ impl Harvest<'_> {
 
     /// Also after the work was cancelled.
     fn write(&mut self) -> Result<()> {
-        let unwritten = mem::take(&mut self.unwritten);
+        let (unwritten, work) = (mem::take(&mut self.unwritten), Work::unwatched());
+        // A rebuilt store forgets what was fetched, so that runs whose downloads are gone are fetched again.
+        let jobs: Vec<_> = (unwritten.iter())
+            .filter(|(_, records)| records.len() > 1)
+            .map(|(key, records)| (key.clone(), records[1..].to_vec()))
+            .collect();
+        if !jobs.is_empty() {
+            self.workbench.keep_answer(Answered::records(jobs), &work)?;
+        }
         let owners: Vec<_> =
             unwritten.iter().map(|(key, records)| (key.as_str(), records.as_slice())).collect();
         if owners.is_empty() {
-            Ok(())
-        } else {
-            self.workbench.store().write(&Work::unwatched(), |session| session.put_records(&owners))
+            return Ok(());
         }
+        self.workbench.store().write(&work, |session| session.put_records(&owners))
     }
 
     fn remark(&mut self, number: usize, what: &str, noun: &str) {

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
 
-use crate::{ThresholdOverrides, TriagedFinding, Workbench};
+use crate::{ThresholdOverrides, TriagedFinding, Workbench, upkeep::Answered};
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -110,13 +110,15 @@ impl Workbench {
         };
         let rows: Vec<_> =
             items(reply.get(list).ok_or_else(|| strange(source, list))?).map(row).collect();
-        self.store().write(work, |session| {
-            session.put_records(&[(&format!("zstack {source} {kind} {id}"), &rows)])
-        })?;
+        let stored = count(rows.len(), "row");
+        self.keep_answer(
+            Answered::records(vec![(format!("zstack {source} {kind} {id}"), rows)]),
+            work,
+        )?;
         self.catalog(work)?.record_fetch(source)?;
         Ok(ZStackAnswer {
             findings: Vec::new(),
-            summary: format!("Stored {} in the view zstack_functions.", count(rows.len(), "row")),
+            summary: format!("Stored {stored} in the view zstack_functions."),
         })
     }
 
@@ -143,7 +145,7 @@ impl Workbench {
         let reply = zstack.ask(&["regression", "check"], &[], Some(&body), work)?;
         let check = Check::read(source, [baseline, compare], &reply)?;
         let findings = check.findings(&limits)?;
-        self.store().write(work, |session| session.save_findings(&check.group, &[], &findings))?;
+        self.keep_answer(Answered::findings(&check.group, &findings), work)?;
         self.catalog(work)?.record_fetch(source)?;
         let summary = format!(
             "{source} says {} of {}: {} saved to the inbox.",

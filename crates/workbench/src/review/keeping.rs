@@ -15,7 +15,7 @@ use super::{
 };
 
 /// A record with the fields of them all.
-fn joined(kind: &'static str, objects: &[Value]) -> Record {
+fn joined(kind: &str, objects: &[Value]) -> Record {
     Record::of(
         kind,
         &objects.iter().filter_map(Value::as_object).flat_map(Clone::clone).collect::<Value>(),

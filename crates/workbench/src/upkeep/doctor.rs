@@ -45,14 +45,15 @@ fn described(Lacking { runs, others }: &Lacking) -> String {
     sources.dedup();
     let more = if sources.len() > MOST_NAMED { " and more" } else { "" };
     sources.truncate(MOST_NAMED);
-    let reviews = others.iter().filter(|step| matches!(step, Step::Reviewed { .. })).count();
+    let number = |is: fn(&Step) -> bool| others.iter().filter(|step| is(step)).count();
+    let mirrored = number(|step| matches!(step, Step::Mirrored { .. }));
+    let reviews = number(|step| matches!(step, Step::Reviewed { .. }));
+    let answers = others.len() - mirrored - reviews;
     let parts = [
         (runs.len(), format!("{} (from {}{more})", count(runs.len(), "run"), sources.join(", "))),
-        (
-            others.len() - reviews,
-            format!("{} of the mirror", count(others.len() - reviews, "part")),
-        ),
+        (mirrored, format!("{} of the mirror", count(mirrored, "part"))),
         (reviews, count(reviews, "review")),
+        (answers, format!("{} of services", count(answers, "answer"))),
     ];
     parts
         .into_iter()
@@ -142,7 +143,7 @@ impl Workbench {
             if lacking.len() < runs + others {
                 let findings = self.scan(&ScanRequest::default(), work)?.findings.len();
                 checkup.notes.push(format!(
-                    "Brought back {} and {} of {} for the mirror and for reviews. A new scan has {}; repeat any other scan or comparison that you had saved.",
+                    "Brought back {} and {} of {}. A new scan has {}; repeat any other scan or comparison that you had saved.",
                     count(runs - lacking.runs.len(), "run"),
                     others - lacking.others.len(),
                     count(others, "download"),

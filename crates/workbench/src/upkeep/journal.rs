@@ -11,6 +11,7 @@ use driftbook_formats::TableOptions;
 use driftbook_model::{Error, IoContext, Result, Run, RunId, RunInfo, Time, openshift::Portion};
 use serde::{Deserialize, Serialize};
 
+use super::Answered;
 use crate::{ReviewRequest, RunDetails, Workbench, files, import::Reader, mirror::load_key};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -30,6 +31,7 @@ pub enum Step {
         file: String,
         fetched_at: Time,
     },
+    Answered(Box<Answered>),
     /// As its cell names it.
     Reviewed {
         pr: u64,
@@ -49,13 +51,14 @@ pub struct Imported {
 }
 
 impl Step {
-    /// What the store calls a fetch into the mirror, or a review, once it has it.
+    /// What the store calls a fetch into the mirror, a review or an answer, once it has it.
     pub(super) fn key(&self) -> Option<String> {
         match self {
             Self::Mirrored { portion, file, fetched_at } => {
                 Some(load_key(portion, file, *fetched_at))
             }
             Self::Reviewed { pr, options } => Some(ReviewRequest::of_cell(*pr, options).key()),
+            Self::Answered(answer) => Some(answer.key()),
             Self::Imported(_) | Self::Removed { .. } | Self::GivenUp { .. } => None,
         }
     }

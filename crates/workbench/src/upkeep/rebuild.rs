@@ -5,14 +5,14 @@ use std::collections::{HashMap, HashSet};
 use driftbook_formats::Format;
 use driftbook_model::{Error, ErrorKind, Result, Run, RunId, RunInfo, Work};
 
-use super::{Imported, Step};
+use super::{Imported, Step, answers::ANSWERED};
 use crate::{ReviewRequest, Workbench, import::Reader, mirror::LOADED};
 
 /// What the store should have, and does not.
 #[derive(Default)]
 pub struct Lacking<'a> {
     pub runs: HashMap<&'a RunId, &'a RunInfo>,
-    /// Fetches into the mirror, and reviews.
+    /// Fetches into the mirror, reviews and answers.
     pub others: Vec<&'a Step>,
 }
 
@@ -26,7 +26,7 @@ impl Workbench {
     pub(super) fn lacking<'a>(&self, steps: &'a [Step], work: &Work) -> Result<Lacking<'a>> {
         let (session, mut lacking) = (self.store().read(work)?, Lacking::default());
         let (mut stored, mut known) = (HashSet::new(), HashSet::new());
-        for kind in [LOADED, "review"] {
+        for kind in [LOADED, ANSWERED, "review"] {
             stored.extend(
                 session
                     .records::<serde::de::IgnoredAny>(kind, None)?
@@ -44,7 +44,7 @@ impl Workbench {
                     keys.iter().for_each(|key| _ = known.remove(key));
                     lacking.others.retain(|step| step.key().is_none_or(|key| !keys.contains(&key)));
                 }
-                Step::Mirrored { .. } | Step::Reviewed { .. } => {
+                Step::Mirrored { .. } | Step::Reviewed { .. } | Step::Answered(_) => {
                     let is_new =
                         step.key().is_some_and(|key| !stored.contains(&key) && known.insert(key));
                     lacking.others.extend(is_new.then_some(step));
@@ -107,6 +107,7 @@ impl Workbench {
                 Step::Reviewed { pr, options } => {
                     offline.review(&ReviewRequest::of_cell(*pr, options), work).map(drop)
                 }
+                Step::Answered(answer) => self.store().write(work, |session| answer.store(session)),
                 Step::Removed { .. } | Step::GivenUp { .. } => Ok(()),
             };
             match outcome {
