@@ -1,10 +1,22 @@
 //! Tar and zip archives. Their members are read in memory, so no name in one is ever a path on disk.
 
-use std::io::{self, Cursor, Read};
+use std::{
+    borrow::Cow,
+    fmt,
+    io::{Cursor, Read},
+};
 
-use crate::{Fault, MAX_BYTES};
+use crate::{
+    Fault, MAX_BYTES,
+    compression::expand_in,
+    limits::{Room, past, past_bytes},
+};
 
+/// Archives are opened this many deep, the outermost included.
+pub const MOST_NESTED: usize = 2;
 const MOST_MEMBERS: usize = 200_000;
+/// Of a long name or other extension in a tar, which its library reads whole.
+const MOST_HEADER_BYTES: u64 = 1_000_000;
 
 fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
@@ -14,61 +26,115 @@ pub fn is_archive(bytes: &[u8]) -> bool {
     is_zip(bytes) || bytes.get(257..262) == Some(b"ustar")
 }
 
-#[derive(Default)]
-struct Members {
-    files: Vec<(String, Vec<u8>)>,
-    bytes: u64,
+fn damaged(cause: impl fmt::Display) -> Fault {
+    Fault::new(format!("the archive is damaged or cut short ({cause})"))
 }
 
-impl Members {
-    /// An archive may lie about a size, so no more than that is read.
-    fn add(&mut self, name: &str, size: u64, member: impl Read) -> io::Result<()> {
-        self.bytes = self.bytes.saturating_add(size);
-        if self.bytes > MAX_BYTES || self.files.len() == MOST_MEMBERS {
-            return Err(io::Error::other(format!(
-                "it holds more than the limit of {MAX_BYTES} bytes or {MOST_MEMBERS} files"
-            )));
-        }
-        let mut content = Vec::new();
-        if member.take(size + 1).read_to_end(&mut content)? as u64 != size {
-            return Err(io::Error::other(format!("{name} is cut short")));
-        }
-        // macOS adds a file of its own for each of the user's.
-        if !name.starts_with("__MACOSX/") {
-            self.files.push((name.replace('\\', "/").trim_start_matches("./").into(), content));
-        }
-        Ok(())
+type Files<'a> = Vec<(String, Cow<'a, [u8]>)>;
+
+/// One archive's share of the limits, which those within it use up too.
+struct Unpacking {
+    room: Room,
+    members: usize,
+}
+
+impl Unpacking {
+    fn count(&mut self, members: usize) -> Result<(), Fault> {
+        self.members += members;
+        self.check()
     }
 
-    fn of_tar(&mut self, bytes: &[u8]) -> io::Result<()> {
-        for entry in tar::Archive::new(bytes).entries()? {
-            let entry = entry?;
+    fn check(&self) -> Result<(), Fault> {
+        if self.members > MOST_MEMBERS {
+            return Err(past("it holds more", MOST_MEMBERS, "files")
+                .help("unpack it, and import the folder"));
+        }
+        self.room.check()
+    }
+
+    fn tar<'a>(&mut self, bytes: &'a [u8]) -> Result<Files<'a>, Fault> {
+        let mut archive = tar::Archive::new(Cursor::new(bytes));
+        for entry in archive.entries_with_seek().map_err(damaged)?.raw(true).map_while(Result::ok) {
+            let kind = entry.header().entry_type();
+            let is_header =
+                kind.is_gnu_longname() || kind.is_gnu_longlink() || kind.is_pax_local_extensions();
+            if is_header && entry.size() > MOST_HEADER_BYTES {
+                return Err(past_bytes("a member's header is larger", MOST_HEADER_BYTES));
+            }
+        }
+        let mut files = Vec::new();
+        for entry in tar::Archive::new(bytes).entries().map_err(damaged)? {
+            let entry = entry.map_err(damaged)?;
             if entry.header().entry_type().is_file() {
                 let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
-                self.add(&name, entry.size(), entry)?;
+                self.room.take(name.len() as u64)?;
+                self.count(1)?;
+                let content = (bytes.get(entry.raw_file_position() as usize..))
+                    .and_then(|rest| rest.get(..entry.size() as usize))
+                    .ok_or_else(|| damaged(format_args!("{name} ends early")))?;
+                files.push((name, content.into()));
             }
         }
-        Ok(())
+        Ok(files)
     }
 
-    fn of_zip(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
+    fn zip(&mut self, bytes: &[u8]) -> Result<Files<'static>, Fault> {
+        // The library reads the whole directory before it can be asked how long that is.
+        if memchr::memmem::find_iter(bytes, b"PK\x01\x02").nth(MOST_MEMBERS).is_some() {
+            return self.count(MOST_MEMBERS + 1).map(|()| Vec::new());
+        }
+        let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+        self.count(archive.len())?;
         for index in 0..archive.len() {
-            let member = archive.by_index(index)?;
+            self.room.take(archive.by_index_raw(index).map_err(damaged)?.size())?;
+        }
+        let mut files = Vec::new();
+        for index in 0..archive.len() {
+            let member = archive.by_index(index).map_err(damaged)?;
             if member.is_file() {
                 let name = String::from_utf8_lossy(member.name_raw()).into_owned();
-                self.add(&name, member.size(), member)?;
+                // An archive may lie about a size, so no more than that is read.
+                let size = member.size();
+                let mut content = Vec::with_capacity(size as usize);
+                if member.take(size + 1).read_to_end(&mut content).map_err(damaged)? as u64 != size
+                {
+                    return Err(damaged(format_args!("{name} is not of its stated size")));
+                }
+                files.push((name, content.into()));
             }
         }
-        Ok(())
+        Ok(files)
+    }
+
+    /// Each member is also unpacked once and let go, to learn what all come to before any is read.
+    fn open<'a>(&mut self, bytes: &'a [u8], depth: usize) -> Result<Files<'a>, Fault> {
+        let files = if is_zip(bytes) { self.zip(bytes) } else { self.tar(bytes) }?;
+        for (_, content) in &files {
+            // Damage is the member's own, and is reported when it is read.
+            if let Ok(content) = expand_in(content, &mut self.room)
+                && is_archive(&content)
+                && depth < MOST_NESTED
+            {
+                drop(self.open(&content, depth + 1));
+            }
+            self.check()?;
+        }
+        Ok(files)
     }
 }
 
-/// The name and the bytes of each ordinary file, by name.
+/// The name and the bytes of each ordinary file, by name. It fails if those, once they are unpacked in
+/// their turn, would pass a limit together.
 pub fn members(bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>, Fault> {
-    let mut members = Members::default();
-    let read = if is_zip(bytes) { members.of_zip(bytes) } else { members.of_tar(bytes) };
-    read.map_err(|cause| Fault::new(format!("the archive is damaged or too large: {cause}")))?;
-    members.files.sort_by(|one, other| one.0.cmp(&other.0));
-    Ok(members.files)
+    let mut unpacking = Unpacking { room: Room::of(MAX_BYTES), members: 0 };
+    unpacking.room.take(bytes.len() as u64)?;
+    let mut files: Vec<(String, _)> = (unpacking.open(bytes, 1)?.into_iter())
+        // macOS adds a file of its own for each of the user's.
+        .filter(|(name, _)| !name.starts_with("__MACOSX/"))
+        .map(|(name, content)| {
+            (name.replace('\\', "/").trim_start_matches("./").into(), content.into_owned())
+        })
+        .collect();
+    files.sort_by(|one, other| one.0.cmp(&other.0));
+    Ok(files)
 }

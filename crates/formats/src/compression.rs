@@ -3,13 +3,17 @@ use std::{
     io::{self, Read},
 };
 
-use crate::Fault;
-
-/// The most that one file may hold, before or after decompression.
-pub const MAX_BYTES: u64 = 2_000_000_000;
+use crate::{
+    Fault, MAX_BYTES,
+    limits::{Room, past_bytes},
+};
 
 /// A pprof file is gzip already, and people compress it again.
 const MAX_LAYERS: usize = 3;
+/// More than this is measured before it is kept, so that a refusal takes no more memory.
+const MOST_UNMEASURED: u64 = 100_000_000;
+/// The decoder's own limit, which is also that of `zstd -d`.
+const MOST_WINDOW: u64 = 1 << 27;
 
 const GZIP: &[u8] = &[0x1f, 0x8b];
 const ZSTD: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
@@ -25,32 +29,72 @@ pub fn is_compressed(bytes: &[u8]) -> bool {
 
 /// Takes off every layer of gzip and zstd.
 pub fn expand(bytes: &[u8]) -> Result<Cow<'_, [u8]>, Fault> {
-    let mut bytes = Cow::Borrowed(bytes);
-    for _ in 0..=MAX_LAYERS {
-        bytes = Cow::Owned(if bytes.starts_with(GZIP) {
-            drain("gzip", Ok(flate2::bufread::MultiGzDecoder::new(&*bytes)), MAX_BYTES)?
-        } else if is_zstd(&bytes) {
-            drain("zstd", zstd::Decoder::with_buffer(&*bytes), MAX_BYTES)?
-        } else {
-            return Ok(bytes);
-        });
-    }
-    Err(Fault::new(format!("it is compressed more than {MAX_LAYERS} times over")))
+    let mut room = Room::of(MAX_BYTES);
+    room.take(bytes.len() as u64)?;
+    expand_in(bytes, &mut room)
 }
 
-fn drain(kind: &str, decoder: io::Result<impl Read>, limit: u64) -> Result<Vec<u8>, Fault> {
-    let mut expanded = Vec::new();
-    let read = decoder.and_then(|decoder| decoder.take(limit + 1).read_to_end(&mut expanded));
-    match read {
-        Ok(length) if length as u64 > limit => {
-            Err(Fault::new(format!("it expands to more than the limit of {limit} bytes")))
+/// Each layer is taken from `room`, even one that proves damaged.
+pub fn expand_in<'a>(bytes: &'a [u8], room: &mut Room) -> Result<Cow<'a, [u8]>, Fault> {
+    let mut bytes = Cow::Borrowed(bytes);
+    for _ in 0..MAX_LAYERS {
+        if is_compressed(&bytes) {
+            bytes = Cow::Owned(take_off_layer(&bytes, room, MOST_UNMEASURED)?);
         }
-        Ok(_) => Ok(expanded),
-        Err(cause) => Err(Fault::at(
-            format_args!("after {} bytes of content", expanded.len()),
-            format_args!("the {kind} data is damaged or cut short ({cause})"),
-        )),
     }
+    if is_compressed(&bytes) {
+        return Err(Fault::new(format!("it is compressed more than {MAX_LAYERS} times over")));
+    }
+    Ok(bytes)
+}
+
+fn decoder(packed: &[u8]) -> io::Result<Box<dyn Read + '_>> {
+    Ok(if is_zstd(packed) {
+        Box::new(zstd::Decoder::with_buffer(packed)?)
+    } else {
+        Box::new(flate2::bufread::MultiGzDecoder::new(packed))
+    })
+}
+
+/// How much is left in `content`, which is not kept. It stops once that is more than fits in `room`.
+pub fn measure(content: impl Read, room: &Room) -> (u64, io::Result<()>) {
+    let most = room.left() + 1;
+    let mut content = io::BufReader::with_capacity(1 << 18, content.take(most));
+    let outcome = io::copy(&mut content, &mut io::sink()).map(drop);
+    (most - content.get_ref().limit(), outcome)
+}
+
+fn take_off_layer(packed: &[u8], room: &mut Room, unmeasured: u64) -> Result<Vec<u8>, Fault> {
+    let damaged = |length: u64, cause: io::Error| {
+        if cause.to_string().contains("too much memory") {
+            return past_bytes("its zstd window is larger", MOST_WINDOW)
+                .help("compress it with --long=27 or less");
+        }
+        let kind = if is_zstd(packed) { "zstd" } else { "gzip" };
+        Fault::at(
+            format_args!("after {length} bytes of content"),
+            format_args!("the {kind} data is damaged or cut short ({cause})"),
+        )
+    };
+    let mut content = decoder(packed).map_err(|cause| damaged(0, cause))?;
+    let mut expanded = Vec::new();
+    let read = content.by_ref().take(unmeasured).read_to_end(&mut expanded);
+    let kept = expanded.len() as u64;
+    room.take(kept)?;
+    read.map_err(|cause| damaged(kept, cause))?;
+    if kept < unmeasured {
+        return Ok(expanded);
+    }
+    drop(expanded);
+    let (more, read) = measure(content, room);
+    room.take(more)?;
+    let mut expanded = Vec::new();
+    read.and_then(|()| {
+        expanded.reserve_exact((kept + more) as usize);
+        decoder(packed)?.read_to_end(&mut expanded)
+    })
+    .map_err(|cause| damaged(kept + more, cause))?;
+    Ok(expanded)
 }
 
 #[cfg(test)]
@@ -58,8 +102,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn expansion_stops_at_the_limit() {
-        assert_eq!(drain("test", Ok(io::repeat(0).take(100)), 100).unwrap().len(), 100);
-        assert!(drain("test", Ok(io::repeat(0)), 100).unwrap_err().cause.contains("limit of 100"));
+    fn content_comes_whole_up_to_the_limit_whether_or_not_it_was_measured_first() {
+        let content: Vec<_> = (0..100).collect();
+        let packed = zstd::encode_all(content.as_slice(), 1).unwrap();
+        for unmeasured in [10, 99, 100, 101] {
+            assert_eq!(take_off_layer(&packed, &mut Room::of(100), unmeasured).unwrap(), content);
+            let fault = take_off_layer(&packed, &mut Room::of(99), unmeasured).unwrap_err();
+            assert_eq!(fault.cause, "it unpacks to more than the limit of 99 B");
+        }
     }
 }

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags};
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::{
     Content, Fault, Format, Parsed,
+    call_tree::CallTree,
     json::{self, dangling, items},
 };
 
@@ -71,23 +73,31 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     // A delta can be negative, so samples are put in order before each is given the time up to the next.
     let mut timed: Vec<_> = times.into_iter().zip(samples).collect();
     timed.sort_by(|one, other| one.0.total_cmp(&other.0));
+    let mut leaves = IndexMap::<&Value, [f64; 2]>::new();
     for (position, &(time, leaf)) in timed.iter().enumerate() {
+        let [spent, count] = leaves.entry(leaf).or_default();
+        *spent += timed.get(position + 1).map_or(0.0, |next| next.0 - time);
+        *count += 1.0;
+    }
+
+    let (mut tree, mut placed) = (CallTree::default(), HashMap::new());
+    for &leaf in leaves.keys() {
         let path: Vec<_> = std::iter::successors(Some(leaf), |id| parents.get(id).copied())
+            .take_while(|id| !placed.contains_key(id))
             .take(functions.len() + 1)
             .collect();
         if path.len() > functions.len() {
             return Err(Fault::new(format!("node {leaf} is its own ancestor, or is not there")));
         }
-        let frames = path
-            .into_iter()
-            .rev()
-            .map(|id| functions.get(id).copied().ok_or_else(|| dangling("node", id)));
-        let stack: Vec<_> = frames.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
-        profile.add(
-            &stack,
-            Tags::new(),
-            &[timed.get(position + 1).map_or(0.0, |next| next.0 - time), 1.0],
-        );
+        for id in path.into_iter().rev() {
+            let caller = parents.get(id).and_then(|parent| *placed.get(parent)?);
+            let function = functions.get(id).ok_or_else(|| dangling("node", id))?;
+            placed.insert(id, function.map(|function| tree.add(caller, function)).or(caller));
+        }
+        tree.admit(placed[leaf])?;
+    }
+    for (leaf, values) in leaves {
+        profile.add(&tree.stack(placed[leaf]), Tags::new(), &values);
     }
     Ok(Parsed::single(Measurements::Profile(profile.finish(0)), None, Vec::new()))
 }

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 
 use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags, Time};
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::{
     Content, Fault, Format, Parsed,
+    call_tree::CallTree,
     json::{self, dangling, index, items},
 };
 
@@ -82,17 +84,17 @@ impl Tables<'_> {
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
     let file = json::parse(content)?;
-    let symbols = content.symbols.map(serde_json::from_slice::<Value>).transpose();
+    let symbols = content.symbols.map(|bytes| json::parse(&Content::new(bytes))).transpose();
     let symbols = symbols
-        .map_err(|cause| Fault::new(format!("the .syms.json beside it is damaged ({cause})")))?
+        .map_err(|fault| Fault::new(fault.in_file("the .syms.json beside it")))?
         .unwrap_or_default();
     let kind = |thread: &Value| match thread["samples"]["weightType"].as_str() {
         Some("tracing-ms") => SampleType::new("time", "milliseconds"),
         Some("bytes") => SampleType::new("allocations", "bytes"),
         _ => SampleType::new("samples", "count"),
     };
-    let mut types = Vec::new();
-    for kind in items(&file["threads"]).iter().map(kind) {
+    let (threads, mut types) = (items(&file["threads"]), Vec::new());
+    for kind in threads.iter().map(kind) {
         types.extend((!types.contains(&kind)).then_some(kind));
     }
     if types.is_empty() {
@@ -100,39 +102,41 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     }
 
     let mut profile = ProfileBuilder::new(types.clone());
-    for thread in items(&file["threads"]) {
-        let (tables, samples, mut functions) =
-            (Tables { file: &file, thread, symbols: &symbols }, &thread["samples"], HashMap::new());
-        let own = kind(thread);
+    let (mut tree, mut weights) = (CallTree::default(), IndexMap::<_, f64>::new());
+    for (number, thread) in threads.iter().enumerate() {
+        let (tables, samples) =
+            (Tables { file: &file, thread, symbols: &symbols }, &thread["samples"]);
+        let (mut functions, mut placed) = (HashMap::new(), HashMap::new());
         for (row, leaf) in items(&samples["stack"]).iter().enumerate() {
-            let (mut stack, mut at) = (Vec::new(), leaf.clone());
-            while !at.is_null() {
+            let (mut path, mut at) = (Vec::new(), leaf.clone());
+            while !at.is_null() && !placed.contains_key(&index(&at)) {
                 let frame = tables.cell("stackTable", "frame", &at)?;
                 if !functions.contains_key(frame) {
                     functions.insert(frame, profile.function(tables.name(frame)?));
                 }
-                stack.push(functions[frame]);
+                path.push((index(&at), functions[frame]));
                 at = tables.caller(&at)?;
             }
-            stack.reverse();
-            let idle =
-                (samples["threadCPUDelta"][row] == 0).then(|| ("idle".into(), "true".into()));
-            let labels: Tags = thread["name"]
-                .as_str()
-                .map(|name| ("thread".into(), name.into()))
-                .into_iter()
-                .chain(idle)
-                .collect();
-            let weight = samples["weight"][row].as_f64().unwrap_or(1.0);
-            profile.add(
-                &stack,
-                labels,
-                &types
-                    .iter()
-                    .map(|kind| if *kind == own { weight } else { 0.0 })
-                    .collect::<Vec<_>>(),
-            );
+            let mut node = placed.get(&index(&at)).copied();
+            for (stack, function) in path.into_iter().rev() {
+                node = Some(*placed.entry(stack).or_insert(tree.add(node, function)));
+            }
+            let key = (number, node, samples["threadCPUDelta"][row] == 0);
+            if !weights.contains_key(&key) {
+                tree.admit(node)?;
+            }
+            *weights.entry(key).or_default() += samples["weight"][row].as_f64().unwrap_or(1.0);
         }
+    }
+    for ((number, leaf, is_idle), weight) in weights {
+        let (thread, own) = (&threads[number], kind(&threads[number]));
+        let labels: Tags = (thread["name"].as_str().map(|name| ("thread".into(), name.into())))
+            .into_iter()
+            .chain(is_idle.then(|| ("idle".into(), "true".into())))
+            .collect();
+        let values: Vec<_> =
+            types.iter().map(|kind| if *kind == own { weight } else { 0.0 }).collect();
+        profile.add(&tree.stack(leaf), labels, &values);
     }
     // samply on Linux counts from the machine's start, which is no date.
     let time = file["meta"]["startTime"]

@@ -3,7 +3,12 @@
 use driftbook_model::Time;
 use serde_json::Value;
 
-use crate::{Content, Fault, Match};
+use crate::{Content, Fault, Match, limits::past};
+
+/// That of `serde_json`.
+const MOST_NESTING: usize = 127;
+/// A value of two bytes takes 72 once it is parsed.
+const MOST_VALUES: usize = 50_000_000;
 
 /// By its keys as text, so that a file which is cut short is still known, and reported as broken.
 pub fn has_keys(content: &Content, keys: &[&str]) -> Match {
@@ -18,14 +23,54 @@ pub fn parse(content: &Content) -> Result<Value, Fault> {
 }
 
 pub fn parse_text(text: &str) -> Result<Value, Fault> {
-    let lenient = |cause| serde_json::from_str(&quoting_non_finite(text)).map_err(|_| cause);
-    serde_json::from_str(text).or_else(lenient).map_err(|cause| damaged(cause.line(), &cause))
+    check_size(text)?;
+    parse_leniently(text).map_err(|cause| damaged(cause.line(), &cause))
+}
+
+fn parse_leniently(text: &str) -> serde_json::Result<Value> {
+    serde_json::from_str(text).or_else(|cause| {
+        if is_too_deep(&cause) || !text.contains("NaN") && !text.contains("Infinity") {
+            return Err(cause);
+        }
+        serde_json::from_str(&quoting_non_finite(text)).map_err(|_| cause)
+    })
+}
+
+/// Counts the values without parsing them: each follows a comma or an opening bracket.
+pub fn check_size(text: &str) -> Result<(), Fault> {
+    if text.len() > MOST_VALUES && has_more_values(text, MOST_VALUES) {
+        return Err(past("the JSON holds more", MOST_VALUES, "values").help("split it"));
+    }
+    Ok(())
+}
+
+fn has_more_values(text: &str, most: usize) -> bool {
+    let (mut values, mut in_string, mut is_escaped) = (0, false, false);
+    for &byte in text.as_bytes() {
+        match byte {
+            b'"' if !is_escaped => in_string = !in_string,
+            // No string goes on past its line, so other output among lines of JSON hides nothing.
+            b'\n' => in_string = false,
+            b',' | b'[' | b'{' if !in_string && values == most => return true,
+            b',' | b'[' | b'{' if !in_string => values += 1,
+            _ => (),
+        }
+        is_escaped = byte == b'\\' && !is_escaped;
+    }
+    false
+}
+
+fn is_too_deep(cause: &serde_json::Error) -> bool {
+    cause.to_string().starts_with("recursion limit")
 }
 
 fn damaged(line: usize, cause: &serde_json::Error) -> Fault {
-    let text = cause.to_string();
+    let (text, place) = (cause.to_string(), format!("line {line}, column {}", cause.column()));
+    if is_too_deep(cause) {
+        return Fault::at(place, past("the JSON is nested deeper", MOST_NESTING, "levels").cause);
+    }
     Fault::at(
-        format_args!("line {line}, column {}", cause.column()),
+        place,
         format_args!(
             "the JSON is damaged or cut short ({})",
             text.split(" at line").next().unwrap_or_default()
@@ -38,11 +83,8 @@ pub fn lines<'a>(content: &'a Content) -> impl Iterator<Item = Result<(usize, Va
     let objects =
         content.lines().filter(|(_, line)| line.starts_with("{\"") || line.starts_with("{ \""));
     objects.map(|(number, line)| {
-        let lenient = |cause| serde_json::from_str(&quoting_non_finite(line)).map_err(|_| cause);
-        Ok((
-            number,
-            serde_json::from_str(line).or_else(lenient).map_err(|cause| damaged(number, &cause))?,
-        ))
+        check_size(line)?;
+        Ok((number, parse_leniently(line).map_err(|cause| damaged(number, &cause))?))
     })
 }
 
@@ -128,4 +170,15 @@ pub fn in_brackets(words: &[&str], parameters: &Value) -> String {
 
 pub fn dangling(what: &str, reference: &Value) -> Fault {
     Fault::new(format!("it refers to {what} {reference}, which is not there"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::has_more_values;
+
+    #[test]
+    fn what_stands_in_a_string_is_no_value() {
+        let text = r#"{"a,\"[": [1, 2], "b\\": 3}"#;
+        assert!(has_more_values(text, 3) && !has_more_values(text, 4));
+    }
 }

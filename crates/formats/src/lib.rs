@@ -4,12 +4,14 @@
 
 mod archive;
 mod benchmarks;
+mod call_tree;
 mod compression;
 mod content;
 mod cpuprofile;
 mod firefox;
 mod folded;
 mod json;
+mod limits;
 pub mod perf_ci;
 mod perf_script;
 mod pprof;
@@ -23,10 +25,11 @@ use driftbook_model::{
     Error, JobState, Measurements, Profile, Record, SYMBOL_ADVICE, Signal, Tags, Time,
 };
 
-pub use archive::{is_archive, members};
+pub use archive::{MOST_NESTED, is_archive, members};
 pub use benchmarks::criterion::{CriterionFolder, CriterionName};
-pub use compression::{MAX_BYTES, expand};
+pub use compression::expand;
 use content::Content;
+pub use limits::MAX_BYTES;
 pub use table::{DateOrder, Decimal, Role, TableHead, TableOptions};
 pub use test_reports::prow::{PROW, ProwRun};
 
@@ -168,6 +171,18 @@ impl Parsed {
             warnings,
         }
     }
+
+    /// Refuses a profile that nothing could be done with, whichever format it came in.
+    fn checked(self) -> Result<Self, Fault> {
+        for run in &self.runs {
+            let Measurements::Profile(profile) = &run.data else { continue };
+            profile.stacks.iter().try_for_each(|stack| limits::check_depth(stack.len()))?;
+            if !(0..profile.sample_types.len()).all(|kind| profile.total(kind).is_finite()) {
+                return Err(Fault::new("its values add up to more than a number can hold"));
+            }
+        }
+        Ok(self)
+    }
 }
 
 /// Why a result file cannot be read.
@@ -248,8 +263,9 @@ pub fn read_with(
         Detection::Given(format) => Some(format),
     };
     let Some(format) = format else { return Ok(None) };
-    let parsed =
-        (format.parse)(&content).map_err(|fault| Broken { format: Some(format), fault })?;
+    let parsed = (format.parse)(&content)
+        .and_then(Parsed::checked)
+        .map_err(|fault| Broken { format: Some(format), fault })?;
     Ok(Some((format, parsed)))
 }
 

@@ -3,7 +3,10 @@
 use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags};
 use indexmap::IndexMap;
 
-use crate::{Content, Fault, Format, Match, Parsed, excerpt};
+use crate::{
+    Content, Fault, Format, Match, Parsed, excerpt,
+    limits::{check_depth, check_sample_types},
+};
 
 pub const FORMAT: Format =
     Format { name: "perf-script", title: "perf script", signal: Signal::Profile, recognise, parse };
@@ -18,7 +21,8 @@ struct Header<'a> {
 
 /// `comm pid[/tid] [cpu] time: period event:`, where only the command, the pid and the event are sure.
 fn header(line: &str) -> Option<Header<'_>> {
-    let words: Vec<_> = line.split_whitespace().collect();
+    // A command has 15 bytes, so the event comes well within these.
+    let words: Vec<_> = line.split_whitespace().take(64).collect();
     let is_digits = |word: &str, more: &str| {
         word.starts_with(|first: char| first.is_ascii_digit() || first == '-')
             && word.chars().all(|letter| letter.is_ascii_digit() || more.contains(letter))
@@ -91,7 +95,10 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             samples.last_mut(),
         ) {
             (Some(header), _) => samples.push((header, Vec::new())),
-            (None, Some((_, stack))) if is_frame => stack.push(line),
+            (None, Some((_, stack))) if is_frame => {
+                stack.push(line);
+                check_depth(stack.len()).map_err(|fault| Fault::on_line(number, fault.cause))?;
+            }
             _ => {
                 return Err(Fault::on_line(
                     number,
@@ -116,6 +123,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     if types.is_empty() {
         return Err(Fault::new("it holds no sample"));
     }
+    check_sample_types(types.len())?;
 
     let (mut profile, mut known) =
         (ProfileBuilder::new(types.clone()), std::collections::HashMap::new());

@@ -1,12 +1,16 @@
 //! speedscope's own format, which py-spy, pyinstrument and rbspy write.
 
+use std::collections::HashMap;
+
 use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use crate::{
     Content, Fault, Format, Parsed,
+    call_tree::CallTree,
     json::{self, dangling, index, items},
+    limits::check_sample_types,
 };
 
 pub const FORMAT: Format = Format {
@@ -28,6 +32,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     if units.is_empty() {
         return Err(Fault::new("it holds no profile"));
     }
+    check_sample_types(units.len())?;
     let name = |unit: &str| if unit.ends_with("seconds") { "time" } else { "weight" };
     let mut types: Vec<_> = units.iter().map(|unit| SampleType::new(name(unit), unit)).collect();
     // Only a sampler that gives each sample the same weight has kept its count.
@@ -48,6 +53,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             .and_then(|at| frames.get(at).copied())
             .ok_or_else(|| dangling("frame", reference))
     };
+    let mut tree = CallTree::default();
     for (number, profile) in (1..).zip(profiles) {
         let fault = |cause: &str| Fault::at(format_args!("profile {number}"), cause);
         let labels: Tags = profile["name"]
@@ -78,7 +84,9 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             }
             continue;
         }
-        let (mut stack, mut last) = (Vec::new(), f64::MIN);
+        // Each open frame, with its caller's node. Equal stacks share a node, and so one sum.
+        let (mut open, mut node, mut last) = (Vec::new(), None, f64::MIN);
+        let (mut callees, mut spent) = (HashMap::new(), IndexMap::<_, f64>::new());
         for event in profile["events"]
             .as_array()
             .ok_or_else(|| fault("it is neither sampled nor evented"))?
@@ -89,20 +97,25 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             if at < last {
                 return Err(fault(&format!("the event at {at} comes after a later one")));
             }
-            if !stack.is_empty() && at > last {
-                add(&stack, at - last);
+            if node.is_some() && at > last {
+                if !spent.contains_key(&node) {
+                    tree.admit(node)?;
+                }
+                *spent.entry(node).or_default() += at - last;
             }
             last = at;
-            match frame(&event["frame"])? {
-                opened if event["type"] == "O" => stack.push(opened),
-                closed if stack.pop() == Some(closed) => (),
-                _ => {
-                    return Err(fault(&format!(
-                        "the event at {at} closes a frame that is not the open one"
-                    )));
-                }
-            }
+            let function = frame(&event["frame"])?;
+            node = if event["type"] == "O" {
+                open.push((function, node));
+                Some(*callees.entry((node, function)).or_insert_with(|| tree.add(node, function)))
+            } else {
+                let closed = open.pop().filter(|(own, _)| *own == function);
+                closed.map(|(_, caller)| caller).ok_or_else(|| {
+                    fault(&format!("the event at {at} closes a frame that is not the open one"))
+                })?
+            };
         }
+        spent.into_iter().for_each(|(leaf, time)| add(&tree.stack(leaf), time));
     }
     Ok(Parsed::single(Measurements::Profile(builder.finish(0)), None, Vec::new()))
 }

@@ -1,5 +1,7 @@
 //! hyperfine's `--export-json`.
 
+use std::collections::{HashMap, HashSet};
+
 use driftbook_model::Signal;
 
 use super::{Metric, Results, named};
@@ -17,13 +19,15 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     let (file, mut results, seconds) =
         (json::parse(content)?, Results::default(), Metric::of_unit("s"));
     let all = json::items(&file["results"]);
+    let mut variants = HashMap::<_, HashSet<_>>::new();
+    for result in all {
+        variants.entry(&result["command"]).or_default().insert(&result["parameters"]);
+    }
     for (index, result) in all.iter().enumerate() {
         let fault = |cause: &str| Fault::at(format_args!("results[{index}]"), cause);
         let mut benchmark = named(json::text(result, "command", "results", index)?);
         // A parameter that only a setup command uses does not show in the command.
-        if all.iter().any(|other| {
-            other["command"] == result["command"] && other["parameters"] != result["parameters"]
-        }) {
+        if variants[&result["command"]].len() > 1 {
             benchmark.name += &json::in_brackets(&[], &result["parameters"]);
         }
         let codes = json::items(&result["exit_codes"]);

@@ -1,5 +1,7 @@
 //! The text that `cargo bench` prints, and Criterion's `--output-format bencher`.
 
+use std::collections::{HashMap, HashSet};
+
 use driftbook_model::Signal;
 
 use super::{Metric, Results, named};
@@ -78,9 +80,13 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             waiting = None;
         }
     }
+    let mut binaries = HashMap::<_, HashSet<_>>::new();
+    for (binary, name, ..) in &found {
+        binaries.entry(name).or_default().insert(binary);
+    }
     for (binary, name, metric, value) in &found {
         // Two binaries may each have a benchmark of this name. A path with a hash names no binary twice.
-        let has_namesake = found.iter().any(|(other, own, ..)| own == name && other != binary);
+        let has_namesake = binaries[name].len() > 1;
         let scope = if has_namesake {
             binary
                 .rsplit_once('-')

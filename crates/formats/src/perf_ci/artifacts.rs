@@ -48,7 +48,7 @@ static PICTURE: Format = format("svg", "prebuilt flame graphs", Signal::Artifact
 impl Artifact {
     /// `bytes` are unpacked. `was_named` says that the user named this very file, so its name need not fit.
     pub fn recognise(name: &str, bytes: &[u8], was_named: bool) -> Option<Self> {
-        let head = Content::new(&bytes[..bytes.len().min(1 << 18) & !1]);
+        let head = Content::new(&bytes[..bytes.len().min(1 << 18)]);
         let file = name.rsplit('/').next().unwrap_or(name).to_lowercase();
         let first = tsv::lines(head.text()).next()?;
         let fields = first.fields.len();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use driftbook_model::{Measurements, ProfileBuilder, SampleType, Tags, units::count};
 
 use super::{artifacts::run, tsv};
-use crate::{Fault, Parsed};
+use crate::{Fault, Parsed, limits::MOST_DEPTH};
 
 #[derive(Default)]
 struct Profiles(BTreeMap<String, ProfileBuilder>);
@@ -24,7 +24,9 @@ impl Profiles {
             .0
             .entry(trace_type.into())
             .or_insert_with(|| ProfileBuilder::new(vec![SampleType::new(trace_type, unit)]));
-        let stack: Vec<_> = frames.map(|frame| profile.function(frame)).collect();
+        // One frame too many is enough for the profile to be refused.
+        let stack: Vec<_> =
+            frames.take(MOST_DEPTH + 1).map(|frame| profile.function(frame)).collect();
         let labels: Tags = query
             .into_iter()
             .flat_map(|(test, index)| [("test".into(), test), ("query_index".into(), index)])
@@ -32,11 +34,11 @@ impl Profiles {
         profile.add(&stack, labels, &[weight]);
     }
 
-    fn parsed(self, side: &str, warnings: Vec<String>) -> Parsed {
+    fn parsed(self, side: &str, warnings: Vec<String>) -> Result<Parsed, Fault> {
         let runs = self.0.into_iter().map(|(kind, profile)| {
             run(Measurements::Profile(profile.finish(0)), &[("side", side), ("trace_type", &kind)])
         });
-        Parsed { runs: runs.collect(), warnings }
+        Parsed { runs: runs.collect(), warnings }.checked()
     }
 }
 
@@ -107,7 +109,7 @@ pub fn trace_log(
             count(unnamed, "sample")
         )
     });
-    Ok(profiles.parsed(side, Vec::from_iter(warning)))
+    profiles.parsed(side, Vec::from_iter(warning))
 }
 
 pub fn stacks(text: &str, side: &str) -> Result<Parsed, Fault> {
@@ -123,5 +125,5 @@ pub fn stacks(text: &str, side: &str) -> Result<Parsed, Fault> {
             );
         }
     }
-    Ok(profiles.parsed(side, Vec::new()))
+    profiles.parsed(side, Vec::new())
 }

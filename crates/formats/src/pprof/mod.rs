@@ -2,20 +2,27 @@
 
 pub mod as_json;
 
-use std::collections::HashMap;
+use std::{cell::RefCell, collections::HashMap};
 
 use driftbook_model::{
     Measurements, ProfileBuilder, SYMBOL_ADVICE, SampleType, Signal, Tags, Time,
 };
 use prost::{
     Message,
-    encoding::{WireType, decode_key, decode_varint},
+    encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field},
 };
 
-use crate::{Content, Fault, Format, Match, Parsed};
+use crate::{
+    Content, Fault, Format, MAX_BYTES, Match, Parsed,
+    limits::{FrameCount, Room, check_depth, check_sample_types, past, past_bytes},
+};
 
 pub const FORMAT: Format =
     Format { name: "pprof", title: "pprof", signal: Signal::Profile, recognise, parse };
+
+/// Decoded, a byte takes up to 12 and an entry of two bytes 72, so these are lower than for other files.
+const MOST_BYTES: usize = 100_000_000;
+const MOST_ENTRIES: usize = 10_000_000;
 
 #[derive(Message)]
 struct Profile {
@@ -120,6 +127,7 @@ pub fn starts_profile(mut bytes: &[u8]) -> bool {
                 let Some((body, rest)) = bytes.split_at_checked(length as usize) else { break };
                 let fits = match tag {
                     1 | 11 => body.len() <= 12 && ValueType::decode(body).is_ok(),
+                    _ if body.len() > MOST_BYTES => true,
                     2 => Sample::decode(body).is_ok(),
                     3 => Mapping::decode(body).is_ok(),
                     4 => Location::decode(body).is_ok(),
@@ -139,7 +147,21 @@ pub fn starts_profile(mut bytes: &[u8]) -> bool {
     binary && (fields == ENOUGH || fields >= 3 && bytes.len() < 256)
 }
 
+fn check_size(mut bytes: &[u8]) -> Result<(), Fault> {
+    if bytes.len() > MOST_BYTES {
+        return Err(past_bytes("the unpacked pprof is larger", MOST_BYTES as u64));
+    }
+    let mut entries = std::iter::from_fn(|| {
+        let (tag, wire_type) = decode_key(&mut bytes).ok()?;
+        skip_field(wire_type, tag, &mut bytes, DecodeContext::default()).ok()
+    });
+    entries
+        .nth(MOST_ENTRIES)
+        .map_or(Ok(()), |()| Err(past("it holds more", MOST_ENTRIES, "entries")))
+}
+
 fn parse(content: &Content) -> Result<Parsed, Fault> {
+    check_size(content.bytes)?;
     let mut unread = content.bytes;
     let profile = Profile::decode(&mut unread).map_err(|cause| {
         let place = format!("byte {}", content.bytes.len() - unread.len());
@@ -148,21 +170,38 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     read(&profile)
 }
 
+/// A location stands for all the functions inlined there, each time that it is used.
+fn check_stacks(profile: &Profile) -> Result<(), Fault> {
+    let depths: HashMap<_, _> = profile
+        .locations
+        .iter()
+        .map(|location| (location.id, location.lines.len().max(1)))
+        .collect();
+    let mut frames = FrameCount::default();
+    profile.samples.iter().try_for_each(|sample| {
+        check_depth(sample.locations.len())?;
+        frames.add_stack(sample.locations.iter().filter_map(|id| depths.get(id)).sum())
+    })
+}
+
 fn read(profile: &Profile) -> Result<Parsed, Fault> {
+    check_sample_types(profile.sample_types.len())?;
+    check_stacks(profile)?;
+    let strings = Strings { table: &profile.strings, room: Room::of(MAX_BYTES).into() };
     let types = profile.sample_types.iter().map(|sample_type| {
         Ok(SampleType {
-            name: profile.string(sample_type.name)?,
-            unit: profile.string(sample_type.unit)?,
+            name: strings.get(sample_type.name)?,
+            unit: strings.get(sample_type.unit)?,
         })
     });
     let types = types.collect::<Result<Vec<_>, Fault>>()?;
     let last = types.len().checked_sub(1).ok_or_else(|| Fault::new("it has no sample type"))?;
-    let default_name = profile.string(profile.default_sample_type)?;
+    let default_name = strings.get(profile.default_sample_type)?;
     let is_default = |sample_type: &SampleType| sample_type.name == default_name;
     let default = types.iter().position(is_default).unwrap_or(last);
 
     let mut builder = ProfileBuilder::new(types);
-    let mut frames = Frames::new(profile);
+    let mut frames = Frames::new(profile, &strings);
     let mut stack = Vec::new();
     for (number, sample) in (1..).zip(&profile.samples) {
         let in_sample = |fault: Fault| Fault::at(format_args!("sample {number}"), fault.cause);
@@ -175,7 +214,7 @@ fn read(profile: &Profile) -> Result<Parsed, Fault> {
             stack.extend(frames.at(location, &mut builder).map_err(in_sample)?);
         }
         let values: Vec<_> = sample.values.iter().map(|&value| value as f64).collect();
-        builder.add(&stack, profile.labels(sample).map_err(in_sample)?, &values);
+        builder.add(&stack, strings.labels(sample).map_err(in_sample)?, &values);
     }
 
     let unnamed = frames.unsymbolised;
@@ -193,9 +232,16 @@ fn read(profile: &Profile) -> Result<Parsed, Fault> {
     ))
 }
 
-impl Profile {
-    fn string(&self, index: u64) -> Result<String, Fault> {
-        let bytes = self.strings.get(index as usize).ok_or_else(|| missing("string", index))?;
+/// Each use of a string copies it, so those are counted.
+struct Strings<'a> {
+    table: &'a [Vec<u8>],
+    room: RefCell<Room>,
+}
+
+impl Strings<'_> {
+    fn get(&self, index: u64) -> Result<String, Fault> {
+        let bytes = self.table.get(index as usize).ok_or_else(|| missing("string", index))?;
+        self.room.borrow_mut().take(bytes.len() as u64)?;
         Ok(String::from_utf8_lossy(bytes).into_owned())
     }
 
@@ -204,10 +250,10 @@ impl Profile {
         for label in &sample.labels {
             let value = match label.text {
                 0 => label.number.to_string(),
-                text => self.string(text)?,
+                text => self.get(text)?,
             };
-            let entry = labels.entry(self.string(label.key)?);
-            entry.and_modify(|earlier| *earlier = format!("{earlier},{value}")).or_insert(value);
+            let entry = labels.entry(self.get(label.key)?);
+            entry.and_modify(|earlier| earlier.extend([",", &value])).or_insert(value);
         }
         Ok(labels)
     }
@@ -219,7 +265,8 @@ fn missing(what: &str, id: u64) -> Fault {
 
 /// Turns locations into frames, each once. Ids are not positions.
 struct Frames<'a> {
-    profile: &'a Profile,
+    strings: &'a Strings<'a>,
+    filenames: HashMap<u64, u64>,
     locations: HashMap<u64, &'a Location>,
     functions: HashMap<u64, &'a Function>,
     resolved: HashMap<u64, Vec<u32>>,
@@ -227,9 +274,14 @@ struct Frames<'a> {
 }
 
 impl<'a> Frames<'a> {
-    fn new(profile: &'a Profile) -> Self {
+    fn new(profile: &'a Profile, strings: &'a Strings) -> Self {
         Self {
-            profile,
+            strings,
+            filenames: profile
+                .mappings
+                .iter()
+                .map(|mapping| (mapping.id, mapping.filename))
+                .collect(),
             locations: profile.locations.iter().map(|location| (location.id, location)).collect(),
             functions: profile.functions.iter().map(|function| (function.id, function)).collect(),
             resolved: HashMap::new(),
@@ -252,14 +304,12 @@ impl<'a> Frames<'a> {
         for Line { function: id } in location.lines.iter().rev() {
             let function = self.functions.get(id).ok_or_else(|| missing("function", *id))?;
             let name = if function.name == 0 { function.system_name } else { function.name };
-            names.push(self.profile.string(name)?);
+            names.push(self.strings.get(name)?);
         }
         names.retain(|name| !name.is_empty());
         if names.is_empty() {
             self.unsymbolised += 1;
-            let mapping =
-                self.profile.mappings.iter().find(|mapping| mapping.id == location.mapping);
-            let file = self.profile.string(mapping.map_or(0, |mapping| mapping.filename))?;
+            let file = self.strings.get(*self.filenames.get(&location.mapping).unwrap_or(&0))?;
             let module = file.rsplit(['/', '\\']).next().filter(|module| !module.is_empty());
             names.push(format!("[{}]", module.unwrap_or("unknown")));
         }

@@ -10,12 +10,20 @@ use parquet::{
 };
 use serde_json::Value;
 
-use super::roles::Role;
-use crate::{Content, Fault, json};
+use super::{
+    parquet_claims::{self, damaged},
+    roles::Role,
+};
+use crate::{
+    Content, Fault, MAX_BYTES, json,
+    limits::{past, past_bytes},
+};
 
 /// How far down the header is looked for, past titles and notes.
 const MOST_TITLE_ROWS: usize = 30;
-const MOST_CELLS: usize = 200_000_000;
+const MOST_CELLS: usize = 100_000_000;
+/// Past this, the text gets all the room that it may ever need, since each growth holds it twice.
+const LARGE_TEXT: usize = 200_000_000;
 
 #[derive(Default)]
 pub struct Grid {
@@ -40,6 +48,13 @@ pub fn is_parquet(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PAR1")
 }
 
+pub fn check_cells(cells: usize) -> Result<(), Fault> {
+    if cells > MOST_CELLS {
+        return Err(past("the table is larger", MOST_CELLS, "cells").help("split it"));
+    }
+    Ok(())
+}
+
 impl Grid {
     /// Reads at most `most_rows`. `is_named` says whether the user has given a column of this name a role.
     pub fn read(
@@ -53,6 +68,9 @@ impl Grid {
             let read = catch_unwind(AssertUnwindSafe(|| from_parquet(content.bytes, most_rows)));
             read.unwrap_or_else(|_| Err(Fault::new("the Parquet data is damaged")))
         } else if text.starts_with('{') {
+            if most_rows == usize::MAX {
+                json::check_size(text)?;
+            }
             from_objects("line", json::lines(content).take(most_rows).collect::<Result<_, _>>()?)
         } else if text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')) {
             let Value::Array(objects) = json::parse(content)? else { return Err(no_header()) };
@@ -102,16 +120,21 @@ impl Grid {
         number: usize,
         cells: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<(), Fault> {
+        check_cells(self.ends.len() + self.header.len())?;
         let mut cells = cells.into_iter();
         for _ in &self.header {
             if let Some(cell) = cells.next() {
-                self.text.push_str(tidy(cell.as_ref()));
+                let (cell, left) = (tidy(cell.as_ref()), MAX_BYTES as usize - self.text.len());
+                if cell.len() > left {
+                    return Err(
+                        past_bytes("the table's text is larger", MAX_BYTES).help("split it")
+                    );
+                } else if self.text.len() > LARGE_TEXT {
+                    self.text.reserve_exact(left);
+                }
+                self.text.push_str(cell);
             }
-            let end = u32::try_from(self.text.len()).ok().filter(|_| self.ends.len() < MOST_CELLS);
-            self.ends.push(end.ok_or_else(|| {
-                Fault::new("the table is larger than the limit of 200 million cells or 4 GB")
-                    .help("split it")
-            })?);
+            self.ends.push(self.text.len() as u32);
         }
         self.numbers.push(number);
         Ok(())
@@ -190,6 +213,10 @@ fn from_delimited(
         .filter_map(|separator| Some((find_header(text, separator, is_named)?, separator)));
     let ((_, titles), separator) =
         found.max_by_key(|((score, _), _)| *score).ok_or_else(no_header)?;
+    // The library holds a whole row before its width is known.
+    if text.len() > MOST_CELLS {
+        check_cells(memchr::memchr_iter(separator, text.as_bytes()).count())?;
+    }
     let mut grid = Grid { separator: Some(separator), noun: "line", ..Grid::default() };
     let (mut reader, mut record) = (reader(text, separator), csv::StringRecord::new());
     let (mut counted, mut line) = (0, 1);
@@ -246,6 +273,7 @@ fn from_objects(noun: &'static str, objects: Vec<(usize, Value)>) -> Result<Grid
     }
     let names: IndexSet<_> =
         objects.iter().flat_map(|(_, object)| flattened(object)).map(|(key, _)| key).collect();
+    check_cells(objects.len().saturating_mul(names.len()))?;
     let mut grid = Grid {
         header: names.iter().map(|name| name.to_string()).collect(),
         noun,
@@ -265,7 +293,7 @@ fn from_objects(noun: &'static str, objects: Vec<(usize, Value)>) -> Result<Grid
 }
 
 fn from_parquet(bytes: &[u8], most_rows: usize) -> Result<Grid, Fault> {
-    let damaged = |cause| Fault::new(format!("the Parquet data is damaged or cut short ({cause})"));
+    parquet_claims::check(bytes)?;
     let file = SerializedFileReader::new(bytes::Bytes::copy_from_slice(bytes)).map_err(damaged)?;
     let header = file
         .metadata()

@@ -4,7 +4,10 @@ mod dates;
 mod grid;
 mod margins;
 mod numbers;
+mod parquet_claims;
+mod parquet_deltas;
 mod roles;
+mod thrift;
 mod units;
 
 use std::{

@@ -1,0 +1,296 @@
+//! Small files that ask for a great deal are refused, in words that name the limit.
+#![allow(clippy::unwrap_used)]
+
+use std::{
+    io::{Cursor, Write},
+    sync::Arc,
+};
+
+use driftbook_formats::{Detection, Format, TableHead, expand, members, read};
+use parquet::{
+    basic::{Compression, Encoding},
+    data_type::{ByteArray, ByteArrayType},
+    file::{
+        properties::{WriterProperties, WriterPropertiesBuilder, WriterVersion},
+        writer::SerializedFileWriter,
+    },
+    schema::parser::parse_message_type,
+};
+use prost::encoding::encode_varint;
+
+const UNPACKS: &str = "it unpacks to more than the limit of 1.2 GB";
+const DEEP: &str = "a stack is deeper than the limit of 100,000 frames";
+const FRAMES: &str = "its stacks hold more than the limit of 200,000,000 frames in all";
+
+#[track_caller]
+fn assert_refused(format: &str, bytes: impl AsRef<[u8]>, said: &str) {
+    let outcome = read(bytes.as_ref(), Detection::Given(Format::named(format).unwrap()));
+    let message = outcome.err().expect("it is refused").fault.in_file("sample").message;
+    assert!(message.starts_with("sample") && message.contains(said), "{message}");
+}
+
+#[track_caller]
+fn assert_archive_refused(bytes: &[u8], said: &str) {
+    let message = members(bytes).map(drop).unwrap_err().in_file("sample").message;
+    assert!(message.contains(said), "{message}");
+}
+
+fn zeros(megabytes: usize) -> Vec<u8> {
+    zstd::encode_all(vec![0; 1_000_000].as_slice(), 1).unwrap().repeat(megabytes)
+}
+
+fn tar(files: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (name, content) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(content.len() as u64);
+        archive.append_data(&mut header, name, *content).unwrap();
+    }
+    archive.into_inner().unwrap()
+}
+
+fn zip(content: &[u8]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    archive.start_file("a", zip::write::SimpleFileOptions::default()).unwrap();
+    archive.write_all(content).unwrap();
+    archive.finish().unwrap().into_inner()
+}
+
+fn listed(count: usize, item: impl Fn(usize) -> String) -> String {
+    (0..count).map(item).collect::<Vec<_>>().join(",")
+}
+
+#[test]
+fn compression_is_limited_in_size_layers_and_window() {
+    assert_refused("folded", zeros(1201), UNPACKS);
+    let layers = |count| {
+        (0..count).fold(b"a;b 1".to_vec(), |bytes, _| zstd::encode_all(&*bytes, 1).unwrap())
+    };
+    assert_eq!(*expand(&layers(3)).unwrap(), *b"a;b 1");
+    assert_refused("folded", layers(4), "compressed more than 3 times over");
+    // A frame with a window of 2 GiB, and one empty block.
+    assert_refused(
+        "folded",
+        b"\x28\xb5\x2f\xfd\x00\xa8\x01\0\0",
+        "window is larger than the limit",
+    );
+}
+
+#[test]
+fn an_archive_shares_one_limit_with_all_that_is_packed_within_it() {
+    let member = zeros(50);
+    let thirteen = tar(&[("a.zst", member.as_slice()); 13]);
+    assert_archive_refused(
+        &tar(&[("a.tar", &thirteen), ("b.zip", &zip(&member.repeat(13)))]),
+        UNPACKS,
+    );
+}
+
+#[test]
+fn a_damaged_member_leaves_its_archive_readable() {
+    let files = members(&tar(&[("a.gz", b"\x1f\x8b\x08"), ("b.zip", b"PK\x03\x04"), ("c", b"1")]));
+    assert_eq!(files.unwrap().len(), 3);
+}
+
+#[test]
+fn a_zip_is_refused_for_the_size_that_it_claims_and_held_to_it() {
+    let claiming = |size: u32| {
+        let mut bytes = zip(&[0; 1000]);
+        let entry = memchr::memmem::rfind(&bytes, b"PK\x01\x02").unwrap();
+        bytes[entry + 24..entry + 28].copy_from_slice(&size.to_le_bytes());
+        bytes
+    };
+    assert_archive_refused(&claiming(2_000_000_000), UNPACKS);
+    assert_archive_refused(&claiming(10), "damaged");
+}
+
+#[test]
+fn an_archive_is_limited_in_members_and_in_the_length_of_a_name() {
+    let directory = [b"PK\x03\x04".as_slice(), &b"PK\x01\x02".repeat(200_001)].concat();
+    assert_archive_refused(&directory, "more than the limit of 200,000 files");
+    let name = "a".repeat(1_000_001);
+    assert_archive_refused(&tar(&[(&name, b"")]), "header is larger than the limit of 1 MB");
+}
+
+#[test]
+fn json_is_limited_in_depth_and_in_values() {
+    let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
+    assert_refused("cpuprofile", nested(127), "it has 0 samples");
+    assert_refused("cpuprofile", nested(128), "nested deeper than the limit of 127 levels");
+    assert_refused("go-test", "{\"a\":".repeat(100_000), "nested deeper than the limit of 127");
+    assert_refused("jmh", "[".repeat(50_000_001), "more than the limit of 50,000,000 values");
+}
+
+/// One chain of calls, with a sample at each of the last `sampled`.
+fn chains(depth: usize, sampled: usize) -> [(&'static str, String); 3] {
+    let leaves = listed(sampled, |at| (depth - 1 - at).to_string());
+    let nodes = listed(depth, |at| format!(r#"{{"id":{at},"children":[{}]}}"#, at + 1));
+    let (deltas, frames) = (listed(sampled, |_| "1".into()), listed(depth, |_| "0".into()));
+    let prefixes = listed(depth - 1, |at| at.to_string());
+    let events = listed(depth + 1, |at| {
+        format!(r#"{{"type":"O","frame":0,"at":{}}}"#, at.saturating_sub(depth - sampled))
+    });
+    [
+        (
+            "cpuprofile",
+            format!(r#"{{"nodes":[{nodes}],"samples":[{leaves}],"timeDeltas":[{deltas}]}}"#),
+        ),
+        (
+            "firefox",
+            format!(
+                r#"{{"threads":[{{"samples":{{"stack":[{leaves}]}},"stringArray":["f"],
+                "stackTable":{{"frame":[{frames}],"prefix":[null,{prefixes}]}},
+                "frameTable":{{"func":[0]}},"funcTable":{{"name":[0]}}}}]}}"#
+            ),
+        ),
+        (
+            "speedscope",
+            format!(r#"{{"shared":{{"frames":[{{}}]}},"profiles":[{{"events":[{events}]}}]}}"#),
+        ),
+    ]
+}
+
+#[test]
+fn a_stack_is_limited_in_depth_in_every_format() {
+    chains(100_001, 1).iter().for_each(|(format, text)| assert_refused(format, text, DEEP));
+    assert_refused("folded", "f;".repeat(100_001) + " 1", DEEP);
+    assert_refused("perf-script", format!("app 1 cycles:\n{}", "1 f (m)\n".repeat(100_001)), DEEP);
+    assert_refused("pprof", pprof(100_001, 1, 1), DEEP);
+    assert_refused("pprof", pprof(400, 400, 1), DEEP);
+    assert!(matches!(read(&pprof(100_000, 1, 1), Detection::Strict), Ok(Some(_))));
+}
+
+#[test]
+fn stacks_that_share_their_callers_are_limited_in_their_sum() {
+    // 21,000² / 2 is 220 million.
+    chains(21_000, 21_000).iter().for_each(|(format, text)| assert_refused(format, text, FRAMES));
+    assert_refused("pprof", pprof(1, 100_000, 2001), FRAMES);
+}
+
+#[test]
+fn a_call_that_is_its_own_caller_is_refused() {
+    let [(_, v8), (_, firefox), _] = chains(3, 1);
+    assert_refused("cpuprofile", v8.replace("[3]", "[0]"), "is its own ancestor");
+    assert_refused("firefox", firefox.replace("null", "2"), "the caller of stack 0");
+}
+
+#[test]
+fn values_whose_sum_is_no_number_are_refused() {
+    assert_refused("folded", "a;b 1e308\na;b 1e308\n", "add up to more than a number can hold");
+}
+
+fn field(tag: u8, body: &[u8]) -> Vec<u8> {
+    let mut bytes = vec![tag << 3 | 2];
+    encode_varint(body.len() as u64, &mut bytes);
+    [&bytes, body].concat()
+}
+
+/// Each sample has one location `depth` times, which has `inlined` functions.
+fn pprof(depth: usize, inlined: usize, samples: usize) -> Vec<u8> {
+    let sample = field(2, &[field(1, &vec![1; depth]), field(2, &[1])].concat());
+    let location =
+        field(4, &[b"\x08\x01".to_vec(), field(4, b"\x08\x01").repeat(inlined)].concat());
+    let rest = [field(5, b"\x08\x01\x10\x01"), field(6, b""), field(6, b"f")].concat();
+    [field(1, b""), sample.repeat(samples), location, rest].concat()
+}
+
+#[test]
+fn pprof_is_limited_in_size_entries_types_and_the_text_that_it_repeats() {
+    assert_refused("pprof", vec![0; 100_000_001], "larger than the limit of 100 MB");
+    assert_refused("pprof", field(2, b"").repeat(10_000_001), "limit of 10,000,000 entries");
+    assert_refused("pprof", field(1, b"").repeat(257), "limit of 256 sample types");
+    let labelled = field(2, &[field(2, &[1]), field(3, b"\x08\x02").repeat(1201)].concat());
+    let key = field(6, &vec![b'a'; 1_000_000]);
+    assert_refused("pprof", [pprof(1, 1, 1), labelled, key].concat(), UNPACKS);
+}
+
+#[test]
+fn a_sparse_table_is_limited_in_cells() {
+    let rows = (0..10_001).map(|row| format!("{{\"c{row}\": 1}}\n")).collect::<String>();
+    assert_refused("table", rows, "larger than the limit of 100,000,000 cells");
+}
+
+/// `rows` cells of `77`, in a column within so many groups.
+fn parquet(rows: usize, groups: usize, compression: Compression) -> Vec<u8> {
+    parquet_of(
+        &vec!["77".into(); rows],
+        groups,
+        WriterProperties::builder().set_compression(compression),
+    )
+}
+
+fn parquet_of(cells: &[ByteArray], groups: usize, properties: WriterPropertiesBuilder) -> Vec<u8> {
+    let (open, close) = ("required group g {".repeat(groups), "}".repeat(groups));
+    let schema = format!("message m {{ {open} optional binary value (UTF8); {close} }}");
+    let schema = Arc::new(parse_message_type(&schema).unwrap());
+    let mut file =
+        SerializedFileWriter::new(Vec::new(), schema, properties.build().into()).unwrap();
+    let mut group = file.next_row_group().unwrap();
+    let mut column = group.next_column().unwrap().unwrap();
+    column.typed::<ByteArrayType>().write_batch(cells, Some(&vec![1; cells.len()]), None).unwrap();
+    column.close().unwrap();
+    group.close().unwrap();
+    file.into_inner().unwrap()
+}
+
+/// A 32-bit field of Thrift that follows the one before it.
+fn next_field(value: u64) -> Vec<u8> {
+    let mut bytes = vec![0x15];
+    encode_varint(value << 1, &mut bytes);
+    bytes
+}
+
+#[test]
+fn parquet_is_refused_for_what_its_pages_claim() {
+    for compression in [Compression::SNAPPY, Compression::GZIP(Default::default())] {
+        let clean = parquet(3, 0, compression);
+        assert_eq!(TableHead::read(&clean, &Default::default()).unwrap().rows, [["77"]; 3]);
+        for (unpacked, entries) in [(2_000_000_000, 1), (6, 2_000_000_000)] {
+            // A dictionary page: its type, its two sizes, and then its own header.
+            let sizes = [2, unpacked, 0].map(next_field).concat();
+            let page = [sizes, vec![0x4c], next_field(entries), next_field(0), vec![0, 0]].concat();
+            let mut bytes = clean.clone();
+            bytes[4..4 + page.len()].copy_from_slice(&page);
+            assert_refused("table", bytes, UNPACKS);
+        }
+    }
+}
+
+#[test]
+fn parquet_is_refused_for_what_its_footer_claims() {
+    let deep = parquet(1, 100, Compression::SNAPPY);
+    assert_refused("table", deep, "more than the limit of 100 nested groups");
+
+    // Counts of rows that take four bytes, and then claim 2²⁷ − 1 in as many.
+    let mut bytes = parquet(1 << 20, 0, Compression::SNAPPY);
+    let counts: Vec<_> = memchr::memmem::find_iter(&bytes, b"\x16\x80\x80\x80\x01").collect();
+    counts.iter().for_each(|at| bytes[at + 1..at + 5].copy_from_slice(b"\xfe\xff\xff\x7f"));
+    assert_refused("table", bytes, "larger than the limit of 100,000,000 cells");
+}
+
+#[test]
+fn parquet_texts_in_a_delta_encoding_are_held_to_their_pages_count() {
+    let cells: Vec<ByteArray> = (0..300).map(|at| (at * at).to_string().as_str().into()).collect();
+    for (encoding, lists) in
+        [(Encoding::DELTA_LENGTH_BYTE_ARRAY, 1), (Encoding::DELTA_BYTE_ARRAY, 2)]
+    {
+        for version in [WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0] {
+            let properties = WriterProperties::builder().set_dictionary_enabled(false);
+            let clean = parquet_of(
+                &cells,
+                0,
+                properties.set_encoding(encoding).set_writer_version(version),
+            );
+            assert_eq!(TableHead::read(&clean, &Default::default()).unwrap().rows[5], ["25"]);
+            // Blocks of 128 in four parts, and 300 values.
+            let heads: Vec<_> =
+                memchr::memmem::find_iter(&clean, b"\x80\x01\x04\xac\x02").collect();
+            assert_eq!(heads.len(), lists);
+            for at in heads {
+                let mut bytes = clean.clone();
+                bytes[at + 3..at + 9].copy_from_slice(b"\xff\xff\xff\xff\xff\x01");
+                assert_refused("table", bytes, "miscounts its texts");
+            }
+        }
+    }
+}
