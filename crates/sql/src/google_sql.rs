@@ -9,11 +9,12 @@ use driftbook_model::{
 use sqlparser::{
     ast::{Expr, ObjectName, Query, Statement, Value, visit_expressions_mut, visit_statements},
     dialect::BigQueryDialect,
-    parser::Parser,
+    parser::{Parser, ParserError},
 };
 
 use crate::{
     SqlText,
+    depth::{Depth, too_nested},
     reading::{self, Reading, Scan},
     text::Lines,
 };
@@ -53,6 +54,7 @@ pub struct GoogleSql {
     pub(crate) query: Query,
     pub(crate) reading: Reading,
     pub(crate) now: Time,
+    pub(crate) depth: Depth,
     bindings: Bindings,
 }
 
@@ -82,8 +84,22 @@ impl GoogleSql {
         if !is_query || text.fingerprint().iter().any(|token| token == ";") {
             return Err(only_select());
         }
+        match text.depth() {
+            Ok(depth) => depth.with_stack(|| Self::read(sql, text, depth, bindings, now)),
+            Err(cause) => Ok(Err(cause)),
+        }
+    }
+
+    fn read(
+        sql: &str,
+        text: SqlText,
+        depth: Depth,
+        bindings: &Bindings,
+        now: Time,
+    ) -> Result<Result<Self, String>> {
         let mut statements = match Parser::parse_sql(&BigQueryDialect {}, sql) {
             Ok(statements) => statements,
+            Err(ParserError::RecursionLimitExceeded) => return Ok(Err(too_nested())),
             Err(cause) => return Ok(Err(cause.to_string().replace("sql parser error: ", ""))),
         };
         let changes = |statement: &Statement| match statement {
@@ -99,7 +115,7 @@ impl GoogleSql {
         }
         let lines = Lines::of(sql);
         let reading = reading::read(&query, &lines, bindings, now);
-        Ok(Ok(Self { text, lines, query: *query, reading, now, bindings: bindings.clone() }))
+        Ok(Ok(Self { text, lines, query: *query, reading, now, depth, bindings: bindings.clone() }))
     }
 
     pub fn tables(&self) -> BTreeSet<&TableName> {
@@ -158,6 +174,10 @@ impl GoogleSql {
     /// Keeps at most `share` of the days, and at least the last one. None for a range that is not
     /// known or is a single day.
     pub fn narrowed(&self, share: f64) -> Option<Narrowed> {
+        self.depth.with_stack(|| self.narrow(share))
+    }
+
+    fn narrow(&self, share: f64) -> Option<Narrowed> {
         let starts = self
             .reading
             .scans

@@ -2,6 +2,7 @@
 //! and how DuckDB would say the same. Nothing here does I/O.
 
 mod checks;
+mod depth;
 mod google_sql;
 mod reading;
 mod text;

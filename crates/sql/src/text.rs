@@ -9,6 +9,8 @@ use sqlparser::{
     tokenizer::{Location, Token, Tokenizer},
 };
 
+use crate::depth::Depth;
+
 pub struct SqlText {
     letters: Vec<char>,
     /// Without space and comments. Where the tokenizer gave up, the rest is one last token.
@@ -82,6 +84,10 @@ impl SqlText {
 
     fn text(&self, range: &Range<usize>) -> String {
         self.letters[range.clone()].iter().collect()
+    }
+
+    pub(crate) fn depth(&self) -> Result<Depth, String> {
+        Depth::of(self.tokens.iter().map(|(token, _)| token))
     }
 
     /// Strings and quoted names.

@@ -7,7 +7,7 @@ mod functions;
 
 use std::ops::ControlFlow;
 
-use driftbook_model::{Error, Result};
+use driftbook_model::{Error, Result, units::quantity};
 use sqlparser::ast::{
     ExcludeSelectItem, Expr, Ident, JoinConstraint, JoinOperator, NamedWindowExpr, ObjectName,
     OrderByExpr, OrderByKind, OrderBySort, Query, Select, SelectItem,
@@ -17,6 +17,9 @@ use sqlparser::ast::{
 
 use crate::{GoogleSql, TableName};
 use aliases::Aliases;
+
+/// Some translations repeat an argument, so calls within calls can double the text each time.
+const MOST_EXPRESSION_BYTES: usize = 10_000_000;
 
 impl GoogleSql {
     /// The same query on the mirror's views.
@@ -33,12 +36,14 @@ impl GoogleSql {
         {
             return Err(untranslatable(format!("the escape in {text}")).at(Some(position)));
         }
-        let mut query = self.query.clone();
-        name_outputs(&mut query.body);
-        match query.visit(&mut Translator { source: self, starts: Vec::new() }) {
-            ControlFlow::Break(error) => Err(error),
-            ControlFlow::Continue(()) => Ok(query.to_string()),
-        }
+        self.depth.with_stack(|| {
+            let mut query = self.query.clone();
+            name_outputs(&mut query.body);
+            match query.visit(&mut Translator { source: self, starts: Vec::new() }) {
+                ControlFlow::Break(error) => Err(error),
+                ControlFlow::Continue(()) => Ok(query.to_string()),
+            }
+        })
     }
 }
 
@@ -235,6 +240,13 @@ impl VisitorMut for Translator<'_> {
     fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<Error> {
         let start = self.starts.pop().flatten();
         match expressions::translate(expr, self.source.now) {
+            Ok(sql) if sql.len() > MOST_EXPRESSION_BYTES => {
+                let limit = quantity(MOST_EXPRESSION_BYTES as f64, "B");
+                let cause = format!("an expression translates to more than the limit of {limit}");
+                return ControlFlow::Break(
+                    Error::input(cause).help("run it on BigQuery").at(start),
+                );
+            }
             Ok(sql) => *expr = Expr::Identifier(finished(sql)),
             Err(what) => return ControlFlow::Break(untranslatable(what).at(start)),
         }
