@@ -151,7 +151,7 @@ pub(crate) fn parameter(text: &str) -> Result<Parameter> {
             match quoted.next() {
                 Some(Ok(default)) => (Some(default), &rest[quoted.byte_offset()..]),
                 _ => {
-                    let (default, label) = rest.split_once('|').unwrap_or((rest, ""));
+                    let (default, label) = rest.split_at(rest.find('|').unwrap_or(rest.len()));
                     let unquoted =
                         default.trim().strip_prefix('\'').and_then(|text| text.strip_suffix('\''));
                     (Some(unquoted.unwrap_or(default.trim()).into()), label)
@@ -159,7 +159,7 @@ pub(crate) fn parameter(text: &str) -> Result<Parameter> {
             }
         }
     };
-    let label = label.trim().trim_start_matches('|').trim().into();
+    let label = label.trim().strip_prefix('|').unwrap_or(label).trim().into();
     let parameter =
         Parameter { name: name.into(), kind, is_list: element.is_some(), choices, default, label };
     if parameter.default.is_some() {

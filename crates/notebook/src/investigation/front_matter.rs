@@ -1,6 +1,6 @@
 //! The YAML between two `---` lines at the top. Only the title and the parameters are ever rewritten.
 
-use yaml_rust2::{Yaml, YamlLoader};
+use yaml_rust2::Yaml;
 
 const BOM: &str = "\u{feff}";
 
@@ -45,8 +45,8 @@ pub fn title(head: &str) -> String {
     let entry = lines[range].concat();
     let written = entry["title:".len()..].trim();
     let is_structured = written.starts_with(['[', '{', '&', '-']);
-    let documents = if is_structured { None } else { YamlLoader::load_from_str(&entry).ok() };
-    match documents.as_deref().and_then(<[_]>::first).map(|document| &document["title"]) {
+    let document = if is_structured { None } else { super::yaml::load(&entry) };
+    match document.as_ref().map(|document| &document["title"]) {
         Some(Yaml::String(title)) => title.trim_end_matches('\n').into(),
         _ => written.into(),
     }

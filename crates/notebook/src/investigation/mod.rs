@@ -4,6 +4,7 @@ mod cell;
 mod fence;
 mod front_matter;
 mod parameters;
+mod yaml;
 
 use std::ops::Range;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use driftbook_model::{Parameter, ValueType};
-use yaml_rust2::{Yaml, YamlLoader};
+use yaml_rust2::Yaml;
 
 use crate::saved_query::{declaration, is_name, parameter};
 
@@ -79,15 +79,8 @@ fn entry(text: &str) -> Option<Parameter> {
     }
     let (name, written) =
         text.trim().trim_start_matches("- ").split_once(':').filter(|(name, _)| is_name(name))?;
-    let has_alias =
-        written.split_whitespace().any(|word| word.trim_start_matches(['[', '{']).starts_with('&'))
-            && !written.trim().starts_with(['"', '\'']);
-    let documents =
-        if has_alias { None } else { YamlLoader::load_from_str(&format!("value:{written}")).ok() };
-    let value = documents
-        .as_deref()
-        .and_then(<[_]>::first)
-        .map_or(&Yaml::BadValue, |document| &document["value"]);
+    let document = super::yaml::load(&format!("value:{written}"));
+    let value = document.as_ref().map_or(&Yaml::BadValue, |document| &document["value"]);
     if value.is_hash() {
         let (default, choices) =
             (scalar(&value["default"]).or(scalar(&value["value"])), scalar(&value["choices"]));

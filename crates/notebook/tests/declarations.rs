@@ -1,0 +1,85 @@
+//! Parameters come back from the header of a saved query, and from an investigation's front matter.
+#![allow(clippy::unwrap_used)]
+
+use driftbook_model::{Engine, Parameter, ValueType};
+use driftbook_notebook::{Investigation, SavedQuery};
+use proptest::{
+    collection::{btree_map, vec},
+    option,
+    prelude::*,
+    sample::select,
+};
+
+/// Text of one line, with no space at its ends.
+const WORDS: &str = "([!-~é]([ -~é]{0,8}[!-~é])?)?";
+
+fn parameters() -> impl Strategy<Value = Vec<Parameter>> {
+    let typed = prop_oneof![
+        (Just(ValueType::String), "[ -~é\n]{0,8}"),
+        (Just(ValueType::Int), "-?[0-9]{1,9}"),
+        (Just(ValueType::Date), "-[0-9]{1,2}d|2026-05-1[0-9]"),
+        (Just(ValueType::Choice), "one|4\\.22"),
+    ];
+    let all = btree_map("[a-z_][a-z0-9_]{0,5}", (typed, any::<[bool; 2]>(), WORDS), 0..4);
+    all.prop_map(|all| {
+        let parameter = |(name, ((kind, default), [is_list, has_default], label)): (
+            String,
+            ((_, String), [bool; 2], String),
+        )| {
+            let choices = if kind == ValueType::Choice {
+                vec!["one".into(), "4.22".into()]
+            } else {
+                Vec::new()
+            };
+            Parameter {
+                name,
+                kind,
+                is_list,
+                choices,
+                default: has_default.then_some(default),
+                label,
+            }
+        };
+        all.into_iter().map(parameter).collect()
+    })
+}
+
+proptest! {
+    #[test]
+    fn a_saved_query_comes_back_whatever_its_line_ends(
+        title in WORDS, description in "([a-z][a-z ]{0,8}\\.)?", parameters in parameters(),
+        engine in select(vec![Engine::Local, Engine::BigQuery, Engine::ClickHouse]),
+        with in option::of(("[a-z]{1,4}", "[a-z/-]{1,9}")), next in vec("[a-z/-]{1,9}", 0..3),
+        sql in "SELECT[ -~\n]{0,20}1", ending in "\n|\r\n|\r",
+    ) {
+        let query = SavedQuery { title, description, engine: Some(engine), parameters, with: Vec::from_iter(with), next, sql };
+        prop_assert_eq!(SavedQuery::parse(&query.to_text().replace('\n', &ending)), Ok(query));
+    }
+
+    #[test]
+    fn an_investigations_parameters_come_back_whichever_it_had_before(before in parameters(), parameters in parameters()) {
+        let with = |parameters| Investigation { title: "A".into(), parameters, cells: Vec::new() };
+        let saved = with(parameters);
+        let mut read = Investigation::parse(&saved.to_text(&with(before).to_text("")));
+        // Those that the file had keep their places in it.
+        read.parameters.sort_by_key(|parameter| parameter.name.clone());
+        prop_assert_eq!(read, saved);
+    }
+}
+
+#[test]
+fn yaml_that_would_grow_or_recurse_stays_as_written() {
+    let doubling = (0..60).map(|at| format!(",&a{} [*a{at},*a{at}]", at + 1)).collect::<String>();
+    for value in [format!("!!seq [x,&a0 [x]{doubling}]"), format!("{}x", "? ".repeat(100_000))] {
+        let read = Investigation::parse(&format!(
+            "---\ntitle:\n  {value}\nparameters:\n  p:\n    {value}\n---\n"
+        ));
+        assert!(read.title == value && read.parameters[0].default == Some(value));
+    }
+}
+
+#[test]
+fn a_label_may_start_with_a_bar() {
+    let query = SavedQuery::parse("-- param: gap int = 0 | |a - b|\nSELECT 1").unwrap();
+    assert_eq!(query.parameters[0].label, "|a - b|");
+}
