@@ -1,6 +1,9 @@
 use std::{fmt, iter, str::FromStr};
 
-use jiff::{Span, civil::Date};
+use jiff::{
+    Span,
+    civil::{Date, date},
+};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -34,7 +37,8 @@ impl Day {
             (_, _, Some(weeks)) => 7 * i64::from(signed(weeks)?),
             _ => return None,
         };
-        Some(today.plus(days))
+        // SQL has no year before 1, and a `Time` cannot be on the last day of 9999.
+        Some(Self(today.plus(days).0.clamp(date(1, 1, 1), date(9999, 12, 30))))
     }
 
     /// Stops at the ends of the calendar.
@@ -113,6 +117,7 @@ mod tests {
         for text in ["2026-02-28", "2026/2/28", "20260228", " -7d", "-1W"] {
             assert_eq!(Day::read(text, today).unwrap().to_string(), "2026-02-28", "{text}");
         }
+        assert_eq!(Day::read("-999999d", today).unwrap().to_string(), "0001-01-01");
         for text in ["01/02/2026", "2026-02-30", "7d", "", "2026-02-28T10:00"] {
             assert!(Day::read(text, today).is_err(), "{text}");
         }
