@@ -278,3 +278,21 @@ fn sides_with_no_signal_in_common_are_refused() {
     .unwrap_err();
     assert!(error.help.unwrap().contains("1 profile run, and the other side has none"));
 }
+
+proptest::proptest! {
+    #[test]
+    fn a_functions_change_is_real_well_beyond_sampling_and_never_within_it(
+        own in 100..3000_u32, deviations in -1.5..1.5_f64, is_swapped: bool,
+    ) {
+        let own = f64::from(own);
+        let real = |other: f64| {
+            let [base, new] = if is_swapped { [other, own] } else { [own, other] }.map(profile);
+            let findings = compared(base, new).findings.into_iter().map(|(finding, _)| finding);
+            findings.filter(|finding| finding.subject == "f").map(|finding| finding.change)
+                .find(|change| matches!(change, Regression | Improvement))
+        };
+        // Poisson's deviation, for the difference of two counts.
+        proptest::prop_assert_eq!(real((own + deviations * (2.0 * own).sqrt()).round()), None);
+        proptest::prop_assert_eq!(real(2.0 * own + 500.0), Some(if is_swapped { Improvement } else { Regression }));
+    }
+}

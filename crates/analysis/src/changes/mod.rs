@@ -244,3 +244,37 @@ fn unusual_from(values: &[f64], last: &Piece) -> Option<usize> {
         (nearest - middle * side > FAR * spread + noise::LEAST).then(|| values.len() - newest)
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{collection::vec, prelude::*};
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn stretches_cover_any_history_in_order(
+            parts in vec((vec(-1.0..1.0_f64, 1..30), -5.0..50.0_f64, 0.0..3.0_f64), 1..5),
+        ) {
+            let values: Vec<_> = parts.iter().flat_map(|(noise, level, size)| noise.iter().map(move |own| level + size * own)).collect();
+            let shape = Shape::of(&values);
+            prop_assert!(shape.stretches.iter().flat_map(|stretch| stretch.runs.clone()).eq(0..values.len()));
+            prop_assert!(shape.redundancy >= 1.0 && shape.unusual_from < Some(values.len()));
+            for Stretch { runs, start, end, step } in shape.stretches {
+                prop_assert!(start.is_finite() && end.is_finite());
+                prop_assert!(step.is_none_or(|step| runs.start > 0 && !step.onset.is_empty() && (0.0..=1.0).contains(&step.p)));
+            }
+        }
+
+        #[test]
+        fn a_step_far_above_the_noise_is_found_at_its_run_in_any_unit(
+            sides in [vec(0.99..1.01_f64, 10..60), vec(0.99..1.01, 10..60)], power in -9..9_i32, rises: bool,
+        ) {
+            let levels = [1.0, if rises { 1.5 } else { 0.6 }].map(|level| level * 10_f64.powi(power));
+            let values: Vec<_> = sides.iter().zip(levels).flat_map(|(side, level)| side.iter().map(move |own| own * level)).collect();
+            let shape = Shape::of(&values);
+            let stretch = shape.stretches.iter().find(|stretch| stretch.runs.start == sides[0].len());
+            prop_assert!(stretch.is_some_and(|own| own.step.is_some() && (own.start / levels[1] - 1.0).abs() < 0.03), "{shape:?}");
+        }
+    }
+}

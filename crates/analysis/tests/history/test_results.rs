@@ -15,6 +15,7 @@ use driftbook_model::{
     RunInfo, TestName, TestRecords, Tried,
 };
 use fastrand::Rng;
+use proptest::prelude::*;
 
 const DAYS: usize = 37;
 const PLATFORMS: [&str; 5] = ["aws", "gcp", "azure", "metal", "vsphere"];
@@ -200,4 +201,29 @@ fn each_kind_of_change_is_told_apart_and_a_run_where_all_fails_is_one_event() {
     let range =
         findings.iter().find(|finding| finding.subject == "t1").unwrap().at.range.clone().unwrap();
     assert_eq!([range.from, range.to], ["c31", "c32"]);
+}
+
+proptest! {
+    #[test]
+    fn one_more_failure_never_clears_a_regression(
+        failed in 0..30_u64, passed in 1..60_u64, base_failed in 0..20_u64, base_passed in 1..200_u64,
+    ) {
+        let base = Rate { hits: base_failed, trials: base_failed + base_passed };
+        let regressed = |hits| sippy(Rate { hits, trials: failed + passed }, base, 0.05).is_regression();
+        prop_assert!(regressed(failed) <= regressed(failed + 1));
+    }
+
+    #[test]
+    fn a_test_that_breaks_for_good_is_placed_on_its_day_and_its_platform(
+        first_day in 20..34_usize, platform in prop::option::of(0..5_usize), broken in 0..3_usize,
+    ) {
+        let (findings, _) = scanned(&runs(20), 3, &[], |test, day, job| {
+            let fails = test == broken && day >= first_day && platform.is_none_or(|own| own == job % 5);
+            if fails { Fail } else { Pass }
+        });
+        let [finding] = &findings[..] else { panic!("{findings:?}") };
+        prop_assert_eq!((&finding.subject, finding.change), (&name(broken).name, Regression));
+        prop_assert_eq!(finding.at.run_id.0[1..].parse::<usize>().unwrap() / 20, first_day);
+        prop_assert_eq!(finding.tags.get("Platform").map(String::as_str), platform.map(|own| PLATFORMS[own]));
+    }
 }
