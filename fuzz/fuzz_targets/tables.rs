@@ -1,0 +1,13 @@
+//! Tables, and the detection of every format, in which a table is the last resort.
+#![no_main]
+
+use driftbook_formats::{Detection, TableHead, TableOptions};
+use driftbook_fuzz::{allow_caught_panics, read, read_as};
+
+libfuzzer_sys::fuzz_target!(init: allow_caught_panics(), |bytes: &[u8]| {
+    read_as(bytes, &["table"]);
+    read(bytes, Detection::Lenient);
+    if let Ok(head) = TableHead::read(bytes, &TableOptions::default()) {
+        assert!(head.rows.iter().all(|row| row.len() == head.columns.len()));
+    }
+});
