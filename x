@@ -23,6 +23,8 @@ usage: ./x COMMAND
   lint [--fix]       rustfmt, clippy, Biome and tsc
   bench [OPTIONS] [WORKLOAD…]
                      time Driftbook beside its peers; with no arguments, also score it and kill it 200 times
+  fuzz [SECONDS] [TARGET]
+                     fuzz the parsers
   package [--debug]  build a Debian package and a tarball of the command line, and try both
 TEXT
 }
@@ -87,9 +89,11 @@ lint() {
     npx biome check --write
   fi
   cargo fmt --all --check
+  cargo fmt --manifest-path fuzz/Cargo.toml --check
   npx biome ci --error-on-warnings
   npx tsc --project ui
   cargo clippy --locked --workspace --all-targets -- --deny warnings
+  cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir "$target/fuzz" -- --deny warnings
 }
 
 bench() {
@@ -138,6 +142,10 @@ shift || true
 case $command in
   setup) need_test_tools ;;
   build | run | lint | bench | package) "$command" "$@" ;;
+  fuzz)
+    need_toolchains
+    scripts/fuzz.sh "$@"
+    ;;
   test) run_tests "$@" ;;
   cli)
     build --quiet

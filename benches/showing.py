@@ -17,7 +17,7 @@ from window import Memory, Window, eventually, memory, need_window, open_window
 LONGEST_FRAME_MS = 100
 FLAT_MEMORY = 1.25
 FEW_ROWS = 100
-FRAMES = Path(__file__).with_name("frames.js").read_text()
+FRAMES = Path(__file__).with_name("frames.js").read_text() + "return timeFrames(...arguments)"
 CAN_RUN = "return [...document.querySelectorAll('button:enabled')].some((own) => own.textContent === 'Run')"
 INBOX = "return [...document.querySelectorAll('.finding-row')].map((row) => row.textContent).join()"
 

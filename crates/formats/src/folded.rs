@@ -4,7 +4,7 @@ use std::mem;
 
 use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags};
 
-use crate::{Content, Fault, Format, Match, Parsed, excerpt, finite_number};
+use crate::{Content, Fault, Format, Match, Parsed, excerpt, finite_number, limits};
 
 pub const FORMAT: Format = Format {
     name: "folded",
@@ -92,6 +92,8 @@ fn parse(content: &Content, counts: &[&str]) -> Result<Parsed, Fault> {
             })?;
         }
         stack.read(rest, |frame| profile.function(frame));
+        limits::check_depth(stack.functions.len())
+            .map_err(|past| Fault::on_line(number, past.cause))?;
         profile.add(&stack.functions, Tags::new(), &values);
     }
     let profile = profile.finish(counts.len() - 1);
@@ -122,7 +124,7 @@ impl<'a> Stack<'a> {
         self.rests.truncate(shared);
         self.functions.truncate(shared);
         let mut start = self.rests.last().copied().unwrap_or(0);
-        while start < text.len() {
+        while start < text.len() && self.functions.len() <= limits::MOST_DEPTH {
             let (length, is_settled) = frame_end(&text[start..]);
             if length > 0 {
                 if is_settled && self.rests.len() == self.functions.len() {

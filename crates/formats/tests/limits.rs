@@ -294,3 +294,15 @@ fn parquet_texts_in_a_delta_encoding_are_held_to_their_pages_count() {
         }
     }
 }
+
+#[test]
+fn xml_that_is_too_deep_or_whose_suite_has_an_endless_name_is_refused() {
+    let deep = format!("<testsuite>\n{}", "<a>".repeat(1000));
+    assert_refused(
+        "junit",
+        deep,
+        "line 2: the XML is nested deeper than the limit of 1,000 levels",
+    );
+    let long = format!("<testsuite name='{}'/>", "n".repeat(5000));
+    assert_refused("junit", long, "longer than the limit of 4,096 bytes");
+}

@@ -13,6 +13,7 @@ use crate::{Day, Error, units::count};
 pub struct Time(Timestamp);
 
 impl Time {
+    pub const MICROS_A_DAY: i64 = 24 * 60 * 60 * 1_000_000;
     pub const EPOCH: Self = Self(Timestamp::UNIX_EPOCH);
     pub const LAST: Self = Self(Timestamp::MAX);
 

@@ -7,8 +7,6 @@ use ts_rs::TS;
 
 use crate::Workbench;
 
-const MICROS_A_DAY: i64 = 86_400_000_000;
-
 /// The answers for which all that is given holds.
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 pub struct CachePick {
@@ -20,7 +18,7 @@ pub struct CachePick {
 impl CachePick {
     pub(crate) fn is_old_enough(&self, fetched: Time) -> bool {
         let age = Time::now().micros() - fetched.micros();
-        self.older_than_days.is_none_or(|days| age > i64::from(days) * MICROS_A_DAY)
+        self.older_than_days.is_none_or(|days| age > i64::from(days) * Time::MICROS_A_DAY)
     }
 }
 

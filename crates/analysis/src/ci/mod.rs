@@ -225,7 +225,7 @@ impl<'a> Search<'a> {
         let is_since = |tried: &&Tried| {
             let run = self.windows.runs[tried.run()];
             tried.run() >= self.windows.first_recent
-                && run.order().0 >= finding.at.time
+                && run.time() >= finding.at.time
                 && places::fits(
                     &finding.tags,
                     &self.windows.cells[self.windows.cell_of[tried.run()]],

@@ -6,7 +6,6 @@ use driftbook_model::{JobState, RunInfo, Tags, Time, units::count};
 
 use super::places::{self, Subset};
 
-const DAY: i64 = 24 * 60 * 60 * 1_000_000;
 const USUAL_RECENT_DAYS: f64 = 7.0;
 const USUAL_BASE_DAYS: f64 = 30.0;
 /// Where runs are rare, the usual windows grow until they hold so many.
@@ -64,7 +63,9 @@ fn line_of(run: &RunInfo) -> Tags {
 
 /// The first of these runs that is less than `days` before `end`.
 fn first_within(runs: &[&RunInfo], end: Time, days: f64) -> usize {
-    runs.partition_point(|run| (end.micros() - run.time().micros()) as f64 >= days * DAY as f64)
+    runs.partition_point(|run| {
+        (end.micros() - run.time().micros()) as f64 >= days * Time::MICROS_A_DAY as f64
+    })
 }
 
 impl<'a> Windows<'a> {

@@ -4,6 +4,7 @@ mod history;
 
 use std::{
     collections::BTreeSet,
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -208,10 +209,13 @@ impl Workbench {
             return Err(Error::input("only one side can be standard input"));
         }
         let mut later_notes = Vec::new();
-        let (base, new) = rayon::join(
-            || (!request.is_history).then(|| self.side(&request.base, &reader, notes, work)),
-            || self.side(&request.new, &reader, &mut later_notes, work),
-        );
+        let mut read_base =
+            || (!request.is_history).then(|| self.side(&request.base, &reader, notes, work));
+        let mut read_new = || self.side(&request.new, &reader, &mut later_notes, work);
+        let (base, new) = match is_large(&request.base) || is_large(&request.new) {
+            true => (read_base(), read_new()),
+            false => rayon::join(read_base, read_new),
+        };
         let (base, mut new) = (base.transpose()?, new?);
         notes.append(&mut later_notes);
         let mut base = base.map_or_else(|| self.recent_side(request, &new, work), Ok)?;
@@ -261,6 +265,12 @@ impl Workbench {
         });
         Ok(Side { label, runs: runs.collect::<Result<_>>()? })
     }
+}
+
+/// A file is held whole while it is read, so two such are not read side by side.
+fn is_large(side: &Selection) -> bool {
+    const LARGE_BYTES: u64 = 300_000_000;
+    matches!(side, Selection::Named(name) if fs::metadata(name).is_ok_and(|file| file.len() > LARGE_BYTES))
 }
 
 /// A side with a broken file fails, since what is left of it would pass for the whole.

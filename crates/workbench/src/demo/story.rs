@@ -21,7 +21,6 @@ pub struct Commit {
 }
 
 pub fn commits() -> Result<Vec<Commit>> {
-    const DAY: i64 = 24 * 60 * 60 * 1_000_000;
     let first_monday: Time = "2026-04-20T02:00:00Z".parse()?;
     let mut rng = Rng::with_seed(2026);
     let commit = |index: usize| {
@@ -29,7 +28,7 @@ pub fn commits() -> Result<Vec<Commit>> {
         let digest = Digest::of("demo commit").and(index.to_string());
         Ok(Commit {
             sha: (digest.id() + &digest.clone().and("b").id() + &digest.and("c").id())[..40].into(),
-            time: Time::from_micros(first_monday.micros() + day * DAY)
+            time: Time::from_micros(first_monday.micros() + day * Time::MICROS_A_DAY)
                 .ok_or(Error::other("no such day"))?,
             release: RELEASES[usize::from(index >= SECOND_RELEASE)],
             files: [

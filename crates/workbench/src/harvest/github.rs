@@ -24,7 +24,8 @@ pub(super) fn fetch(harvest: &mut Harvest, connection: Connection, repository: &
             if harvest.since.is_some() { None } else { github.newest_run(&filter, work)? };
         let usual = newest.and_then(|newest| {
             Time::from_micros(
-                newest.min(harvest.until.unwrap_or(newest)).micros() - USUAL_DAYS * 86_400_000_000,
+                newest.min(harvest.until.unwrap_or(newest)).micros()
+                    - USUAL_DAYS * Time::MICROS_A_DAY,
             )
         });
         let Some(since) = harvest.since.or(usual) else { continue };

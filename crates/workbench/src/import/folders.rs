@@ -35,7 +35,7 @@ impl CriterionPieces {
     }
 
     pub fn read(self) -> Vec<(Input, Reading)> {
-        const STALE_MICROS: i64 = 24 * 60 * 60 * 1_000_000;
+        const STALE_MICROS: i64 = Time::MICROS_A_DAY;
         let (mut readings, mut roots) = (Vec::new(), BTreeMap::<String, Vec<_>>::new());
         for (folder, [name, sample]) in self.0 {
             // Other baselines are copies of earlier runs, and count only when the user names their folder.

@@ -1,16 +1,13 @@
 //! What each file turns out to be.
 
 use driftbook_formats::{
-    Aids, Broken, Detection, FORMATS, Fault, Format, Parsed, ProwRun, expand, is_archive, members,
-    perf_ci::Artifact,
+    Aids, Broken, Detection, FORMATS, Fault, Format, MOST_NESTED, Parsed, ProwRun, expand,
+    is_archive, members, perf_ci::Artifact,
 };
 use driftbook_model::{Digest, Error};
 use rayon::prelude::*;
 
 use super::{Reader, inputs::Input};
-
-/// An archive may hold archives, this many deep.
-const MOST_NESTED: usize = 2;
 
 pub enum Reading {
     Runs {
@@ -23,6 +20,8 @@ pub enum Reading {
     /// A part of a Criterion folder or a Prow run.
     Piece(Vec<u8>),
     Skipped,
+    /// An archive within too many others. It may hold results, and more often is a build's own.
+    TooDeep,
     /// With the format that it seemed to have.
     Broken(Option<&'static Format>, Error),
 }
@@ -45,6 +44,7 @@ pub fn open(input: &Input, reader: &Reader) -> Vec<(Input, Reading)> {
 fn unpack(input: &Input, packed: &[u8], reader: &Reader, depth: usize) -> Vec<(Input, Reading)> {
     let members = match expand(packed) {
         Ok(bytes) if is_archive(&bytes) && depth < MOST_NESTED => members(&bytes),
+        Ok(bytes) if is_archive(&bytes) => return vec![(input.clone(), Reading::TooDeep)],
         Ok(bytes) => return vec![(input.clone(), read(input, packed, &bytes, reader))],
         Err(fault) => Err(fault),
     };

@@ -2,7 +2,7 @@
 
 use std::{mem, path::PathBuf, sync::mpsc, thread};
 
-use driftbook_formats::{Format, Known, TableOptions, perf_ci::read_artifacts};
+use driftbook_formats::{Format, Known, MOST_NESTED, TableOptions, perf_ci::read_artifacts};
 use driftbook_model::{Error, Result, Run, RunFile, Signal, Work, short_commit};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -140,6 +140,10 @@ impl Reader {
                 Reading::Skipped | Reading::Piece(_) | Reading::Artifact(..) => {
                     leftovers.skipped.push(input.place())
                 }
+                Reading::TooDeep => leftovers.warnings.push(format!(
+                    "{}: it was not opened, since archives may be only {MOST_NESTED} deep",
+                    input.place()
+                )),
                 Reading::Broken(format, error) => {
                     if let Some(reports) = reports
                         .as_mut()

@@ -44,7 +44,7 @@ pub(super) fn scan(
             run_id: run.run_id.0.clone(),
             old_sha: None,
             new_sha: run.commit_sha.clone(),
-            time: Some(run.order().0),
+            time: Some(run.time()),
             arches: Vec::new(),
         };
         let tags: Tags = run.tags.clone().into_iter().filter(|(name, _)| name != "side").collect();

@@ -57,7 +57,7 @@ impl ScanRequest {
     }
 
     fn reaches(&self, run: &RunInfo) -> bool {
-        self.until.is_none_or(|until| run.order().0 <= until)
+        self.until.is_none_or(|until| run.time() <= until)
     }
 
     fn selects(&self, run: &RunInfo) -> bool {

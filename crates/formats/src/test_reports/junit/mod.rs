@@ -18,10 +18,14 @@ use super::{
     MOST_MESSAGE_BYTES,
     retries::{Attempts, Repeats},
 };
-use crate::{Content, Fault, Format, Match, Parsed, excerpt};
+use crate::{Content, Fault, Format, Match, Parsed, excerpt, limits};
 
 pub const FORMAT: Format =
     Format { name: "junit", title: "JUnit XML", signal: Signal::Test, recognise, parse };
+
+const MOST_LEVELS: usize = 1000;
+/// Each test holds its suite's name, so a long one would multiply.
+const MOST_SUITE_BYTES: usize = 4096;
 
 fn reader(text: &str) -> Reader<&[u8]> {
     let mut reader = Reader::from_str(text);
@@ -104,7 +108,8 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
                 .help("the XML is malformed there, or the file was cut short")
         })? {
             Event::Start(element) => {
-                report.open(&element).map_err(|cause| fault(offset, &cause))?
+                report.open(&element).map_err(|cause| fault(offset, &cause))?;
+                report.check_limits().map_err(|past| fault(offset, &past.cause))?;
             }
             Event::End(_) => report.close(),
             Event::Text(text) => report.text(|| text.xml10_content()),
@@ -161,6 +166,19 @@ impl Report {
         };
         self.open.push(open);
         Ok(())
+    }
+
+    /// After an element has opened.
+    fn check_limits(&self) -> Result<(), Fault> {
+        match self.open.last() {
+            _ if self.open.len() > MOST_LEVELS => {
+                Err(limits::past("the XML is nested deeper", MOST_LEVELS, "levels"))
+            }
+            Some(Open::Suite { name, .. }) if name.len() > MOST_SUITE_BYTES => {
+                Err(limits::past("a suite's name is longer", MOST_SUITE_BYTES, "bytes"))
+            }
+            _ => Ok(()),
+        }
     }
 
     fn suite(&self) -> (&str, Repeats) {
