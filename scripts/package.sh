@@ -81,7 +81,7 @@ try_packages() {
     dpkg-deb --extract "$1"/bundle/deb/*.deb "$unpacked"
     try_installed "$unpacked/usr"
     env -i "$unpacked/usr/bin/driftbook-desktop" --version >/dev/null
-    grep -q 'MimeType=application/x-driftbook' "$unpacked"/usr/share/applications/*.desktop || fail "the .deb opens no bundle"
+    grep -q '^Exec=driftbook-desktop ' "$unpacked"/usr/share/applications/*.desktop || fail "the menu entry opens no window"
   fi
   rm -r "$unpacked"
 }

@@ -3,7 +3,7 @@
   <mime-type type="application/x-driftbook">
     <comment>Driftbook investigation</comment>
     <sub-class-of type="application/zip"/>
-    <icon name="driftbook-desktop"/>
+    <icon name="driftbook"/>
     <glob pattern="*.driftbook"/>
   </mime-type>
 </mime-info>

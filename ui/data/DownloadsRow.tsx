@@ -22,17 +22,19 @@ export function DownloadsRow(): ReactElement | null {
   if (all.length === 0) return null;
   return (
     <>
-      <div className="card-body row">
-        <span className="muted grow">{described(all)}, kept as they came.</span>
-        <FreeSpace
-          key={picking.submittedAt}
-          label="Remove downloads"
-          holders={all}
-          onPick={(pick) => {
-            setPick(pick);
-            picking.mutate({ pick });
-          }}
-        />
+      <div className="card-body">
+        <div className="row">
+          <span className="muted grow">Kept for rebuilding the store: {described(all)}.</span>
+          <FreeSpace
+            key={picking.submittedAt}
+            label="Remove downloads"
+            holders={all}
+            onPick={(pick) => {
+              setPick(pick);
+              picking.mutate({ pick });
+            }}
+          />
+        </div>
       </div>
       {pick && picking.data && (
         <ConfirmRemoval
