@@ -8,10 +8,12 @@ mod call_tree;
 mod compression;
 mod content;
 mod cpuprofile;
+mod fault;
 mod firefox;
 mod folded;
 mod json;
 mod limits;
+mod parsed;
 pub mod perf_ci;
 mod perf_script;
 mod pprof;
@@ -19,17 +21,16 @@ mod speedscope;
 mod table;
 mod test_reports;
 
-use std::fmt;
-
-use driftbook_model::{
-    Error, JobState, Measurements, Profile, Record, SYMBOL_ADVICE, Signal, Tags, Time,
-};
+use driftbook_model::{Error, Signal};
 
 pub use archive::{MOST_NESTED, is_archive, members};
 pub use benchmarks::criterion::{CriterionFolder, CriterionName};
 pub use compression::expand;
 use content::Content;
+pub use fault::Fault;
+use fault::excerpt;
 pub use limits::MAX_BYTES;
+pub use parsed::{Known, Parsed, ParsedRun};
 pub use table::{DateOrder, Decimal, Role, TableHead, TableOptions};
 pub use test_reports::prow::{PROW, ProwRun};
 
@@ -107,118 +108,6 @@ pub enum Detection {
     Given(&'static Format),
 }
 
-/// What one file holds.
-#[derive(Debug)]
-pub struct Parsed {
-    pub runs: Vec<ParsedRun>,
-    /// What was left out or could not be understood, though the file could be read.
-    pub warnings: Vec<String>,
-}
-
-#[derive(Debug)]
-pub struct ParsedRun {
-    pub data: Measurements,
-    pub known: Known,
-    pub tags: Tags,
-    pub records: Vec<Record>,
-    /// It is one of a file that grows, so its own content identifies it, and not the file's.
-    pub is_of_history: bool,
-}
-
-/// What is known of a run from one place, such as its file.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Known {
-    pub commit: Option<String>,
-    pub commit_time: Option<Time>,
-    pub branch: Option<String>,
-    /// When it ran.
-    pub time: Option<Time>,
-    pub job: Option<String>,
-    pub url: Option<String>,
-    pub state: Option<JobState>,
-}
-
-impl ParsedRun {
-    pub fn of(data: Measurements) -> Self {
-        Self {
-            data,
-            known: Known::default(),
-            tags: Tags::new(),
-            records: Vec::new(),
-            is_of_history: false,
-        }
-    }
-
-    /// Unless the file has no such value.
-    fn tag(&mut self, key: &str, value: &serde_json::Value) {
-        self.tags.extend(json::word(value).map(|value| (key.into(), value)));
-    }
-}
-
-impl Parsed {
-    fn single(data: Measurements, time: Option<Time>, mut warnings: Vec<String>) -> Self {
-        if let Measurements::Profile(Profile { functions, .. }) = &data {
-            let addresses = functions.iter().filter(|name| name.starts_with("0x")).count();
-            warnings.extend((2 * addresses > functions.len()).then(|| {
-                format!("it is unsymbolised: most of its frames are addresses. {SYMBOL_ADVICE}")
-            }));
-        }
-        Self {
-            runs: vec![ParsedRun {
-                known: Known { time, ..Known::default() },
-                ..ParsedRun::of(data)
-            }],
-            warnings,
-        }
-    }
-
-    /// Refuses a profile that nothing could be done with, whichever format it came in.
-    fn checked(self) -> Result<Self, Fault> {
-        for run in &self.runs {
-            let Measurements::Profile(profile) = &run.data else { continue };
-            profile.stacks.iter().try_for_each(|stack| limits::check_depth(stack.len()))?;
-            if !(0..profile.sample_types.len()).all(|kind| profile.total(kind).is_finite()) {
-                return Err(Fault::new("its values add up to more than a number can hold"));
-            }
-        }
-        Ok(self)
-    }
-}
-
-/// Why a result file cannot be read.
-#[derive(Debug)]
-pub struct Fault {
-    /// Such as `line 14`.
-    place: Option<String>,
-    cause: String,
-    help: Option<String>,
-}
-
-impl Fault {
-    fn new(cause: impl fmt::Display) -> Self {
-        Self { place: None, cause: cause.to_string(), help: None }
-    }
-
-    fn at(place: impl fmt::Display, cause: impl fmt::Display) -> Self {
-        Self { place: Some(place.to_string()), ..Self::new(cause) }
-    }
-
-    /// `line` counts from 1.
-    fn on_line(line: usize, cause: impl fmt::Display) -> Self {
-        Self::at(format_args!("line {line}"), cause)
-    }
-
-    fn help(self, help: impl Into<String>) -> Self {
-        Self { help: Some(help.into()), ..self }
-    }
-
-    pub fn in_file(self, file: impl fmt::Display) -> Error {
-        let place = self.place.map(|place| format!(", {place}")).unwrap_or_default();
-        let error = Error::input(format!("{file}{place}: {}", self.cause));
-        Error { help: self.help, ..error }
-    }
-}
-
 /// A result file that could not be read.
 pub struct Broken {
     /// None when it broke before its format showed.
@@ -284,10 +173,4 @@ pub fn may_be_result(head: &[u8]) -> bool {
 /// A finite decimal number. Rust's own parser also takes `inf` and `NaN`.
 fn finite_number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|value: &f64| value.is_finite())
-}
-
-/// The start of `text` in quotes, for a message.
-fn excerpt(text: &str) -> String {
-    let start: String = text.chars().take(60).collect();
-    format!("{start:?}{}", if start.len() < text.len() { "…" } else { "" })
 }

@@ -1,9 +1,10 @@
-//! The same message as protobuf's JSON, which Pyroscope answers with: 64-bit integers are strings, and zeros are left out.
+//! The same message as protobuf's JSON, which Pyroscope answers with: 64-bit integers are
+//! strings, and zeros are left out.
 
 use driftbook_model::Signal;
 use serde_json::Value;
 
-use super::{Function, Label, Line, Location, Mapping, Profile, Sample, ValueType};
+use super::message::{Function, Label, Line, Location, Mapping, Profile, Sample, ValueType};
 use crate::{Content, Fault, Format, Parsed, json};
 
 pub const FORMAT: Format = Format {

@@ -1,12 +1,14 @@
 //! pprof's protocol buffer.
 
 pub mod as_json;
+mod message;
 
 use std::{cell::RefCell, collections::HashMap};
 
 use driftbook_model::{
     Measurements, ProfileBuilder, SYMBOL_ADVICE, SampleType, Signal, Tags, Time,
 };
+use message::{Function, Line, Location, Mapping, Profile, Sample, ValueType};
 use prost::{
     Message,
     encoding::{DecodeContext, WireType, decode_key, decode_varint, skip_field},
@@ -24,93 +26,8 @@ pub const FORMAT: Format =
 const MOST_BYTES: usize = 100_000_000;
 const MOST_ENTRIES: usize = 10_000_000;
 
-#[derive(Message)]
-struct Profile {
-    #[prost(message, repeated, tag = "1")]
-    sample_types: Vec<ValueType>,
-    #[prost(message, repeated, tag = "2")]
-    samples: Vec<Sample>,
-    #[prost(message, repeated, tag = "3")]
-    mappings: Vec<Mapping>,
-    #[prost(message, repeated, tag = "4")]
-    locations: Vec<Location>,
-    #[prost(message, repeated, tag = "5")]
-    functions: Vec<Function>,
-    /// Bytes, because producers do write names that are not UTF-8.
-    #[prost(bytes = "vec", repeated, tag = "6")]
-    strings: Vec<Vec<u8>>,
-    #[prost(int64, tag = "9")]
-    time_nanos: i64,
-    #[prost(uint64, tag = "14")]
-    default_sample_type: u64,
-}
-
-#[derive(Message)]
-struct ValueType {
-    #[prost(uint64, tag = "1")]
-    name: u64,
-    #[prost(uint64, tag = "2")]
-    unit: u64,
-}
-
-#[derive(Message)]
-struct Sample {
-    /// Leaf first.
-    #[prost(uint64, repeated, tag = "1")]
-    locations: Vec<u64>,
-    #[prost(int64, repeated, tag = "2")]
-    values: Vec<i64>,
-    #[prost(message, repeated, tag = "3")]
-    labels: Vec<Label>,
-}
-
-#[derive(Message)]
-struct Label {
-    #[prost(uint64, tag = "1")]
-    key: u64,
-    #[prost(uint64, tag = "2")]
-    text: u64,
-    #[prost(int64, tag = "3")]
-    number: i64,
-}
-
-#[derive(Message)]
-struct Mapping {
-    #[prost(uint64, tag = "1")]
-    id: u64,
-    #[prost(uint64, tag = "5")]
-    filename: u64,
-}
-
-#[derive(Message)]
-struct Location {
-    #[prost(uint64, tag = "1")]
-    id: u64,
-    #[prost(uint64, tag = "2")]
-    mapping: u64,
-    /// Innermost inlined function first.
-    #[prost(message, repeated, tag = "4")]
-    lines: Vec<Line>,
-}
-
-#[derive(Message)]
-struct Line {
-    #[prost(uint64, tag = "1")]
-    function: u64,
-}
-
-#[derive(Message)]
-struct Function {
-    #[prost(uint64, tag = "1")]
-    id: u64,
-    #[prost(uint64, tag = "2")]
-    name: u64,
-    #[prost(uint64, tag = "3")]
-    system_name: u64,
-}
-
 fn recognise(content: &Content) -> Match {
-    if starts_profile(content.bytes) { Match::Certain } else { Match::No }
+    Match::when(starts_profile(content.bytes))
 }
 
 /// The format has no signature, so the first fields must have a profile's numbers and shapes.
@@ -220,7 +137,8 @@ fn read(profile: &Profile) -> Result<Parsed, Fault> {
     let unnamed = frames.unsymbolised;
     let warning = (unnamed * 2 > frames.resolved.len()).then(|| {
         format!(
-            "it is unsymbolised: {unnamed} of {} code locations have no function name, and are grouped by module. {SYMBOL_ADVICE}",
+            "it is unsymbolised: {unnamed} of {} code locations have no function name, \
+             and are grouped by module. {SYMBOL_ADVICE}",
             frames.resolved.len()
         )
     });
