@@ -1,5 +1,7 @@
 //! Dates as people and spreadsheets write them. One without a zone is in UTC.
 
+use std::collections::HashMap;
+
 use driftbook_model::Time;
 use jiff::{fmt::strtime::BrokenDownTime, tz::Offset};
 use serde::{Deserialize, Serialize};
@@ -26,18 +28,19 @@ const CLOCKS: [&str; 6] =
 const ZONES: [&str; 5] = ["", " %z", "%z", " %:z", "%:z"];
 const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
 
-/// Spreadsheets count days from 1899-12-30. These are the years 1982 to 2091.
 pub fn is_day_number(cell: &str) -> bool {
     day_number(cell).is_some()
 }
 
+/// Spreadsheets count days from 1899-12-30. These are the years 1982 to 2091.
 fn day_number(cell: &str) -> Option<Time> {
+    const DAYS_TO_1970: f64 = 25_569.0;
     let days = cell
         .replace(',', ".")
         .parse::<f64>()
         .ok()
         .filter(|days| (30_000.0..70_000.0).contains(days));
-    Time::from_micros(((days? - 25_569.0) * 86_400.0).round() as i64 * 1_000_000)
+    Time::from_micros(((days? - DAYS_TO_1970) * 86_400.0).round() as i64 * 1_000_000)
 }
 
 /// Seconds since 1970 or thousandths of them, to three places down, from 1990 to 2100.
@@ -59,7 +62,9 @@ pub fn is_date(cell: &str) -> bool {
 
 fn read(cell: &str, order: DateOrder) -> Option<Time> {
     let cell = cell.trim_start_matches('\'');
+    // From 1970 to about 2200.
     let is_plausible = |time: &Time| (0..7_300_000_000_000_000).contains(&time.micros());
+    // Eight digits are a date such as 20260518.
     if cell.parse::<f64>().is_ok() && cell.len() != 8 {
         return unix(cell);
     }
@@ -135,8 +140,7 @@ pub fn column(
     };
     // Of a reading that fails, the row at which it does.
     let all = |order: DateOrder| -> Result<Vec<Time>, usize> {
-        let (mut times, mut known) =
-            (Vec::<Time>::with_capacity(grid.rows()), std::collections::HashMap::new());
+        let (mut times, mut known) = (Vec::<Time>::with_capacity(grid.rows()), HashMap::new());
         for row in 0..grid.rows() {
             let time = match times.last() {
                 Some(last) if is_repeat(row) => Some(*last),
@@ -154,34 +158,36 @@ pub fn column(
         .next()
         .filter(|(_, cell)| cell.split(' ').next().is_some_and(|date| date.contains('.')))
         .map(|_| DateOrder::Dmy);
-    let read =
-        match given.or(dotted).map(all).ok_or_else(|| (all(DateOrder::Dmy), all(DateOrder::Mdy))) {
-            Ok(read) => read,
-            Err((Ok(one), Ok(other))) => {
-                match (0..one.len()).find(|row| one[*row] != other[*row]) {
-                    Some(row) => {
-                        let cause = format!(
-                            "{} could be {} or {}",
-                            excerpt(&text(row)),
-                            one[row].day(),
-                            other[row].day()
-                        );
-                        return Err(grid
-                            .fault(row, columns[0], cause)
-                            .help("say which with --dates dmy (the day first) or --dates mdy"));
-                    }
-                    None => Ok(one),
+    let read = match given.or(dotted) {
+        Some(order) => all(order),
+        None => match (all(DateOrder::Dmy), all(DateOrder::Mdy)) {
+            (Ok(one), Ok(other)) => {
+                if let Some(row) = (0..one.len()).find(|row| one[*row] != other[*row]) {
+                    let (one, other) = (one[row].day(), other[row].day());
+                    let cause = format!("{} could be {one} or {other}", excerpt(&text(row)));
+                    let help = "say which with --dates dmy (the day first) or --dates mdy";
+                    return Err(grid.fault(row, columns[0], cause).help(help));
                 }
+                Ok(one)
             }
-            Err((Err(one), Err(other))) => Err(one.max(other)),
-            Err((one, other)) => one.or(other),
-        };
+            (Err(one), Err(other)) => Err(one.max(other)),
+            (one, other) => one.or(other),
+        },
+    };
     read.map_err(|row| {
-        let cause = match text(row).trim() {
-            "" => "the time is missing".into(),
-            text if is_date(text) => format!("{} has its day and month in another order than the others", excerpt(text)),
-            text => format!("{} is not a time", excerpt(text)),
-        };
-        grid.fault(row, columns[0], cause).help("write it as 2026-05-18 or 2026-05-18 09:30, remove the row, or name another column with --column NAME=time")
+        grid.fault(row, columns[0], why_unread(text(row).trim())).help(
+            "write it as 2026-05-18 or 2026-05-18 09:30, remove the row, \
+             or name another column with --column NAME=time",
+        )
     })
+}
+
+fn why_unread(text: &str) -> String {
+    if text.is_empty() {
+        "the time is missing".into()
+    } else if is_date(text) {
+        format!("{} has its day and month in another order than the others", excerpt(text))
+    } else {
+        format!("{} is not a time", excerpt(text))
+    }
 }

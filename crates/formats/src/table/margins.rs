@@ -75,7 +75,7 @@ fn total_row(grid: &Grid, options: &TableOptions) -> Option<String> {
     }
     let names_a_run = |column: &usize| {
         let (name, first) = (&grid.header[*column], grid.cell(0, *column));
-        match options.role(name).or(Role::of_name(name)) {
+        match options.role_by_name(name) {
             Some(role) => matches!(role, Role::Time | Role::Commit | Role::CommitTime),
             None => dates::is_date(first) && numbers::split(first).is_none(),
         }
@@ -83,5 +83,5 @@ fn total_row(grid: &Grid, options: &TableOptions) -> Option<String> {
     let cells: Vec<_> = columns.filter(names_a_run).map(|column| grid.cell(last, column)).collect();
     let is_total =
         cells.contains(&label) || !cells.is_empty() && cells.iter().all(|cell| is_missing(cell));
-    is_total.then(|| excerpt(label).to_string())
+    is_total.then(|| excerpt(label))
 }

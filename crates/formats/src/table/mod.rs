@@ -1,35 +1,27 @@
 //! A table of one's own, long or wide, as benchmark history.
 
 mod dates;
+mod delimited;
 mod grid;
 mod margins;
 mod numbers;
-mod parquet_claims;
-mod parquet_deltas;
+mod parquet;
 mod roles;
-mod thrift;
+mod runs;
 mod units;
 
-use std::{
-    collections::{BTreeMap, HashMap, HashSet},
-    sync::Arc,
-};
+use std::collections::BTreeMap;
 
 pub use dates::DateOrder;
-use driftbook_model::{Measure, Measurements, Series, Signal, Time};
-pub(crate) use grid::is_parquet;
-use grid::{Grid, is_missing};
-use indexmap::IndexMap;
+use driftbook_model::Signal;
+use grid::Grid;
 pub use numbers::Decimal;
 pub use roles::Role;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{
-    Content, Fault, Format, Match, Parsed, ParsedRun,
-    benchmarks::{Metric, named},
-    excerpt,
-};
+pub(crate) use self::parquet::is_parquet;
+use crate::{Content, Fault, Format, Match, Parsed};
 
 pub const FORMAT: Format = Format {
     name: "table",
@@ -38,6 +30,8 @@ pub const FORMAT: Format = Format {
     recognise,
     parse,
 };
+
+const RECOGNISING_ROWS: usize = 50;
 
 /// What the user says of a table that could be read in more than one way.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -56,6 +50,11 @@ impl TableOptions {
     fn role(&self, name: &str) -> Option<Role> {
         self.columns.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, role)| *role)
     }
+
+    /// What the user says that a column is, or else what its name does.
+    fn role_by_name(&self, name: &str) -> Option<Role> {
+        self.role(name).or_else(|| Role::of_name(name))
+    }
 }
 
 /// A table's first rows, and what each column is taken to be.
@@ -73,7 +72,7 @@ impl TableHead {
         let by_name = || {
             grid.header
                 .iter()
-                .map(|name| options.role(name).or(Role::of_name(name)).unwrap_or(Role::Ignore))
+                .map(|name| options.role_by_name(name).unwrap_or(Role::Ignore))
                 .collect()
         };
         let roles = roles::guess(&grid, options).map_or_else(|_| by_name(), |(roles, _)| roles);
@@ -94,32 +93,12 @@ fn read_grid(content: &Content, most_rows: usize, options: &TableOptions) -> Res
 
 fn recognise(content: &Content) -> Match {
     let options = content.table.cloned().unwrap_or_default();
-    let grid = match read_grid(content, 50, &options) {
+    let grid = match read_grid(content, RECOGNISING_ROWS, &options) {
         Ok(grid) if grid.rows() > 0 => grid,
-        // One that is broken is still known by its names.
-        _ => {
-            let has_both = |line: &str| {
-                ["commit", "benchmark"].iter().any(|name| line.contains(name))
-                    && ["time", "date"].iter().any(|name| line.contains(name))
-                    && line.contains([',', ';', '\t'])
-            };
-            let first = content
-                .lines()
-                .map(|(_, line)| line)
-                .find(|line| !line.is_empty())
-                .filter(|line| line.len() < 4096);
-            return match first.is_some_and(|line| has_both(&line.to_lowercase())) {
-                _ if is_parquet(content.bytes) => Match::Certain,
-                true => {
-                    Match::when(read_grid(content, 1, &options).is_ok_and(|grid| grid.rows() > 0))
-                        .max(Match::Possible)
-                }
-                false => Match::No,
-            };
-        }
+        _ => return recognise_broken(content, &options),
     };
     let by_name: Vec<_> =
-        grid.header.iter().filter_map(|name| options.role(name).or(Role::of_name(name))).collect();
+        grid.header.iter().filter_map(|name| options.role_by_name(name)).collect();
     let roles = roles::guess(&grid, &options).map_or(by_name.clone(), |(roles, _)| roles);
     let has = |role| roles.contains(&role) && by_name.contains(&role);
     // A log has times and numbers too, but in lines of JSON and among text.
@@ -133,197 +112,28 @@ fn recognise(content: &Content) -> Match {
     }
 }
 
+/// A table that cannot be read is still known by the names in its first line.
+fn recognise_broken(content: &Content, options: &TableOptions) -> Match {
+    const MOST_HEADER_BYTES: usize = 4096;
+    let names_history = |line: &str| {
+        ["commit", "benchmark"].iter().any(|name| line.contains(name))
+            && ["time", "date"].iter().any(|name| line.contains(name))
+            && line.contains([',', ';', '\t'])
+    };
+    let first = content.lines().map(|(_, line)| line).find(|line| !line.is_empty());
+    let first = first.filter(|line| line.len() < MOST_HEADER_BYTES);
+    if is_parquet(content.bytes) {
+        Match::Certain
+    } else if !first.is_some_and(|line| names_history(&line.to_lowercase())) {
+        Match::No
+    } else if read_grid(content, 1, options).is_ok_and(|grid| grid.rows() > 0) {
+        Match::Certain
+    } else {
+        Match::Possible
+    }
+}
+
 fn parse(content: &Content) -> Result<Parsed, Fault> {
     let options = content.table.cloned().unwrap_or_default();
-    let grid = read_grid(content, usize::MAX, &options)?;
-    if grid.rows() == 0 {
-        return Err(Fault::new("the table has no rows"));
-    }
-    let (roles, mut warnings) = roles::guess(&grid, &options)?;
-    warnings.extend(grid.notes.iter().cloned());
-    roles::check(&grid, &roles)?;
-    let table = Table { grid, roles, unit: options.unit.as_deref().unwrap_or_default() };
-    let times = |role| match table.columns(role)[..] {
-        [] => Ok(Vec::new()),
-        ref columns => dates::column(&table.grid, columns, options.dates),
-    };
-    let (times, commit_times) = (times(Role::Time)?, times(Role::CommitTime)?);
-    let values = table.columns(Role::Value);
-    let marks = numbers::marks(&table.grid, &values, options.decimal)?;
-    let values: Vec<_> = values.into_iter().zip(marks).collect();
-
-    let describing: Vec<_> = [Role::Commit, Role::Branch, Role::Job, Role::Tag]
-        .into_iter()
-        .flat_map(|role| table.columns(role))
-        .collect();
-    let mut rows_of_runs = IndexMap::<_, Vec<usize>>::new();
-    for row in 0..table.grid.rows() {
-        let cells: Vec<_> = describing.iter().map(|column| table.grid.cell(row, *column)).collect();
-        rows_of_runs.entry((times.get(row), commit_times.get(row), cells)).or_default().push(row);
-    }
-    let (mut runs, mut measures) = (Vec::new(), Measures::new());
-    for ((time, commit_time, _), rows) in rows_of_runs {
-        let series = table.series(&rows, &values, &mut measures)?;
-        if !series.is_empty() {
-            let mut run = table.run(rows[0], series);
-            (run.known.time, run.known.commit_time) =
-                (time.or(commit_time).copied(), commit_time.copied());
-            runs.push(run);
-        }
-    }
-    if runs.is_empty() {
-        return Err(Fault::new("the table has no values"));
-    }
-    warnings.extend(table.lacking_units(&measures));
-    keep_order_of_ties(&mut runs);
-    Ok(Parsed { runs, warnings })
-}
-
-/// History is ordered by time, so the commits of one day are set a microsecond apart, in the table's order.
-fn keep_order_of_ties(runs: &mut [ParsedRun]) {
-    if runs.first().map(|run| run.known.time) > runs.last().map(|run| run.known.time) {
-        runs.reverse();
-    }
-    let mut commits_at = HashMap::<_, indexmap::IndexSet<_>>::new();
-    for known in runs.iter_mut().map(|run| &mut run.known) {
-        let Some(time) = known.time else { continue };
-        let earlier =
-            commits_at.entry(time.micros()).or_default().insert_full(known.commit.clone()).0;
-        known.time = Time::from_micros(time.micros() + earlier as i64);
-    }
-}
-
-/// By the column, and the texts of the benchmark, the metric and the unit. Each has the row it was first met in.
-type Measures<'a> = HashMap<(usize, &'a str, &'a str, &'a str), ((Arc<Measure>, Metric), usize)>;
-
-struct Table<'a> {
-    grid: Grid,
-    roles: Vec<Role>,
-    unit: &'a str,
-}
-
-impl Table<'_> {
-    fn columns(&self, role: Role) -> Vec<usize> {
-        (0..self.roles.len()).filter(|column| self.roles[*column] == role).collect()
-    }
-
-    fn cell(&self, row: usize, role: Role) -> Option<&str> {
-        self.roles.iter().position(|own| *own == role).map(|column| self.grid.cell(row, column))
-    }
-
-    fn run(&self, row: usize, series: Vec<Series>) -> ParsedRun {
-        let mut run = ParsedRun::of(Measurements::Benchmarks(series));
-        let text = |role| {
-            self.cell(row, role)
-                .filter(|cell| !is_missing(cell))
-                .map(|cell| cell.trim_start_matches('\'').to_owned())
-        };
-        (run.known.commit, run.known.branch) = (text(Role::Commit), text(Role::Branch));
-        (run.known.job, run.known.url) = (text(Role::Job), text(Role::Url));
-        for column in self.columns(Role::Tag) {
-            run.tag(&self.grid.header[column].to_lowercase(), &self.grid.cell(row, column).into());
-        }
-        run.is_of_history = [Role::Time, Role::Commit, Role::CommitTime]
-            .iter()
-            .any(|role| self.roles.contains(role));
-        run
-    }
-
-    fn series<'a>(
-        &'a self,
-        rows: &[usize],
-        values: &[(usize, Decimal)],
-        measures: &mut Measures<'a>,
-    ) -> Result<Vec<Series>, Fault> {
-        let (mut all, mut places) = (Vec::<Series>::new(), HashMap::<Arc<Measure>, usize>::new());
-        for &row in rows {
-            let [benchmark, metric, unit] =
-                [Role::Benchmark, Role::Metric, Role::Unit].map(|role| self.cell(row, role));
-            for &(column, mark) in values {
-                let cell = self.grid.cell(row, column);
-                if is_missing(cell) {
-                    continue;
-                }
-                let plain = numbers::read(cell, mark).map(|value| (value, ""));
-                let read = plain.or_else(|| {
-                    numbers::split(cell)
-                        .and_then(|(number, unit)| Some((numbers::read(number, mark)?, unit)))
-                });
-                let (value, own_unit) = read.ok_or_else(|| {
-                    let mark = if mark == Decimal::Point { "point" } else { "comma" };
-                    let help = "mend or empty the cell, give the mark with --decimal, or leave the column out with --column NAME=ignore";
-                    self.grid.fault(row, column, format!("{} is not a number with a decimal {mark}", excerpt(cell))).help(help)
-                })?;
-                if benchmark == Some("") {
-                    return Err(self.grid.fault(row, column, "the value belongs to no benchmark"));
-                }
-                let unit = if own_unit.is_empty() {
-                    unit.filter(|unit| !is_missing(unit)).unwrap_or_default()
-                } else {
-                    own_unit
-                };
-                let key = (column, benchmark.unwrap_or_default(), metric.unwrap_or_default(), unit);
-                let ((measure, metric), _) =
-                    measures.entry(key).or_insert_with(|| (self.measure(key, values.len()), row));
-                let value = metric.in_base_unit(value).clamp(f64::MIN, f64::MAX);
-                // One row cannot name a measure twice.
-                let place = if rows.len() == 1 {
-                    all.len()
-                } else {
-                    *places.entry(measure.clone()).or_insert(all.len())
-                };
-                match all.get_mut(place) {
-                    Some(series) => series.values.push(value),
-                    None => all.push(Series {
-                        higher_is_better: metric.higher_is_better,
-                        ..Series::new(measure.clone(), vec![value])
-                    }),
-                }
-            }
-        }
-        Ok(all)
-    }
-
-    /// Values without a unit are a series of their own, which is seldom meant where their like have one.
-    fn lacking_units(&self, measures: &Measures) -> Option<String> {
-        let with_unit = measures.keys().filter(|(.., unit)| !unit.is_empty());
-        let named: HashSet<_> = with_unit.map(|key| (key.0, key.1, key.2)).collect();
-        let columns: HashSet<_> = named.iter().map(|key| key.0).collect();
-        let bare = measures.iter().filter(|&(&(column, benchmark, metric, _), ((own, _), _))| {
-            own.unit.is_empty()
-                && (named.contains(&(column, benchmark, metric))
-                    || metric.is_empty() && columns.contains(&column))
-        });
-        let (row, measure) = bare.map(|(_, ((measure, _), row))| (*row, measure)).min()?;
-        Some(format!(
-            "{} has no unit where other rows have one, so its value is kept apart and unscaled, as the metric {:?} of {}; fill it in, or give --unit for all such rows",
-            self.grid.place(row),
-            measure.metric,
-            measure.benchmark
-        ))
-    }
-
-    fn measure(
-        &self,
-        (column, benchmark, metric, unit): (usize, &str, &str, &str),
-        value_columns: usize,
-    ) -> (Arc<Measure>, Metric) {
-        let (heading, heading_unit) = units::split(&self.grid.header[column]);
-        let under_heading = self.grid.units.get(column).map_or("", String::as_str);
-        let unit = [unit, heading_unit, under_heading, self.unit]
-            .into_iter()
-            .find(|unit| !unit.is_empty());
-        let is_generic = value_columns == 1 && Role::of_name(heading) == Some(Role::Value);
-        let (benchmark, name) = match (benchmark, metric) {
-            ("", metric) if is_generic && !metric.is_empty() => (metric, String::new()),
-            ("", metric) => (heading, metric.into()),
-            (benchmark, metric) if is_generic || value_columns == 1 && !metric.is_empty() => {
-                (benchmark, metric.into())
-            }
-            (benchmark, metric) => (benchmark, format!("{metric} {heading}").trim().into()),
-        };
-        let metric = Metric::of_unit(&units::plain(unit.unwrap_or_default())).or_better(false);
-        let metric = if name.is_empty() { metric } else { metric.named(&name) };
-        (Arc::new(metric.of(&named(benchmark))), metric)
-    }
+    runs::of(read_grid(content, usize::MAX, &options)?, &options)
 }

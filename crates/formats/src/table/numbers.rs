@@ -108,18 +108,11 @@ pub fn marks(
             .filter(|(_, cell, ..)| cell.contains(',') || grid.separator == Some(b';'));
         match own.or(agreed.copied()).ok_or_else(|| doubtful.next()) {
             Ok(mark) => Ok(mark),
-            Err(Some((row, cell, Some(point), Some(comma)))) => Err(grid
-                .fault(
-                    row,
-                    column,
-                    format!(
-                        "{} could mean {} or {}",
-                        excerpt(cell),
-                        point.max(comma),
-                        point.min(comma)
-                    ),
-                )
-                .help(HELP)),
+            Err(Some((row, cell, Some(point), Some(comma)))) => {
+                let (large, small) = (point.max(comma), point.min(comma));
+                let cause = format!("{} could mean {large} or {small}", excerpt(cell));
+                Err(grid.fault(row, column, cause).help(HELP))
+            }
             Err(_) => Ok(Decimal::Point),
         }
     };

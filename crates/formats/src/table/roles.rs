@@ -71,6 +71,10 @@ fn is_numeric(grid: &Grid, column: usize) -> bool {
     !numbers.is_empty() && numbers.len() >= others.len()
 }
 
+fn has_dates(grid: &Grid, column: usize) -> bool {
+    grid.filled(column).take(20).any(|(_, cell)| dates::is_date(cell))
+}
+
 /// The role of each column, and warnings for those that had to be guessed.
 pub fn guess(grid: &Grid, options: &TableOptions) -> Result<(Vec<Role>, Vec<String>), Fault> {
     if let Some(name) = options
@@ -83,25 +87,59 @@ pub fn guess(grid: &Grid, options: &TableOptions) -> Result<(Vec<Role>, Vec<Stri
             grid.header.join(", ")
         )));
     }
+    let mut roles = by_names(grid, options);
+    // With no column named as one, the only column of dates is the time.
+    let undecided = |roles: &[Option<Role>]| {
+        (0..roles.len()).filter(|column| roles[*column].is_none()).collect::<Vec<_>>()
+    };
+    let dated: Vec<_> = undecided(&roles)
+        .into_iter()
+        .filter(|column| has_dates(grid, *column) && !is_numeric(grid, *column))
+        .collect();
+    for column in &dated {
+        roles[*column] = Some(if dated.len() == 1 && !roles.contains(&Some(Role::Time)) {
+            Role::Time
+        } else {
+            Role::Ignore
+        });
+    }
+
+    let is_long = roles.contains(&Some(Role::Value))
+        && (roles.contains(&Some(Role::Benchmark)) || roles.contains(&Some(Role::Metric)));
+    let mut warnings = Vec::new();
+    for column in undecided(&roles) {
+        if is_numeric(grid, column) && !is_long {
+            roles[column] = Some(Role::Value);
+        } else {
+            let (role, warning) = tag_or_nothing(grid, &roles, column)?;
+            roles[column] = Some(role);
+            warnings.push(warning);
+        }
+    }
+    Ok((roles.into_iter().map(|role| role.unwrap_or(Role::Ignore)).collect(), warnings))
+}
+
+/// The roles that the user gave, and those that a column's name tells and its cells bear out.
+fn by_names(grid: &Grid, options: &TableOptions) -> Vec<Option<Role>> {
     let given: Vec<_> = grid.header.iter().map(|name| options.role(name)).collect();
     let mut roles = given.clone();
-    let has_dates =
-        |column: usize| grid.filled(column).take(20).any(|(_, cell)| dates::is_date(cell));
     let is_dated = (0..roles.len()).any(|column| {
         given[column].or(Role::of_name(&grid.header[column])) == Some(Role::Time)
-            && (given[column].is_some() || has_dates(column))
+            && (given[column].is_some() || has_dates(grid, column))
     });
     for (column, role) in roles.iter_mut().enumerate().filter(|(_, role)| role.is_none()) {
         let first = grid.filled(column).next().map(|(_, cell)| cell);
         *role = match (Role::of_name(&grid.header[column]), first) {
             (Some(Role::Time), Some(cell)) if dates::is_clock(cell) => Some(Role::Time),
-            (Some(Role::Time), _) if given.contains(&Some(Role::Time)) && has_dates(column) => {
+            (Some(Role::Time), _)
+                if given.contains(&Some(Role::Time)) && has_dates(grid, column) =>
+            {
                 Some(Role::Ignore)
             }
             // Here `time` is what was measured.
             (Some(Role::Time), Some(cell))
                 if is_numeric(grid, column)
-                    && !has_dates(column)
+                    && !has_dates(grid, column)
                     && (is_dated || !dates::is_day_number(cell)) =>
             {
                 None
@@ -122,54 +160,37 @@ pub fn guess(grid: &Grid, options: &TableOptions) -> Result<(Vec<Role>, Vec<Stri
             (own, _) => own,
         };
     }
-    // With no column named as one, the only column of dates is the time.
-    let undecided = |roles: &[Option<Role>]| {
-        (0..roles.len()).filter(|column| roles[*column].is_none()).collect::<Vec<_>>()
-    };
-    let dated: Vec<_> = undecided(&roles)
-        .into_iter()
-        .filter(|column| has_dates(*column) && !is_numeric(grid, *column))
-        .collect();
-    for column in &dated {
-        roles[*column] = Some(if dated.len() == 1 && !roles.contains(&Some(Role::Time)) {
-            Role::Time
-        } else {
-            Role::Ignore
-        });
-    }
+    roles
+}
 
-    let is_long = roles.contains(&Some(Role::Value))
-        && (roles.contains(&Some(Role::Benchmark)) || roles.contains(&Some(Role::Metric)));
-    let mut warnings = Vec::new();
-    for column in undecided(&roles) {
-        let name = &grid.header[column];
-        roles[column] = Some(if is_numeric(grid, column) && !is_long {
-            Role::Value
-        } else {
-            let distinct = grid.filled(column).map(|(_, cell)| cell).collect::<HashSet<_>>().len();
-            let recurs = !is_numeric(grid, column)
-                && 2 * distinct <= grid.filled(column).count()
-                && recurs_across_runs(grid, &roles, column);
-            if !recurs && let Some(row) = tells_rows_apart(grid, &roles, column) {
-                let help = format!(
-                    "say which with --column {name}=tag, --column {name}=value or --column {name}=ignore"
-                );
-                return Err(grid
-                    .fault(
-                        row,
-                        column,
-                        "this column may keep series apart, be a measurement, or mean nothing",
-                    )
-                    .help(help));
-            }
-            warnings.push(match recurs {
-                true => format!("the column {name:?} is a tag, so each of its values has series of its own; --column {name}=ignore joins them"),
-                false => format!("the column {name:?} was left out; --column {name}=tag or --column {name}=value keeps it"),
-            });
-            if recurs { Role::Tag } else { Role::Ignore }
-        });
+/// For a column that holds no values of its own: its role, and the warning that says so.
+fn tag_or_nothing(
+    grid: &Grid,
+    roles: &[Option<Role>],
+    column: usize,
+) -> Result<(Role, String), Fault> {
+    let name = &grid.header[column];
+    let distinct = grid.filled(column).map(|(_, cell)| cell).collect::<HashSet<_>>().len();
+    if !is_numeric(grid, column)
+        && 2 * distinct <= grid.filled(column).count()
+        && recurs_across_runs(grid, roles, column)
+    {
+        let warning = format!(
+            "the column {name:?} is a tag, so each of its values has series of its own; \
+             --column {name}=ignore joins them"
+        );
+        return Ok((Role::Tag, warning));
     }
-    Ok((roles.into_iter().map(|role| role.unwrap_or(Role::Ignore)).collect(), warnings))
+    if let Some(row) = tells_rows_apart(grid, roles, column) {
+        let cause = "this column may keep series apart, be a measurement, or mean nothing";
+        return Err(grid.fault(row, column, cause).help(format!(
+            "say which with --column {name}=tag, --column {name}=value or --column {name}=ignore"
+        )));
+    }
+    let warning = format!(
+        "the column {name:?} was left out; --column {name}=tag or --column {name}=value keeps it"
+    );
+    Ok((Role::Ignore, warning))
 }
 
 fn key<'a>(grid: &'a Grid, roles: &[Option<Role>], row: usize, wanted: &[Role]) -> Vec<&'a str> {

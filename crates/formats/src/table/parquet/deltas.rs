@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use parquet::{
     basic::Encoding,
     column::page::Page,
@@ -9,11 +10,11 @@ use parquet::{
 };
 use prost::encoding::decode_varint;
 
-use super::{grid::check_cells, parquet_claims::damaged};
-use crate::Fault;
+use super::damaged;
+use crate::{Fault, table::grid::check_cells};
 
 /// Whether no page of the column claims more texts than it has values.
-pub fn check(file: &Arc<bytes::Bytes>, column: &ColumnChunkMetaData) -> Result<(), Fault> {
+pub fn check(file: &Arc<Bytes>, column: &ColumnChunkMetaData) -> Result<(), Fault> {
     let of = column.column_descr();
     let levels = usize::from(of.max_rep_level() > 0) + usize::from(of.max_def_level() > 0);
     for page in SerializedPageReader::new(file.clone(), column, 0, None).map_err(damaged)? {

@@ -2,15 +2,18 @@
 //!
 //! The numbers in patterns are the field ids of `parquet.thrift`.
 
-use std::{fmt, sync::Arc};
+use std::sync::Arc;
 
+use bytes::Bytes;
+use flate2::bufread::MultiGzDecoder;
 use parquet::{basic::Compression, file::metadata::ParquetMetaDataReader};
 
-use super::{grid::check_cells, parquet_deltas, thrift};
+use super::{damaged, deltas, thrift};
 use crate::{
     Fault, MAX_BYTES,
     compression::measure,
     limits::{Room, past, past_bytes},
+    table::grid::check_cells,
 };
 
 const MOST_FOOTER_BYTES: usize = 100_000_000;
@@ -18,10 +21,6 @@ const MOST_FOOTER_BYTES: usize = 100_000_000;
 const MOST_GROUPS: usize = 100;
 /// What the library takes for a value of a dictionary or a list, which it holds all at once.
 const HELD_VALUE_BYTES: u64 = 40;
-
-pub fn damaged(cause: impl fmt::Display) -> Fault {
-    Fault::new(format!("the Parquet data is damaged or cut short ({cause})"))
-}
 
 fn footer(bytes: &[u8]) -> Option<&[u8]> {
     let (rest, length) = bytes.strip_suffix(b"PAR1")?.split_last_chunk()?;
@@ -98,9 +97,7 @@ pub fn check(bytes: &[u8]) -> Result<(), Fault> {
                 room.take(held.saturating_mul(HELD_VALUE_BYTES))?;
                 // The library's gzip does not stop at the claimed size.
                 let real = match column.compression() {
-                    Compression::GZIP(_) => {
-                        measure(flate2::bufread::MultiGzDecoder::new(page.packed), &room).0
-                    }
+                    Compression::GZIP(_) => measure(MultiGzDecoder::new(page.packed), &room).0,
                     _ => 0,
                 };
                 room.take(page.unpacked.max(real).max((before - chunk.len()) as u64))?;
@@ -111,6 +108,6 @@ pub fn check(bytes: &[u8]) -> Result<(), Fault> {
     if with_deltas.is_empty() {
         return Ok(());
     }
-    let file = Arc::new(bytes::Bytes::copy_from_slice(bytes));
-    with_deltas.into_iter().try_for_each(|column| parquet_deltas::check(&file, column))
+    let file = Arc::new(Bytes::copy_from_slice(bytes));
+    with_deltas.into_iter().try_for_each(|column| deltas::check(&file, column))
 }
