@@ -2,12 +2,10 @@
 
 mod claims;
 mod deltas;
+mod panics;
 mod thrift;
 
-use std::{
-    fmt,
-    panic::{AssertUnwindSafe, catch_unwind},
-};
+use std::fmt;
 
 use bytes::Bytes;
 use driftbook_model::Time;
@@ -29,8 +27,8 @@ fn damaged(cause: impl fmt::Display) -> Fault {
 
 pub fn read(bytes: &[u8], most_rows: usize) -> Result<Grid, Fault> {
     // The library panics on some kinds of damage.
-    let read = catch_unwind(AssertUnwindSafe(|| read_rows(bytes, most_rows)));
-    read.unwrap_or_else(|_| Err(Fault::new("the Parquet data is damaged")))
+    panics::caught(|| read_rows(bytes, most_rows))
+        .unwrap_or_else(|| Err(Fault::new("the Parquet data is damaged")))
 }
 
 fn read_rows(bytes: &[u8], most_rows: usize) -> Result<Grid, Fault> {
