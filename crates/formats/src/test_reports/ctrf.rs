@@ -2,7 +2,7 @@
 
 use driftbook_model::{Measurements, Signal, Status, TestName, Time};
 
-use super::{Case, Cases, Repeats};
+use super::{Case, Cases, Repeats, kept_message};
 use crate::{Content, Fault, Format, Parsed, json};
 
 pub const FORMAT: Format = Format {
@@ -47,7 +47,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
                 || json::index(&test["retries"]) > Some(0)
                 || tries.iter().any(|own| own["status"] == "failed"),
             duration_s: json::finite(&test["duration"]).map(|millis| millis / 1e3),
-            message,
+            message: message.and_then(|message| kept_message(message, "")),
         };
         // A path may name the folder of one checkout, so only the file's name tells tests apart.
         let class = test["filePath"]
@@ -60,6 +60,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             case,
         );
     }
+    // A smaller number would be before 1973 in milliseconds, so it is in some other unit.
     let start = results["summary"]["start"].as_i64().filter(|millis| *millis > 100_000_000_000);
     let start = start.and_then(|millis| Time::from_micros(millis.checked_mul(1000)?));
     let mut parsed = Parsed::single(Measurements::Tests(vec![cases.finish()]), start, Vec::new());

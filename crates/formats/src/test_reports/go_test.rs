@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use driftbook_model::{Measurements, Signal, Status, TestName, units::count};
 use indexmap::IndexMap;
 
-use super::{Case, Cases, MOST_MESSAGE_BYTES, Repeats};
+use super::{Case, Cases, MOST_MESSAGE_BYTES, Repeats, kept_message};
 use crate::{Content, Fault, Format, Match, Parsed, benchmarks::go, json};
 
 pub const FORMAT: Format = Format {
@@ -46,7 +46,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         (HashSet::new(), IndexMap::<String, String>::new(), None);
     let mut end = |package: &str, name: &str, status, duration_s, message: &str| {
         let test = TestName { suite: package.into(), class: package.into(), name: name.into() };
-        let message = Some(message).filter(|_| status != Status::Passed);
+        let message = kept_message(message, "").filter(|_| status != Status::Passed);
         cases.add(test, Repeats::Tries, Case { status, failed_before: false, duration_s, message });
     };
     for line in json::lines(content) {

@@ -2,22 +2,16 @@
 
 mod duration;
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt};
 
-use driftbook_model::{
-    Measurements, NumberedMap, Signal, Status, TestCase, TestName, TestReport, TestResult, Time,
-    units::count,
-};
+use driftbook_model::{Measurements, Signal, Status, TestName, Time, units::count};
 use quick_xml::{
     Reader, XmlVersion,
     escape::resolve_predefined_entity,
     events::{BytesRef, BytesStart, Event},
 };
 
-use super::{
-    MOST_MESSAGE_BYTES,
-    retries::{Attempts, Repeats},
-};
+use super::{Case, Cases, Repeats, kept_message};
 use crate::{Content, Fault, Format, Match, Parsed, excerpt, limits};
 
 pub const FORMAT: Format =
@@ -69,7 +63,8 @@ enum Open {
     Other,
 }
 
-struct Case {
+/// A `<testcase>`, as far as it has been read.
+struct OpenCase {
     name: TestName,
     repeats: Repeats,
     /// The worst that a child element says.
@@ -84,18 +79,17 @@ struct Case {
 #[derive(Default)]
 struct Report {
     open: Vec<Open>,
-    case: Option<Case>,
-    tests: NumberedMap<TestName, Attempts>,
-    cases: Vec<TestCase>,
+    case: Option<OpenCase>,
+    cases: Cases,
+    /// Of each case, as written. What a comma means is known only once all are.
     times: Vec<Option<String>>,
     started: Option<Time>,
     has_suite: bool,
-    marks_retries: bool,
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
     let text = content.text();
-    let fault = |offset: u64, cause: &dyn std::fmt::Display| {
+    let fault = |offset: u64, cause: &dyn fmt::Display| {
         let before = &text.as_bytes()[..text.len().min(offset as usize)];
         Fault::on_line(1 + before.iter().filter(|byte| **byte == b'\n').count(), cause)
     };
@@ -208,7 +202,7 @@ impl Report {
             attributes(element, ["name", "classname", "time", "status"])?;
         let (suite, repeats) = self.suite();
         let not_run = ["disabled", "notrun", "skipped"];
-        self.case = Some(Case {
+        self.case = Some(OpenCase {
             repeats: Repeats::of_case(&name, &status).unwrap_or(repeats),
             name: TestName { suite: suite.into(), class: class.into(), name: name.into() },
             status: None,
@@ -228,12 +222,12 @@ impl Report {
             "skipped" => Some(Status::Skipped),
             "flakyfailure" | "flakyerror" => None,
             other => {
-                self.marks_retries |= other.starts_with("rerun");
+                self.cases.marks_retries |= other.starts_with("rerun");
                 return Ok(Open::Other);
             }
         };
         case.failed_before |= status.is_none();
-        self.marks_retries |= status.is_none();
+        self.cases.marks_retries |= status.is_none();
         // The message is that of the worst child, and of the first among equals.
         if status <= case.status && (case.status.is_some() || !case.message.is_empty()) {
             return Ok(Open::Other);
@@ -260,38 +254,33 @@ impl Report {
         let Some(Open::Case) = self.open.pop() else { return };
         let Some(case) = self.case.take() else { return };
         let childless = if case.disabled { Status::Skipped } else { Status::Passed };
-        let status = case.status.unwrap_or(childless);
-        let entry = self.tests.entry(case.name);
-        let test = entry.index() as u32;
-        entry.or_insert_with(|| Attempts::new(case.repeats)).add(status, case.failed_before);
-
-        let whole = case.message.trim();
-        let kept = &whole[..whole.floor_char_boundary(MOST_MESSAGE_BYTES)];
-        let ellipsis = if kept.len() < whole.len() { "…" } else { "" };
-        let message = (!kept.is_empty()).then(|| format!("{kept}{ellipsis}"));
-        self.cases.push(TestCase { test, status, duration_s: None, message });
+        let closed = Case {
+            status: case.status.unwrap_or(childless),
+            failed_before: case.failed_before,
+            duration_s: None,
+            message: kept_message(&case.message, "…"),
+        };
+        self.cases.add(case.name, case.repeats, closed);
         self.times.push(case.time);
     }
 
-    fn finish(mut self) -> Parsed {
+    fn finish(self) -> Parsed {
+        let mut report = self.cases.finish();
         let comma = duration::Comma::in_use(self.times.iter().flatten());
         let mut unreadable = Vec::new();
-        for (case, time) in self.cases.iter_mut().zip(&self.times) {
+        for (case, time) in report.cases.iter_mut().zip(&self.times) {
             let Some(time) = time else { continue };
             case.duration_s = duration::seconds(time, comma);
             unreadable.extend(case.duration_s.is_none().then_some(time));
         }
         let unreadable = unreadable.first().map(|example| {
-            let cases = count(unreadable.len(), "test case");
-            format!("no duration is stored for {cases} with an unreadable or ambiguous time, such as {}", excerpt(example))
+            format!(
+                "no duration is stored for {} with an unreadable or ambiguous time, such as {}",
+                count(unreadable.len(), "test case"),
+                excerpt(example)
+            )
         });
-        let empty = self.cases.is_empty().then(|| "the report holds no test case".to_owned());
-
-        let results = self.tests.into_iter().map(|(test, attempts)| TestResult {
-            test,
-            outcome: attempts.outcome(self.marks_retries),
-        });
-        let report = TestReport { results: results.collect(), cases: self.cases };
+        let empty = report.cases.is_empty().then(|| "the report holds no test case".to_owned());
         let warnings = unreadable.into_iter().chain(empty).collect();
         Parsed::single(Measurements::Tests(vec![report]), self.started, warnings)
     }
