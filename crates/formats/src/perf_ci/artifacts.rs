@@ -45,58 +45,54 @@ static STACKS: Format = format("clickhouse-stacks", "ClickHouse stacks", Signal:
 static LOG: Format = format("log", "ClickHouse logs", Signal::Artifact);
 static PICTURE: Format = format("svg", "prebuilt flame graphs", Signal::Artifact);
 
+/// How much of a file tells its kind.
+const HEAD_BYTES: usize = 1 << 18;
+
+impl Kind {
+    /// `file` is the name without its folder, in lower case.
+    fn of(file: &str, head: &str, was_named: bool) -> Option<Self> {
+        let first = tsv::lines(head).next()?;
+        let fields = first.fields.len();
+        let early = || tsv::lines(head).take(measurements::HEADER_LINES);
+        let has = |names: &[&str]| names.iter().all(|name| first.position(&[name]).is_some());
+        let is_of_query = first.index(1).is_ok();
+        let has_weight = matches!(first.number(5), Ok(Some(_)));
+        Some(if early().any(|line| measurements::is_header(&line)) {
+            Self::Metrics
+        } else if has(&["query_id", "trace_type", "trace"]) {
+            Self::TraceLog
+        } else if has(&["addr", "name"]) {
+            Self::Addresses
+        } else if early().any(|line| measurements::is_unnamed_row(&line)) {
+            Self::Metrics
+        } else if fields == 1 && file.contains("metric-names") && first.array(0).is_ok() {
+            Self::MetricNames
+        } else if fields == 5 && is_of_query && first.array(4).is_ok() {
+            // A job also keeps all these files joined in one, which would count each value twice.
+            let own_name = format!("{}_{}.", first.fields[0].to_lowercase(), first.fields[1]);
+            (was_named || file.starts_with(&own_name)).then_some(Self::RunValues)?
+        } else if fields == 5 && is_of_query && file.starts_with("query-profiles") {
+            Self::QueryProfiles
+        } else if fields == 6 && is_of_query && has_weight && file.starts_with("stacks.") {
+            Self::Stacks
+        } else if tsv::lines(head).any(|line| measurements::is_perf_py_run(&line)) {
+            Self::PerfPy
+        } else if logs::is_picture(file, head) {
+            Self::Picture
+        } else if logs::is_log(file, head) {
+            Self::Log
+        } else {
+            return None;
+        })
+    }
+}
+
 impl Artifact {
     /// `bytes` are unpacked. `was_named` says that the user named this very file, so its name need not fit.
     pub fn recognise(name: &str, bytes: &[u8], was_named: bool) -> Option<Self> {
-        let head = Content::new(&bytes[..bytes.len().min(1 << 18)]);
+        let head = Content::new(&bytes[..bytes.len().min(HEAD_BYTES)]);
         let file = name.rsplit('/').next().unwrap_or(name).to_lowercase();
-        let first = tsv::lines(head.text()).next()?;
-        let fields = first.fields.len();
-        let is_number = |column| matches!(first.number(column), Ok(Some(_)));
-        let has = |names: &[&str]| names.iter().all(|name| first.position(&[name]).is_some());
-        let is_of_query = first.index(1).is_ok();
-        let kind = match () {
-            () if tsv::lines(head.text()).take(5).any(|line| measurements::is_header(&line)) => {
-                Kind::Metrics
-            }
-            () if has(&["query_id", "trace_type", "trace"]) => Kind::TraceLog,
-            () if has(&["addr", "name"]) => Kind::Addresses,
-            () if tsv::lines(head.text())
-                .take(5)
-                .any(|line| measurements::is_unnamed_row(&line)) =>
-            {
-                Kind::Metrics
-            }
-            () if fields == 1 && file.contains("metric-names") && first.array(0).is_ok() => {
-                Kind::MetricNames
-            }
-            // A job also keeps all these files joined in one, which would count each value twice.
-            () if fields == 5 && is_of_query && first.array(4).is_ok() => (was_named
-                || file.starts_with(&format!(
-                    "{}_{}.",
-                    first.fields[0].to_lowercase(),
-                    first.fields[1]
-                )))
-            .then_some(Kind::RunValues)?,
-            () if fields == 5 && is_of_query && file.starts_with("query-profiles") => {
-                Kind::QueryProfiles
-            }
-            () if fields == 6 && is_of_query && is_number(5) && file.starts_with("stacks.") => {
-                Kind::Stacks
-            }
-            () if tsv::lines(head.text()).any(|line| {
-                line.fields[0] == "query"
-                    && line.fields.len() == 5
-                    && line.index(1).is_ok()
-                    && line.index(3).is_ok()
-            }) =>
-            {
-                Kind::PerfPy
-            }
-            () if logs::is_picture(&file, head.text()) => Kind::Picture,
-            () if logs::is_log(&file, head.text()) => Kind::Log,
-            () => return None,
-        };
+        let kind = Kind::of(&file, head.text(), was_named)?;
         Some(Self { name: name.into(), kind, text: Content::new(bytes).text().into() })
     }
 

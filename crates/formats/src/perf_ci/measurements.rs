@@ -12,7 +12,7 @@ use super::{
     artifacts::run,
     tsv::{self, Line},
 };
-use crate::{Fault, Parsed};
+use crate::{Fault, Parsed, excerpt};
 
 /// Those of ClickHouse's report, for files that do not carry their own.
 const CHANGED_THRESHOLD: f64 = 0.15;
@@ -79,6 +79,24 @@ impl Samples {
     }
 }
 
+/// How far down the header may stand.
+pub const HEADER_LINES: usize = 5;
+/// The columns of a file without a header. Only the two thresholds may be left off a line's end.
+const UNNAMED: [&str; 11] = [
+    "metric",
+    "old",
+    "new",
+    "diff",
+    "times_change",
+    "stat_threshold",
+    "test",
+    "query_index",
+    "query",
+    "changed_threshold",
+    "unstable_threshold",
+];
+const LEAST_UNNAMED: usize = UNNAMED.len() - 2;
+
 const OLD: &[&str] = &["old", "left"];
 const NEW: &[&str] = &["new", "right"];
 
@@ -95,14 +113,13 @@ pub fn is_unnamed_row(line: &Line) -> bool {
             && (1..6).all(|column| line.number(column).is_ok())
             && line.index(7).is_ok()
     };
-    line.fields.len() >= 9 && (!unit_of(line.fields[0]).is_empty() || has_shape())
+    line.fields.len() >= LEAST_UNNAMED && (!unit_of(line.fields[0]).is_empty() || has_shape())
 }
 
 pub fn metrics(text: &str) -> Result<Parsed, Fault> {
-    const UNNAMED: &str = "metric\told\tnew\tdiff\ttimes_change\tstat_threshold\ttest\tquery_index\tquery\tchanged_threshold\tunstable_threshold";
-    let named = tsv::lines(text).take(5).find(is_header);
+    let named = tsv::lines(text).take(HEADER_LINES).find(is_header);
     let start = named.as_ref().map_or(0, |header| header.number);
-    let header = named.unwrap_or(Line { number: 0, fields: UNNAMED.split('\t').collect() });
+    let header = named.unwrap_or(Line { number: 0, fields: UNNAMED.into() });
     let (mut samples, mut rows) = (Samples::default(), Vec::new());
     let is_types = |line: &Line| {
         line.fields.iter().any(|field| ["Float64", "String"].contains(field))
@@ -113,9 +130,10 @@ pub fn metrics(text: &str) -> Result<Parsed, Fault> {
         .skip_while(is_title)
         .filter(|line| line.number > start && line.fields != header.fields && !is_types(line))
     {
-        // Only the two thresholds may be left off the end of a line.
         let column = |names: &[&str]| {
-            header.position(names).filter(|column| start > 0 || *column < line.fields.len().max(9))
+            header
+                .position(names)
+                .filter(|column| start > 0 || *column < line.fields.len().max(LEAST_UNNAMED))
         };
         let text = |names: &[&str]| column(names).map(|column| line.text(column)).transpose();
         let number = |names: &[&str]| {
@@ -203,7 +221,7 @@ pub fn run_values(text: &str, names: Option<&str>) -> Result<Parsed, Fault> {
                 names.as_ref().map_or(format!("metric_{}", index + 1), |names| names[index].into());
             let value = value
                 .parse()
-                .map_err(|_| line.fault(format!("{} is not a number", crate::excerpt(value))))?;
+                .map_err(|_| line.fault(format!("{} is not a number", excerpt(value))))?;
             samples.add(&key, is_new_server(&line, 3)?, Some(value));
         }
     }
@@ -211,6 +229,13 @@ pub fn run_values(text: &str, names: Option<&str>) -> Result<Parsed, Fault> {
         "its metrics are numbered, since query-run-metric-names.tsv was not imported with it".into()
     });
     samples.parsed(&[], Vec::from_iter(unnamed))
+}
+
+pub fn is_perf_py_run(line: &Line) -> bool {
+    line.fields[0] == "query"
+        && line.fields.len() == 5
+        && line.index(1).is_ok()
+        && line.index(3).is_ok()
 }
 
 /// The file's name is the only place that names the test.

@@ -22,7 +22,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     numbered.map(|(number, line)| Line { number, fields: line.splitn(MOST_FIELDS, '\t').collect() })
 }
 
-pub fn unescaped(field: &str) -> Cow<'_, str> {
+fn unescaped(field: &str) -> Cow<'_, str> {
     if !field.contains('\\') {
         return field.into();
     }
