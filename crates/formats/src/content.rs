@@ -3,11 +3,13 @@ use std::{borrow::Cow, cell::OnceCell};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8};
 
+use crate::{HEAD_BYTES, TableOptions};
+
 /// A file's bytes after decompression, and the same as text for the readers that want that.
 pub struct Content<'a> {
     pub bytes: &'a [u8],
     pub symbols: Option<&'a [u8]>,
-    pub table: Option<&'a crate::TableOptions>,
+    pub table: Option<&'a TableOptions>,
     text: OnceCell<Cow<'a, str>>,
 }
 
@@ -42,7 +44,7 @@ impl<'a> Content<'a> {
 
 /// Logs hold a stray NUL now and then; binary files hold many.
 pub fn is_text(bytes: &[u8]) -> bool {
-    let head = &bytes[..bytes.len().min(crate::HEAD_BYTES)];
+    let head = &bytes[..bytes.len().min(HEAD_BYTES)];
     let controls = head.iter().filter(|byte| matches!(byte, 0..=6)).count();
     Encoding::for_bom(head).is_some() || controls * 50 <= head.len()
 }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::{
-    Content, Fault, Format, Parsed,
+    Content, Fault, Format, Match, Parsed,
     call_tree::CallTree,
     json::{self, dangling, items},
 };
@@ -17,9 +17,9 @@ pub const FORMAT: Format = Format {
     title: "V8 .cpuprofile",
     signal: Signal::Profile,
     recognise: |content| match json::has_keys(content, &["traceEvents"]) {
-        crate::Match::No => json::has_keys(content, &["nodes", "callFrame"])
+        Match::No => json::has_keys(content, &["nodes", "callFrame"])
             .max(json::has_keys(content, &["head", "functionName"])),
-        _ => crate::Match::No,
+        _ => Match::No,
     },
     parse,
 };

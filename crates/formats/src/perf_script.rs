@@ -1,5 +1,7 @@
 //! The output of `perf script`.
 
+use std::{collections::HashMap, slice};
+
 use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags};
 use indexmap::IndexMap;
 
@@ -74,15 +76,13 @@ fn lines<'a>(content: &'a Content) -> impl Iterator<Item = (usize, &'a str)> {
 fn recognise(content: &Content) -> Match {
     let start: Vec<_> = lines(content).take(20).map(|(_, line)| line).collect();
     let has_frame = |line: &&str| frames(header(line).map_or(line, |header| header.rest)).is_some();
-    if start.first().is_some_and(|line| header(line).is_some()) && start.iter().any(has_frame) {
-        Match::Certain
-    } else {
-        Match::No
-    }
+    Match::when(
+        start.first().is_some_and(|line| header(line).is_some()) && start.iter().any(has_frame),
+    )
 }
 
-fn parse(content: &Content) -> Result<Parsed, Fault> {
-    // Each sample's header, and its frames from the leaf.
+/// Each sample's header, and its frames from the leaf.
+fn samples<'a>(content: &'a Content) -> Result<Vec<(Header<'a>, Vec<&'a str>)>, Fault> {
     let mut samples: Vec<(Header, Vec<&str>)> = Vec::new();
     for (number, line) in lines(content) {
         let is_frame = line.ends_with(')')
@@ -108,6 +108,11 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             }
         }
     }
+    Ok(samples)
+}
+
+fn parse(content: &Content) -> Result<Parsed, Fault> {
+    let samples = samples(content)?;
     // Different events are never added up. Each has its count, after its period where it has one.
     let mut events = IndexMap::<&str, bool>::new();
     samples.iter().for_each(|(header, _)| {
@@ -125,13 +130,11 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     }
     check_sample_types(types.len())?;
 
-    let (mut profile, mut known) =
-        (ProfileBuilder::new(types.clone()), std::collections::HashMap::new());
+    let (mut profile, mut known) = (ProfileBuilder::new(types.clone()), HashMap::new());
     for (header, lines) in &samples {
         let mut stack = Vec::new();
-        for line in
-            if lines.is_empty() { std::slice::from_ref(&header.rest) } else { lines }.iter().rev()
-        {
+        let lines = if lines.is_empty() { slice::from_ref(&header.rest) } else { lines };
+        for line in lines.iter().rev() {
             let functions: &Vec<u32> = known.entry(*line).or_insert_with(|| {
                 frames(line).unwrap_or_default().iter().map(|name| profile.function(name)).collect()
             });

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::{
     Content, Fault, Format, Parsed,
-    call_tree::CallTree,
+    call_tree::{CallTree, Node},
     json::{self, dangling, index, items},
     limits::check_sample_types,
 };
@@ -84,38 +84,48 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             }
             continue;
         }
-        // Each open frame, with its caller's node. Equal stacks share a node, and so one sum.
-        let (mut open, mut node, mut last) = (Vec::new(), None, f64::MIN);
-        let (mut callees, mut spent) = (HashMap::new(), IndexMap::<_, f64>::new());
-        for event in profile["events"]
-            .as_array()
-            .ok_or_else(|| fault("it is neither sampled nor evented"))?
-        {
-            let at = event["at"]
-                .as_f64()
-                .ok_or_else(|| fault(&format!("an event's time, {}, is no number", event["at"])))?;
-            if at < last {
-                return Err(fault(&format!("the event at {at} comes after a later one")));
-            }
-            if node.is_some() && at > last {
-                if !spent.contains_key(&node) {
-                    tree.admit(node)?;
-                }
-                *spent.entry(node).or_default() += at - last;
-            }
-            last = at;
-            let function = frame(&event["frame"])?;
-            node = if event["type"] == "O" {
-                open.push((function, node));
-                Some(*callees.entry((node, function)).or_insert_with(|| tree.add(node, function)))
-            } else {
-                let closed = open.pop().filter(|(own, _)| *own == function);
-                closed.map(|(_, caller)| caller).ok_or_else(|| {
-                    fault(&format!("the event at {at} closes a frame that is not the open one"))
-                })?
-            };
-        }
+        let events = profile["events"].as_array();
+        let events = events.ok_or_else(|| fault("it is neither sampled nor evented"))?;
+        let spent = time_spent(events, &mut tree, frame, fault)?;
         spent.into_iter().for_each(|(leaf, time)| add(&tree.stack(leaf), time));
     }
     Ok(Parsed::single(Measurements::Profile(builder.finish(0)), None, Vec::new()))
+}
+
+/// The time that each stack was the open one.
+fn time_spent(
+    events: &[Value],
+    tree: &mut CallTree,
+    frame: impl Fn(&Value) -> Result<u32, Fault>,
+    fault: impl Fn(&str) -> Fault,
+) -> Result<IndexMap<Option<Node>, f64>, Fault> {
+    // Each open frame, with its caller's node. Equal stacks share a node, and so one sum.
+    let (mut open, mut node, mut last) = (Vec::new(), None, f64::MIN);
+    let (mut callees, mut spent) = (HashMap::new(), IndexMap::<_, f64>::new());
+    for event in events {
+        let at = event["at"]
+            .as_f64()
+            .ok_or_else(|| fault(&format!("an event's time, {}, is no number", event["at"])))?;
+        if at < last {
+            return Err(fault(&format!("the event at {at} comes after a later one")));
+        }
+        if node.is_some() && at > last {
+            if !spent.contains_key(&node) {
+                tree.admit(node)?;
+            }
+            *spent.entry(node).or_default() += at - last;
+        }
+        last = at;
+        let function = frame(&event["frame"])?;
+        node = if event["type"] == "O" {
+            open.push((function, node));
+            Some(*callees.entry((node, function)).or_insert_with(|| tree.add(node, function)))
+        } else {
+            let closed = open.pop().filter(|(own, _)| *own == function);
+            closed.map(|(_, caller)| caller).ok_or_else(|| {
+                fault(&format!("the event at {at} closes a frame that is not the open one"))
+            })?
+        };
+    }
+    Ok(spent)
 }

@@ -20,7 +20,7 @@ const MACHINE_KEYS: [&str; 3] = ["goos", "goarch", "cpu"];
 
 fn recognise(content: &Content) -> Match {
     let is_result = |line| !matches!(result(line), Line::Other | Line::Interrupted);
-    if content.lines().any(|(_, line)| is_result(line)) { Match::Certain } else { Match::No }
+    Match::when(content.lines().any(|(_, line)| is_result(line)))
 }
 
 enum Line<'a> {

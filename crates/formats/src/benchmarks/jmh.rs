@@ -12,10 +12,10 @@ pub const FORMAT: Format = Format {
     signal: Signal::Benchmark,
     recognise: |content| {
         let text = content.text().trim_start();
+        let has = |keys: &[&str]| keys.iter().all(|key| text.contains(&format!("\"{key}\"")));
         Match::when(
             text.starts_with('[')
-                && ["\"benchmark\"", "\"mode\"", "\"forks\""].iter().all(|key| text.contains(key))
-                || text.starts_with('[') && text.contains("\"primaryMetric\""),
+                && (has(&["benchmark", "mode", "forks"]) || has(&["primaryMetric"])),
         )
     },
     parse,
@@ -73,17 +73,12 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
                 }
                 Some(name) => unit.named(name),
             });
-            unit.and_then(|metric| add(&mut results, &benchmark, &metric, figures)).ok_or_else(
-                || {
-                    Fault::at(
-                        format_args!("result[{index}]"),
-                        format!(
-                            "{} lacks its unit, or has a value that is not a number",
-                            name.unwrap_or("primaryMetric")
-                        ),
-                    )
-                },
-            )?;
+            let added = unit.and_then(|metric| add(&mut results, &benchmark, &metric, figures));
+            added.ok_or_else(|| {
+                let name = name.unwrap_or("primaryMetric");
+                let cause = format!("{name} lacks its unit, or has a value that is not a number");
+                Fault::at(format_args!("result[{index}]"), cause)
+            })?;
         }
     }
     results.finish(|_| ())

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use driftbook_model::Signal;
+use driftbook_model::{Benchmark, Signal};
 
 use super::{Metric, Results, named};
 use crate::{Content, Fault, Format, Match, Parsed, excerpt, finite_number};
@@ -95,11 +95,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         } else {
             ""
         };
-        results.summary(
-            &driftbook_model::Benchmark { scope: scope.into(), ..named(name) },
-            metric,
-            *value,
-        );
+        results.summary(&Benchmark { scope: scope.into(), ..named(name) }, metric, *value);
     }
     results.finish(|_| ())
 }
