@@ -2,6 +2,7 @@
 //!
 //! Everything here turns text into values or values into text. It opens no file and runs no query.
 
+mod declaration;
 mod html;
 mod investigation;
 pub mod markdown;

@@ -3,7 +3,7 @@
 use driftbook_model::{Signal, Tags, TrendOf};
 
 use super::{Cell, FindingRef};
-use crate::{ChartSpec, markdown};
+use crate::{ChartSpec, declaration::quoted_unless, markdown};
 
 /// Takes the word `key=…` out of `options`.
 fn take(options: &mut Vec<String>, key: &str) -> Option<String> {
@@ -27,12 +27,7 @@ fn entries<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Vec<(String, Stri
 fn entry(key: &str, value: &str) -> String {
     let is_plain =
         value.trim() == value && !value.starts_with('"') && !value.contains(['\n', '\r']);
-    format!(
-        "{key}: {}",
-        if is_plain { value.into() } else { serde_json::Value::from(value).to_string() }
-    )
-    .trim_end()
-    .into()
+    format!("{key}: {}", quoted_unless(is_plain, value)).trim_end().into()
 }
 
 fn chart(entries: Vec<(String, String)>) -> Option<ChartSpec> {

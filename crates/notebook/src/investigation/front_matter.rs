@@ -1,6 +1,11 @@
 //! The YAML between two `---` lines at the top. Only the title and the parameters are ever rewritten.
 
+use std::ops::Range;
+
 use yaml_rust2::Yaml;
+
+use super::{blank_lines, yaml};
+use crate::declaration::quoted_unless;
 
 const BOM: &str = "\u{feff}";
 
@@ -24,7 +29,7 @@ pub fn split(text: &str) -> (&str, &str) {
             }
         }
     }
-    text.split_at(end + super::blank_lines(&text[end..]))
+    text.split_at(end + blank_lines(&text[end..]))
 }
 
 fn is_rule(line: &str) -> bool {
@@ -33,7 +38,7 @@ fn is_rule(line: &str) -> bool {
 
 /// The title's line and those that continue it, which are read alone: a mistake elsewhere in the
 /// front matter hides nothing, and no alias is expanded.
-fn title_lines(lines: &[&str]) -> Option<std::ops::Range<usize>> {
+fn title_lines(lines: &[&str]) -> Option<Range<usize>> {
     let start = lines.iter().position(|line| line.starts_with("title:"))?;
     let more = lines[start + 1..].iter().take_while(|line| line.starts_with([' ', '\t'])).count();
     Some(start..start + 1 + more)
@@ -45,7 +50,7 @@ pub fn title(head: &str) -> String {
     let entry = lines[range].concat();
     let written = entry["title:".len()..].trim();
     let is_structured = written.starts_with(['[', '{', '&', '-']);
-    let document = if is_structured { None } else { super::yaml::load(&entry) };
+    let document = if is_structured { None } else { yaml::load(&entry) };
     match document.as_ref().map(|document| &document["title"]) {
         Some(Yaml::String(title)) => title.trim_end_matches('\n').into(),
         _ => written.into(),
@@ -59,9 +64,7 @@ pub fn with_title(head: &str, new_title: &str, newline: &str) -> String {
     let is_plain = new_title.starts_with(char::is_alphabetic)
         && new_title.chars().all(|letter| letter.is_alphanumeric() || " .,-_/()".contains(letter))
         && title(&format!("title: {new_title}")) == new_title;
-    let value =
-        if is_plain { new_title.into() } else { serde_json::Value::from(new_title).to_string() };
-    let entry = format!("title: {value}{newline}");
+    let entry = format!("title: {}{newline}", quoted_unless(is_plain, new_title));
     let mut lines: Vec<_> = head.split_inclusive('\n').collect();
     match title_lines(&lines) {
         Some(range) => drop(lines.splice(range, [entry.as_str()])),

@@ -15,6 +15,8 @@ use ts_rs::TS;
 
 pub use cell::{Cell, FindingRef};
 
+use crate::{declaration::is_name, markdown::closer};
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Investigation {
     /// Empty when the front matter gives none.
@@ -46,7 +48,7 @@ impl Investigation {
         };
         match self.parameters.iter_mut().find(|own| own.name.eq_ignore_ascii_case(name)) {
             Some(own) => own.bind(&[value], Day::today()).map(|_| own.default = Some(value.into())),
-            None if crate::saved_query::is_name(name) && self.cells.iter().any(is_used) => {
+            None if is_name(name) && self.cells.iter().any(is_used) => {
                 self.parameters.push(Parameter {
                     default: Some(value.into()),
                     ..Parameter::inferred(name, value)
@@ -130,7 +132,7 @@ fn edited(old: &Block, cell: &Cell, newline: &str) -> Option<String> {
         ],
     };
     let reads_well = |text: &String| {
-        crate::markdown::closer(text).is_none()
+        closer(text).is_none()
             && blocks(text).into_iter().map(|block| block.cell).eq([cell.clone()])
     };
     tries
@@ -147,7 +149,7 @@ fn end_block(text: &mut String, newline: &str) {
     if !text.ends_with('\n') {
         text.push_str(newline);
     }
-    if let Some(closer) = crate::markdown::closer(front_matter::split(text).1) {
+    if let Some(closer) = closer(front_matter::split(text).1) {
         text.extend([closer.as_str(), newline]);
     }
     if !text.ends_with("\n\n") && !text.ends_with("\n\r\n") {

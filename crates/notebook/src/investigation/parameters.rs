@@ -5,7 +5,8 @@ use std::ops::Range;
 use driftbook_model::{Parameter, ValueType};
 use yaml_rust2::Yaml;
 
-use crate::saved_query::{declaration, is_name, parameter};
+use super::yaml;
+use crate::declaration::{declaration, is_name, parameter, quoted_unless};
 
 const KEYS: [&str; 2] = ["parameters:", "params:"];
 
@@ -79,7 +80,7 @@ fn entry(text: &str) -> Option<Parameter> {
     }
     let (name, written) =
         text.trim().trim_start_matches("- ").split_once(':').filter(|(name, _)| is_name(name))?;
-    let document = super::yaml::load(&format!("value:{written}"));
+    let document = yaml::load(&format!("value:{written}"));
     let value = document.as_ref().map_or(&Yaml::BadValue, |document| &document["value"]);
     if value.is_hash() {
         let (default, choices) =
@@ -129,15 +130,7 @@ fn line(parameter: &Parameter, start: &str, newline: &str) -> String {
             && text.starts_with(|first: char| first.is_alphanumeric() || first == '-')
     };
     let line = |text: &String| {
-        format!(
-            "{start}{}: {}{newline}",
-            parameter.name,
-            if is_safe(text) {
-                text.clone()
-            } else {
-                serde_json::Value::from(text.as_str()).to_string()
-            }
-        )
+        format!("{start}{}: {}{newline}", parameter.name, quoted_unless(is_safe(text), text))
     };
     value
         .iter()
