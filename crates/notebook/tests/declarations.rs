@@ -83,3 +83,48 @@ fn a_label_may_start_with_a_bar() {
     let query = SavedQuery::parse("-- param: gap int = 0 | |a - b|\nSELECT 1").unwrap();
     assert_eq!(query.parameters[0].label, "|a - b|");
 }
+
+fn values(investigation: &Investigation) -> Vec<(&str, &str)> {
+    let parameters = investigation.parameters.iter();
+    parameters.map(|own| (own.name.as_str(), own.default.as_deref().unwrap_or_default())).collect()
+}
+
+#[test]
+fn parameters_on_one_line_read_as_they_would_on_several() {
+    let entries = ["a: 1", "who: 'é, }'", "commit: 0123", "os: [x, y]", "n: {type: int, value: 2}"];
+    let file = format!("---\nparameters: {{ {} }}  # kept\n---\n", entries.join(", "));
+    let several = format!("---\nparameters:  # kept\n  {}\n---\n", entries.join("\n  "));
+    let mut read = Investigation::parse(&file);
+    assert_eq!(
+        values(&read),
+        [("a", "1"), ("who", "é, }"), ("commit", "0123"), ("os", "x,y"), ("n", "2")]
+    );
+    assert_eq!(read, Investigation::parse(&several));
+    assert_eq!(read.to_text(&file), file);
+
+    read.set_parameter("a", "2").unwrap();
+    assert_eq!(read.to_text(&file), several.replace("a: 1", "a: 2"));
+}
+
+#[test]
+fn a_dash_in_a_parameters_name_stands_for_an_underscore() {
+    let file = "---\nparameters:\n  max-rows: 5\n---\n";
+    let mut read = Investigation::parse(file);
+    assert_eq!(values(&read), [("max_rows", "5")]);
+    assert_eq!(read.to_text(file), file);
+
+    read.set_parameter("max-rows", "6").unwrap();
+    assert_eq!(read.to_text(file), "---\nparameters:\n  max_rows: 6\n---\n");
+    let error = read.set_parameter("max rows", "6").unwrap_err();
+    assert_eq!(error.message, "\"max rows\" cannot name a parameter");
+}
+
+#[test]
+fn blank_lines_may_come_before_the_front_matter() {
+    let file = "\n \n---\nparameters:\n  a: 1\n---\n";
+    let mut read = Investigation::parse(file);
+    assert_eq!((values(&read), read.cells.len()), (vec![("a", "1")], 0));
+
+    read.title = "New".into();
+    assert_eq!(read.to_text(file), file.replace("parameters:", "title: New\nparameters:"));
+}

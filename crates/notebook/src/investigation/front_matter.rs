@@ -9,27 +9,24 @@ use crate::declaration::quoted_unless;
 
 const BOM: &str = "\u{feff}";
 
-/// The front matter with the blank lines after it, and the rest.
+/// The front matter with the blank lines around it, and the rest.
 pub fn split(text: &str) -> (&str, &str) {
     let bom = if text.starts_with(BOM) { BOM.len() } else { 0 };
-    let mut lines = text[bom..].split_inclusive('\n');
-    let mut end = bom;
-    if let Some(first) = lines.next().filter(|line| is_rule(line)) {
-        let mut at = bom + first.len();
-        // A rule and then a blank line or a sentence is prose that starts with a rule.
-        let starts_with_key =
-            |line: &str| is_rule(line) || line.starts_with('#') || line.contains(':');
-        if lines.clone().next().is_some_and(starts_with_key) {
-            for line in lines {
-                at += line.len();
-                if is_rule(line) {
-                    end = at;
-                    break;
-                }
-            }
-        }
-    }
+    let start = bom + blank_lines(&text[bom..]);
+    let end = start + length(&text[start..]).unwrap_or(0);
     text.split_at(end + blank_lines(&text[end..]))
+}
+
+/// Of the front matter that `text` starts with, both rules included.
+fn length(text: &str) -> Option<usize> {
+    let mut lines = text.split_inclusive('\n').peekable();
+    let mut length = lines.next().filter(|line| is_rule(line))?.len();
+    // A rule and then a blank line or a sentence is prose that starts with a rule.
+    lines.peek().filter(|line| is_rule(line) || line.starts_with('#') || line.contains(':'))?;
+    lines.find_map(|line| {
+        length += line.len();
+        is_rule(line).then_some(length)
+    })
 }
 
 fn is_rule(line: &str) -> bool {
@@ -66,15 +63,15 @@ pub fn with_title(head: &str, new_title: &str, newline: &str) -> String {
         && title(&format!("title: {new_title}")) == new_title;
     let entry = format!("title: {}{newline}", quoted_unless(is_plain, new_title));
     let mut lines: Vec<_> = head.split_inclusive('\n').collect();
-    match title_lines(&lines) {
-        Some(range) => drop(lines.splice(range, [entry.as_str()])),
-        None if head.contains("---") => {
+    match (title_lines(&lines), lines.iter().position(|line| line.contains("---"))) {
+        (Some(range), _) => drop(lines.splice(range, [entry.as_str()])),
+        (None, Some(rule)) => {
             // An indented line after the title would continue it.
             let indented =
-                lines[1..].iter().take_while(|line| line.starts_with([' ', '\t'])).count();
-            lines.insert(1 + indented, &entry);
+                lines[rule + 1..].iter().take_while(|line| line.starts_with([' ', '\t']));
+            lines.insert(rule + 1 + indented.count(), &entry);
         }
-        None => {
+        (None, None) => {
             let bom = if head.starts_with(BOM) { BOM } else { "" };
             return format!("{bom}---{newline}{entry}---{newline}");
         }

@@ -15,7 +15,7 @@ use ts_rs::TS;
 
 pub use cell::{Cell, FindingRef};
 
-use crate::{declaration::is_name, markdown::closer};
+use crate::markdown::closer;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Investigation {
@@ -43,12 +43,16 @@ impl Investigation {
 
     /// Sets a declared parameter, or declares one that a cell uses.
     pub fn set_parameter(&mut self, name: &str, value: &str) -> Result<()> {
+        let name = &parameters::name_of(name).ok_or_else(|| {
+            Error::input(format!("\"{name}\" cannot name a parameter"))
+                .help("a name has letters, digits and underscores, and starts with no digit")
+        })?;
         let is_used = |cell: &Cell| {
             matches!(cell, Cell::Query { .. }) || cell.to_markdown().contains(&format!("@{name}"))
         };
         match self.parameters.iter_mut().find(|own| own.name.eq_ignore_ascii_case(name)) {
             Some(own) => own.bind(&[value], Day::today()).map(|_| own.default = Some(value.into())),
-            None if is_name(name) && self.cells.iter().any(is_used) => {
+            None if self.cells.iter().any(is_used) => {
                 self.parameters.push(Parameter {
                     default: Some(value.into()),
                     ..Parameter::inferred(name, value)

@@ -14,6 +14,25 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
+/// With `parameters: {a: 1, b: 2}` as a line for each entry.
+fn unfolded(head: &str, newline: &str) -> String {
+    let unfold = |line: &str| {
+        let (key, mapping) =
+            KEYS.iter().find_map(|key| Some((key, line.strip_prefix(key)?.trim())))?;
+        let (entries, comment) =
+            mapping.starts_with('{').then(|| yaml::entries_in_braces(mapping))??;
+        let entries: String = entries.iter().map(|entry| format!("  {entry}{newline}")).collect();
+        Some(format!("{key}{comment}{newline}{entries}"))
+    };
+    head.split_inclusive('\n').map(|line| unfold(line).unwrap_or_else(|| line.into())).collect()
+}
+
+/// SQL would read `@max-rows` as a subtraction, so a dash in a name stands for an underscore.
+pub fn name_of(written: &str) -> Option<String> {
+    let name = written.trim_matches(['"', '\'']);
+    Some(name.replace('-', "_")).filter(|plain| is_name(plain) && !name.starts_with('-'))
+}
+
 /// The key's line, and the lines of each entry.
 fn entries(lines: &[&str]) -> Option<(usize, Vec<Range<usize>>)> {
     let key = lines.iter().position(|line| {
@@ -70,16 +89,14 @@ fn declared(name: &str, text: &str) -> Option<Parameter> {
 
 /// Each is read alone, so a mistake in one hides no other. No alias is expanded.
 fn entry(text: &str) -> Option<Parameter> {
-    if let Some((name, rest)) = text
-        .trim()
-        .strip_prefix("- ")
-        .and_then(|item| item.split_once(' '))
-        .filter(|(name, _)| is_name(name))
+    let item = text.trim().strip_prefix("- ").and_then(|item| item.split_once(' '));
+    if let Some((name, rest)) = item
+        && let Some(name) = name_of(name)
     {
-        return declared(name, rest);
+        return declared(&name, rest);
     }
-    let (name, written) =
-        text.trim().trim_start_matches("- ").split_once(':').filter(|(name, _)| is_name(name))?;
+    let (name, written) = text.trim().trim_start_matches("- ").split_once(':')?;
+    let name = &name_of(name)?;
     let document = yaml::load(&format!("value:{written}"));
     let value = document.as_ref().map_or(&Yaml::BadValue, |document| &document["value"]);
     if value.is_hash() {
@@ -114,6 +131,7 @@ fn entry(text: &str) -> Option<Parameter> {
 }
 
 pub fn read(head: &str) -> Vec<Parameter> {
+    let head = unfolded(head, "\n");
     let lines: Vec<_> = head.split_inclusive('\n').collect();
     entries(&lines)
         .into_iter()
@@ -146,7 +164,7 @@ pub fn written(head: &str, parameters: &[Parameter], newline: &str) -> String {
     }
     let parameters: Vec<_> = parameters.iter().filter(|own| is_name(&own.name)).collect();
     let head = if head.contains("---") {
-        head.into()
+        unfolded(head, newline)
     } else {
         format!("{}---{newline}---{newline}", head.trim_end())
     };

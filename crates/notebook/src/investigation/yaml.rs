@@ -22,3 +22,30 @@ pub fn load(text: &str) -> Option<Yaml> {
         }
     }
 }
+
+/// Each entry of the mapping `{a: 1, b: 2}` on this one line, as it is written, and what follows
+/// the mapping.
+pub fn entries_in_braces(line: &str) -> Option<(Vec<&str>, &str)> {
+    // The library counts columns in characters.
+    let offsets: Vec<_> = line.char_indices().map(|(at, _)| at).collect();
+    let (mut parser, mut depth, mut starts) = (Parser::new_from_str(line), 0, Vec::new());
+    let end = loop {
+        let (event, mark) = parser.next_token().ok()?;
+        match event {
+            Event::MappingEnd if depth == 1 => break *offsets.get(mark.col())?,
+            Event::SequenceEnd | Event::MappingEnd => depth -= 1,
+            Event::StreamEnd => return None,
+            node => {
+                starts.extend((depth == 1).then(|| mark.col()));
+                depth +=
+                    usize::from(matches!(node, Event::SequenceStart(..) | Event::MappingStart(..)));
+            }
+        }
+    };
+    // Keys and values take turns.
+    let keys = starts.into_iter().step_by(2).map(|column| offsets.get(column).copied());
+    let bounds: Vec<_> = keys.chain([Some(end)]).collect::<Option<_>>()?;
+    let entry =
+        |pair: &[usize]| Some(line.get(pair[0]..pair[1])?.trim_end_matches([',', ' ', '\t']));
+    Some((bounds.windows(2).map(entry).collect::<Option<_>>()?, line[end..].strip_prefix('}')?))
+}
