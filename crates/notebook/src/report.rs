@@ -6,7 +6,7 @@ use driftbook_model::{
 };
 
 use crate::{
-    FindingRef, TableFormat,
+    FindingRef, TableFormat, html,
     markdown::{closer, fenced, inline, link, paragraph},
 };
 
@@ -255,29 +255,25 @@ impl Report {
         self.blocks.iter().map(|block| block.chars().count() + 2).sum()
     }
 
-    pub fn into_text(mut self) -> String {
+    fn cut_to_fit_a_comment(&mut self) {
         const FOR_THE_REMARK: usize = 200;
+        let mut used =
+            FOR_THE_REMARK + self.ending.iter().map(|block| length(block)).sum::<usize>();
+        let first_cut = self.blocks.iter().position(|block| {
+            used += length(block);
+            used > COMMENT_CHARACTERS
+        });
+        if let Some(first_cut) = first_cut {
+            let cut = count(self.blocks.drain(first_cut..).count(), "block");
+            self.remark(&format!(
+                "Cut here to fit a comment, with {cut} left out. The exported report is whole."
+            ));
+        }
+    }
+
+    pub fn into_text(mut self) -> String {
         if self.is_short {
-            let (mut room, all) = (
-                COMMENT_CHARACTERS.saturating_sub(
-                    FOR_THE_REMARK + self.ending.iter().map(|block| length(block)).sum::<usize>(),
-                ),
-                self.blocks.len(),
-            );
-            let fitting = self
-                .blocks
-                .iter()
-                .take_while(|block| {
-                    room.checked_sub(length(block)).map(|left| room = left).is_some()
-                })
-                .count();
-            self.blocks.truncate(fitting);
-            if fitting < all {
-                self.remark(&format!(
-                    "Cut here to fit a comment, with {} left out. The exported report is whole.",
-                    count(all - fitting, "block")
-                ));
-            }
+            self.cut_to_fit_a_comment();
         }
         let blocks =
             self.blocks.iter().chain(&self.ending).map(|block| block.trim_end_matches('\n'));
@@ -286,6 +282,6 @@ impl Report {
 
     pub fn into_html(mut self, title: &str) -> String {
         let pictures = std::mem::take(&mut self.pictures);
-        crate::html::page(title, &self.into_text(), &pictures)
+        html::page(title, &self.into_text(), &pictures)
     }
 }

@@ -159,7 +159,10 @@ impl Report {
             }
         }
         if left_out > 0 {
-            self.sentence(&format!("The details of {left_out} rows are left out to fit a comment. Review with --test for those."));
+            self.sentence(&format!(
+                "The details of {left_out} rows are left out to fit a comment. \
+                 Review with --test for those."
+            ));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A trend, and the measurements behind a finding.
 
 use driftbook_model::{
-    Change, Chart, Finding, TestTrend, Trend, short_commit,
+    Change, Chart, Finding, TestTrend, Tick, Trend, TrendPoint, short_commit,
     units::{count, number, quantity},
 };
 
@@ -27,7 +27,7 @@ pub fn trend_svg(trend: &Trend) -> String {
         x,
         y,
     );
-    let along = |value: fn(&driftbook_model::TrendPoint) -> f64| {
+    let along = |value: fn(&TrendPoint) -> f64| {
         points.iter().enumerate().flat_map(move |(place, point)| {
             [-0.5, 0.5].map(|side| (place as f64 + side, value(point)))
         })
@@ -95,7 +95,7 @@ pub fn finding_svg(finding: &Finding, chart: &Chart) -> String {
     let ends =
         [chart.ticks.first(), chart.ticks.last()].map(|tick| tick.map_or(0.0, |tick| tick.value));
     let labels = [(0.5, &chart.before), (1.5, &chart.after)]
-        .map(|(value, side)| driftbook_model::Tick { value, label: clipped(&side.label, 55) });
+        .map(|(value, side)| Tick { value, label: clipped(&side.label, 55) });
     let y = Axis { low: ends[0], high: ends[1], ticks: chart.ticks.clone() };
     let mut plot = Plot::new(
         &format!("{}. {}", finding.title, chart.caption),
@@ -105,12 +105,12 @@ pub fn finding_svg(finding: &Finding, chart: &Chart) -> String {
     for (left, side, paint) in
         [(0.0, &chart.before, NEUTRAL), (1.0, &chart.after, paint(finding.change))]
     {
-        side.interval.into_iter().for_each(|(low, high)| {
-            plot.block([left, left + 1.0], [low, high], paint, 0.16, "The interval")
-        });
-        side.level
-            .into_iter()
-            .for_each(|level| plot.line(&[(left, level), (left + 1.0, level)], paint, ""));
+        if let Some((low, high)) = side.interval {
+            plot.block([left, left + 1.0], [low, high], paint, 0.16, "The interval");
+        }
+        if let Some(level) = side.level {
+            plot.line(&[(left, level), (left + 1.0, level)], paint, "");
+        }
         for (place, point) in side.points.iter().enumerate() {
             plot.dot(
                 (left + (place as f64 + 0.5) / side.points.len() as f64, point.value),

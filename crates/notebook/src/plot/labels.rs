@@ -97,7 +97,8 @@ impl Axis {
     }
 }
 
-fn ends(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
+/// The least and the greatest, or zeros.
+pub fn ends(values: impl Iterator<Item = f64> + Clone) -> (f64, f64) {
     (values.clone().reduce(f64::min).unwrap_or(0.0), values.reduce(f64::max).unwrap_or(0.0))
 }
 
