@@ -133,14 +133,16 @@ impl GoogleSql {
         };
         if filters().next().is_none() {
             let message = format!(
-                "{table} is read without a filter on its partition column {column} that is sure to count, so all of it may be billed"
+                "{table} is read without a filter on its partition column {column} \
+                 that is sure to count, so all of it may be billed"
             );
             return remark(
                 Level::Refuse,
                 "partition_filter",
                 message,
                 format!(
-                    "add {example} to the SELECT that reads it, outside any OR; for separate days use IN"
+                    "add {example} to the SELECT that reads it, outside any OR; \
+                     for separate days use IN"
                 ),
             );
         }
@@ -218,19 +220,33 @@ fn of_habit(habit: Habit, position: Option<usize>) -> Remark {
         Habit::FiltersOnLegacy(column) => (
             Level::Refuse,
             "legacy_column",
-            format!("junit's legacy column {column} filters or groups, and it is unmaintained and often wrong"),
+            format!(
+                "junit's legacy column {column} filters or groups, \
+                 and it is unmaintained and often wrong"
+            ),
             "take the variant from job_variants, by way of jobs, as ci/test-by-variant does",
         ),
         Habit::CountsRetries => (
             Level::Warn,
             "retries",
-            "junit is counted without removing retries, so a test that was tried twice counts twice".into(),
-            "drop skipped rows and keep one row per (file_path, testsuite, test_name), as ci/results does",
+            "junit is counted without removing retries, \
+             so a test that was tried twice counts twice"
+                .into(),
+            "drop skipped rows and keep one row per (file_path, testsuite, test_name), \
+             as ci/results does",
         ),
-        Habit::SelectsEverything => {
-            (Level::Advise, "select_star", "SELECT * on junit reaches the result, and every column is billed".into(), "name the columns; the failure texts are the largest")
-        }
-        Habit::SearchesTestNames => (Level::Advise, "test_name_like", "LIKE searches test_name".into(), "where one test is meant, filter on its test_id"),
+        Habit::SelectsEverything => (
+            Level::Advise,
+            "select_star",
+            "SELECT * on junit reaches the result, and every column is billed".into(),
+            "name the columns; the failure texts are the largest",
+        ),
+        Habit::SearchesTestNames => (
+            Level::Advise,
+            "test_name_like",
+            "LIKE searches test_name".into(),
+            "where one test is meant, filter on its test_id",
+        ),
     };
     Remark::new(level, check, position, message, fix)
 }

@@ -8,7 +8,7 @@ use sqlparser::ast::{
     InTarget, UnaryOperator, Value, visit_expressions,
 };
 
-const DAY: i64 = 24 * 60 * 60 * 1_000_000;
+const DAY: i64 = Time::MICROS_A_DAY;
 
 pub struct Constants<'a> {
     pub bindings: &'a Bindings,
@@ -47,8 +47,8 @@ pub fn unwrapped(expr: &Expr) -> &Expr {
 
 /// Whether BigQuery knows its value before it reads a row, as it must to skip partitions.
 pub fn is_constant(expr: &Expr) -> bool {
-    const WORDS: &str = "current_date current_datetime current_timestamp second minute hour day week isoweek month quarter year \
-                         monday sunday";
+    const WORDS: &str = "current_date current_datetime current_timestamp \
+                         second minute hour day week isoweek month quarter year monday sunday";
     let needs_rows = |expr: &Expr| match expr {
         Expr::Identifier(name) => {
             !name.value.starts_with('@')
@@ -61,7 +61,9 @@ pub fn is_constant(expr: &Expr) -> bool {
         Expr::Function(function) => matches!(function.args, FunctionArguments::Subquery(_)),
         _ => false,
     };
-    let is_day_column = matches!(expr, Expr::Identifier(name) if !name.value.starts_with('@') && !name.value.to_lowercase().starts_with("current_"));
+    // Standing alone, a word such as `day` is a column and not a part of a date.
+    let is_day_column = matches!(expr, Expr::Identifier(name)
+        if !name.value.starts_with('@') && !name.value.to_lowercase().starts_with("current_"));
     !is_day_column
         && visit_expressions(expr, |expr| {
             if needs_rows(expr) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -140,14 +142,12 @@ impl Constants<'_> {
                     ("current", "date", []) => Some(whole_day(self.now.micros())),
                     ("current", "datetime" | "timestamp", []) => Some(self.now.micros()),
                     ("date", "", [time]) => self.time(time).map(whole_day),
-                    ("date" | "datetime", "", [year, month, day, ..]) if arguments.len() == 3 => {
-                        parsed(&format!(
-                            "{}-{:0>2}-{:0>2}",
-                            self.text(year)?,
-                            self.text(month)?,
-                            self.text(day)?
-                        ))
-                    }
+                    ("date" | "datetime", "", [year, month, day]) => parsed(&format!(
+                        "{}-{:0>2}-{:0>2}",
+                        self.text(year)?,
+                        self.text(month)?,
+                        self.text(day)?
+                    )),
                     ("datetime" | "timestamp", "", [time]) => self.time(time),
                     (_, "add", [time, length]) => {
                         self.time(time)?.checked_add(self.length(length)?)

@@ -112,7 +112,8 @@ impl Walk<'_, '_> {
         {
             self.reader.keys(*filter, self.aliases);
         }
-        let is_distinct = matches!(&function.args, FunctionArguments::List(list) if list.duplicate_treatment == Some(DuplicateTreatment::Distinct));
+        let is_distinct = matches!(&function.args, FunctionArguments::List(list)
+            if list.duplicate_treatment == Some(DuplicateTreatment::Distinct));
         match &function.over {
             Some(WindowType::WindowSpec(window)) => {
                 let partition = self.reader.keys(&window.partition_by, self.aliases).origins;

@@ -153,10 +153,9 @@ impl Reader<'_> {
         };
         let alias =
             alias.as_ref().map_or(relation.alias.clone(), |alias| alias.name.value.to_lowercase());
-        self.scopes
-            .last_mut()
-            .into_iter()
-            .for_each(|scope| scope.push(Relation { alias: alias.clone(), ..relation.clone() }));
+        if let Some(scope) = self.scopes.last_mut() {
+            scope.push(Relation { alias, ..relation });
+        }
     }
 
     fn table(&mut self, name: &ObjectName) -> Relation {
@@ -198,9 +197,9 @@ impl Reader<'_> {
                 .filter(is_meant)
                 .filter_map(|relation| relation.scan)
                 .collect();
-            scans
-                .into_iter()
-                .for_each(|scan| self.reading.scans[scan].conditions.push(condition.clone()));
+            for scan in scans {
+                self.reading.scans[scan].conditions.push(condition.clone());
+            }
         }
     }
 

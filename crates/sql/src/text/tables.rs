@@ -1,0 +1,77 @@
+//! The tables that a query reads, and giving it more of them.
+
+use sqlparser::{keywords::Keyword, tokenizer::Token};
+
+use super::SqlText;
+
+impl SqlText {
+    /// This query, able to read each of `tables` by its name.
+    pub fn after_tables(&self, tables: &[(String, Self)]) -> String {
+        let tables: Vec<_> = tables
+            .iter()
+            .map(|(name, query)| format!("{name} AS (\n{}\n)", query.statement()))
+            .collect();
+        let keyword = |index: usize, wanted| match self.tokens.get(index) {
+            Some((Token::Word(word), range)) if word.keyword == wanted => Some(range.end),
+            _ => None,
+        };
+        let with_end =
+            keyword(0, Keyword::WITH).map(|end| keyword(1, Keyword::RECURSIVE).unwrap_or(end));
+        let edit = match with_end {
+            _ if tables.is_empty() => (0..0, String::new()),
+            Some(end) => (end..end, format!(" {},", tables.join(",\n"))),
+            None => (0..0, format!("WITH {}\n", tables.join(",\n"))),
+        };
+        self.replacing(vec![edit]).sql
+    }
+
+    /// The plain names that it selects from, in lower case, without those that it defines itself.
+    pub fn tables(&self) -> Vec<String> {
+        const STARTS: [&str; 7] =
+            ["from", "join", "describe", "summarize", "pivot", "unpivot", "table"];
+        const ENDS: [&str; 12] = [
+            "select",
+            "where",
+            "group",
+            "having",
+            "order",
+            "limit",
+            "window",
+            "qualify",
+            "union",
+            "except",
+            "intersect",
+            "with",
+        ];
+        let token = |at: usize| self.tokens.get(at).map(|(token, _)| token);
+        let word =
+            |at: usize| if let Some(Token::Word(word)) = token(at) { Some(word) } else { None };
+        let is = |at: usize, words: &[&str]| {
+            word(at).is_some_and(|word| {
+                word.quote_style.is_none() && words.contains(&word.value.to_lowercase().as_str())
+            })
+        };
+        // For each open bracket, whether a comma there parts tables.
+        let (mut in_from, mut is_next) = (vec![false], false);
+        let (mut read, mut defined) = (Vec::new(), Vec::new());
+        for at in 0..self.tokens.len() {
+            let name = word(at).map(|word| word.value.to_lowercase());
+            let is_defined = is(at + 1, &["as"])
+                && (token(at + 2) == Some(&Token::LParen) || is(at + 2, &["materialized", "not"]));
+            let is_plain = !matches!(token(at + 1), Some(Token::Period | Token::LParen));
+            let starts = is(at, &STARTS)
+                && !(at > 1 && is(at - 1, &["distinct"]) && is(at - 2, &["is", "not"]));
+            let depth = in_from.len() - 1;
+            match token(at) {
+                Some(Token::LParen | Token::LBracket) => in_from.push(false),
+                Some(Token::RParen | Token::RBracket) => in_from.truncate(depth.max(1)),
+                _ if starts || is(at, &ENDS) => in_from[depth] = starts,
+                _ if is_defined => defined.extend(name),
+                _ => read.extend(name.filter(|name| is_next && is_plain && !read.contains(name))),
+            }
+            is_next = starts || token(at) == Some(&Token::Comma) && in_from.last() == Some(&true);
+        }
+        read.retain(|name| !defined.contains(name));
+        read
+    }
+}
