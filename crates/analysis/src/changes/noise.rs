@@ -124,13 +124,13 @@ fn rests(values: &[f64], pieces: &[Piece]) -> Vec<f64> {
         .collect()
 }
 
-/// The standard deviation that these sizes of deviations suggest, whatever their largest fifth is.
+/// The standard deviation that these sizes of deviations suggest, whatever their largest quarter is.
 fn spread(sizes: &[f64]) -> f64 {
     if sizes.is_empty() {
         return LEAST;
     }
-    let share = if sizes.len() < LEAST_RUNS { 0.5 } else { 0.75 };
-    let of_normal = if sizes.len() < LEAST_RUNS { 0.6745 } else { 1.15 };
+    // Of a normal curve, this share lies within so many standard deviations.
+    let (share, of_normal) = if sizes.len() < LEAST_RUNS { (0.5, 0.6745) } else { (0.75, 1.15) };
     (quantile(&mut sizes.to_vec(), share) / of_normal).max(LEAST)
 }
 

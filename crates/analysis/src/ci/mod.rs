@@ -14,7 +14,10 @@ mod trend;
 mod windows;
 mod wording;
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    ops::Range,
+};
 
 use driftbook_model::{
     Change, Chart, Finding, FindingKind, JobState, Outcome, TestName, TestRecords, Tried,
@@ -52,22 +55,10 @@ pub struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub fn new(windows: &'a Windows<'a>, mut tests: Vec<TestRecords>, alpha: f64) -> Self {
-        let mut sizes = vec![(0, 0); windows.runs.len()];
-        let mut sharers = HashMap::<_, (&[Tried], u32)>::new();
-        for TestRecords { results, .. } in &tests {
-            sharers.entry(results.as_ptr()).or_insert((results, 0)).1 += 1;
-        }
-        for (results, tests) in sharers.into_values() {
-            for tried in results {
-                let (all, failed) = &mut sizes[tried.run()];
-                *all += tests;
-                *failed += tests * u32::from(tried.outcome() == Outcome::Fail);
-            }
-        }
         let mut search = Self {
             windows,
             tests: Vec::new(),
-            sizes,
+            sizes: sizes(windows, &tests),
             suspects: Vec::new(),
             jobs: 0,
             always_flaky: Vec::new(),
@@ -90,19 +81,7 @@ impl<'a> Search<'a> {
         }
         search.discover(tests..search.tests.len(), Counted::Failures, alpha);
         search.drop_parents();
-
-        let named: BTreeSet<_> = search.suspects.iter().map(|(test, _)| *test).collect();
-        let others =
-            search.tests[..tests].iter().enumerate().filter(|(index, _)| !named.contains(index));
-        let (failing, others): (Vec<_>, Vec<_>) =
-            others.partition(|(_, test)| always_fails(windows, &test.results));
-        search.always_failing = failing.iter().map(|(_, test)| test.name.to_string()).collect();
-        search.always_flaky = others
-            .into_iter()
-            .filter_map(|(_, test)| {
-                Some((test.name.to_string(), always_flaky(&test.results, windows.first_recent)?))
-            })
-            .collect();
+        search.note_the_unchanged();
         search
     }
 
@@ -120,7 +99,7 @@ impl<'a> Search<'a> {
     }
 
     /// Adds the suspects that stand once all these tests are allowed for. A test has at most one.
-    fn discover(&mut self, tests: std::ops::Range<usize>, counted: Counted, alpha: f64) {
+    fn discover(&mut self, tests: Range<usize>, counted: Counted, alpha: f64) {
         let tried: Vec<_> = tests
             .into_par_iter()
             .filter_map(|test| {
@@ -140,28 +119,49 @@ impl<'a> Search<'a> {
             .zip(false_discovery_rates(&p_values))
             .filter(|((test, _), _)| !named.contains(test))
         {
-            let results = &self.tests[test].results;
             let is_doubted =
                 suspect.as_ref().is_some_and(|suspect| q > alpha && suspect.terms.is_empty());
             let found = suspect
                 .filter(|_| q <= alpha)
                 .map(|suspect| Suspect { rate: Some((q, p_values.len())), ..suspect });
-            let found = found.or_else(|| {
-                (counted == Counted::Failures)
-                    .then(|| {
-                        search::without_base(self.windows, results, alpha)
-                            .or_else(|| {
-                                search::failing_since_it_came(self.windows, results, &self.sizes)
-                            })
-                            .filter(|_| test < self.tests())
-                            .or_else(|| search::streak(self.windows, results))
-                    })
-                    .flatten()
-            });
+            let found = match found {
+                None if counted == Counted::Failures => self.failing_plainly(test, alpha),
+                found => found,
+            };
             self.by_chance +=
                 usize::from(is_doubted && found.is_none() && counted == Counted::Failures);
             self.suspects.extend(found.map(|suspect| (test, suspect)));
         }
+    }
+
+    /// Failures that need no comparison with a base to count. A job has only its streaks.
+    fn failing_plainly(&self, test: usize, alpha: f64) -> Option<Suspect> {
+        let results = &self.tests[test].results;
+        search::without_base(self.windows, results, alpha)
+            .or_else(|| search::failing_since_it_came(self.windows, results, &self.sizes))
+            .filter(|_| test < self.tests())
+            .or_else(|| search::streak(self.windows, results))
+    }
+
+    /// Of the tests that are no suspects, those that always fail and those that always flake.
+    fn note_the_unchanged(&mut self) {
+        let named: BTreeSet<_> = self.suspects.iter().map(|(test, _)| *test).collect();
+        let others = self.tests[..self.tests()]
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !named.contains(index));
+        let (failing, others): (Vec<_>, Vec<_>) =
+            others.partition(|(_, test)| always_fails(self.windows, &test.results));
+        self.always_failing = failing.iter().map(|(_, test)| test.name.to_string()).collect();
+        self.always_flaky = others
+            .into_iter()
+            .filter_map(|(_, test)| {
+                Some((
+                    test.name.to_string(),
+                    always_flaky(&test.results, self.windows.first_recent)?,
+                ))
+            })
+            .collect();
     }
 
     /// In Go, a subtest that fails also fails the tests above it.
@@ -255,9 +255,26 @@ impl<'a> Search<'a> {
     }
 }
 
+/// The number of results and of failures in each run. Tests that share their results are counted together.
+fn sizes(windows: &Windows, tests: &[TestRecords]) -> Vec<(u32, u32)> {
+    let mut sizes = vec![(0, 0); windows.runs.len()];
+    let mut sharers = HashMap::<_, (&[Tried], u32)>::new();
+    for TestRecords { results, .. } in tests {
+        sharers.entry(results.as_ptr()).or_insert((results, 0)).1 += 1;
+    }
+    for (results, tests) in sharers.into_values() {
+        for tried in results {
+            let (all, failed) = &mut sizes[tried.run()];
+            *all += tests;
+            *failed += tests * u32::from(tried.outcome() == Outcome::Fail);
+        }
+    }
+    sizes
+}
+
 /// Each job as a test, of the runs that say how they ended.
 fn job_records(windows: &Windows) -> Vec<TestRecords> {
-    let (mut jobs, mut seen) = (std::collections::BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+    let (mut jobs, mut seen) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
     for (index, run) in windows.runs.iter().enumerate() {
         // One run of a job may have left several reports.
         if let Some((job, state)) = run.job.as_ref().zip(run.state)
@@ -299,6 +316,8 @@ fn always_fails(windows: &Windows, results: &[Tried]) -> bool {
 
 /// The percentage of results that failed or flaked, if both windows have some of those and some passes.
 fn always_flaky(results: &[Tried], first_recent: usize) -> Option<f64> {
+    const LEAST_RESULTS: usize = 3;
+    const LEAST_PERCENT: f64 = 2.0;
     let (base, recent) =
         results.split_at(results.partition_point(|tried| tried.run() < first_recent));
     let unsteady =
@@ -307,5 +326,9 @@ fn always_flaky(results: &[Tried], first_recent: usize) -> Option<f64> {
         unsteady(results) > 0 && results.iter().any(|tried| tried.outcome() != Outcome::Fail)
     };
     let share = 100.0 * unsteady(results) as f64 / results.len() as f64;
-    (is_mixed(base) && is_mixed(recent) && unsteady(results) >= 3 && share >= 2.0).then_some(share)
+    (is_mixed(base)
+        && is_mixed(recent)
+        && unsteady(results) >= LEAST_RESULTS
+        && share >= LEAST_PERCENT)
+        .then_some(share)
 }

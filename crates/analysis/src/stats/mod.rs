@@ -2,12 +2,19 @@
 
 mod mann_whitney;
 
-use std::ops::{Add, AddAssign, Sub};
+use std::{
+    f64::consts::SQRT_2,
+    ops::{Add, AddAssign, Sub},
+};
 
 pub use mann_whitney::{least_p, mann_whitney, samples_needed};
 use statrs::{
     distribution::{Binomial, DiscreteCDF},
-    function::{erf::erfc, factorial::ln_binomial},
+    function::{
+        erf::{erfc, erfc_inv},
+        factorial::ln_binomial,
+        gamma::gamma_ur,
+    },
 };
 
 /// The middle of a sample, and how well it is known.
@@ -170,15 +177,15 @@ pub fn dispersion(groups: &[(&[f64], &[f64])]) -> f64 {
     }
     let is_sure = statistic > freedom
         && statistic.is_finite()
-        && statrs::function::gamma::gamma_ur(freedom / 2.0, statistic / 2.0) < SURE;
+        && gamma_ur(freedom / 2.0, statistic / 2.0) < SURE;
     if is_sure { statistic / freedom } else { 1.0 }
 }
 
 /// The normal deviate whose two tails hold `p`.
 pub fn z_of(p: f64) -> f64 {
-    statrs::function::erf::erfc_inv(p.clamp(1e-300, 1.0)) * std::f64::consts::SQRT_2
+    erfc_inv(p.clamp(1e-300, 1.0)) * SQRT_2
 }
 
 fn normal_tails(z: f64) -> f64 {
-    erfc(z.abs() / std::f64::consts::SQRT_2)
+    erfc(z.abs() / SQRT_2)
 }
