@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(build-essential pkg-config libwebkit2gtk-4.1-dev libgtk-3-dev librsvg2-dev libxdo-dev
   libssl-dev libdbus-1-dev fonts-dejavu-core)
-TEST_PACKAGES=(webkit2gtk-driver xvfb xauth xdotool imagemagick dbus-x11 gnome-keyring openssl)
+TEST_PACKAGES=(webkit2gtk-driver xvfb xauth xdotool imagemagick dbus-x11 gnome-keyring openssl git)
 
 say() { echo "x: $*" >&2; }
 

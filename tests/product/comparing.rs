@@ -208,3 +208,14 @@ fn a_copy_of_a_file_is_no_more_evidence() {
         .says("1 inconclusive")
         .says("count once");
 }
+
+#[test]
+fn a_gate_says_when_it_passes_only_for_want_of_samples() {
+    let workspace = Workspace::new();
+    workspace.write("old.txt", "BenchmarkA-8 1 100 ns/op\n");
+    workspace.write("new.txt", "BenchmarkA-8 1 900 ns/op\n");
+    workspace
+        .line("compare old.txt new.txt --fail-on warning")
+        .exits(0)
+        .says("cannot settle 1 change");
+}

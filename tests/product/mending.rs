@@ -283,3 +283,16 @@ fn what_github_sent_comes_back_with_the_states_of_its_jobs() {
     workspace.line("fetch gh").exits(0).says("Imported 0 runs");
     assert_eq!(state(), before);
 }
+
+#[test]
+fn a_run_that_a_ci_job_imported_comes_back_elsewhere() {
+    let mut workspace = Workspace::new();
+    workspace.write("bench.txt", "BenchmarkA-8 1 5 ns/op\n");
+    workspace.variables.push(("GITHUB_SHA", "9f3c1ab".into()));
+    workspace.line("import bench.txt").exits(0);
+    workspace.variables.clear();
+    let before = contents(&workspace);
+    damage(&workspace, Vec::clear);
+    workspace.line("doctor").exits(0);
+    assert_eq!(contents(&workspace), before);
+}

@@ -359,3 +359,17 @@ fn every_type_arrives_as_itself() {
         "n\r\n"
     );
 }
+
+#[test]
+fn offline_an_answer_for_other_values_is_named() {
+    let workspace = BigQuery::start(DOLLAR / 10).workspace();
+    let ask = |more: &[&str]| {
+        workspace.run(
+            &[&["sql", "SELECT n FROM shop.small WHERE day > @since", "--on", "ci"], more].concat(),
+        )
+    };
+    ask(&["-p", "since=2026-05-01"]).exits(0);
+    ask(&["-p", "since=2026-05-02", "--offline"])
+        .exits(4)
+        .says("its answer for since=2026-05-01 is cached");
+}

@@ -308,7 +308,7 @@ fn trap_11_runs_of_one_commit_are_the_candidate_together_and_a_clean_one_superse
     assert_eq!(column(&review["findings"], "recovered"), json!([false, true]));
     let notes = json!([
         "The current candidate is bbbbbbb on amd and arm: 2 of the PR's 3 runs.",
-        "A newer clean run supersedes 1 changed row of an older one."
+        "Gone in the newest run, which supersedes 1 changed row of an older one: t #0 on arm."
     ]);
     assert_eq!(review["review"]["notes"], notes);
     for (filter, titles) in [

@@ -325,3 +325,75 @@ fn a_rule_cannot_be_critical_below_its_minimum_and_lists_only_what_it_sets() {
     workspace.line("rule a --min-effect 50 --critical-effect 5").exits(2).says("below the minimum");
     assert!(!workspace.line("rule a --min-effect 50").exits(0).out.contains("NULL"));
 }
+
+/// Twenty commits, whose files were written in another order. The fourteenth is slower, and the fifth is all digits.
+fn write_results(workspace: &Workspace, name: impl Fn(usize, &str) -> String) -> Vec<String> {
+    let hash = |day: usize| {
+        if day == 4 { "1234567".into() } else { format!("{:x}bc{day:04}", 15 - day % 6) }
+    };
+    for day in (0..20).map(|step| step * 7 % 20) {
+        let level = if day < 13 { 100.0 } else { 130.0 } + (day % 3) as f64 / 4.0;
+        workspace.write(name(day, &hash(day)), go(&[("Encode", level)]));
+    }
+    (0..20).map(hash).collect()
+}
+
+#[test]
+fn a_folder_of_results_is_ordered_by_the_dates_and_commits_in_its_paths() {
+    let folder = |day: usize, hash: &str| format!("results/2026-05-{:02}-{hash}", day + 1);
+    for is_one_by_one in [false, true] {
+        let workspace = Workspace::new();
+        let hashes = write_results(&workspace, |day, hash| folder(day, hash) + "/bench.txt");
+        if is_one_by_one {
+            for (day, hash) in hashes.iter().enumerate().rev() {
+                workspace.line(&format!("import {} --commit {hash}", folder(day, hash))).exits(0);
+            }
+        } else {
+            workspace.line("import results").exits(0).says("the commits were read from the paths");
+        }
+        let scanned = workspace.json("scan");
+        assert_eq!(column(&column(&scanned["findings"], "at"), "commit"), json!([hashes[13]]));
+        assert!(!scanned["notes"].to_string().contains("in doubt"));
+        assert_eq!(workspace.sql("SELECT count(commit_sha) AS n FROM runs"), json!([{"n": 20}]));
+    }
+}
+
+#[test]
+fn results_whose_order_is_unknown_say_so_and_a_second_import_says_what_it_repeats() {
+    let workspace = Workspace::new();
+    let hashes = write_results(&workspace, |_, hash| format!("results/{hash}.txt"));
+    for file in std::fs::read_dir(workspace.root().join("results")).unwrap() {
+        let file = std::fs::File::options().append(true).open(file.unwrap().path()).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(1_777_000_000))
+            .unwrap();
+    }
+    workspace.line("import results").exits(0).says("The order of 20 runs is in doubt");
+    workspace.line("scan").exits(0).says("The order of 20 runs is in doubt");
+    let again = format!("import results/{0}.txt --commit {0} --commit-time 2026-05-01", hashes[0]);
+    let warning = workspace.line(&again).exits(0).says("now count twice").err;
+    workspace
+        .line(warning.trim().rsplit("driftbook ").next().unwrap())
+        .exits(0)
+        .says("Removed 1 run");
+    workspace.line("import results --commit abcdef1").exits(0).says("seem to name 19 commits");
+}
+
+#[test]
+fn git_says_when_a_commit_was_made() {
+    let mut workspace = Workspace::new();
+    workspace.variables.push(("PATH", std::env::var("PATH").unwrap()));
+    workspace.variables.push(("GIT_COMMITTER_DATE", "2026-05-01T12:00:00+02:00".into()));
+    let git = |line: &str| {
+        crate::workspace::Ran::from(
+            workspace.program("git").args(line.split(' ')).output().unwrap(),
+        )
+        .exits(0)
+        .out
+    };
+    git("init");
+    git("-c user.name=test -c user.email=test@example.com commit --allow-empty -m first");
+    workspace.write("bench.txt", go(&[("Encode", 100.0)]));
+    let imported = workspace
+        .json(&format!("import bench.txt --commit {}", git("rev-parse --short HEAD").trim()));
+    assert_eq!(imported["imported"][0]["commit_time"], "2026-05-01T10:00:00Z");
+}

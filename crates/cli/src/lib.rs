@@ -100,6 +100,12 @@ pub fn main() -> ExitCode {
         if is_new && !matches!(*command, Command::Init { .. } | Command::Demo) {
             out.note(format!("Made the new workspace {}.", workbench.root().display()));
         }
+        if matches!(*command, Command::Import(_)) && workbench.is_users_own() {
+            out.note(format!(
+                "This goes to your own workspace, {}. `driftbook init` makes one here.",
+                workbench.root().display()
+            ));
+        }
         workbench.set_offline(offline);
         command.run(&Context { workbench, work: work.clone(), out: out.clone() })
     };

@@ -6,7 +6,7 @@ use comfy_table::{
 use driftbook_workbench::{ColumnKind, Excerpt};
 
 /// A longer word may be broken across lines.
-const LONGEST_WORD: usize = 24;
+const LONGEST_WORD: usize = 64;
 const GAP: usize = 2;
 /// Stands between columns until it becomes a space. No value holds it, since it is a control character.
 const RULE: char = '\u{1f}';

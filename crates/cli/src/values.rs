@@ -1,9 +1,16 @@
 //! How the values of options are written.
 
-use driftbook_workbench::{Day, Result, Time};
+use std::{ffi::OsStr, marker::PhantomData};
+
+use clap::{
+    Arg, Command,
+    builder::{PossibleValue, TypedValueParser},
+};
+use driftbook_workbench::{Day, Result, Severity, Signal, SourceKind, Template, Time, TriageState};
+use serde::de::DeserializeOwned;
 
 /// One of the words that a type is written as in JSON. A dash may stand for an underscore.
-pub fn word<T: serde::de::DeserializeOwned>(text: &str) -> Result<T, String> {
+pub fn word<T: DeserializeOwned>(text: &str) -> Result<T, String> {
     let word = serde_json::Value::from(text.to_lowercase().replace('-', "_"));
     serde_json::from_value(word)
         .map_err(|cause| cause.to_string().replace("unknown variant", "there is no"))
@@ -34,4 +41,37 @@ pub fn days(text: &str) -> Result<f64, &'static str> {
 
 pub fn time(text: &str) -> Result<Time> {
     Day::relative(text, Day::today()).map_or(text.into(), String::from).parse()
+}
+
+/// A [`word`] whose usual spellings the help lists and a shell completes.
+#[derive(Clone)]
+pub struct OneOf<T>(&'static [&'static str], PhantomData<T>);
+
+pub const FAIL_ON: OneOf<Severity> = OneOf(&["warning", "critical"], PhantomData);
+pub const SEVERITY: OneOf<Severity> = OneOf(&["info", "warning", "critical"], PhantomData);
+pub const SIGNAL: OneOf<Signal> = OneOf(&["benchmark", "profile", "test"], PhantomData);
+pub const TRIAGE_STATE: OneOf<TriageState> =
+    OneOf(&["open", "acknowledged", "expected", "false-alarm", "fixed"], PhantomData);
+pub const SOURCE_KIND: OneOf<SourceKind> = OneOf(
+    &["bigquery", "clickhouse", "perf-ci", "zstack", "pyroscope", "github", "prow"],
+    PhantomData,
+);
+pub const TEMPLATE: OneOf<Template> =
+    OneOf(&["pr-review", "test-failure", "profile-regression", "weekly-ci-health"], PhantomData);
+
+impl<T: DeserializeOwned + Clone + Send + Sync + 'static> TypedValueParser for OneOf<T> {
+    type Value = T;
+
+    fn parse_ref(
+        &self,
+        command: &Command,
+        argument: Option<&Arg>,
+        value: &OsStr,
+    ) -> Result<T, clap::Error> {
+        word::<T>.parse_ref(command, argument, value)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        Some(Box::new(self.0.iter().map(PossibleValue::new)))
+    }
 }

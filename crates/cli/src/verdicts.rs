@@ -77,7 +77,7 @@ fn since(Finding { at, .. }: &Finding) -> String {
     at.commit.as_deref().map_or(at.time.day().to_string(), |commit| short_commit(commit).into())
 }
 
-/// Findings at the same commits stand together, where the worst of them would, and the first says where that is.
+/// Findings at the same commits stand together, where the worst of them would, and each says where it began.
 pub fn list_in_groups(findings: &[TriagedFinding], out: &Output) -> Result<()> {
     let mut firsts = HashMap::new();
     for (place, one) in findings.iter().enumerate() {
@@ -90,15 +90,23 @@ pub fn list_in_groups(findings: &[TriagedFinding], out: &Output) -> Result<()> {
     let mut table: Excerpt = words(HEADER, sorted.iter().copied().map(cells));
     table.columns.insert(0, Column::new("since", ColumnKind::Text));
     let marks = groups().flat_map(|group| {
-        [since(&group[0].finding)].into_iter().chain(vec!["  ″".into(); group.len() - 1])
+        let later = group.windows(2).map(|pair| match since(&pair[1].finding) {
+            own if own == since(&pair[0].finding) => "  ″".into(),
+            own => format!("& {own}"),
+        });
+        [since(&group[0].finding)].into_iter().chain(later)
     });
     table.rows.iter_mut().zip(marks).for_each(|(row, mark)| row.insert(0, Some(mark)));
     if !out.is_too_narrow_for(&table) {
         return out.table(&table);
     }
     let paragraphs = groups().map(|group| {
-        let lines: String = group.iter().copied().map(two_lines).collect();
-        format!("Since {}\n{lines}\n", since(&group[0].finding))
+        let at_once = group.chunk_by(|one, other| since(&one.finding) == since(&other.finding));
+        let parts = at_once.map(|own| {
+            let lines: String = own.iter().copied().map(two_lines).collect();
+            format!("Since {}\n{lines}", since(&own[0].finding))
+        });
+        parts.collect::<String>() + "\n"
     });
     out.line(paragraphs.collect::<String>())
 }

@@ -24,7 +24,7 @@ pub struct ParsedRun {
 }
 
 /// What is known of a run from one place, such as its file.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Known {
     pub commit: Option<String>,
     pub commit_time: Option<Time>,

@@ -59,7 +59,7 @@ fn variable(source_name: &str) -> String {
     format!("DRIFTBOOK_TOKEN_{}", source_name.to_uppercase().replace('-', "_"))
 }
 
-const NOBODY: &str = "no credentials";
+const NOBODY: &str = "nothing: it was sent no credentials";
 
 enum Credential {
     None,

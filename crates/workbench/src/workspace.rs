@@ -27,6 +27,10 @@ fn nearest() -> Option<PathBuf> {
     here.ancestors().find(|folder| folder.join(settings::FILE).is_file()).map(PathBuf::from)
 }
 
+fn users_own() -> Option<PathBuf> {
+    Some(dirs::data_dir()?.join("driftbook").join("default"))
+}
+
 fn remembered_path() -> Option<PathBuf> {
     Some(user_settings::path()?.with_file_name("workspaces.json"))
 }
@@ -69,7 +73,7 @@ impl Workbench {
         let root = (folder.map(PathBuf::from))
             .or_else(Self::named_by_environment)
             .or_else(nearest)
-            .or_else(|| Some(dirs::data_dir()?.join("driftbook").join("default")))
+            .or_else(users_own)
             .ok_or_else(|| {
                 Error::input("there is no home folder to keep a workspace in")
                     .help("name one with --workspace")
@@ -117,6 +121,11 @@ impl Workbench {
             false if marker.exists() => fs::remove_file(&marker).cannot("remove", &marker),
             false => Ok(()),
         }
+    }
+
+    /// The one that is used where none is named or found.
+    pub fn is_users_own(&self) -> bool {
+        users_own().is_some_and(|own| own == self.root)
     }
 
     pub fn root(&self) -> &Path {

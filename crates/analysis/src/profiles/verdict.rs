@@ -198,8 +198,9 @@ impl<'p> Contrast<'p, '_> {
             "false_discovery",
             q <= alpha,
             format!(
-                "{} after allowing for the other functions; the limit is {alpha}",
-                probability("q", q)
+                "{} after allowing for the other functions; the limit is {}",
+                probability("q", q),
+                number(alpha)
             ),
         ));
         if self.base.0.len().max(self.new.0.len()) > 1 {

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use driftbook_workbench::{
-    CompareRequest, ComparisonReport, Report, Result, Selection, Severity, findings_table,
+    Change, CompareRequest, ComparisonReport, Report, Result, Selection, Severity, findings_table,
     units::count,
 };
 
@@ -11,7 +11,7 @@ use crate::{
     Context, Exit,
     output::Format,
     thresholds::Thresholds,
-    values::{key_and_value, word},
+    values::{self, key_and_value},
     verdicts,
 };
 
@@ -31,8 +31,8 @@ pub struct Compare {
     /// Only the part of that history with this tag; may be repeated
     #[arg(long = "tag", value_name = "KEY=VALUE", value_parser = key_and_value, requires = "history")]
     tags: Vec<(String, String)>,
-    /// Exit with 1 if a regression is this severe: warning or critical
-    #[arg(long, value_name = "SEVERITY", value_parser = word::<Severity>)]
+    /// Exit with 1 if a regression is this severe
+    #[arg(long, value_name = "SEVERITY", value_parser = values::FAIL_ON)]
     fail_on: Option<Severity>,
     /// Store the findings in the inbox, and the runs of any files
     #[arg(long)]
@@ -111,6 +111,11 @@ impl Compare {
         // A gate must hold even when nobody reads the output to its end.
         if self.fail_on.map_or(Ok(false), |least| report.fails(least))? {
             return Ok(Exit::Regression);
+        }
+        let open = report.findings.iter().filter(|one| one.finding.change == Change::Inconclusive);
+        if let (Some(_), open @ 1..) = (self.fail_on, open.count()) {
+            let open = count(open, "change");
+            out.note(format!("warning: the evidence cannot settle {open}, and that fails no job"));
         }
         printed.map(|()| Exit::Done)
     }

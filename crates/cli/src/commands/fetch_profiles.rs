@@ -4,7 +4,7 @@ use clap::Args;
 use driftbook_workbench::{Error, MergeRequest, Result, Severity, ZStackRequest};
 
 use super::import;
-use crate::{Context, Exit, output::Format, thresholds::Thresholds, values::word, verdicts};
+use crate::{Context, Exit, output::Format, thresholds::Thresholds, values, verdicts};
 
 #[derive(Args)]
 pub struct ProfileOptions {
@@ -33,7 +33,7 @@ pub struct ProfileOptions {
     #[arg(long, value_name = "FUNCTION", group = "zstack")]
     trend: Option<String>,
     /// ZStack: exit with 1 if the check finds a regression this severe
-    #[arg(long, value_name = "SEVERITY", value_parser = word::<Severity>)]
+    #[arg(long, value_name = "SEVERITY", value_parser = values::FAIL_ON)]
     fail_on: Option<Severity>,
     #[command(flatten)]
     thresholds: Thresholds,

@@ -4,7 +4,7 @@ use driftbook_workbench::{
 };
 use serde_json::json;
 
-use crate::{Context, output::Format, values::word, verdicts};
+use crate::{Context, output::Format, values, verdicts};
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -29,8 +29,8 @@ enum Action {
         /// Each id, or its start
         #[arg(required = true, value_name = "ID", value_delimiter = ',')]
         ids: Vec<String>,
-        /// open, acknowledged, expected, false-alarm or fixed
-        #[arg(value_parser = word::<TriageState>)]
+        /// The decision
+        #[arg(value_parser = values::TRIAGE_STATE)]
         state: TriageState,
         /// Why. An empty note removes the old one
         #[arg(long)]
@@ -50,13 +50,13 @@ struct Filter {
     #[arg(long)]
     all: bool,
     /// Only those in this triage state
-    #[arg(long, value_parser = word::<TriageState>)]
+    #[arg(long, value_parser = values::TRIAGE_STATE)]
     state: Option<TriageState>,
-    /// Only benchmark, profile or test
-    #[arg(long, value_parser = word::<Signal>)]
+    /// Only this signal
+    #[arg(long, value_parser = values::SIGNAL)]
     signal: Option<Signal>,
-    /// Only those at least this severe: info, warning or critical
-    #[arg(long, value_parser = word::<Severity>)]
+    /// Only those at least this severe
+    #[arg(long, value_parser = values::SEVERITY)]
     severity: Option<Severity>,
 }
 

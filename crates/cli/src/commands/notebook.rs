@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::{
     Context, Exit, cost,
     output::{Format, Output},
-    values::{amount, key_and_value, word},
+    values::{self, amount, key_and_value},
 };
 
 #[derive(Subcommand)]
@@ -22,8 +22,8 @@ pub enum Notebook {
         /// Start from this finding and those at the same commits; may be repeated
         #[arg(long = "finding", value_name = "ID")]
         findings: Vec<String>,
-        /// pr-review, test-failure, profile-regression or weekly-ci-health
-        #[arg(long, value_parser = word::<Template>, conflicts_with = "findings")]
+        /// Start from a template
+        #[arg(long, value_parser = values::TEMPLATE, conflicts_with = "findings")]
         template: Option<Template>,
         /// A value for one of the template's parameters
         #[arg(short, long = "param", value_name = "KEY=VALUE", value_parser = key_and_value, requires = "template")]

@@ -7,8 +7,7 @@ use driftbook_workbench::{
 use crate::{
     Context, Exit,
     output::{Format, Output, words},
-    values::word,
-    verdicts,
+    values, verdicts,
 };
 
 #[derive(Args)]
@@ -40,8 +39,8 @@ pub struct ReviewPr {
     /// Only the rows that this run marks as changed
     #[arg(long)]
     run: Option<String>,
-    /// Exit with 1 if a regression is this severe: warning or critical
-    #[arg(long, value_name = "SEVERITY", value_parser = word::<Severity>)]
+    /// Exit with 1 if a regression is this severe
+    #[arg(long, value_name = "SEVERITY", value_parser = values::FAIL_ON)]
     fail_on: Option<Severity>,
 }
 

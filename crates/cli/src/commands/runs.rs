@@ -71,7 +71,7 @@ pub fn short_table(runs: &[RunInfo]) -> Excerpt {
     let row = |run: &RunInfo| {
         [
             run.run_id.to_string(),
-            run.started_at.to_minute(),
+            run.time().to_minute(),
             run.format.clone(),
             run.holds(),
             run.label.clone().unwrap_or_default(),

@@ -5,7 +5,7 @@ use crate::{
     Context, Exit,
     output::Format,
     thresholds::Thresholds,
-    values::{days, key_and_value, time, word},
+    values::{self, days, key_and_value, time},
     verdicts,
 };
 
@@ -17,8 +17,8 @@ pub struct Scan {
     /// Look at the past: leave out later runs, end the recent window of tests here, and save nothing
     #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = time)]
     until: Option<Time>,
-    /// Only benchmark, profile or test
-    #[arg(long, value_parser = word::<Signal>)]
+    /// Only this signal
+    #[arg(long, value_parser = values::SIGNAL)]
     signal: Option<Signal>,
     /// Only runs of this branch
     #[arg(long)]
@@ -29,8 +29,8 @@ pub struct Scan {
     /// Only runs with this tag; may be repeated
     #[arg(long = "tag", value_name = "KEY=VALUE", value_parser = key_and_value)]
     tags: Vec<(String, String)>,
-    /// Exit with 1 if a regression is this severe: warning or critical
-    #[arg(long, value_name = "SEVERITY", value_parser = word::<Severity>)]
+    /// Exit with 1 if a regression is this severe
+    #[arg(long, value_name = "SEVERITY", value_parser = values::FAIL_ON)]
     fail_on: Option<Severity>,
     /// Print each finding's evidence
     #[arg(long, short)]

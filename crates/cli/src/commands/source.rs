@@ -5,7 +5,10 @@ use driftbook_workbench::{Auth, Error, IoContext, Result, Source, SourceKind, ta
 use serde_json::json;
 
 use super::standard_input;
-use crate::{Context, values::word};
+use crate::{
+    Context,
+    values::{self, word},
+};
 
 #[derive(Args)]
 pub struct Sources {
@@ -19,8 +22,8 @@ enum Action {
     List,
     /// Write a source into driftbook.toml, and approve its host for your credentials. It sends nothing
     Add {
-        /// bigquery, clickhouse, perf-ci, zstack, pyroscope, github or prow
-        #[arg(value_parser = word::<SourceKind>)]
+        /// What it is
+        #[arg(value_parser = values::SOURCE_KIND)]
         kind: SourceKind,
 
         /// What commands and cells are to call it

@@ -6,8 +6,10 @@ use crate::Context;
 
 pub fn init(Context { workbench, work, out }: &Context) -> Result<()> {
     let status = workbench.status(work)?;
-    let sentence =
-        format!("The workspace is {}. Next: driftbook import PATH", status.path.display());
+    let sentence = format!(
+        "The workspace is {}. Next: driftbook import PATH, or driftbook demo",
+        status.path.display()
+    );
     out.outcome(&serde_json::json!({ "path": status.path }), sentence)
 }
 

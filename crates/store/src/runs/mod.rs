@@ -114,6 +114,20 @@ impl Session {
         Ok(runs)
     }
 
+    /// The stored runs that have the content of one of these under another id, and no other commit.
+    /// Test reports can be alike and both real.
+    pub fn copies_of(&self, runs: &[Run]) -> Result<Vec<RunId>> {
+        let measured = runs.iter().filter(|run| run.info.signal != Signal::Test);
+        let wanted = measured.flat_map(|Run { info, files, .. }| {
+            files.iter().map(|file| (&info.run_id, &info.commit_sha, &file.digest))
+        });
+        let wanted: Vec<_> = wanted.collect();
+        if wanted.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.engine.all(include_str!("copies.sql"), [json(&wanted)?], |row| row.get(0).map(RunId))
+    }
+
     pub fn partial_runs(&self) -> Result<Vec<RunInfo>> {
         self.engine.all("FROM internal.runs WHERE missing_files <> '[]'", [], info)
     }

@@ -67,7 +67,13 @@ impl Workbench {
             );
         }
         if self.is_offline() {
-            return Err(offline(source, before.is_some()));
+            let error = offline(source, before.is_some());
+            let is_alike =
+                |own: &Cached| own.source == name && own.sql == paid.query.sql && before.is_none();
+            return Err(match self.cached_results(work)?.into_iter().find(is_alike) {
+                Some(alike) => error.help(other_answer(&alike, &paid.query)),
+                None => error,
+            });
         }
         if let Some(cached) = paid.adopt(work)? {
             return self.cached_answer(
@@ -116,6 +122,21 @@ impl Workbench {
             ..self.answer(cached.file, cached.ran_at, origin)?
         })
     }
+}
+
+/// Relative dates move on each day, so yesterday's answer is that of other values.
+fn other_answer(cached: &Cached, query: &BoundQuery) -> String {
+    let differs = |(name, value): &&(String, String)| {
+        query.bindings.get(name).is_none_or(|binding| binding.to_string() != *value)
+    };
+    let values =
+        cached.parameters.iter().filter(differs).map(|(name, value)| format!("{name}={value}"));
+    format!(
+        "its answer for {} is cached, from {}: give those values, or read the local table {}",
+        values.collect::<Vec<_>>().join(" and "),
+        cached.ran_at.age(),
+        cached.name
+    )
 }
 
 impl Paid<'_> {

@@ -189,7 +189,7 @@ fn prow_runs(
         reports.missing.push("finished.json".into());
     }
     let own = Reader { details, ci: None, ..reader.clone() };
-    let mut runs = own.runs(others, Some(&mut reports), leftovers);
+    let mut runs = own.runs(others, Some(&mut reports), None, leftovers);
     let name = format!(
         "{}/{}",
         own.details.job.as_deref().unwrap_or("prow"),

@@ -1,6 +1,7 @@
 //! From files to stored runs.
 
 mod ci;
+mod clues;
 mod folders;
 mod inputs;
 mod opening;
@@ -18,7 +19,7 @@ use driftbook_store::Session;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Workbench, files, upkeep::WEB};
+use crate::{Workbench, files, scan::order, upkeep::WEB};
 pub use preview::TablePreview;
 pub(crate) use reading::{Leftovers, Reader};
 
@@ -117,11 +118,19 @@ impl Workbench {
             .collect::<Result<Vec<_>>>()?;
         let format = request.format.as_deref().map(Format::named).transpose()?;
         let ci = request.reads_ci_variables.then(ci::from_variables).flatten();
-        let reader =
-            Reader { format, details: request.details.clone(), table: request.table.clone(), ci };
+        let reader = Reader {
+            format,
+            details: request.details.clone(),
+            table: request.table.clone(),
+            ci,
+            seeks_clues: true,
+        };
+        let mut copies = Vec::new();
         let leftovers = reader.read(&paths, work, |runs| {
             let are_new = self.store().write(work, |session| {
+                let copied = session.copies_of(&runs)?;
                 let are_new = session.add_runs(&runs)?;
+                copies.extend(copied);
                 self.note_import(&reader, &paths, &runs, &are_new)?;
                 self.remove_in(session, mended(session, &runs)?).map(|_| are_new)
             })?;
@@ -138,9 +147,26 @@ impl Workbench {
                 ..error
             },
         })?;
+        copies.retain(|id| report.imported.iter().all(|run| run.run_id != *id));
+        report.leftovers.warnings.extend(counted_twice(&copies));
+        let with_commits = report.imported.iter().filter(|run| run.commit_sha.is_some());
+        report.leftovers.warnings.extend(order::doubt(with_commits));
         report.summary = report.sentence();
         Ok(report)
     }
+}
+
+fn counted_twice(earlier: &[RunId]) -> Option<String> {
+    const MOST_NAMED: usize = 100;
+    let ids: Vec<_> =
+        earlier.iter().take(MOST_NAMED).map(|id| format!("run:{}", &id.0[..8])).collect();
+    (!ids.is_empty()).then(|| {
+        format!(
+            "the same measurements are stored already with other details, in {}, and now count twice. To keep only the new: driftbook runs rm {}",
+            count(earlier.len(), "run"),
+            ids.join(" ")
+        )
+    })
 }
 
 /// The partial runs whose place these take, since their broken files were mended.

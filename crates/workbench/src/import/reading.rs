@@ -10,6 +10,7 @@ use ts_rs::TS;
 
 use super::{
     RunDetails,
+    clues::Clues,
     folders::{CriterionPieces, ProwFolders, take_prow_runs},
     inputs::{self, Input},
     opening::{Reading, open},
@@ -32,6 +33,14 @@ pub struct Leftovers {
     pub warnings: Vec<String>,
 }
 
+impl Leftovers {
+    fn warn_once(&mut self, warning: &str) {
+        if self.warnings.iter().all(|own| own != warning) {
+            self.warnings.push(warning.into());
+        }
+    }
+}
+
 /// How files are to be read.
 #[derive(Clone, Default)]
 pub struct Reader {
@@ -41,6 +50,8 @@ pub struct Reader {
     pub table: TableOptions,
     /// What a CI job's variables say, and the name of the one that has the commit.
     pub ci: Option<(&'static str, Known)>,
+    /// The runs are to stand in a history, so their paths and git are asked where.
+    pub seeks_clues: bool,
 }
 
 /// The test reports that are to be one run, and the names of those that could not be read.
@@ -75,6 +86,9 @@ impl Reader {
     ) -> Result<Leftovers> {
         let mut leftovers = Leftovers::default();
         let inputs = inputs::list(paths, &mut leftovers, work)?;
+        let clues = self.seeks_clues.then(|| Clues::of(&inputs));
+        let overruled = clues.as_ref().filter(|_| self.details.commit.is_some());
+        leftovers.warnings.extend(overruled.and_then(Clues::overruled));
         let joins_reports = self.details.commit.is_some() || self.details.job.is_some();
         let (mut reports, mut criterion, mut done) =
             (Reports::default(), CriterionPieces::default(), 0);
@@ -106,7 +120,12 @@ impl Reader {
                     },
                 ));
             }
-            runs.extend(self.runs(readings, joins_reports.then_some(&mut reports), &mut leftovers));
+            runs.extend(self.runs(
+                readings,
+                joins_reports.then_some(&mut reports),
+                clues.as_ref(),
+                &mut leftovers,
+            ));
             if done == inputs.len() {
                 runs.extend(joined(mem::take(&mut reports.read), mem::take(&mut reports.missing)));
             }
@@ -132,6 +151,7 @@ impl Reader {
         &self,
         readings: Vec<(Input, Reading)>,
         mut reports: Option<&mut Reports>,
+        clues: Option<&Clues>,
         leftovers: &mut Leftovers,
     ) -> Vec<Run> {
         let mut runs = Vec::new();
@@ -174,7 +194,15 @@ impl Reader {
                     let file = RunFile { name: input.name.clone(), digest };
                     for (index, part) in parsed.runs.into_iter().enumerate() {
                         let details = self.details_of(&part.known, part.is_of_history, leftovers);
-                        let made = run(&input, &file, format, index, part, &details);
+                        let clues = clues.filter(|_| !part.is_of_history);
+                        let is_dated = details.time.or(part.known.time).is_some();
+                        let mut made = run(&input, &file, format, index, part, &details);
+                        let remarks =
+                            clues.map(|clues| clues.place(&input, &mut made.info, is_dated));
+                        remarks
+                            .into_iter()
+                            .flatten()
+                            .for_each(|remark| leftovers.warn_once(remark));
                         match &mut reports {
                             Some(reports) if made.info.signal == Signal::Test => {
                                 reports.read.push(made)
@@ -206,8 +234,8 @@ impl Reader {
         let warning = format!(
             "the commit {commit} is from {variable}; --no-ci-variables is for results of other commits"
         );
-        if own.commit.is_none() && !leftovers.warnings.contains(&warning) {
-            leftovers.warnings.push(warning);
+        if own.commit.is_none() {
+            leftovers.warn_once(&warning);
         }
         own.or(ci)
     }

@@ -111,7 +111,7 @@ fn raw_data_query(finding: &Finding) -> String {
     let subject = text(&finding.subject);
     let (columns, from) = match finding.signal {
         Signal::Benchmark | Signal::Artifact => (
-            "count(*) AS samples, median(value) AS median, unit",
+            "count(*) AS samples, printf('%.6g', median(value))::DOUBLE AS median, unit",
             format!(
                 "benchmark_samples JOIN runs USING (run_id)\nWHERE benchmark = {subject} AND metric = {}",
                 text(&finding.metric)
@@ -141,7 +141,7 @@ fn raw_data_query(finding: &Finding) -> String {
     };
     let grouping = if finding.signal == Signal::Test { "" } else { "GROUP BY ALL\n" };
     format!(
-        "SELECT started_at, run_id, source, commit_sha[:7] AS commit,\n       {columns}\n\
-         FROM {from}\n{grouping}ORDER BY started_at"
+        "SELECT coalesce(commit_time, started_at) AS time, run_id, source, commit_sha[:7] AS commit,\n       {columns}\n\
+         FROM {from}\n{grouping}ORDER BY time, run_id"
     )
 }

@@ -2,15 +2,19 @@
 
 use driftbook_model::{Error, Result, Review, Work};
 use driftbook_notebook::{Cell, Investigation, Report};
+use driftbook_remote::SourceKind;
 
 use super::{ReviewRequest, Reviewed};
 use crate::{TriagedFinding, Workbench, files};
 
-fn investigation_name(request: &ReviewRequest) -> String {
-    files::slug(&format!("pr {} {}", request.pr, request.options().join(" ")), "-")
-}
-
 impl Workbench {
+    /// A source tells two reviews apart only where there are several.
+    fn investigation_name(&self, request: &ReviewRequest) -> Result<String> {
+        let is_sole = matches!(self.sole_source(SourceKind::PerfCi, "--source")?, Some(Ok(_)));
+        let options = if is_sole { request.filter.words() } else { request.options() };
+        Ok(files::slug(&format!("pr {} {}", request.pr, options.join(" ")), "-"))
+    }
+
     pub(super) fn start_investigation(&self, request: &ReviewRequest) -> Result<()> {
         let sql =
             include_str!("listed_rows.sql").trim_end().replace("{pr}", &request.pr.to_string());
@@ -28,7 +32,7 @@ impl Workbench {
             cells,
         };
         files::create_unless_present(
-            &self.investigation_path(&investigation_name(request))?,
+            &self.investigation_path(&self.investigation_name(request)?)?,
             &investigation.to_text(""),
         )
         .map(drop)
@@ -41,7 +45,7 @@ impl Workbench {
             .iter()
             .map(|row| TriagedFinding::new(row.finding.clone(), &decisions))
             .collect();
-        Ok(Reviewed { findings, review, investigation: investigation_name(request) })
+        Ok(Reviewed { findings, review, investigation: self.investigation_name(request)? })
     }
 
     /// The review that a cell names, as it was last made, from any source if it names none. It sends nothing.

@@ -40,7 +40,7 @@ pub fn headline(
         }
     }
     let tally: Vec<_> =
-        tally.iter().map(|(verdict, number)| format!("{verdict}: {number}")).collect();
+        tally.iter().map(|(verdict, number)| format!("{verdict} ({number})")).collect();
     let is_doubtful = |row: &&ReviewedRow| {
         matches!(row.finding.change, Change::Inconclusive | Change::Regression)
     };
@@ -79,7 +79,7 @@ pub fn headline(
         }
         None => "No likely signal: the changed rows are noise or unstable tests.".into(),
     };
-    format!("{signal} Of {}, {}.", count(rows.len(), "changed row"), tally.join("; "))
+    format!("{signal} Verdicts on {}: {}.", count(rows.len(), "changed row"), tally.join(", "))
 }
 
 impl Gathering<'_> {
@@ -112,9 +112,11 @@ impl Gathering<'_> {
                 count(self.runs.len(), "run")
             )
         });
-        let gone = rows.iter().filter(|row| row.finding.recovered).count();
-        let superseded = (gone > 0).then(|| {
-            format!("A newer clean run supersedes {} of an older one.", count(gone, "changed row"))
+        let gone = rows.iter().filter(|row| row.finding.recovered);
+        let gone: Vec<_> = gone.map(|row| row.finding.title.as_str()).collect();
+        let superseded = (!gone.is_empty()).then(|| {
+            let (rows, names) = (count(gone.len(), "changed row"), gone.join(", "));
+            format!("Gone in the newest run, which supersedes {rows} of an older one: {names}.")
         });
         let stale = self.replies.stale.values().next().map(|why| {
             format!("Replies that could not be renewed are used as they were kept ({why}).")

@@ -3,6 +3,7 @@
 mod benchmarks;
 mod clickhouse;
 mod filters;
+pub(crate) mod order;
 mod profiles;
 mod test_results;
 
@@ -191,6 +192,7 @@ impl Workbench {
         filters::check(&session, request)?;
         let mut found =
             Found { stored: session.findings()?, since: request.since, ..Found::default() };
+        found.notes.extend(order::doubt(session.runs()?.iter().filter(|run| request.admits(run))));
         let judge = Judge {
             thresholds: &thresholds,
             rules: &rules,

@@ -7,7 +7,7 @@ use std::{
     process,
 };
 
-use driftbook_formats::TableOptions;
+use driftbook_formats::{Known, TableOptions};
 use driftbook_model::{Error, IoContext, Result, Run, RunId, RunInfo, Time, openshift::Portion};
 use serde::{Deserialize, Serialize};
 
@@ -46,6 +46,8 @@ pub struct Imported {
     pub format: Option<String>,
     pub details: RunDetails,
     pub table: TableOptions,
+    /// What a CI job's variables said, on which the runs' ids depend.
+    pub ci: Option<Known>,
     /// With what came from the clock, the files' times or a CI job's variables.
     pub runs: Vec<RunInfo>,
 }
@@ -105,6 +107,7 @@ impl Workbench {
             format: reader.format.map(|format| format.name.into()),
             details: reader.details.clone(),
             table: reader.table.clone(),
+            ci: reader.ci.clone().map(|(_, known)| known),
             runs,
         })))
     }

@@ -75,7 +75,8 @@ impl Workbench {
             format: imported.format.as_deref().map(Format::named).transpose()?,
             details: imported.details.clone(),
             table: imported.table.clone(),
-            ci: None,
+            ci: imported.ci.clone().map(|known| ("the journal", known)),
+            seeks_clues: false,
         };
         let take = |runs: Vec<Run>| {
             let as_it_was =

@@ -1,0 +1,36 @@
+//! Whether a history's order can be believed.
+
+use std::collections::BTreeMap;
+
+use driftbook_model::{RunInfo, Signal, units::count};
+
+/// Results of two commits are not made within a second of each other, but files are copied so.
+const AT_ONCE_MICROS: i64 = 1_000_000;
+const LEAST_DOUBTFUL: usize = 4;
+
+/// A note, if most runs of some history have only the time at which they were copied or imported.
+pub(crate) fn doubt<'a>(runs: impl Iterator<Item = &'a RunInfo>) -> Option<String> {
+    let mut histories = BTreeMap::<_, Vec<_>>::new();
+    for run in runs.filter(|run| run.signal != Signal::Artifact) {
+        histories.entry((run.signal.to_string(), run.place())).or_default().push(run);
+    }
+    let doubtful = histories.into_values().map(|mut runs| {
+        runs.sort_by_key(|run| run.order());
+        runs.dedup_by(|one, other| one.commit_sha.is_some() && one.commit_sha == other.commit_sha);
+        let is_doubtful = |pair: &&[&RunInfo]| {
+            let gap = pair[1].time().micros() - pair[0].time().micros();
+            // The rows of a table are a microsecond apart, in their own order.
+            pair[1].commit_time.is_none() && gap < AT_ONCE_MICROS && gap != 1
+        };
+        let close = runs.windows(2).filter(is_doubtful).count() + 1;
+        if close >= LEAST_DOUBTFUL && 2 * close > runs.len() { close } else { 0 }
+    });
+    let doubtful: usize = doubtful.sum();
+    (doubtful > 0).then(|| {
+        format!(
+            "The order of {} is in doubt, and so is what a scan finds in them: they are dated within a second of each other, as copied files are. \
+             Remove them, and import them with --commit-time, or with --commit from within their git repository.",
+            count(doubtful, "run")
+        )
+    })
+}
