@@ -9,10 +9,6 @@ use clap::Parser;
 use driftbook_workbench::{Error, Result, Workbench};
 use tauri::{Url, WebviewUrl, WebviewWindowBuilder};
 
-/// Reading results makes millions of small strings, on several threads.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     avoid_blank_window();
     match run(Arguments::parse()) {

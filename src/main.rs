@@ -1,7 +1,3 @@
-/// Reading results makes millions of small strings, on several threads.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> std::process::ExitCode {
     driftbook_cli::main()
 }

@@ -25,7 +25,7 @@ use driftbook_model::{Error, Signal};
 
 pub use archive::{MOST_NESTED, is_archive, members};
 pub use benchmarks::criterion::{CriterionFolder, CriterionName};
-pub use compression::expand;
+pub use compression::{expand, is_compressed};
 use content::Content;
 pub use fault::Fault;
 use fault::excerpt;

@@ -7,7 +7,7 @@ use driftbook_model::{Error, IoContext, Result, Time, Work};
 use crate::{
     Store,
     engine::{Engine, identifier},
-    lock::{Access, Lock},
+    lock::Access,
 };
 
 /// DuckDB gives no code for damage, only these words. Any other failure leaves the store where it is.
@@ -51,15 +51,15 @@ impl Store {
         }
     }
 
-    /// What is wrong with the file, if anything. It changes nothing.
+    /// What is wrong with the file, if anything. It changes nothing, but to take back an interrupted checkpoint.
     pub fn damage(&self, work: &Work) -> Result<Option<String>> {
-        let _lock = Lock::store(&self.folder, Access::Read, work)?;
+        let _lock = self.lock(Access::Read, work)?;
         self.damage_under_lock(work)
     }
 
     /// Gives a damaged store another name, so that the next use makes an empty one. None if it is whole by now.
     pub fn set_aside(&self, work: &Work) -> Result<Option<PathBuf>> {
-        let _lock = Lock::store(&self.folder, Access::Write, work)?;
+        let _lock = self.lock(Access::Write, work)?;
         if self.damage_under_lock(work)?.is_none() {
             return Ok(None);
         }

@@ -4,6 +4,7 @@
 //! workspace. This crate knows no file format and no statistic.
 
 mod catalog;
+mod checkpoint;
 mod ci;
 mod columns;
 mod damage;

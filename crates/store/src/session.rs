@@ -6,6 +6,7 @@ use std::{
 use driftbook_model::{Error, IoContext, Result, Work};
 
 use crate::{
+    checkpoint,
     engine::{Engine, OrFail, path_literal},
     lock::{Access, Lock},
     migration::{self, Scripts},
@@ -43,10 +44,24 @@ impl Store {
         self.folder.join("store.duckdb")
     }
 
+    /// Whoever comes first after a checkpoint was interrupted takes it back.
+    pub(crate) fn lock(&self, access: Access, work: &Work) -> Result<Lock> {
+        loop {
+            let lock = Lock::store(&self.folder, access, work)?;
+            if access == Access::Write {
+                return checkpoint::recover(&self.path()).map(|()| lock);
+            } else if !checkpoint::was_interrupted(&self.path()) {
+                return Ok(lock);
+            }
+            drop(lock);
+            self.lock(Access::Write, work)?;
+        }
+    }
+
     pub fn read(&self, work: &Work) -> Result<Session> {
         let engine = Engine::start(&self.folder)?;
         loop {
-            let lock = Lock::store(&self.folder, Access::Read, work)?;
+            let lock = self.lock(Access::Read, work)?;
             if self.attach_read_only(&engine)? == self.scripts.len() {
                 return Ok(Session { engine, _lock: lock });
             }
@@ -59,7 +74,7 @@ impl Store {
     /// Runs `change` in one transaction: all of it is stored, or none.
     pub fn write<T>(&self, work: &Work, change: impl FnOnce(&Session) -> Result<T>) -> Result<T> {
         let engine = Engine::start(&self.folder)?;
-        let session = Session { engine, _lock: Lock::store(&self.folder, Access::Write, work)? };
+        let session = Session { engine, _lock: self.lock(Access::Write, work)? };
         let engine = &session.engine;
         // Opening for writing can change the file, so a newer one has to be recognised before.
         let version = self.attach_read_only(engine)?;
@@ -67,13 +82,23 @@ impl Store {
         if version < self.scripts.len() {
             self.migrate(engine, version)?;
         }
-        // DuckDB's own words for this would send the user looking for damage.
-        File::options().append(true).open(self.path()).cannot("write", &self.path())?;
-        attach(engine, &self.path(), "READ_WRITE")?;
-        engine.run("BEGIN")?;
-        let value = engine.cancellable(work, || change(&session))?;
-        work.check()?;
-        engine.run("COMMIT")?;
+        self.while_writable(engine, || {
+            engine.run("BEGIN")?;
+            let value = engine.cancellable(work, || change(&session))?;
+            work.check()?;
+            engine.run("COMMIT").map(|()| value)
+        })
+    }
+
+    /// What `job` commits is in the log. A checkpoint that fails, as on a full disk, is left to the next writer.
+    fn while_writable<T>(&self, engine: &Engine, job: impl FnOnce() -> Result<T>) -> Result<T> {
+        let path = self.path();
+        let file = File::options().read(true).append(true).open(&path).cannot("write", &path)?;
+        engine.run(checkpoint::MANUAL)?;
+        attach(engine, &path, "READ_WRITE")?;
+        let value = job()?;
+        checkpoint::checkpoint(engine, &path, &file).ok();
+        detach(engine).ok();
         Ok(value)
     }
 
@@ -99,10 +124,13 @@ impl Store {
             }
         }
         if version > 0 {
-            // Closing folds the write-ahead log into the file, so that the copies hold everything.
-            attach(engine, &path, "READ_WRITE")?;
-            engine.run("CHECKPOINT")?;
-            detach(engine)?;
+            // The copies must hold everything, so the write-ahead log is folded into the file.
+            self.while_writable(engine, || Ok(()))?;
+            let log = path.with_added_extension("wal");
+            if fs::metadata(&log).is_ok_and(|log| log.len() > 0) {
+                return Err(Error::other(format!("cannot fold {} into the store", log.display()))
+                    .help("make room on the disk, and try again"));
+            }
             for copy in [&migration::backup_path(&path, version), &next] {
                 fs::copy(&path, copy).cannot("write", copy)?;
             }
@@ -173,6 +201,32 @@ mod tests {
         const FAULTY: Scripts = &[SCRIPTS[0], "DELETE FROM internal.functions; SELECT error('no')"];
         assert!(functions(&Store { scripts: FAULTY, ..old.clone() }).is_err());
         assert_eq!(functions(&old), Ok(1));
+    }
+
+    #[test]
+    fn a_checkpoint_that_is_killed_halfway_through_a_block_loses_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = store_with_a_function(folder.path());
+        let (engine, path) = (Engine::start(folder.path()).unwrap(), store.path());
+        engine.run(checkpoint::MANUAL).unwrap();
+        attach(&engine, &path, "READ_WRITE").unwrap();
+        engine.run("INSERT INTO internal.functions VALUES (2, 'g')").unwrap();
+        checkpoint::save_metadata(&engine, &path, &File::open(&path).unwrap()).unwrap();
+        let sql = "SELECT 12288 + block_id * 262144 FROM pragma_metadata_info()";
+        let blocks: Vec<usize> = engine.all(sql, [], |row| row.get(0)).unwrap();
+        drop(engine);
+        let mut bytes = fs::read(&path).unwrap();
+        blocks.into_iter().for_each(|start| bytes[start..start + 4096].fill(7));
+        fs::write(&path, bytes).unwrap();
+
+        let undo = fs::read(path.with_added_extension("undo")).unwrap();
+        assert!(store.attach_read_only(&Engine::start(folder.path()).unwrap()).is_err());
+        assert_eq!(functions(&store), Ok(2));
+
+        // Once the checkpoint has reached the header, the copies are of a past state.
+        store.write(&Work::unwatched(), |_| Ok(())).unwrap();
+        fs::write(path.with_added_extension("undo"), undo).unwrap();
+        assert_eq!(functions(&store), Ok(2));
     }
 
     #[test]
