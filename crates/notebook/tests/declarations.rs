@@ -107,6 +107,24 @@ fn parameters_on_one_line_read_as_they_would_on_several() {
 }
 
 #[test]
+fn parameters_in_braces_may_take_several_lines() {
+    let mappings = [
+        " {a: 1,\n  who: 'é, }', os: [x,\n y]}",
+        " {\n  a: 1,  # the first, of three\n  who: 'é, }',\n  os: [x, y],\n}",
+        "\n  {\"a\": 1, who: 'é, }', os: [x, y]  # the last\n  }",
+    ];
+    for (mapping, newline) in mappings.into_iter().zip(["\n", "\r\n", "\n"]) {
+        let file = format!("---\nparameters:{mapping}\ntitle: T\n---\n").replace('\n', newline);
+        let mut read = Investigation::parse(&file);
+        assert_eq!(values(&read), [("a", "1"), ("who", "é, }"), ("os", "x,y")], "{file}");
+        assert_eq!(read.to_text(&file), file);
+
+        read.set_parameter("a", "2").unwrap();
+        assert_eq!(Investigation::parse(&read.to_text(&file)), read, "{file}");
+    }
+}
+
+#[test]
 fn a_dash_in_a_parameters_name_stands_for_an_underscore() {
     let file = "---\nparameters:\n  max-rows: 5\n---\n";
     let mut read = Investigation::parse(file);

@@ -14,17 +14,18 @@ fn indent(line: &str) -> usize {
     line.len() - line.trim_start().len()
 }
 
-/// With `parameters: {a: 1, b: 2}` as a line for each entry.
+/// With `parameters: {a: 1, b: 2}`, on one line or several, as a line for each entry.
 fn unfolded(head: &str, newline: &str) -> String {
-    let unfold = |line: &str| {
-        let (key, mapping) =
-            KEYS.iter().find_map(|key| Some((key, line.strip_prefix(key)?.trim())))?;
-        let (entries, comment) =
-            mapping.starts_with('{').then(|| yaml::entries_in_braces(mapping))??;
-        let entries: String = entries.iter().map(|entry| format!("  {entry}{newline}")).collect();
-        Some(format!("{key}{comment}{newline}{entries}"))
+    let unfold = |key: &str| {
+        let start = head.find(&format!("\n{key}"))? + 1 + key.len();
+        let mapping = Some(head[start..].trim_start()).filter(|rest| rest.starts_with('{'))?;
+        let (entries, rest) = yaml::entries_in_braces(mapping)?;
+        let (comment, below) = rest.split_once('\n')?;
+        let line = |entry: &&str| format!("  {}{newline}", entry.replace('\n', "\n    "));
+        let entries: String = entries.iter().map(line).collect();
+        Some(format!("{}{}{newline}{entries}{below}", &head[..start], comment.trim_end()))
     };
-    head.split_inclusive('\n').map(|line| unfold(line).unwrap_or_else(|| line.into())).collect()
+    KEYS.into_iter().find_map(unfold).unwrap_or_else(|| head.into())
 }
 
 /// SQL would read `@max-rows` as a subtraction, so a dash in a name stands for an underscore.

@@ -1,6 +1,10 @@
 //! One entry of the front matter, as YAML that cannot grow as it is read.
 
-use yaml_rust2::{Event, Yaml, YamlLoader, parser::Parser};
+use yaml_rust2::{
+    Event, Yaml, YamlLoader,
+    parser::Parser,
+    scanner::{Marker, Scanner, Token, TokenType},
+};
 
 /// The library builds, copies and drops a value by recursion.
 const MOST_NESTING: usize = 16;
@@ -23,29 +27,31 @@ pub fn load(text: &str) -> Option<Yaml> {
     }
 }
 
-/// Each entry of the mapping `{a: 1, b: 2}` on this one line, as it is written, and what follows
-/// the mapping.
-pub fn entries_in_braces(line: &str) -> Option<(Vec<&str>, &str)> {
-    // The library counts columns in characters.
-    let offsets: Vec<_> = line.char_indices().map(|(at, _)| at).collect();
-    let (mut parser, mut depth, mut starts) = (Parser::new_from_str(line), 0, Vec::new());
-    let end = loop {
-        let (event, mark) = parser.next_token().ok()?;
-        match event {
-            Event::MappingEnd if depth == 1 => break *offsets.get(mark.col())?,
-            Event::SequenceEnd | Event::MappingEnd => depth -= 1,
-            Event::StreamEnd => return None,
-            node => {
-                starts.extend((depth == 1).then(|| mark.col()));
-                depth +=
-                    usize::from(matches!(node, Event::SequenceStart(..) | Event::MappingStart(..)));
+/// Each entry of the mapping `{a: 1, b: 2}` that `text` starts with, as it is written, and what
+/// follows the mapping.
+pub fn entries_in_braces(text: &str) -> Option<(Vec<&str>, &str)> {
+    // The library counts lines from 1, and columns in characters.
+    let offsets: Vec<_> = text.char_indices().map(|(at, _)| at).collect();
+    let breaks = text.chars().enumerate().filter(|(_, letter)| *letter == '\n');
+    let lines: Vec<_> = [0].into_iter().chain(breaks.map(|(at, _)| at + 1)).collect();
+    let offset = |mark: Marker| offsets.get(lines.get(mark.line() - 1)? + mark.col()).copied();
+    let (mut depth, mut start, mut entries) = (0_usize, None, Vec::new());
+    for Token(mark, token) in Scanner::new(text.chars()) {
+        match token {
+            TokenType::Key if depth == 1 => start = offset(mark),
+            TokenType::FlowEntry | TokenType::FlowMappingEnd if depth == 1 => {
+                let end = offset(mark)?;
+                entries.extend(start.take().and_then(|start| text.get(start..end)).map(str::trim));
+                if token == TokenType::FlowMappingEnd {
+                    return Some((entries, text[end..].strip_prefix('}')?));
+                }
             }
+            TokenType::FlowMappingStart | TokenType::FlowSequenceStart => depth += 1,
+            TokenType::FlowMappingEnd | TokenType::FlowSequenceEnd => {
+                depth = depth.checked_sub(1)?
+            }
+            _ => (),
         }
-    };
-    // Keys and values take turns.
-    let keys = starts.into_iter().step_by(2).map(|column| offsets.get(column).copied());
-    let bounds: Vec<_> = keys.chain([Some(end)]).collect::<Option<_>>()?;
-    let entry =
-        |pair: &[usize]| Some(line.get(pair[0]..pair[1])?.trim_end_matches([',', ' ', '\t']));
-    Some((bounds.windows(2).map(entry).collect::<Option<_>>()?, line[end..].strip_prefix('}')?))
+    }
+    None
 }
