@@ -5,9 +5,14 @@ import "./shell/theme.css";
 import "./controls/controls.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
+import { isFailure, strayFailure } from "./api/client";
 import { cache } from "./api/hooks";
 import { unpackOpened } from "./investigations/files";
 import { App } from "./shell/App";
+
+window.addEventListener("unhandledrejection", ({ reason }) => {
+  if (isFailure(reason) && reason.kind !== "cancelled") strayFailure.set(reason);
+});
 
 const root = document.getElementById("root");
 if (root) {

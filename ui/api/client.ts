@@ -12,12 +12,19 @@ export type Job = { id: number; progress: Progress };
 /** The running operations that have reported progress. */
 export const jobs = new Shared<Job[]>([]);
 
+/** The newest failure that no part of the window has shown, such as a link's that would not open. */
+export const strayFailure = new Shared<Failure | null>(null);
+
 export function cancel(id: number): void {
   void invoke("cancel", { id });
 }
 
+export function isFailure(thrown: unknown): thrown is Failure {
+  return typeof thrown === "object" && thrown !== null && "kind" in thrown;
+}
+
 export function asFailure(thrown: unknown): Failure {
-  if (typeof thrown === "object" && thrown !== null && "kind" in thrown) return thrown as Failure;
+  if (isFailure(thrown)) return thrown;
   return { kind: "other", message: String(thrown), help: null, position: null, sql: null };
 }
 

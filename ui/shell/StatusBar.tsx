@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { cancel, jobs } from "../api/client";
+import { cancel, jobs, strayFailure } from "../api/client";
 import { useAction, useRead, useStatus } from "../api/hooks";
 import { useShared } from "../api/shared";
 import { go } from "./route";
@@ -10,6 +10,7 @@ const MOST_JOBS = 3;
 export function StatusBar({ onSearch }: { onSearch: () => void }): ReactElement {
   const status = useStatus().data;
   const running = useShared(jobs);
+  const failure = useShared(strayFailure);
   const spending = useRead("spending", {}).data;
   const switching = useAction("switch_offline");
   return (
@@ -20,14 +21,19 @@ export function StatusBar({ onSearch }: { onSearch: () => void }): ReactElement 
         role="switch"
         aria-label="Offline"
         aria-checked={status?.offline ?? false}
-        onClick={() => switching.mutate({ offline: !status?.offline })}
+        onClick={() => switching.mutate({ offline: !status?.offline }, { onError: strayFailure.set })}
       >
         {status?.offline ? "○ Offline" : "● Online"}
       </button>
-      {switching.error && (
-        <span className="clip worse" role="alert" title={switching.error.message}>
-          {switching.error.message}
-        </span>
+      {failure && (
+        <>
+          <span className="clip worse" role="alert" title={failure.message}>
+            {failure.message}
+          </span>
+          <button type="button" onClick={() => strayFailure.set(null)}>
+            Dismiss
+          </button>
+        </>
       )}
       {running.slice(0, MOST_JOBS).map(({ id, progress: { activity, steps } }) => (
         <span key={id} className="job clip" role="status">

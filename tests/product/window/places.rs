@@ -147,3 +147,16 @@ fn a_bundle_that_is_opened_from_the_desktop_is_shown_in_the_last_workspace() {
     receiver.variables.push(("DRIFTBOOK_WORKSPACE", last.to_str().unwrap().into()));
     receiver.line("notebook list").exits(0).says("notes");
 }
+
+#[test]
+fn a_link_that_cannot_be_opened_says_why() {
+    let workspace = Workspace::new();
+    write_notes(&workspace, &["See [the log](http://:80/log).\n".into()]);
+    let window = Window::open(&workspace);
+    window.press("Investigations");
+    window.click("//a[.='the log']");
+    window.shows("http://:80/log is not a web address");
+    window.screenshot("stray-failure");
+    window.press("Dismiss");
+    eventually("it to go", || (!window.text().contains("not a web address")).then_some(()));
+}
