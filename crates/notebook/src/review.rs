@@ -97,7 +97,7 @@ fn details(ReviewedRow { finding, chart, query, sections, .. }: &ReviewedRow) ->
         .map(|one| vec![one.effect.to_string(), one.detail.clone()])
         .collect();
     let evidence = Section::new(
-        "Evidence",
+        "Evidence that the change is real",
         &["Effect", "Detail"],
         evidence,
         vec![format!("Next step: {}", finding.next_step)],
