@@ -121,7 +121,8 @@ package() {
   local binaries=$target/release
   if [[ ${1:-} == --debug ]]; then
     binaries=$target/debug
-    build
+    # With the tests, the dependencies have the features that `./x test` built them with.
+    build --bins --tests
   else
     build --release
   fi
