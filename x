@@ -93,7 +93,7 @@ lint() {
   npx biome ci --error-on-warnings
   npx tsc --project ui
   cargo clippy --locked --workspace --all-targets -- --deny warnings
-  cargo clippy --locked --manifest-path fuzz/Cargo.toml --target-dir "$target/fuzz" -- --deny warnings
+  cargo clippy --locked --manifest-path fuzz/Cargo.toml --examples --target-dir "$target/fuzz" -- --deny warnings
 }
 
 bench() {

@@ -6,10 +6,10 @@ set -euo pipefail
 cd "$(dirname "$0")/../fuzz"
 
 seconds=${1:-60}
-mapfile -t all < <(basename -s .rs fuzz_targets/*.rs)
+mapfile -t all < <(basename -s .rs examples/*.rs)
 targets=("${all[@]}")
 if [[ -n ${2:-} ]]; then targets=("$2"); fi
-if [[ ! $seconds =~ ^[0-9]+$ || ! -f fuzz_targets/${targets[0]}.rs ]]; then
+if [[ ! $seconds =~ ^[0-9]+$ || ! -f examples/${targets[0]}.rs ]]; then
   echo "usage: fuzz [SECONDS] [TARGET], where the targets are: ${all[*]}" >&2
   exit 2
 fi
@@ -18,7 +18,7 @@ fi
 flags=(--cfg fuzzing -Cpasses=sancov-module
   -Cllvm-args=-sanitizer-coverage-{level=4,inline-8bit-counters,pc-table,trace-compares})
 host=$(rustc -vV | sed -n 's/^host: //p')
-RUSTFLAGS=${flags[*]} cargo build --release --target "$host" --target-dir "${CARGO_TARGET_DIR:-target}"
+RUSTFLAGS=${flags[*]} cargo build --examples --release --target "$host" --target-dir "${CARGO_TARGET_DIR:-target}"
 ((seconds > 0)) || exit 0
 
 # Seeds are only read. New inputs go to fuzz/corpus, which git ignores.
@@ -41,7 +41,7 @@ for target in "${targets[@]}"; do
   while read -r folder; do
     if [[ -d $folder ]]; then folders+=("$folder"); fi
   done < <(seeds "$target")
-  "${CARGO_TARGET_DIR:-target}/$host/release/$target" "${folders[@]}" \
+  "${CARGO_TARGET_DIR:-target}/$host/release/examples/$target" "${folders[@]}" \
     -artifact_prefix="artifacts/$target/" -max_total_time="$seconds" -max_len=2048 \
     -timeout=10 -rss_limit_mb=2000 -verbosity=0 -print_funcs=0 -print_final_stats=1 || status=1
 done

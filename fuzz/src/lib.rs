@@ -50,9 +50,3 @@ pub fn assert_sound(parsed: &Parsed) {
         }
     }
 }
-
-/// libFuzzer stops at the start of any panic. After this it stops only at one that nothing catches,
-/// which spares those of the Parquet library that the reader turns into errors.
-pub fn allow_caught_panics() {
-    std::panic::set_hook(Box::new(|panic| eprintln!("{panic}")));
-}

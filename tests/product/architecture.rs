@@ -1,4 +1,4 @@
-//! Which crate may know which.
+//! Which crate may know which, and which has the programs.
 
 use std::process::Command;
 
@@ -28,14 +28,29 @@ fn may_use(user: &str, used: &str) -> bool {
     }
 }
 
-#[test]
-fn dependencies_point_one_way_and_databases_and_the_network_stay_in_their_crates() {
+fn packages(manifest: &str) -> Vec<Value> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1"]);
-    let metadata: Value = serde_json::from_slice(&cargo.output().unwrap().stdout).unwrap();
-    let packages = metadata["packages"].as_array().unwrap();
+    let output = cargo.args(["--manifest-path", manifest]).output().unwrap();
+    let metadata: Value = serde_json::from_slice(&output.stdout).unwrap();
+    metadata["packages"].as_array().unwrap().clone()
+}
+
+#[test]
+fn one_package_has_binaries_so_that_installing_from_git_needs_no_name() {
+    let all = [packages("Cargo.toml"), packages("fuzz/Cargo.toml")].concat();
+    let has_binary = |package: &&Value| {
+        package["targets"].as_array().unwrap().iter().any(|target| target["kind"][0] == "bin")
+    };
+    let names: Vec<_> = all.iter().filter(has_binary).map(|package| &package["name"]).collect();
+    assert_eq!(names, ["driftbook"]);
+}
+
+#[test]
+fn dependencies_point_one_way_and_databases_and_the_network_stay_in_their_crates() {
+    let packages = packages("Cargo.toml");
     assert_eq!(packages.len(), MIDDLE.len() + 4, "a new crate needs its place here");
-    for package in packages {
+    for package in &packages {
         let dependencies = package["dependencies"].as_array().unwrap();
         for used in dependencies.iter().filter(|used| used["kind"] != "dev") {
             let [user, used] = [package, used].map(|own| own["name"].as_str().unwrap());

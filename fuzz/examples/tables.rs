@@ -2,9 +2,9 @@
 #![no_main]
 
 use driftbook_formats::{Detection, TableHead, TableOptions};
-use driftbook_fuzz::{allow_caught_panics, read, read_as};
+use driftbook_fuzz::{read, read_as};
 
-libfuzzer_sys::fuzz_target!(init: allow_caught_panics(), |bytes: &[u8]| {
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     read_as(bytes, &["table"]);
     read(bytes, Detection::Lenient);
     if let Ok(head) = TableHead::read(bytes, &TableOptions::default()) {
