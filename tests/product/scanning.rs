@@ -227,7 +227,7 @@ fn a_trend_is_listed_shown_drawn_and_reported() {
 fn the_demos_three_findings_are_one_group_and_are_investigated_together() {
     let workspace = Workspace::new();
     workspace.line("demo").exits(0);
-    workspace.line("scan").exits(0);
+    assert!(!workspace.json("scan")["notes"].to_string().contains("in doubt"));
     let all = workspace.json("findings")["findings"].clone();
     let worst =
         all.as_array().unwrap().iter().find(|one| one["title"] == "Checkout/large_cart-8").unwrap();

@@ -11,7 +11,10 @@ const LEAST_DOUBTFUL: usize = 4;
 /// A note, if most runs of some history have only the time at which they were copied or imported.
 pub(crate) fn doubt<'a>(runs: impl Iterator<Item = &'a RunInfo>) -> Option<String> {
     let mut histories = BTreeMap::<_, Vec<_>>::new();
-    for run in runs.filter(|run| run.signal != Signal::Artifact) {
+    // A review's runs have the dashboard's own times, which all its queries share.
+    for run in
+        runs.filter(|run| run.signal != Signal::Artifact && !run.format.starts_with("perf-ci-"))
+    {
         histories.entry((run.signal.to_string(), run.place())).or_default().push(run);
     }
     let doubtful = histories.into_values().map(|mut runs| {
