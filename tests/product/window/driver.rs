@@ -29,18 +29,19 @@ pub const RIGHT: &str = "\u{e014}";
 pub const UP: &str = "\u{e013}";
 pub const ENTER: &str = "\u{e007}";
 
+/// A stray press is swallowed whole, since its first events alone close a menu and move the focus.
 const AIM: &str = "
     const [element] = arguments, aim = new AbortController();
-    const target = element.closest('select') ?? element;
     let missed = false;
     const watch = (event) => {
-        if (target.contains(event.target)) return aim.abort();
-        missed = true;
+        missed ||= !element.contains(event.target);
+        if (!missed) return event.type === 'click' && aim.abort();
         event.preventDefault();
         event.stopImmediatePropagation();
     };
     element.scrollIntoView({ block: 'nearest' });
-    if (target === element) addEventListener('click', watch, { capture: true, signal: aim.signal });
+    for (const kind of element.closest('select') ? [] : ['pointerdown', 'mousedown', 'click'])
+        addEventListener(kind, watch, { capture: true, signal: aim.signal });
     window.lowerAim = () => { aim.abort(); return missed };
 ";
 
