@@ -91,7 +91,10 @@ fn the_inbox_follows_the_command_line_and_works_from_the_keyboard() {
     let window = Window::open(&workspace);
     window.shows("No findings yet");
     workspace.line("demo").exits(0);
-    window.shows("three signals agree");
+    // The window may have looked before the demo's last part was written.
+    for part in ["three signals agree", "10 findings", "PR 0"] {
+        window.shows(part);
+    }
     window.screenshot("findings");
 
     window.press("Copy as Markdown");

@@ -52,8 +52,11 @@ fn every_place_speaks_when_empty_full_or_damaged_and_the_window_rebuilds_the_sto
     tour(
         &window,
         "full",
-        ["Supports", "Zoom in", "Slowdowns", "Noisiest benchmarks", "junit.xml", "Spending"],
+        ["Supports", "Zoom in", "Outline", "Noisiest benchmarks", "junit.xml", "Spending"],
     );
+    // Which investigation opened by itself depends on which the window saw first.
+    window.press("PR 0");
+    window.shows("Slowdowns");
     window.press("Checkout slowdown");
     window.shows("median_ms by day");
     window.shows("Supports");
