@@ -19,7 +19,13 @@ fn in_terminal(workspace: &Workspace, width: usize, variable: &str, arguments: &
 fn a_narrow_terminal_gets_lines_that_fit_and_whole_words() {
     let workspace = with_history(30);
     let id = workspace.json("scan")["findings"][0]["id"].as_str().unwrap()[..8].to_owned();
-    let whole = [("findings", id.as_str()), ("runs", "history.csv"), ("--help", "investigations")];
+    let show = format!("findings show {id}");
+    let whole = [
+        ("findings", id.as_str()),
+        (&show, "Supports"),
+        ("runs", "history.csv"),
+        ("--help", "investigations"),
+    ];
     for width in [64, 80, 100, 200] {
         for (arguments, word) in whole {
             let shown = in_terminal(&workspace, width, "NO_COLOR=1", arguments);

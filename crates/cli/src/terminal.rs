@@ -4,6 +4,7 @@ use comfy_table::{
     CellAlignment, ColumnConstraint, ContentArrangement, Table, TableComponent, Width, presets,
 };
 use driftbook_workbench::{ColumnKind, Excerpt};
+use textwrap::{Options, WordSplitter};
 
 /// A longer word may be broken across lines.
 const LONGEST_WORD: usize = 64;
@@ -37,10 +38,25 @@ fn least_widths(Excerpt { columns, rows, .. }: &Excerpt) -> impl Iterator<Item =
     })
 }
 
-/// Never, for a pipe.
+/// None for a pipe.
+fn width() -> Option<usize> {
+    Table::new().width().map(usize::from).filter(|width| *width > 0)
+}
+
 pub fn is_too_narrow_for(excerpt: &Excerpt) -> bool {
     let needed: usize = least_widths(excerpt).map(|width| width + GAP).sum();
-    Table::new().width().is_some_and(|width| width > 0 && usize::from(width) < needed)
+    width().is_some_and(|width| width < needed)
+}
+
+/// Prose after a label, broken at spaces alone, so that names and links stay whole.
+pub fn hanging(label: &str, text: &str) -> String {
+    let (text, indent) = (harmless(text), " ".repeat(label.chars().count()));
+    let options = Options::new(width().unwrap_or(usize::MAX))
+        .initial_indent(label)
+        .subsequent_indent(&indent)
+        .word_splitter(WordSplitter::NoHyphenation)
+        .break_words(false);
+    textwrap::fill(&text, options) + "\n"
 }
 
 pub fn table(excerpt: &Excerpt) -> String {
@@ -55,7 +71,7 @@ pub fn table(excerpt: &Excerpt) -> String {
         .set_style(TableComponent::MiddleHeaderIntersections, '─')
         // The preset's own space counts as no line, and would leave the rule wider than the rows.
         .set_style(TableComponent::VerticalLines, RULE);
-    if table.width().is_some_and(|width| width > 0) {
+    if width().is_some() {
         table.set_content_arrangement(ContentArrangement::Dynamic);
     }
     table.set_header(columns.iter().map(|column| harmless(&column.name)));

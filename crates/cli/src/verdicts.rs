@@ -10,6 +10,7 @@ use driftbook_workbench::{
 use crate::{
     Exit,
     output::{Format, Output, words},
+    terminal::hanging,
 };
 
 /// A gate must hold even when nobody reads the output to its end.
@@ -113,17 +114,9 @@ pub fn list_in_groups(findings: &[TriagedFinding], out: &Output) -> Result<()> {
 
 pub fn in_full(triaged: &TriagedFinding) -> String {
     let finding = &triaged.finding;
-    let facts = finding
-        .facts(&triaged.decision())
-        .into_iter()
-        .map(|(name, fact)| format!("  {name:<10} {fact}\n"));
-    let evidence =
-        finding.evidence.iter().map(|one| format!("  {:<10} {}\n", one.effect, one.detail));
-    format!(
-        "{}\n  {:<10} {}\n{}",
-        finding.summary,
-        "Id",
-        finding.id,
-        facts.chain(evidence).collect::<String>()
-    )
+    let line = |name: &str, text: &str| hanging(&format!("  {name:<10} "), text);
+    let facts = finding.facts(&triaged.decision()).into_iter().map(|(name, it)| line(name, &it));
+    let evidence = finding.evidence.iter().map(|one| line(&one.effect.to_string(), &one.detail));
+    let head = [hanging("", &finding.summary), line("Id", &finding.id)];
+    head.into_iter().chain(facts).chain(evidence).collect()
 }
