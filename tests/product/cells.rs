@@ -54,6 +54,53 @@ fn a_value_keeps_its_meaning_from_the_front_matter_and_from_cell_to_cell() {
 }
 
 #[test]
+fn a_sum_stays_an_integer_and_a_quoted_number_or_a_commit_stays_text() {
+    let workspace = Workspace::new();
+    write_notes(
+        &workspace,
+        &[
+            "---\nparameters:\n  build: \"12\"\n  commit: 1234567\n---\n".into(),
+            cell("sql name=one", "SELECT sum(range) AS s FROM range(2, 4)"),
+            cell(
+                "sql name=two",
+                "SELECT s // 2 AS a, typeof(@build) AS b, typeof(@commit) AS c FROM one",
+            ),
+        ],
+    );
+    workspace.line("notebook export notes --to out").exits(0);
+    assert_eq!(workspace.read("out/two.csv"), "a,b,c\r\n2,VARCHAR,VARCHAR\r\n");
+    write_notes(
+        &workspace,
+        &[cell("sql name=one", "SELECT 1"), cell("sql name=\"a b\"", "SELECT 2")],
+    );
+    workspace.line("notebook export notes --to out").exits(2).says("not understood");
+}
+
+#[test]
+fn the_templates_count_an_absent_function_as_nothing_and_keep_namesakes_apart() {
+    let workspace = Workspace::new();
+    for (run, stacks) in
+        ["work 900", "work 900", "work 1100\nmain;gc 300", "work 1100"].iter().enumerate()
+    {
+        workspace.write(format!("{run}.folded"), format!("main;{stacks}\n"));
+        workspace
+            .line(&format!("import {run}.folded --label {}", ["old", "new"][run / 2]))
+            .exits(0);
+    }
+    workspace.line("notebook new p --template profile-regression -p base=old -p new=new").exits(0);
+    workspace.line("notebook run p").says("| work | 900 | 1100 | 200 |\n| gc | 0 | 150 | 150 |");
+
+    let cases = r#"<testcase classname="A" name="init"><failure/></testcase><testcase classname="B" name="init"/>"#;
+    workspace.write("junit.xml", format!("<testsuite>{cases}</testsuite>"));
+    workspace.line("import junit.xml").exits(0);
+    workspace.line("notebook new w --template weekly-ci-health").exits(0);
+    workspace.line("notebook run w").says("| A | init | 1 | 1 | 0 |");
+    workspace.line("notebook new t --template test-failure -p test=init").exits(0);
+    workspace.line("notebook run t").exits(2).says("2 tests are named init").says("A › init");
+    workspace.run(&["notebook", "run", "t", "-p", "test=A › init"]).exits(0);
+}
+
+#[test]
 fn a_mistyped_cell_fails_the_report_and_an_example_of_one_does_not() {
     let workspace = Workspace::new();
     for text in [

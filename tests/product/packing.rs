@@ -69,7 +69,7 @@ fn a_pin_keeps_its_rows_when_the_data_moves_on_and_a_rerun_shows_what_changed() 
 
     let edited = workspace.read("investigations/notes.md").replace("ORDER BY 1", "LIMIT 1");
     workspace.write("investigations/edited.md", edited);
-    workspace.line("notebook run edited").says("pinned before the cell or its parameters changed");
+    workspace.line("notebook run edited").says("pinned before the cell, one that it reads");
     workspace.line("notebook unpin notes").exits(0);
     workspace.line("notebook run notes").exits(0).says("n=4");
 }
@@ -169,4 +169,75 @@ fn a_bundle_that_is_changed_cut_newer_or_points_outside_adds_nothing() {
         .says("given.driftbook is no whole bundle");
     assert_eq!(workspace.json("notebook list"), json!([]));
     assert!(!workspace.root().join("../escape.sql").exists());
+}
+
+#[test]
+fn a_pin_records_the_parameters_that_reach_it_through_other_cells_and_goes_stale_with_them() {
+    let workspace = Workspace::new();
+    write_notes(
+        &workspace,
+        &[
+            "---\nparameters:\n  k: 2\n---\n".into(),
+            cell("sql name=a", "SELECT @k AS k"),
+            cell("sql name=b", "SELECT k * 10 AS x FROM a"),
+        ],
+    );
+    workspace.line("notebook pin notes b").exits(0);
+    assert!(!workspace.line("notebook run notes").exits(0).out.contains("Stale"));
+    workspace
+        .line("notebook run notes -p k=7")
+        .says("Stale")
+        .says("| b | local store, pinned | k = 2 |");
+    workspace.line("notebook export notes --to out -p k=7").exits(2).says("stale");
+    assert!(
+        workspace.root().join("out/a.csv").exists() && !workspace.root().join("out/b.csv").exists()
+    );
+}
+
+#[test]
+fn a_pin_of_a_remote_answer_is_compared_with_a_new_one_only_at_its_price() {
+    let bigquery = BigQuery::start(2 * DOLLAR);
+    let workspace = bigquery.workspace();
+    write_notes(
+        &workspace,
+        &[
+            cell("sql name=paid on=ci", "SELECT n FROM shop.small"),
+            cell("sql name=total", "SELECT sum(n) AS total FROM paid"),
+            cell("sql name=other on=ci", "SELECT n FROM shop.other"),
+        ],
+    );
+    workspace.line("notebook run notes --max-cost 4").exits(0);
+    workspace.line("notebook pin notes total").exits(0);
+    workspace.line("notebook diff notes").exits(0).says("ci has not been asked again");
+    workspace.line("notebook diff notes --refresh").exits(3).says("$2.00");
+    assert_eq!(bigquery.billed_jobs(), 2);
+    let fresh = workspace.line("notebook diff notes --refresh --max-cost 2").exits(0);
+    assert!(!fresh.says("Nothing has changed").out.contains("not been asked"));
+    assert_eq!(bigquery.billed_jobs(), 3);
+}
+
+#[test]
+fn a_broken_pin_fails_its_own_cell_and_the_checkup() {
+    let workspace = Workspace::new();
+    write_notes(&workspace, &[cell("sql name=a", "SELECT 1"), cell("sql", "SELECT 6 * 7007")]);
+    workspace.line("notebook pin notes a").exits(0);
+    workspace.line("doctor").exits(0);
+    for entry in fs::read_dir(workspace.root().join(".driftbook/results")).unwrap().flatten() {
+        if entry.file_name().to_string_lossy().starts_with("pinned-") {
+            fs::remove_file(entry.path()).unwrap();
+        }
+    }
+    workspace.line("notebook run notes").exits(2).says("cell a").says("are gone").says("42042");
+    workspace.line("doctor").exits(5).says("are gone");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_investigation_that_is_a_link_is_edited_through_it() {
+    let workspace = Workspace::new();
+    write_notes(&workspace, &[cell("sql name=a", "SELECT 1")]);
+    let link = workspace.root().join("investigations/linked.md");
+    std::os::unix::fs::symlink("notes.md", &link).unwrap();
+    workspace.line("notebook pin linked").exits(0);
+    assert!(link.is_symlink() && workspace.read("investigations/notes.md").contains("pin="));
 }

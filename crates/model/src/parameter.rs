@@ -87,7 +87,10 @@ impl Parameter {
             ["release", "version"].iter().any(|word| name.to_lowercase().contains(word));
         let is_decimal = text.contains('.')
             && text.parse::<f64>().is_ok_and(|number| format!("{number:?}") == text);
+        let is_commit =
+            matches!(name.to_lowercase().rsplit('_').next(), Some("commit" | "sha" | "hash"));
         let kind = match text {
+            _ if is_commit => ValueType::String,
             "true" | "false" => ValueType::Bool,
             _ if text.parse::<i64>().is_ok_and(|number| number.to_string() == text) => {
                 ValueType::Int

@@ -2,15 +2,48 @@
 
 use pulldown_cmark::{Event, Parser, Tag};
 
-/// For use within a line or a table cell.
+const LONGEST_ADDRESS: usize = 2000;
+
+/// For use within a line or a table cell. GitHub makes a link of a bare address, backslashes and all, so one is
+/// written as a link already.
 pub fn inline(text: &str) -> String {
+    let (mut written, mut rest) = (String::new(), text);
+    while let Some((before, address)) = first_address(rest) {
+        let is_first = written.is_empty();
+        written += &format!("{}<{address}>", escaped(before, [is_first, false]));
+        rest = &rest[before.len() + address.len()..];
+    }
+    let is_first = written.is_empty();
+    written + &escaped(rest, [is_first, true])
+}
+
+/// After the text before it. One that may hold an entity is none, since readers differ on those.
+fn first_address(text: &str) -> Option<(&str, &str)> {
+    text.match_indices("http").find_map(|(at, _)| {
+        let is_part = |letter: char| letter.is_ascii_graphic() && !"<>|\\`\"".contains(letter);
+        let mut letters = text[at..].chars().chain([' ']).take(LONGEST_ADDRESS);
+        let address = &text[at..at + letters.position(|letter| !is_part(letter))?];
+        let address = address.trim_end_matches(['.', ',', ':', ';', '!', '?', ')', '\'']);
+        let host = address.strip_prefix("https://").or(address.strip_prefix("http://"))?;
+        let has_entity = address.contains('&') && address.contains(';');
+        (!host.is_empty() && !has_entity).then_some((&text[..at], address))
+    })
+}
+
+/// For the words of a link or a picture, which can hold no link.
+pub(crate) fn label(text: &str) -> String {
+    escaped(text, [true, true])
+}
+
+/// `edges` says whether the text starts and ends the line, where a space would be lost.
+fn escaped(text: &str, edges: [bool; 2]) -> String {
     let letters: Vec<_> = text.replace("\r\n", "\n").chars().collect();
     let is_word = |at: Option<usize>| {
         at.and_then(|at| letters.get(at)).is_some_and(|letter| letter.is_alphanumeric())
     };
     let mut escaped = String::with_capacity(text.len());
     for (at, &letter) in letters.iter().enumerate() {
-        let is_edge = at == 0 || at + 1 == letters.len();
+        let is_edge = edges[0] && at == 0 || edges[1] && at + 1 == letters.len();
         match letter {
             '\n' | '\r' => escaped.push_str("<br>"),
             '_' if is_word(at.checked_sub(1)) && is_word(Some(at + 1)) => escaped.push('_'),
@@ -50,7 +83,7 @@ pub fn link(text: &str, address: Option<&str>) -> String {
                     letter.into()
                 }
             };
-            format!("[{}](<{}>)", inline(text), address.chars().map(safe).collect::<String>())
+            format!("[{}](<{}>)", label(text), address.chars().map(safe).collect::<String>())
         }
         None => inline(text),
     }

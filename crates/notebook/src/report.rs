@@ -90,7 +90,7 @@ impl Report {
         } else {
             format!("{start}.{}.svg", earlier + 1)
         };
-        self.blocks.push(format!("![{}]({file})", inline(description)));
+        self.blocks.push(format!("![{}]({file})", crate::markdown::label(description)));
         self.pictures.push(Picture { file, svg: draw() });
         true
     }

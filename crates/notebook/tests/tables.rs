@@ -55,6 +55,16 @@ fn shown(markdown: &str) -> String {
     Parser::new_ext(markdown, options).map(text).collect()
 }
 
+#[test]
+fn an_address_is_a_link_with_no_backslash_in_it() {
+    let address = "https://ci.example/_build/1?a=b&pr=5#step:3";
+    assert_eq!(markdown::inline(&format!("as in {address}.")), format!("as in <{address}>."));
+    assert_eq!(markdown::inline(&format!("{address}|*a*")), format!("<{address}>\\|\\*a\\*"));
+    for text in ["http://<address>/a", "http://a/?b&amp;c"] {
+        assert_eq!(shown(&markdown::paragraph(text)), text);
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(2000))]
 

@@ -49,7 +49,7 @@ pub fn edit_toml<T: DeserializeOwned>(
         if document.is_empty() { std::mem::take(&mut document).to_string() } else { String::new() };
     change(&mut document);
     let gap = if heading.trim().is_empty() { "" } else { "\n\n" };
-    replace(path, &format!("{}{gap}{document}", heading.trim_end()))
+    rewrite(path, &format!("{}{gap}{document}", heading.trim_end()))
 }
 
 fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {
@@ -89,6 +89,12 @@ pub fn replace_with(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<()>
 
 pub fn replace(path: &Path, text: &str) -> Result<()> {
     replace_with(path, |out| out.write_all(text.as_bytes()).cannot("write", path))
+}
+
+/// For a file that was read and edited. A link to it stays a link.
+pub fn rewrite(path: &Path, text: &str) -> Result<()> {
+    let linked = path.is_symlink().then(|| path.canonicalize().ok()).flatten();
+    replace(linked.as_deref().unwrap_or(path), text)
 }
 
 /// Says whether it made the file.

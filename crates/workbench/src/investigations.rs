@@ -150,7 +150,7 @@ impl Workbench {
             }
             let text = investigation.to_text(previous.as_deref().unwrap_or_default());
             if previous.as_ref() != Some(&text) {
-                files::replace(path, &text)?;
+                files::rewrite(path, &text)?;
             }
             Ok(revision(&text))
         })

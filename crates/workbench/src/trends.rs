@@ -7,7 +7,7 @@ use driftbook_analysis::{
     history::{self, Judge},
 };
 use driftbook_model::{
-    Error, Result, RunInfo, Signal, Tags, TestTrend, Time, Trend, TrendOf, Work,
+    Error, Result, RunInfo, Signal, Tags, TestName, TestTrend, Time, Trend, TrendOf, Work,
 };
 use serde::Serialize;
 use ts_rs::TS;
@@ -192,13 +192,7 @@ impl Workbench {
             .filter(|(_, run)| is_wanted(run))
             .map(|(key, run)| (*key, run))
             .unzip();
-        let names: Vec<_> = history
-            .names()
-            .filter(|name| {
-                of.subject.ends_with(&name.name)
-                    && (name.name == of.subject || name.to_string() == of.subject)
-            })
-            .collect();
+        let names = meant(&of.subject, history.names())?;
         let mut results: Vec<_> = history
             .results(&keys, Some(&names))?
             .iter()
@@ -212,4 +206,19 @@ impl Workbench {
         }
         Ok(ci::trend(of.clone(), &runs, &results, &said, by.as_deref()))
     }
+}
+
+/// The tests of this whole name, else those of this bare name, if they are one test.
+fn meant<'a>(subject: &str, all: impl Iterator<Item = &'a TestName>) -> Result<Vec<&'a TestName>> {
+    let (whole, mut bare): (Vec<_>, Vec<_>) = all
+        .filter(|name| subject.ends_with(&name.name))
+        .partition(|name| name.to_string() == subject);
+    bare.retain(|name| name.name == subject);
+    let namesakes: BTreeSet<_> = bare.iter().map(ToString::to_string).collect();
+    if whole.is_empty() && namesakes.len() > 1 {
+        let some = Vec::from_iter(namesakes.iter().take(3).map(String::as_str)).join(", ");
+        return Err(Error::input(format!("{} tests are named {subject}", namesakes.len()))
+            .help(format!("give the whole name, such as {some}")));
+    }
+    Ok(if whole.is_empty() { bare } else { whole })
 }

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use driftbook_workbench::{
-    Error, Excerpt, Exported, NotebookPrice, OpenInvestigation, PinChange, RemoteCells,
-    ReportOptions, Result, Template, table_of,
+    Error, Excerpt, Exported, Investigation, NotebookPrice, OpenInvestigation, PinChange,
+    RemoteCells, ReportOptions, Result, Template, table_of,
 };
 use serde_json::json;
 
@@ -45,7 +45,7 @@ pub enum Notebook {
         /// Show the price, and run nothing
         #[arg(long)]
         dry_run: bool,
-        /// Ask the sources anew, though their answers are cached
+        /// Ask the sources anew, though their answers are cached. Pinned cells stay as they are
         #[arg(long)]
         refresh: bool,
         /// Fit a GitHub comment
@@ -71,7 +71,16 @@ pub enum Notebook {
     /// Let cells follow the data again
     Unpin(Cells),
     /// Run pinned cells again, and show what changed
-    Diff(Cells),
+    Diff {
+        #[command(flatten)]
+        cells: Cells,
+        /// First ask anew the sources that they read
+        #[arg(long)]
+        refresh: bool,
+        /// Agree to pay up to this many dollars for that
+        #[arg(long, value_name = "USD", value_parser = amount, requires = "refresh")]
+        max_cost: Option<f64>,
+    },
     /// Make one file with the text, its queries and every cell's result
     Pack {
         #[command(flatten)]
@@ -209,8 +218,12 @@ impl Notebook {
                     format!("{}: {names}.", if is_pin { "Pinned" } else { "Unpinned" }),
                 )
             }
-            Self::Diff(Cells { file, cells }) => {
+            Self::Diff { cells: Cells { file, cells }, refresh, max_cost } => {
                 let open = workbench.find_investigation(&file, work)?;
+                if refresh {
+                    let behind = workbench.behind_pins(&open.investigation, &cells, work)?;
+                    ask(&behind, &RemoteCells { only: None, refresh, max_cost }, context)?;
+                }
                 let changes = workbench.pin_changes(&open.investigation, &cells, work)?;
                 print_changes(&changes, context)?;
                 return Ok(after(
@@ -233,31 +246,41 @@ impl Notebook {
     }
 }
 
+fn listed(price: &NotebookPrice) -> String {
+    format!(
+        "{}In all: {}",
+        price.cells.iter().map(|cell| format!("{cell}\n")).collect::<String>(),
+        cost::sentence(&price.total)
+    )
+}
+
+fn ask(
+    investigation: &Investigation,
+    wanted: &RemoteCells,
+    Context { workbench, work, out }: &Context,
+) -> Result<()> {
+    let confirm = |price: &NotebookPrice| {
+        out.note(listed(price));
+        cost::consent(&price.total, wanted.max_cost, out)
+    };
+    workbench.ask_cells_confirming(investigation, wanted, &confirm, work)
+}
+
 fn run(
     open: &OpenInvestigation,
     wanted: &RemoteCells,
     is_dry: bool,
     is_short: bool,
-    Context { workbench, work, out }: &Context,
+    context: &Context,
 ) -> Result<Exit> {
-    let listed = |price: &NotebookPrice| {
-        format!(
-            "{}In all: {}",
-            price.cells.iter().map(|cell| format!("{cell}\n")).collect::<String>(),
-            cost::sentence(&price.total)
-        )
-    };
+    let Context { workbench, work, out } = context;
     if is_dry {
         let price = workbench.price_cells(&open.investigation, wanted, work)?;
         return out.outcome(&price, listed(&price)).map(|()| Exit::Done);
     }
-    let confirm = |price: &NotebookPrice| {
-        out.note(listed(price));
-        cost::consent(&price.total, wanted.max_cost, out)
-    };
     // Offline, the report says which cells have no answer, and shows the rest.
     if !workbench.is_offline() || wanted.refresh {
-        workbench.ask_cells_confirming(&open.investigation, wanted, &confirm, work)?;
+        ask(&open.investigation, wanted, context)?;
     }
     let (report, failures) = workbench.report(open, is_short, work)?;
     out.outcome(&json!({ "report": report, "failures": failures }), &report)?;

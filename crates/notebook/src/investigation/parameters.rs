@@ -122,8 +122,9 @@ fn entry(text: &str) -> Option<Parameter> {
         .or_else(|| scalar(value))
         .unwrap_or_else(|| if value.is_null() { String::new() } else { written.trim().into() });
     let inferred = Parameter::inferred(name, &text);
-    let plain = if value.is_array() {
-        Parameter { kind: ValueType::String, is_list: true, ..inferred }
+    let is_quoted = written.trim().starts_with(['"', '\'']) && inferred.kind != ValueType::Date;
+    let plain = if value.is_array() || is_quoted {
+        Parameter { kind: ValueType::String, is_list: value.is_array(), ..inferred }
     } else {
         inferred
     };

@@ -111,12 +111,12 @@ impl Sandbox {
             let list = columns.iter().map(storable).collect::<Vec<_>>().join(", ");
             let before = format!("COPY (SELECT {list} FROM (\n");
             let to = path_literal(&scratch);
-            let intervals: Vec<_> = columns
-                .iter()
-                .filter(|(_, kind)| kind == "INTERVAL")
-                .map(|(name, _)| name)
-                .collect();
-            let marks = format!("KV_METADATA {{{INTERVALS}: {}}}", literal(&json(&intervals)?));
+            let mark = |(key, kind): (&str, &str)| {
+                let own = columns.iter().filter(|(_, own)| own == kind).map(|(name, _)| name);
+                Ok(format!("{key}: {}", literal(&json(&own.collect::<Vec<_>>())?)))
+            };
+            let marks = RESTORED.map(mark).into_iter().collect::<Result<Vec<_>>>()?;
+            let marks = format!("KV_METADATA {{{}}}", marks.join(", "));
             let copy = format!(
                 "{before}{query}\n)) TO {to} (FORMAT parquet, USE_TMP_FILE false, {marks})"
             );
@@ -126,22 +126,25 @@ impl Sandbox {
     }
 }
 
-/// The key under which a result lists its columns of intervals, which it holds as text.
-const INTERVALS: &str = "intervals";
+/// The types that a result holds as others, each after the key under which it lists such columns.
+const RESTORED: [(&str, &str); 2] = [("intervals", "INTERVAL"), ("integers", "HUGEINT")];
 
-/// A result as a table, in which intervals are intervals again. Only local SQL lists them.
+/// A result as a table, in which those columns have their own types again. Only local SQL lists them.
 fn typed_source(engine: &Engine, results: &Results, name: &str) -> Result<String> {
     let path = &results.path(name)?;
     if !may_be_local(name) {
         return Ok(parquet_source(path));
     }
-    let sql = format!(
-        "SELECT unnest(decode(value)::JSON::VARCHAR[]) FROM parquet_kv_metadata({}) WHERE key = '{INTERVALS}'",
-        exact_path(path)
-    );
-    let casts = engine.all(&sql, [], |row| {
-        Ok(format!("{0}::INTERVAL AS {0}", identifier(&row.get::<_, String>(0)?)))
-    })?;
+    let mut casts = Vec::new();
+    for (key, kind) in RESTORED {
+        let sql = format!(
+            "SELECT unnest(decode(value)::JSON::VARCHAR[]) FROM parquet_kv_metadata({}) WHERE key = '{key}'",
+            exact_path(path)
+        );
+        casts.extend(engine.all(&sql, [], |row| {
+            Ok(format!("{0}::{kind} AS {0}", identifier(&row.get::<_, String>(0)?)))
+        })?);
+    }
     Ok(match casts.is_empty() {
         true => parquet_source(path),
         false => format!("(SELECT * REPLACE ({}) FROM {})", casts.join(", "), parquet_source(path)),

@@ -192,7 +192,8 @@ impl Workbench {
                 Ok(_) => {
                     let aside = format!("{stem}-bundle/{name}");
                     notes.push(format!(
-                        "The query {name} here differs, and stays. The bundle's is {aside}."
+                        "The query {name} here differs, and stays. The bundle's is {aside}, \
+                         but a cell that is run again or compared with its pin takes yours."
                     ));
                     files::named(&self.queries_folder(), &aside, "sql")?
                 }

@@ -87,16 +87,21 @@ impl Workbench {
         folder: &Path,
         extension: &str,
     ) -> Result<Exported> {
-        let mut exported = Exported::default();
+        let failures = (0..reading.cells.len()).flat_map(|index| reading.unread(open, index));
+        let mut exported = Exported { files: Vec::new(), failures: failures.collect() };
         for (index, name) in
             reading.runnable().filter_map(|index| Some((index, reading.cells[index].name()?)))
         {
             let write = || {
                 let (path, result) =
                     (files::named(folder, name, extension)?, reading.current(index)?);
-                match (&result.shown, reading.gaps(open, index, &result).first()) {
+                match (&result.shown, &result.stale) {
                     (Shown::Table { answer }, None) => {
                         self.write_result(&answer.result, &path, reading.work).map(|()| path)
+                    }
+                    (_, Some(why)) if result.is_pinned => {
+                        Err(Error::input(format!("a table cannot say that it is stale. {why}"))
+                            .help("unpin the cell, or export a report"))
                     }
                     _ => Err(Error::new(ErrorKind::Approval, "it reads a result that is stale")),
                 }

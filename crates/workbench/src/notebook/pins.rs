@@ -1,14 +1,14 @@
 //! Results that are frozen. A cell names its pin in the file, and the pin lies under `results/pins/`.
 
-use std::path::PathBuf;
+use std::{fmt::Display, path::PathBuf};
 
-use driftbook_model::{Digest, Error, ErrorKind, Result, Work, units::count};
-use driftbook_notebook::Investigation;
+use driftbook_model::{Digest, Error, ErrorKind, Result, Time, Work, units::count};
+use driftbook_notebook::{Cell, Investigation};
 use serde::Serialize;
 use ts_rs::TS;
 
 use super::{CellResult, Shown, reading::Reading};
-use crate::{Answer, OpenInvestigation, Workbench, files};
+use crate::{Answer, OpenInvestigation, Workbench, asking::Target, files};
 
 /// How a cell's result now differs from its pinned one.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -26,6 +26,14 @@ pub struct PinChange {
 
 pub(super) fn pin_id(json: &str) -> String {
     Digest::of("pin").and(json).id()
+}
+
+/// Running the investigation would pass over a pinned cell.
+fn advised(error: Error) -> Error {
+    match error.kind {
+        ErrorKind::Approval => error.help("--refresh shows the price, and asks the source"),
+        _ => error,
+    }
 }
 
 impl Reading<'_> {
@@ -65,6 +73,23 @@ impl Reading<'_> {
         } else {
             labels.iter().map(find).collect()
         }
+    }
+
+    /// A source behind the cell whose cached answer is no newer than this, and so can show no change.
+    fn not_asked_since(&self, index: usize, time: Time) -> Result<Option<String>> {
+        for cell in self.with_upstream(index) {
+            if let Ok((_, prepared)) = self.prepared(cell)
+                && let Target::Source { name, .. } = prepared.target
+                && self.live(cell, false)?.time <= time
+            {
+                return Ok(Some(name));
+            }
+        }
+        Ok(None)
+    }
+
+    fn pinned_among(&self, labels: &[String]) -> Result<Vec<usize>> {
+        self.picked(labels, |index| self.cells[index].option("pin").is_some())
     }
 
     fn change(&self, index: usize) -> Result<PinChange> {
@@ -109,13 +134,16 @@ impl Reading<'_> {
             }
         };
         let summary = match gone + came {
-            0 => format!("Nothing has changed {since}."),
-            _ => format!("{} went and {came} came {since}.", count(gone, noun)),
+            0 => format!("Nothing has changed {since}"),
+            _ => format!("{} went and {came} came {since}", count(gone, noun)),
         };
+        let unasked = self.not_asked_since(index, pinned.time)?.map(|source| {
+            format!(", but {source} has not been asked again. A refresh does that, at its price")
+        });
         Ok(PinChange {
             cell: self.label(index),
             is_same: gone + came == 0,
-            summary,
+            summary: summary + &unasked.unwrap_or_default() + ".",
             rows,
             lines,
             failure: None,
@@ -125,17 +153,33 @@ impl Reading<'_> {
 
 impl Workbench {
     pub(super) fn pin_path(&self, id: &str) -> Result<PathBuf> {
-        files::named(&self.data_folder().join("results").join("pins"), id, "json")
+        files::named(&self.pins_folder(), id, "json")
+    }
+
+    fn pins_folder(&self) -> PathBuf {
+        self.data_folder().join("results").join("pins")
+    }
+
+    pub(crate) fn broken_pins(&self) -> Vec<Error> {
+        let ids = files::list(&self.pins_folder(), "json").into_iter();
+        ids.filter_map(|(id, _)| self.pinned(&id).err()).collect()
     }
 
     /// None where this workspace lacks it, as a clone does.
     pub(super) fn pinned(&self, id: &str) -> Result<Option<CellResult>> {
         let path = self.pin_path(id)?;
-        let damaged = |cause| {
+        let damaged = |cause: &dyn Display| {
             Error::input(format!("{} is damaged: {cause}", path.display()))
-                .help("unpin the cell, or unpack its bundle again")
+                .help("remove that file, and then pin the cell or unpack its bundle again")
         };
-        files::read(&path)?.map(|json| serde_json::from_str(&json).map_err(damaged)).transpose()
+        let Some(json) = files::read(&path)? else { return Ok(None) };
+        let pinned: CellResult = serde_json::from_str(&json).map_err(|cause| damaged(&cause))?;
+        match &pinned.shown {
+            Shown::Table { answer } if self.results().size(&answer.result).is_none() => {
+                Err(damaged(&format!("its rows, in {}.parquet, are gone", answer.result)))
+            }
+            _ => Ok(Some(pinned)),
+        }
     }
 
     /// Freezes what the cell shows now, and gives the id that its `pin=` is to have.
@@ -187,6 +231,26 @@ impl Workbench {
         Ok(picked.into_iter().map(|index| reading.label(index)).collect())
     }
 
+    /// What it takes to run these cells again, or all that are pinned: they and those that they read, unpinned.
+    pub fn behind_pins(
+        &self,
+        investigation: &Investigation,
+        labels: &[String],
+        work: &Work,
+    ) -> Result<Investigation> {
+        let (reading, mut behind) =
+            (Reading::new(self, investigation, work), investigation.clone());
+        let picked = reading.pinned_among(labels)?.into_iter();
+        let needed: Vec<_> = picked.flat_map(|index| reading.with_upstream(index)).collect();
+        for (index, cell) in behind.cells.iter_mut().enumerate() {
+            *cell = match needed.contains(&index) {
+                true => cell.clone().with_option("pin", None),
+                false => Cell::Prose { text: String::new() },
+            };
+        }
+        Ok(behind)
+    }
+
     /// For these cells, or all that are pinned.
     pub fn pin_changes(
         &self,
@@ -195,10 +259,7 @@ impl Workbench {
         work: &Work,
     ) -> Result<Vec<PinChange>> {
         let reading = Reading::new(self, investigation, work);
-        let picked =
-            reading.picked(labels, |index| reading.cells[index].option("pin").is_some())?;
-        picked
-            .into_iter()
+        (reading.pinned_among(labels)?.into_iter())
             .map(|index| match self.pin_change(investigation, &index, work) {
                 Err(error) if error.kind != ErrorKind::Cancelled => Ok(PinChange {
                     cell: reading.label(index),
@@ -206,7 +267,7 @@ impl Workbench {
                     summary: "It cannot be run again here.".into(),
                     rows: None,
                     lines: Vec::new(),
-                    failure: Some(error.within(format!("cell {}", reading.label(index)))),
+                    failure: Some(advised(error).within(format!("cell {}", reading.label(index)))),
                 }),
                 change => change,
             })

@@ -101,6 +101,10 @@ impl<'a> Reading<'a> {
         found
     }
 
+    pub fn with_upstream(&self, index: usize) -> impl Iterator<Item = usize> + use<> {
+        iter::once(index).chain(self.upstream(index).into_iter().map(|(cell, _)| cell))
+    }
+
     /// The cells that it reads, unless that leads back to itself or its name is taken.
     pub fn inputs(&self, index: usize) -> Result<&[usize]> {
         let name = self.cells[index].name().map(str::to_lowercase);
@@ -230,8 +234,13 @@ impl<'a> Reading<'a> {
         used.map(|own| (own.name.as_str(), &own.default)).collect()
     }
 
-    /// The same for the same cell and parameters, whatever its name, its pin, its place and the workspace's sources.
+    /// The same while the cell, those that it reads and their parameters are, whatever its name, its pin, its place
+    /// and the workspace's sources.
     pub fn question(&self, index: usize) -> String {
+        Digest::of("question").and_all(self.with_upstream(index).map(|cell| self.asked(cell))).id()
+    }
+
+    fn asked(&self, index: usize) -> String {
         let asked = match self.resolved(index).unwrap_or_else(|_| self.cells[index].clone()) {
             Cell::Sql { sql, .. } => {
                 json!([sql.trim(), self.values_for(index, &Question::Text { sql: sql.clone() })])
@@ -245,7 +254,7 @@ impl<'a> Reading<'a> {
             }
             cell => json!(cell.with_option("pin", None)),
         };
-        Digest::of("question").and(asked.to_string()).id()
+        asked.to_string()
     }
 }
 
@@ -263,7 +272,7 @@ impl Workbench {
             );
             format!(
                 "{} {sql:?} {:?} {:?} {:?}",
-                reading.question(index),
+                reading.asked(index),
                 cell.option("on"),
                 cell.option("pin"),
                 reading.inputs(index).err()

@@ -54,6 +54,13 @@ impl Reading<'_> {
         error.within(format!("{}, cell {}", open.path.display(), self.label(index))).at(None)
     }
 
+    /// The blocks within prose that were meant as cells.
+    pub(super) fn unread(&self, open: &OpenInvestigation, index: usize) -> Vec<Error> {
+        let Cell::Prose { text } = &self.cells[index] else { return Vec::new() };
+        let unread = unread_cells(text).into_iter().map(not_understood);
+        unread.map(|error| self.in_cell(error, open, index)).collect()
+    }
+
     /// What a result lacks.
     pub(super) fn gaps(
         &self,
@@ -201,8 +208,7 @@ impl Reading<'_> {
             self.work.advanced("Running cells", index, self.cells.len());
             if let Cell::Prose { text } = cell {
                 report.prose(text);
-                let unread = unread_cells(text).into_iter().map(not_understood);
-                failures.extend(unread.map(|error| self.in_cell(error, open, index)));
+                failures.extend(self.unread(open, index));
             } else if runnable.contains(&index) {
                 match self.add(&mut report, index)? {
                     Err(error) => failures.push(self.in_cell(error, open, index)),

@@ -32,14 +32,34 @@ impl Recent {
     }
 }
 
+/// A table that another cell reads.
+struct Input {
+    name: String,
+    answer: Answer,
+    parameters: Vec<(String, String)>,
+    stale: Option<String>,
+}
+
+/// A result's own parameters, and then those that reach it through the cells that it reads.
+fn inherited(mut own: Vec<(String, String)>, inputs: &[Input]) -> Vec<(String, String)> {
+    for parameter in inputs.iter().flat_map(|input| &input.parameters) {
+        if !own.contains(parameter) {
+            own.push(parameter.clone());
+        }
+    }
+    own
+}
+
 impl Reading<'_> {
     /// Its pinned result where there is one.
     pub(super) fn result(&self, index: usize, is_fresh: bool) -> Result<CellResult> {
         let Some(pin) = self.cells[index].option("pin") else { return self.live(index, is_fresh) };
         match self.workbench.pinned(pin)? {
             Some(pinned) => {
-                let stale = (pinned.question != self.question(index))
-                    .then(|| "It was pinned before the cell or its parameters changed.".into());
+                let stale = (pinned.question != self.question(index)).then(|| {
+                    "It was pinned before the cell, one that it reads or a parameter changed."
+                        .into()
+                });
                 Ok(CellResult { is_pinned: true, stale: stale.or(pinned.stale.clone()), ..pinned })
             }
             None => {
@@ -52,12 +72,12 @@ impl Reading<'_> {
         }
     }
 
-    /// The table that another cell reads.
-    fn table(&self, index: usize) -> Result<(Answer, Option<String>)> {
+    fn input(&self, index: usize) -> Result<Input> {
         let name = self.label(index);
         match self.result(index, false) {
-            Ok(CellResult { shown: Shown::Table { answer }, stale, .. }) => {
-                Ok((answer, stale.map(|_| format!("It reads {name}, which is stale."))))
+            Ok(CellResult { shown: Shown::Table { answer }, stale, parameters, .. }) => {
+                let stale = stale.map(|_| format!("It reads {name}, which is stale."));
+                Ok(Input { name, answer, parameters, stale })
             }
             Ok(_) => Err(Error::input(format!("{name} is no table"))),
             Err(error) if error.kind == ErrorKind::Cancelled => Err(error),
@@ -70,30 +90,26 @@ impl Reading<'_> {
 
     pub(super) fn live(&self, index: usize, is_fresh: bool) -> Result<CellResult> {
         let (workbench, work, reads) = (self.workbench, self.work, self.inputs(index)?);
-        let inputs = reads.iter().map(|other| self.table(*other)).collect::<Result<Vec<_>>>()?;
+        let inputs = reads.iter().map(|other| self.input(*other)).collect::<Result<Vec<_>>>()?;
         let made = |shown| CellResult {
             shown,
             source: "local store".into(),
             sql: None,
-            parameters: Vec::new(),
+            parameters: inherited(Vec::new(), &inputs),
             time: Time::now(),
             usd: 0.0,
             question: self.question(index),
             is_pinned: false,
-            stale: inputs.iter().find_map(|(_, stale)| stale.clone()),
+            stale: inputs.iter().find_map(|input| input.stale.clone()),
             notes: Vec::new(),
         };
         let shown = match self.resolved(index)? {
             Cell::Prose { .. } => return Err(Error::input("prose has no result")),
             Cell::Sql { .. } | Cell::Query { .. } => {
-                let tables = reads
-                    .iter()
-                    .zip(&inputs)
-                    .map(|(other, (answer, _))| (self.label(*other), answer.result.clone()));
-                return self.answered(index, tables.collect(), is_fresh, made);
+                return self.answered(index, &inputs, is_fresh, made);
             }
             Cell::Chart { spec, .. } => {
-                let (answer, _) = inputs.first().ok_or_else(|| {
+                let Input { answer, .. } = inputs.first().ok_or_else(|| {
                     Error::input(format!("no SQL or query cell is named \"{}\"", spec.of))
                         .help("name a cell, and pick it here")
                 })?;
@@ -167,12 +183,14 @@ impl Reading<'_> {
     fn answered(
         &self,
         index: usize,
-        tables: Vec<(String, String)>,
+        inputs: &[Input],
         is_fresh: bool,
         made: impl Fn(Shown) -> CellResult,
     ) -> Result<CellResult> {
         let (workbench, work, (_, prepared)) = (self.workbench, self.work, self.prepared(index)?);
-        let parameters = listed(&prepared.bindings);
+        let parameters = inherited(listed(&prepared.bindings), inputs);
+        let tables: Vec<_> =
+            inputs.iter().map(|input| (input.name.clone(), input.answer.result.clone())).collect();
         let Target::Source { name, source } = &prepared.target else {
             let key = Digest::of("cell")
                 .and(format!(

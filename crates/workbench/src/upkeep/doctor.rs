@@ -85,6 +85,7 @@ impl Workbench {
             "Kept results that are whole: {}.",
             results.len() + problems - checkup.problems.len()
         ));
+        checkup.problems.extend(self.broken_pins());
         checkup.add(
             self.settings()
                 .and(self.decisions())
