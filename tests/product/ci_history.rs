@@ -231,3 +231,80 @@ fn tests_that_always_fail_in_a_release_are_not_flaky_and_are_placed_against_the_
     assert_eq!(scanned.says(flags).json()["always_flaky"], json!([]));
     workspace.line(&format!("scan {flags}")).says("pay (Platform=aws)");
 }
+
+/// Imports these days of two jobs. `fails` is given a job and a day.
+fn import_jobs(workspace: &Workspace, days: std::ops::Range<u64>, fails: fn(&str, u64) -> bool) {
+    let folder = format!("from{}", days.start);
+    for (day, job) in days.flat_map(|day| [(day, "aws"), (day, "gcp")]) {
+        let report = junit(&[("pay", !fails(job, day)), ("browse", true)]);
+        for (name, text) in prow_run(job, day, Some("SUCCESS"), Some(report)) {
+            workspace.write(format!("{folder}/{name}"), text);
+        }
+    }
+    workspace.line(&format!("import {folder}")).exits(0);
+}
+
+fn only_finding(workspace: &Workspace, line: &str) -> serde_json::Value {
+    let findings = workspace.json(line)["findings"].take();
+    assert_eq!(findings.as_array().unwrap().len(), 1, "{findings}");
+    findings[0].clone()
+}
+
+fn triage(workspace: &Workspace, finding: &serde_json::Value, state: &str) {
+    workspace
+        .line(&format!("findings triage {} {state}", finding["id"].as_str().unwrap()))
+        .exits(0);
+}
+
+#[test]
+fn a_decision_on_one_job_does_not_hide_the_failures_spreading_to_another() {
+    let (workspace, fails) =
+        (Workspace::new(), |job: &str, day| day >= if job == "aws" { 30 } else { 44 });
+    import_jobs(&workspace, 0..36, fails);
+    triage(&workspace, &only_finding(&workspace, "scan"), "expected");
+    for days in [36..48, 48..53, 53..60] {
+        import_jobs(&workspace, days, fails);
+        workspace.line("scan --fail-on warning").exits(1).says("pay (job=aws)");
+        let open = only_finding(&workspace, "findings");
+        assert_eq!([&open["title"], &open["at"]["commit"]], ["pay (job=gcp)", "c44"]);
+    }
+}
+
+#[test]
+fn a_test_that_breaks_again_is_a_new_finding_and_the_old_one_stays_recovered() {
+    let (workspace, fails) =
+        (Workspace::new(), |job: &str, day| job == "aws" && matches!(day, 30..37 | 45..));
+    import_jobs(&workspace, 0..37, fails);
+    let first = only_finding(&workspace, "scan");
+    assert!(first["compared"].as_str().unwrap().starts_with("7 runs from"), "{first}");
+    triage(&workspace, &first, "fixed");
+    for (days, status) in [(37..45, 0), (45..47, 0), (47..48, 1)] {
+        import_jobs(&workspace, days, fails);
+        workspace.line("scan --fail-on warning").exits(status).says("(recovered)");
+    }
+    assert_eq!(only_finding(&workspace, "findings")["at"]["commit"], "c45");
+}
+
+#[test]
+fn a_scan_of_one_job_shows_that_job_and_leaves_the_inbox_what_all_jobs_show() {
+    let workspace = Workspace::new();
+    import_jobs(&workspace, 0..37, |_, day| day >= 30);
+    let whole = only_finding(&workspace, "scan");
+    let part = only_finding(&workspace, "scan --job gcp");
+    assert_eq!((&part["id"], &part["tags"]["job"]), (&whole["id"], &json!("gcp")));
+    assert_eq!(only_finding(&workspace, "findings")["tags"], whole["tags"]);
+}
+
+#[test]
+fn against_another_release_what_is_older_than_the_window_has_no_range_and_keeps_its_id() {
+    let workspace = Workspace::new();
+    import_platforms(&workspace, 10..30, " --tag release=4.21");
+    let scan = "scan --tag release=4.22 --base-tag release=4.21";
+    let found = [33..45, 45..50].map(|days| {
+        import_platforms(&workspace, days, " --tag release=4.22");
+        let findings = workspace.json(scan)["findings"].take();
+        let fresh = findings.as_array().unwrap().iter().filter(|one| one["title"] == "fresh");
+        fresh.map(|one| json!([one["id"], one["at"]["range"]])).collect::<Vec<_>>()
+    });
+    assert_eq!((&found[0], &found[0][0][1]), (&found[1], &json!(null)));
+}

@@ -106,6 +106,7 @@ pub(crate) fn name_of(run: &RunInfo) -> String {
 
 /// A change that most likely began with the run `first`, and may have with any of `plausible`.
 pub(crate) fn onset_at(runs: &[&RunInfo], first: usize, plausible: Range<usize>) -> At {
+    let plausible = with_ties(runs, plausible);
     let to = runs[plausible.end - 1].commit_sha.as_ref();
     let earliest = runs[plausible.start].commit_sha.as_ref();
     let from = runs[..plausible.start]
@@ -119,6 +120,17 @@ pub(crate) fn onset_at(runs: &[&RunInfo], first: usize, plausible: Range<usize>)
         time: runs[first].time(),
         range: from.zip(to).map(|(from, to)| CommitRange { from: from.clone(), to: to.clone() }),
     }
+}
+
+/// Commits of an unknown order are in a range all together, which then ends at the run after them.
+fn with_ties(runs: &[&RunInfo], plausible: Range<usize>) -> Range<usize> {
+    let tied = |own: usize| {
+        let day = runs.iter().enumerate().filter(move |(_, run)| run.is_tied_with(runs[own]));
+        day.map(|(at, _)| at)
+    };
+    let start = tied(plausible.start).fold(plausible.start, usize::min);
+    let last = tied(plausible.end - 1).map(|at| at.max(plausible.end - 1) + 1).max();
+    start..last.map_or(plausible.end, |last| runs.len().min(last + 1))
 }
 
 impl Draft<'_> {

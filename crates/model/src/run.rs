@@ -115,6 +115,14 @@ impl RunInfo {
         self.commit_time.unwrap_or(self.started_at)
     }
 
+    /// Whether they are of two commits of which only the day is known, and that is the same. A table's rows have their order.
+    pub fn is_tied_with(&self, other: &Self) -> bool {
+        self.commit_time.is_some_and(|time| time.micros() % Time::MICROS_A_DAY == 0)
+            && self.commit_time == other.commit_time
+            && self.commit_sha != other.commit_sha
+            && self.format != "table"
+    }
+
     /// Where the run stands in history.
     pub fn order(&self) -> (Time, Time, &str, &RunId) {
         (self.time(), self.started_at, &self.source, &self.run_id)

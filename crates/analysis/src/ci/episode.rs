@@ -7,6 +7,8 @@ use crate::stats::Rate;
 
 /// What a cut must gain to count, in nats.
 const SURE: f64 = 7.0;
+/// What a second rise must gain, once the lull before it is sure: 3 hits after 4 misses do.
+const RELAPSE: f64 = 4.5;
 /// How much less likely than the best a start may be, in nats.
 const PLAUSIBLE: f64 = 3.0;
 const CONCEIVABLE: f64 = 15.0;
@@ -74,11 +76,14 @@ impl Episode {
             && let Some(lull) = fall(start..again)
             && running
                 .best_cut(lull..count, again..again + 1, true)
-                .is_some_and(|(_, gain)| gain > SURE)
+                .is_some_and(|(_, gain)| gain > RELAPSE)
         {
             (start, floor) = (next_hit(again), lull);
         }
-        let end = fall(start..count).unwrap_or(count);
+        // Newest hits that are too few for a new episode do not undo the end of this one.
+        let newest = hits[start..].iter().rev().take_while(|hit| **hit).count();
+        let settled = if (newest as u64) < LEAST_FAILURES { count - newest } else { count };
+        let end = fall(start..count).or_else(|| fall(start..settled)).unwrap_or(count);
         let during = running.rate(start..end);
 
         let [old, new] = [before, during].map(|rate| (rate.percent() / 100.0).clamp(0.005, 0.995));

@@ -98,7 +98,7 @@ impl<'a> Search<'a> {
         all >= MASS_TESTS && f64::from(failed) >= MASS_SHARE * f64::from(all)
     }
 
-    /// Adds the suspects that stand once all these tests are allowed for. A test has at most one.
+    /// Adds the suspects that stand once all these tests are allowed for. A test has those of one kind at most.
     fn discover(&mut self, tests: Range<usize>, counted: Counted, alpha: f64) {
         let tried: Vec<_> = tests
             .into_par_iter()
@@ -130,7 +130,9 @@ impl<'a> Search<'a> {
             };
             self.by_chance +=
                 usize::from(is_doubted && found.is_none() && counted == Counted::Failures);
-            self.suspects.extend(found.map(|suspect| (test, suspect)));
+            let (results, tried) = (&self.tests[test].results, (alpha, p_values.len()));
+            let apart = found.map(|found| search::told_apart(self.windows, results, found, tried));
+            self.suspects.extend(apart.into_iter().flatten().map(|suspect| (test, suspect)));
         }
     }
 
@@ -184,11 +186,8 @@ impl<'a> Search<'a> {
 
     /// The tests whose messages [`Self::findings`] wants.
     pub fn failing(&self) -> Vec<&TestName> {
-        self.suspects
-            .iter()
-            .filter(|(test, _)| *test < self.tests())
-            .map(|(test, _)| &self.tests[*test].name)
-            .collect()
+        let tests: BTreeSet<_> = self.suspects.iter().map(|(test, _)| *test).collect();
+        tests.range(..self.tests()).map(|test| &self.tests[*test].name).collect()
     }
 
     pub fn findings(

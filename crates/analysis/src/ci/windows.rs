@@ -152,16 +152,20 @@ impl<'a> Windows<'a> {
     }
 
     pub fn describe(&self) -> String {
-        let period = |runs: &[&RunInfo]| match runs.first().zip(runs.last()) {
-            Some((first, last)) => format!(
-                "{} from {} to {}",
-                count(runs.len(), "run"),
-                first.time().day(),
-                last.time().day()
-            ),
-            None => "no base".into(),
-        };
         let (base, recent) = self.runs.split_at(self.first_recent);
-        format!("{} against {}", period(recent), period(base))
+        against(recent, base)
     }
+}
+
+pub(super) fn against(runs: &[&RunInfo], base: &[&RunInfo]) -> String {
+    let period = |runs: &[&RunInfo]| match runs.first().zip(runs.last()) {
+        Some((first, last)) => format!(
+            "{} from {} to {}",
+            count(runs.len(), "run"),
+            first.time().day(),
+            last.time().day()
+        ),
+        None => "no base".into(),
+    };
+    format!("{} against {}", period(runs), period(base))
 }

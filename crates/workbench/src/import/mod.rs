@@ -7,6 +7,7 @@ mod inputs;
 mod opening;
 mod preview;
 mod reading;
+mod repeats;
 mod runs;
 
 use std::path::{Path, PathBuf};
@@ -148,25 +149,13 @@ impl Workbench {
             },
         })?;
         copies.retain(|id| report.imported.iter().all(|run| run.run_id != *id));
-        report.leftovers.warnings.extend(counted_twice(&copies));
+        report.leftovers.warnings.extend(repeats::counted_twice(&copies));
+        report.leftovers.warnings.extend(self.outdated(&report, work)?);
         let with_commits = report.imported.iter().filter(|run| run.commit_sha.is_some());
-        report.leftovers.warnings.extend(order::doubt(with_commits));
+        report.leftovers.warnings.extend(order::doubts(with_commits));
         report.summary = report.sentence();
         Ok(report)
     }
-}
-
-fn counted_twice(earlier: &[RunId]) -> Option<String> {
-    const MOST_NAMED: usize = 100;
-    let ids: Vec<_> =
-        earlier.iter().take(MOST_NAMED).map(|id| format!("run:{}", &id.0[..8])).collect();
-    (!ids.is_empty()).then(|| {
-        format!(
-            "the same measurements are stored already with other details, in {}, and now count twice. To keep only the new: driftbook runs rm {}",
-            count(earlier.len(), "run"),
-            ids.join(" ")
-        )
-    })
 }
 
 /// The partial runs whose place these take, since their broken files were mended.

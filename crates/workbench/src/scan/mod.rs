@@ -105,6 +105,8 @@ struct Found {
     /// Earlier findings that stay though they were not made again, and the ids of those that go.
     carried: Vec<Finding>,
     removed: Vec<String>,
+    /// As a scan of some runs sees them. The inbox keeps what the scan of all runs made of them.
+    in_part: Vec<Finding>,
     /// As `12 tests`.
     searched: Vec<String>,
     notes: Vec<String>,
@@ -127,6 +129,14 @@ impl Found {
         self.removed.extend(own);
     }
 
+    /// Takes out the findings that the scan named `whole` has stored.
+    fn narrowed(&mut self, whole: &str, findings: &mut Vec<(Finding, Chart)>) {
+        let of_whole = self.stored.iter().filter(|stored| stored.comparison == whole);
+        let ids: HashSet<_> = of_whole.map(|stored| &stored.finding.id).collect();
+        let taken = findings.extract_if(.., |(finding, _)| ids.contains(&finding.id));
+        self.in_part.extend(taken.map(|(finding, _)| finding));
+    }
+
     fn add(&mut self, mut batch: Batch) {
         batch.findings.retain(|(finding, _)| self.covers(finding));
         self.batches.push(batch);
@@ -142,6 +152,16 @@ impl Found {
             session.add_findings(comparison, &runs.iter().collect::<Vec<_>>(), findings)?;
         }
         regroup_stored(session)
+    }
+
+    /// A note on the findings that were stored, and are no longer.
+    fn taken_away(&self, saved: &[Finding]) -> Option<String> {
+        let ids: HashSet<_> = saved.iter().map(|finding| &finding.id).collect();
+        let gone = self.stored.iter().filter(|stored| !ids.contains(&stored.finding.id)).count();
+        (gone > 0).then(|| {
+            let gone = count(gone, "finding");
+            format!("Taken out of the inbox, until a scan finds the same again: {gone}.")
+        })
     }
 
     /// Only what this scan made, worst first. What is stored knows of later runs.
@@ -192,7 +212,7 @@ impl Workbench {
         filters::check(&session, request)?;
         let mut found =
             Found { stored: session.findings()?, since: request.since, ..Found::default() };
-        found.notes.extend(order::doubt(session.runs()?.iter().filter(|run| request.admits(run))));
+        found.notes.extend(order::doubts(session.runs()?.iter().filter(|run| request.admits(run))));
         let judge = Judge {
             thresholds: &thresholds,
             rules: &rules,
@@ -219,9 +239,7 @@ impl Workbench {
             batch.findings.retain(|(finding, _)| ids.insert(finding.id.clone()));
         }
         ids.extend(
-            found
-                .carried
-                .iter()
+            (found.carried.iter().chain(&found.in_part))
                 .filter(|finding| found.covers(finding) && !rules.mutes(finding))
                 .map(|finding| finding.id.clone()),
         );
@@ -233,7 +251,14 @@ impl Workbench {
             found.unsaved(&self.store().read(work)?.runs()?)
         } else {
             work.doing("Saving findings");
-            self.store().write(work, |session| found.save(session))?
+            let mut saved = self.store().write(work, |session| found.save(session))?;
+            found.notes.extend(found.taken_away(&saved));
+            for own in &found.in_part {
+                saved.iter_mut().filter(|one| one.id == own.id).for_each(|one| {
+                    *one = Finding { group: one.group.clone(), ..own.clone() };
+                });
+            }
+            saved
         };
         findings.retain(|finding| ids.contains(&finding.id));
 

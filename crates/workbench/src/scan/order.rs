@@ -8,8 +8,7 @@ use driftbook_model::{RunInfo, Signal, units::count};
 const AT_ONCE_MICROS: i64 = 1_000_000;
 const LEAST_DOUBTFUL: usize = 4;
 
-/// A note, if most runs of some history have only the time at which they were copied or imported.
-pub(crate) fn doubt<'a>(runs: impl Iterator<Item = &'a RunInfo>) -> Option<String> {
+pub(crate) fn doubts<'a>(runs: impl Iterator<Item = &'a RunInfo>) -> impl Iterator<Item = String> {
     let mut histories = BTreeMap::<_, Vec<_>>::new();
     // A review's runs have the dashboard's own times, which all its queries share.
     for run in
@@ -17,9 +16,17 @@ pub(crate) fn doubt<'a>(runs: impl Iterator<Item = &'a RunInfo>) -> Option<Strin
     {
         histories.entry((run.signal.to_string(), run.place())).or_default().push(run);
     }
-    let doubtful = histories.into_values().map(|mut runs| {
+    let mut histories: Vec<_> = histories.into_values().collect();
+    for runs in &mut histories {
         runs.sort_by_key(|run| run.order());
         runs.dedup_by(|one, other| one.commit_sha.is_some() && one.commit_sha == other.commit_sha);
+    }
+    copied(&histories).into_iter().chain(tied(&histories))
+}
+
+/// A note, if most runs of some history have only the time at which they were copied or imported.
+fn copied(histories: &[Vec<&RunInfo>]) -> Option<String> {
+    let doubtful = histories.iter().map(|runs| {
         let is_doubtful = |pair: &&[&RunInfo]| {
             let gap = pair[1].time().micros() - pair[0].time().micros();
             // The rows of a table are a microsecond apart, in their own order.
@@ -34,6 +41,20 @@ pub(crate) fn doubt<'a>(runs: impl Iterator<Item = &'a RunInfo>) -> Option<Strin
             "The order of {} is in doubt, and so is what a scan finds in them: they are dated within a second of each other, as copied files are. \
              Remove them, and import them with --commit-time, or with --commit from within their git repository.",
             count(doubtful, "run")
+        )
+    })
+}
+
+/// A note, if some commits have only their day, and share it.
+fn tied(histories: &[Vec<&RunInfo>]) -> Option<String> {
+    let days =
+        histories.iter().flat_map(|runs| runs.chunk_by(|one, other| one.is_tied_with(other)));
+    let tied: usize = days.map(<[_]>::len).filter(|runs| *runs > 1).sum();
+    (tied > 0).then(|| {
+        format!(
+            "The order of {} within their day is unknown, so a finding may name the wrong commit, and its range covers the day. \
+             Remove them, and import them from within their git repository, or with the time of day in their paths.",
+            count(tied, "run")
         )
     })
 }

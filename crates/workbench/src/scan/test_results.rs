@@ -123,10 +123,14 @@ pub(super) fn scan(
             );
         }
 
-        let comparison = format!(
-            "scan of tests {:?} {:?} {:?} {:?}",
-            windows.line, request.base_tags, request.job, request.tags
-        );
+        let scan_of = |job: &Option<String>, tags: &Tags| {
+            format!("scan of tests {:?} {:?} {job:?} {tags:?}", windows.line, request.base_tags)
+        };
+        let (comparison, whole) =
+            (scan_of(&request.job, &request.tags), scan_of(&None, &Tags::new()));
+        if comparison != whole && request.until.is_none() {
+            found.narrowed(&whole, &mut findings);
+        }
         let is_earlier = |stored: &driftbook_store::StoredFinding| {
             stored.comparison == comparison
                 && !findings.iter().any(|(finding, _)| finding.id == stored.finding.id)

@@ -1,6 +1,7 @@
 //! For one test: the place and the time at which its results differ most from the base.
 
 mod exceptions;
+mod spread;
 
 use std::{array, collections::BTreeMap};
 
@@ -17,6 +18,7 @@ use crate::{
     thresholds::tidy,
 };
 pub use exceptions::{failing_since_it_came, streak, without_base};
+pub use spread::told_apart;
 
 /// The share of the chance of error that goes to the windows as they are. The rest is for earlier cuts.
 const AT_THE_WINDOW: f64 = 0.6;

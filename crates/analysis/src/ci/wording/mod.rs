@@ -17,6 +17,7 @@ use super::{
     places::in_words,
     search::{Basis, Counted, Suspect},
     sippy::EXTREME,
+    windows::against,
 };
 use crate::{
     draft::{Draft, Judgement, Level, Placement, anchor_of, name_of, onset_at, severity},
@@ -35,6 +36,14 @@ const STEADY: f64 = 2.0;
 const SURE: f64 = 0.005;
 
 impl<'a> Search<'a> {
+    fn identity(&self, name: &TestName, what: &str) -> Digest {
+        let line = self.windows.line.iter().flat_map(|(key, value)| [key, value]);
+        Digest::of("test history")
+            .and_all([&name.suite, &name.class, &name.name])
+            .and_all(line)
+            .and(what)
+    }
+
     /// By the first bad run. Of `others` that it could as well be, one that is known already is preferred.
     pub(super) fn id<'b>(
         &self,
@@ -44,11 +53,7 @@ impl<'a> Search<'a> {
         others: impl Iterator<Item = &'b RunInfo>,
         judge: Option<Judge>,
     ) -> String {
-        let line = self.windows.line.iter().flat_map(|(key, value)| [key, value]);
-        let test = Digest::of("test history")
-            .and_all([&name.suite, &name.class, &name.name])
-            .and_all(line)
-            .and(what);
+        let test = self.identity(name, what);
         let at = |run: &RunInfo| test.clone().and(anchor_of(run)).id();
         let known = judge.filter(|judge| !judge.known.is_empty()).and_then(|judge| {
             [first].into_iter().chain(others).map(at).find(|id| judge.known.contains(id))
@@ -108,6 +113,16 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// Where it has no earlier results, the range starts at the run before its first.
+    fn onset(&self, own: &[Tried], episode: &Episode) -> At {
+        let (all, start) = (&self.windows.runs, episode.results.start);
+        if episode.plausible.start == 0 {
+            return onset_at(all, own[start].run(), own[0].run()..own[start].run() + 1);
+        }
+        let runs: Vec<_> = own.iter().map(|tried| all[tried.run()]).collect();
+        onset_at(&runs, start, episode.plausible.clone())
+    }
+
     pub(super) fn finding(
         &self,
         test: &TestRecords,
@@ -131,6 +146,8 @@ impl<'a> Search<'a> {
             },
         );
         let (before, start) = (episode.before, episode.results.start);
+        // Against another line, a change that is there as the window opens began at some unknown run.
+        let is_undated = windows.has_own_base && episode.plausible.start == first_recent;
 
         let percent: fn(Rate) -> f64 = if counted == Counted::Failures {
             |rate| tidy(100.0 - rate.percent())
@@ -148,7 +165,10 @@ impl<'a> Search<'a> {
         } else {
             ("pass_rate", "pass rate")
         };
-        let (judgement, happened) = judged(suspect, is_job, &episode);
+        let (mut judgement, happened) = judged(suspect, is_job, &episode);
+        if is_undated {
+            judgement.next_step = "Look for its start with a longer --recent.".into();
+        }
         let rates = if delta.is_some() {
             format!("{name} {} → {}", rate(&old), rate(&new))
         } else {
@@ -157,6 +177,12 @@ impl<'a> Search<'a> {
 
         let mut evidence = Vec::from(both_sides(counted, &episode, &runs));
         evidence.extend(significance(suspect, is_job));
+        evidence.extend(is_undated.then(|| {
+            Evidence::missing(
+                "onset",
+                "It may be older than the recent window, so it has no range of commits",
+            )
+        }));
         let period = own[start].run()..=own[episode.results.end - 1].run();
         let others = counted.rate(elsewhere.iter().filter(|tried| period.contains(&tried.run())));
         if !suspect.terms.is_empty() && others.trials > 0 {
@@ -170,6 +196,7 @@ impl<'a> Search<'a> {
             evidence.extend(messages(said.iter().filter(is_own), &windows.runs));
         }
 
+        let since = if is_undated { "already" } else { "starting" };
         let draft = Draft {
             signal: Signal::Test,
             subject: test.name.to_string(),
@@ -182,24 +209,24 @@ impl<'a> Search<'a> {
             after: new,
             delta,
             delta_text: delta.map_or("new".into(), point_change),
-            happened: format!("{happened} ({rates}){}, starting", in_words(&suspect.terms)),
+            happened: format!("{happened} ({rates}){}, {since}", in_words(&suspect.terms)),
             caption: "A point is the rate over a stretch of runs",
             evidence,
         };
         let what = format!("{} {}", if is_job { "job" } else { "test" }, verb(counted));
-        let id = self.id(
-            &test.name,
-            &what,
-            runs[start],
-            runs[episode.conceivable.clone()].iter().copied(),
-            Some(judge),
-        );
-        // Where it has no earlier results, the range starts at the run before its first.
-        let at = match episode.plausible.start {
-            0 => onset_at(&windows.runs, own[start].run(), own[0].run()..own[start].run() + 1),
-            _ => onset_at(&runs, start, episode.plausible.clone()),
+        let (id, at) = if is_undated {
+            // The window's first run is another one each day.
+            let at = At { range: None, ..onset_at(&runs, start, start..start + 1) };
+            (self.identity(&test.name, &what).id(), at)
+        } else {
+            let others = runs[episode.conceivable.clone()].iter().copied();
+            (
+                self.id(&test.name, &what, runs[start], others, Some(judge)),
+                self.onset(&own, &episode),
+            )
         };
         let (mut finding, chart) = self.place(draft, id, at, &suspect.terms);
+        finding.compared = against(&runs[episode.results.clone()], &runs[..before.trials as usize]);
         if let Some(run) = runs.get(episode.results.end) {
             finding.recover(&format!("It went back at {}", name_of(run)));
         }
