@@ -15,6 +15,7 @@ mod investigating;
 mod killing;
 mod mending;
 mod mirroring;
+mod mistaken_histories;
 mod packing;
 mod paying;
 mod processes;

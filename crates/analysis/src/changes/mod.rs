@@ -49,6 +49,17 @@ pub struct Shape {
     pub redundancy: f64,
 }
 
+impl Stretch {
+    /// Its line at one of its runs. One between positive ends was fitted to logarithms.
+    pub fn at(&self, run: usize) -> f64 {
+        let share = (run - self.runs.start) as f64 / (self.runs.len() - 1).max(1) as f64;
+        match self.start > 0.0 && self.end > 0.0 {
+            true => self.start * (self.end / self.start).powf(share),
+            false => self.start + (self.end - self.start) * share,
+        }
+    }
+}
+
 impl Shape {
     pub fn of(values: &[f64]) -> Self {
         let scale = Scale::of(values);

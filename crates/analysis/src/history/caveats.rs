@@ -1,14 +1,14 @@
-//! What makes a move less than it seems: the newest runs, a repeated commit, a coarse timer.
+//! What makes a move less than it seems: the newest runs, a repeated commit, a coarse timer, a mix of machines.
 
 use std::ops::Range;
 
 use driftbook_model::{Evidence, units::count};
 
 use super::{
-    History, Studied,
+    History, LEAST_RUNS, Studied,
     moves::{Kind, Move},
 };
-use crate::draft::name_of;
+use crate::{draft::name_of, stats::median};
 
 impl Move {
     /// The runs that may be the first changed one.
@@ -22,6 +22,30 @@ impl Move {
 }
 
 impl History<'_> {
+    /// Whether some commits have results that lie far apart, and stay so, as those of two machines do.
+    pub fn is_mixed(&self) -> bool {
+        const LEAST_GAP: f64 = 0.1;
+        const TIMES_THE_NOISE: f64 = 10.0;
+        let (mut ends, mut done) = (Vec::new(), 0);
+        for runs in self
+            .runs
+            .chunk_by(|one, other| one.commit_sha.is_some() && one.commit_sha == other.commit_sha)
+        {
+            let values = self.values[done..done + runs.len()].iter().copied();
+            done += runs.len();
+            let low_and_high = [f64::min, f64::max].map(|pick| values.clone().reduce(pick));
+            ends.extend(low_and_high[0].zip(low_and_high[1]).filter(|_| runs.len() > 1));
+        }
+        if ends.len() < LEAST_RUNS {
+            return false;
+        }
+        let of = |values: &mut dyn Iterator<Item = f64>| median(&values.collect::<Vec<_>>());
+        let gap = of(&mut ends.iter().map(|(low, high)| high - low));
+        let noise = of(&mut ends.windows(2).map(|pair| (pair[1].0 - pair[0].0).abs()));
+        gap > TIMES_THE_NOISE * noise
+            && gap > LEAST_GAP * of(&mut ends.iter().map(|own| own.0.abs()))
+    }
+
     /// Whether one commit ran on both sides, wherever it plausibly began. Then no commit brought it.
     pub(super) fn is_within_one_commit(&self, own: &Move) -> bool {
         let (onset, commit) = (own.onset(), &self.runs[own.runs.start].commit_sha);

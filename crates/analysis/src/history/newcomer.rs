@@ -27,6 +27,8 @@ const MOST_RUNS: usize = 100;
 const SETTLED_RUNS: usize = 10;
 /// The variance of a median as a multiple of that of a mean: π/2.
 const MEDIAN_VARIANCE: f64 = 1.57;
+/// The same of the end of a fitted line.
+const END_VARIANCE: f64 = 4.0;
 /// A run strayed nearly as far when it went this share of the way.
 const NEARLY: f64 = 0.8;
 /// The chance under which spikes do not explain the new runs.
@@ -55,13 +57,17 @@ impl<'a> Trial<'a> {
         let values = &history.values[baseline.clone()];
         let level = if is_flat { median(values) } else { last.end };
         let value = median(&new.iter().map(|(_, value)| *value).collect::<Vec<_>>());
+        let expected = |run: usize| if is_flat { level } else { last.at(run) };
+        let strays: Vec<_> =
+            baseline.clone().map(|run| history.values[run] - expected(run)).collect();
         // Spikes are clipped here, and counted on their own.
-        let mut sizes: Vec<_> = values.iter().map(|own| (own - level).abs()).collect();
+        let mut sizes: Vec<_> = strays.iter().map(|stray| stray.abs()).collect();
         let (cap, runs) = (3.0 * quantile(&mut sizes, 0.8), values.len() as f64);
         let deviation =
             (sizes.iter().map(|size| size.min(cap).powi(2)).sum::<f64>() / (runs - 1.0)).sqrt();
+        let of_level = if is_flat { MEDIAN_VARIANCE } else { END_VARIANCE };
         let error = deviation
-            * (1.0 / new.len() as f64 + MEDIAN_VARIANCE * studied.shape.redundancy / runs).sqrt();
+            * (1.0 / new.len() as f64 + of_level * studied.shape.redundancy / runs).sqrt();
         let p = StudentsT::new(0.0, 1.0, runs - 1.0)
             .ok()
             .filter(|_| history.values.len() >= LEAST_RUNS)
@@ -69,7 +75,7 @@ impl<'a> Trial<'a> {
                 t if t.is_nan() => 1.0,
                 t => 2.0 * curve.sf(t.min(1e6)),
             });
-        let as_far = values.iter().filter(|own| (*own - level) / (value - level) >= NEARLY).count();
+        let as_far = strays.iter().filter(|stray| *stray / (value - level) >= NEARLY).count();
         Some(Self { studied, baseline, level, new, value, p, as_far })
     }
 

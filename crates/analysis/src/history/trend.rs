@@ -10,20 +10,15 @@ pub fn trend(history: &History, judge: Judge) -> Trend {
     let studied = Studied::new(history, judge);
     let mut points = Vec::new();
     for stretch in &studied.shape.stretches {
-        let level = |run: usize| {
-            stretch.start
-                + (stretch.end - stretch.start) * (run - stretch.runs.start) as f64
-                    / (stretch.runs.len() - 1).max(1) as f64
-        };
         let mut offsets: Vec<_> =
-            stretch.runs.clone().map(|run| history.values[run] - level(run)).collect();
+            stretch.runs.clone().map(|run| history.values[run] - stretch.at(run)).collect();
         let [below, above] = [0.05, 0.95].map(|share| quantile(&mut offsets, share));
         points.extend(stretch.runs.clone().map(|run| TrendPoint {
             run: RunLink::of(history.runs[run]),
             value: history.values[run],
-            level: level(run),
-            low: level(run) + below,
-            high: level(run) + above,
+            level: stretch.at(run),
+            low: stretch.at(run) + below,
+            high: stretch.at(run) + above,
         }));
     }
     let marks = studied.moves.iter().map(|own| {

@@ -1,10 +1,10 @@
 //! The history that github-action-benchmark publishes. It is read as JSON, and never run.
 
-use driftbook_model::{Benchmark, Signal, Time};
+use driftbook_model::{Benchmark, Measurements, Signal, Time};
 use serde_json::Value;
 
 use super::{Metric, Results};
-use crate::{Content, Fault, Format, Match, Parsed, finite_number, json};
+use crate::{Content, Fault, Format, Match, Parsed, ParsedRun, finite_number, json};
 
 const PREFIX: &str = "window.BENCHMARK_DATA";
 
@@ -80,5 +80,24 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             runs.push(run);
         }
     }
-    results.with_runs(runs)
+    let warning = namesakes(&runs);
+    let mut parsed = results.with_runs(runs)?;
+    parsed.warnings.extend(warning);
+    Ok(parsed)
+}
+
+/// A name that comes twice in a run is most often a repetition, but two Go packages can share one.
+fn namesakes(runs: &[ParsedRun]) -> Option<String> {
+    const FAR_APART: f64 = 2.0;
+    let mut far = runs.iter().filter_map(|run| {
+        let Measurements::Benchmarks(all) = &run.data else { return None };
+        all.iter().find(|series| {
+            let least = series.values.iter().copied().fold(f64::INFINITY, f64::min);
+            least > 0.0 && series.values.iter().any(|value| *value > FAR_APART * least)
+        })
+    });
+    let first = &far.next()?.measure.benchmark;
+    (2 * (far.count() + 1) > runs.len()).then(|| {
+        format!("most runs have one name, such as {first}, with values far apart; if those are two benchmarks, they count as one")
+    })
 }

@@ -81,5 +81,9 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             })?;
         }
     }
-    results.finish(|_| ())
+    results.finish(|run| {
+        // Java 8 calls itself 1.8.
+        let version = file[0]["jdkVersion"].as_str().map(|own| own.trim_start_matches("1."));
+        run.tag("jdk", &version.and_then(|own| own.split(['.', '-', '+']).next()).into());
+    })
 }

@@ -61,6 +61,12 @@ fn is_operation(word: &str) -> bool {
     .contains(&word.to_lowercase().as_str())
 }
 
+/// As `mbps` and `gflops`, which are kept as they are written.
+fn is_scaled_rate(unit: &str) -> bool {
+    let is_rate = |unit: &str| ["bps", "flops", "ips", "pps"].contains(&unit);
+    is_rate(unit) || unit.strip_prefix(['k', 'm', 'g', 't']).is_some_and(is_rate)
+}
+
 impl Metric {
     /// A time is the metric `time`, a rate is `throughput`, and anything else is named by its unit.
     pub fn of_unit(printed: &str) -> Self {
@@ -69,6 +75,9 @@ impl Metric {
             "hz" => ("ops", "s"),
             rate @ ("rps" | "qps" | "tps" | "fps" | "iops") => {
                 return Self::new("throughput", rate, Some(true), (1.0, 1.0));
+            }
+            rate if is_scaled_rate(rate) => {
+                return Self::new("throughput", printed, Some(true), (1.0, 1.0));
             }
             _ => printed.split_once('/').or(printed.split_once(" per ")).unwrap_or((printed, "op")),
         };
@@ -151,6 +160,8 @@ mod tests {
             ("req/min", "throughput", "req/s", 2.0 / 60.0, Some(true)),
             ("MiB/s", "throughput", "B/s", 2_097_152.0, Some(true)),
             ("Mb/s", "throughput", "Mb/s", 2.0, Some(true)),
+            ("Mbps", "throughput", "Mbps", 2.0, Some(true)),
+            ("GFLOPS", "throughput", "GFLOPS", 2.0, Some(true)),
             ("kB", "size", "B", 2000.0, Some(false)),
             ("cycles/iter", "cycles/iter", "cycles/iter", 2.0, Some(false)),
             ("points", "points", "points", 2.0, None),

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -28,6 +29,18 @@ pub enum Role {
     Tag,
     Ignore,
 }
+
+/// What a row is of.
+const IDENTITY: [Role; 8] = [
+    Role::Time,
+    Role::Commit,
+    Role::Branch,
+    Role::Job,
+    Role::Benchmark,
+    Role::Metric,
+    Role::Unit,
+    Role::Tag,
+];
 
 /// In lower case, with one underscore between words.
 fn plain(name: &str) -> String {
@@ -108,7 +121,7 @@ pub fn guess(grid: &Grid, options: &TableOptions) -> Result<(Vec<Role>, Vec<Stri
         && (roles.contains(&Some(Role::Benchmark)) || roles.contains(&Some(Role::Metric)));
     let mut warnings = Vec::new();
     for column in undecided(&roles) {
-        if is_numeric(grid, column) && !is_long {
+        if is_numeric(grid, column) && !is_long && !is_a_setting(grid, &roles, column) {
             roles[column] = Some(Role::Value);
         } else {
             let (role, warning) = tag_or_nothing(grid, &roles, column)?;
@@ -212,21 +225,27 @@ fn recurs_across_runs(grid: &Grid, roles: &[Option<Role>], column: usize) -> boo
     has_returned && first_runs.len() <= 100
 }
 
+/// Whether run after run has a row for each of the same few numbers, as with `threads`. No measurement repeats so.
+fn is_a_setting(grid: &Grid, roles: &[Option<Role>], column: usize) -> bool {
+    const LEAST_RUNS: usize = 3;
+    if !units::split(&grid.header[column]).1.is_empty() {
+        return false;
+    }
+    let mut runs = IndexMap::<_, Vec<_>>::new();
+    for (row, cell) in grid.filled(column).take(2000) {
+        runs.entry(key(grid, roles, row, &IDENTITY)).or_default().push(cell);
+    }
+    runs.first().is_some_and(|(_, first)| {
+        let alike = runs.values().filter(|own| *own == first).count();
+        first.iter().any(|cell| *cell != first[0]) && alike >= LEAST_RUNS && 2 * alike > runs.len()
+    })
+}
+
 /// A row that differs from an earlier one of the same run and benchmark in this column.
 fn tells_rows_apart(grid: &Grid, roles: &[Option<Role>], column: usize) -> Option<usize> {
     let mut seen = HashMap::new();
-    let identity = [
-        Role::Time,
-        Role::Commit,
-        Role::Branch,
-        Role::Job,
-        Role::Benchmark,
-        Role::Metric,
-        Role::Unit,
-        Role::Tag,
-    ];
     grid.filled(column)
-        .find(|(row, cell)| seen.entry(key(grid, roles, *row, &identity)).or_insert(*cell) != cell)
+        .find(|(row, cell)| seen.entry(key(grid, roles, *row, &IDENTITY)).or_insert(*cell) != cell)
         .map(|(row, _)| row)
 }
 

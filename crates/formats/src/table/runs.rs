@@ -206,6 +206,7 @@ impl Table<'_> {
             .into_iter()
             .find(|unit| !unit.is_empty());
         let is_generic = value_columns == 1 && Role::of_name(heading) == Some(Role::Value);
+        let is_rate = unit.is_none() && [heading, metric].into_iter().any(units::names_a_rate);
         let (benchmark, name) = match (benchmark, metric) {
             ("", metric) if is_generic && !metric.is_empty() => (metric, String::new()),
             ("", metric) => (heading, metric.into()),
@@ -214,7 +215,7 @@ impl Table<'_> {
             }
             (benchmark, metric) => (benchmark, format!("{metric} {heading}").trim().into()),
         };
-        let metric = Metric::of_unit(&units::plain(unit.unwrap_or_default())).or_better(false);
+        let metric = Metric::of_unit(&units::plain(unit.unwrap_or_default())).or_better(is_rate);
         let metric = if name.is_empty() { metric } else { metric.named(&name) };
         (Arc::new(metric.of(&named(benchmark))), metric)
     }

@@ -28,3 +28,16 @@ pub fn split(name: &str) -> (&str, &str) {
     let brackets = [('(', ')'), ('[', ']'), ('（', '）'), ('［', '］'), ('【', '】')];
     brackets.into_iter().find_map(split).unwrap_or((name, ""))
 }
+
+/// Whether a heading without a unit is that of a rate, as `ops_per_sec` is and `latency at 100 rps` is not.
+pub fn names_a_rate(heading: &str) -> bool {
+    const COSTS: [&str; 7] = ["at", "time", "latency", "errors", "failures", "allocs", "faults"];
+    let heading = heading.to_lowercase();
+    let words: Vec<_> = heading.split(|letter: char| !letter.is_alphanumeric()).collect();
+    let is_rate = match words[..] {
+        [.., "per", "s" | "sec" | "second"] | [.., "throughput"] | ["throughput", ..] => true,
+        [.., last] => Metric::of_unit(last).higher_is_better == Some(true),
+        [] => false,
+    };
+    is_rate && !words.iter().any(|word| COSTS.contains(word))
+}

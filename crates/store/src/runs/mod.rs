@@ -128,6 +128,13 @@ impl Session {
         self.engine.all(include_str!("copies.sql"), [json(&wanted)?], |row| row.get(0).map(RunId))
     }
 
+    pub fn runs_of_file(&self, digest: &str) -> Result<Vec<RunId>> {
+        let sql =
+            "SELECT DISTINCT run_id FROM internal.runs JOIN internal.run_files USING (run_key)
+                   WHERE digest = ?";
+        self.engine.all(sql, [digest], |row| row.get(0).map(RunId))
+    }
+
     pub fn partial_runs(&self) -> Result<Vec<RunInfo>> {
         self.engine.all("FROM internal.runs WHERE missing_files <> '[]'", [], info)
     }

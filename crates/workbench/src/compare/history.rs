@@ -6,7 +6,8 @@ use driftbook_analysis::{
     Comparison, Rules, Side, Thresholds,
     history::{History, Judge, against_history, tell_namesakes_apart},
 };
-use driftbook_model::{Digest, Error, Measurements, Result, RunInfo, Signal, Work};
+use driftbook_model::{Digest, Error, Measurements, Result, RunId, RunInfo, Signal, Tags, Work};
+use driftbook_store::Session;
 
 use crate::{
     CompareRequest, Selection, Workbench,
@@ -23,12 +24,30 @@ fn branch(request: &CompareRequest) -> Result<&str> {
     }
 }
 
+/// The stored runs that are the new side's own files. Bytes that are stored more often are those of an exact
+/// metric, and test reports can be alike and both real.
+fn imported_already(session: &Session, new: &Side) -> Result<HashSet<RunId>> {
+    let measured = new.runs.iter().filter(|run| run.info.signal != Signal::Test);
+    let mut digests = BTreeMap::<_, usize>::new();
+    for file in measured.filter_map(|run| run.files.first()) {
+        *digests.entry(&file.digest).or_default() += 1;
+    }
+    let mut own = HashSet::new();
+    for (digest, runs) in digests {
+        own.extend(
+            Some(session.runs_of_file(digest)?).filter(|ids| ids.len() <= runs).unwrap_or_default(),
+        );
+    }
+    Ok(own)
+}
+
 /// Where the new side is itself on the branch, only what came before it is its history.
 fn is_before<'a>(
+    session: &Session,
     request: &'a CompareRequest,
     new: &'a Side,
-) -> Result<impl Fn(&RunInfo) -> bool + 'a> {
-    let branch = branch(request)?;
+) -> Result<impl Fn(&RunInfo) -> bool + use<'a>> {
+    let (branch, own) = (branch(request)?, imported_already(session, new)?);
     let is_on_branch = move |run: &RunInfo| run.branch.as_deref() == Some(branch);
     let first = new
         .runs
@@ -40,16 +59,27 @@ fn is_before<'a>(
     Ok(move |run: &RunInfo| {
         is_on_branch(run)
             && has_tags(run, &request.tags)
+            && !own.contains(&run.run_id)
             && first.is_none_or(|first| run.order() < first)
     })
 }
 
-/// Their tags agree wherever both have one. The branch and the pull request are what is being compared.
-fn is_like(history: &History, run: &RunInfo) -> bool {
-    run.place().iter().all(|(key, value)| {
-        ["branch", "pr"].contains(&key.as_str())
-            || history.place.get(key).is_none_or(|own| own == value)
+/// A tag that both have and in which they differ, as the run's and as the history's. The branch and the pull request
+/// are what is being compared, and a tag that was `picked` counts in place of the run's own.
+fn difference(history: &History, run: &RunInfo, picked: &Tags) -> Option<[String; 2]> {
+    run.place().into_iter().find_map(|(key, value)| {
+        let is_free = ["branch", "pr"].contains(&key.as_str())
+            || picked.keys().any(|own| own.eq_ignore_ascii_case(&key));
+        let other = history.place.get(&key).filter(|other| !is_free && **other != value)?;
+        Some([&value, other].map(|value| format!("{key}={value}")))
     })
+}
+
+/// Where no series is like any of the new runs, why not.
+fn unlike(histories: &[History], new: &Side, picked: &Tags) -> Option<[String; 2]> {
+    let runs = new.runs.iter().filter(|run| run.info.signal == Signal::Benchmark);
+    let pairs = runs.flat_map(|run| histories.iter().map(|own| difference(own, &run.info, picked)));
+    pairs.collect::<Option<Vec<_>>>()?.pop()
 }
 
 impl Workbench {
@@ -60,7 +90,8 @@ impl Workbench {
         new: &Side,
         work: &Work,
     ) -> Result<Side> {
-        let (session, is_before) = (self.store().read(work)?, is_before(request, new)?);
+        let session = self.store().read(work)?;
+        let is_before = is_before(&session, request, new)?;
         let (all, branch) = (session.runs()?, branch(request)?);
         if !all.iter().any(&is_before) {
             let branches: BTreeSet<_> =
@@ -109,7 +140,8 @@ impl Workbench {
             .and(&base.label)
             .and_all(new.runs.iter().map(|run| &run.info.run_id.0))
             .id();
-        let (session, is_before) = (self.store().read(work)?, is_before(request, new)?);
+        let session = self.store().read(work)?;
+        let is_before = is_before(&session, request, new)?;
         let (runs, measures) = (
             BenchmarkRuns::of(&session, |run| is_before(run) && !run.tags.contains_key("pr"))?,
             session.measures()?,
@@ -127,6 +159,18 @@ impl Workbench {
             .zip(samples)
             .flat_map(|(measure, samples)| runs.histories(measure, samples))
             .collect();
+        if let Some([own, other]) = unlike(&histories, new, &request.tags) {
+            let cause = format!("{} has {own}, and {} has {other}", new.label, base.label);
+            if base.runs.is_empty() {
+                let help = format!(
+                    "results of two machines seldom compare. If these do, give --tag '{other}'"
+                );
+                return Err(Error::input(cause).help(help));
+            }
+            comparison.notes.push(format!("No benchmark was compared: {cause}."));
+        }
+        let is_like =
+            |history: &History, run: &RunInfo| difference(history, run, &request.tags).is_none();
         for own in histories
             .chunk_by(|one, other| one.measure == other.measure)
             .filter(|own| own.len() > 1)

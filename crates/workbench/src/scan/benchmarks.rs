@@ -132,7 +132,7 @@ pub(super) fn scan(
     let measures = session.measures()?;
     let benchmarks: Vec<_> =
         measures.chunk_by(|one, other| one.measure.benchmark == other.measure.benchmark).collect();
-    let (mut held, mut done) = (0, 0);
+    let (mut held, mut done, mut mixed) = (0, 0, Vec::new());
     let (mut findings, mut lengths) = (BTreeMap::<Tags, Vec<_>>::new(), Vec::new());
     for batch in benchmarks.chunk_by(|last, _| {
         held += last.iter().map(|measure| measure.samples).sum::<usize>();
@@ -156,12 +156,15 @@ pub(super) fn scan(
                 .chunk_by(|one, other| one.place == other.place)
                 .flat_map(|metrics| history::scan(metrics, judge))
                 .collect();
-            Ok((findings, histories.iter().map(|history| history.values.len()).collect::<Vec<_>>()))
+            let lengths: Vec<_> = histories.iter().map(|history| history.values.len()).collect();
+            let mixed = histories.iter().filter(|history| history.is_mixed());
+            Ok((findings, lengths, mixed.map(|own| &own.measure.benchmark).collect::<Vec<_>>()))
         });
-        for (own, own_lengths) in scanned.collect::<Result<Vec<_>>>()? {
+        for (own, own_lengths, own_mixed) in scanned.collect::<Result<Vec<_>>>()? {
             own.into_iter()
                 .for_each(|pair| findings.entry(pair.0.tags.clone()).or_default().push(pair));
             lengths.extend(own_lengths);
+            mixed.extend(own_mixed);
         }
     }
 
@@ -173,6 +176,13 @@ pub(super) fn scan(
     found.searched.push(format!("{} benchmark series", lengths.len() - short));
     found.notes.extend((short > 0).then(|| {
         format!("Not searched: {} with fewer than {LEAST_RUNS} runs on one branch, job and set of tags.", count(short, "benchmark metric"))
+    }));
+    found.notes.extend(mixed.first().map(|first| {
+        format!(
+            "Results of one commit lie far apart in {} series, such as {first}, which can hide a step. \
+             If they are from several machines or settings, import each with a --tag of its own.",
+            mixed.len()
+        )
     }));
     let scanned: BTreeSet<_> = runs.infos.iter().map(|run| &run.run_id).collect();
     found.replace(|stored| {
