@@ -87,6 +87,13 @@ pub struct Suspect {
     pub rate: Option<(f64, usize)>,
 }
 
+impl Suspect {
+    /// The results within it, and the others.
+    pub fn split(&self, windows: &Windows, results: &[Tried]) -> (Vec<Tried>, Vec<Tried>) {
+        results.iter().partition(|tried| self.cells[windows.cell_of[tried.run()]])
+    }
+}
+
 /// For each cell, the results before each slice and after the last.
 struct Tally(Vec<[Rate; SLICES + 2]>);
 

@@ -30,8 +30,7 @@ pub fn told_apart(
         return vec![suspect];
     }
     let first = where_it_began(windows, results, &suspect).unwrap_or_else(|| suspect.clone());
-    let (inside, outside): (Vec<Tried>, Vec<Tried>) =
-        results.iter().partition(|tried| first.cells[windows.cell_of[tried.run()]]);
+    let (inside, outside) = first.split(windows, results);
     let Some(second) = elsewhere(windows, &outside, &first.terms, alpha, tests) else {
         return vec![suspect];
     };
@@ -48,7 +47,7 @@ fn onset(results: &[Tried]) -> Option<usize> {
 
 fn where_it_began(windows: &Windows, results: &[Tried], suspect: &Suspect) -> Option<Suspect> {
     let (cell, failures) = (|tried: &Tried| windows.cell_of[tried.run()], Counted::Failures);
-    let own: Vec<_> = results.iter().copied().filter(|tried| suspect.cells[cell(tried)]).collect();
+    let (own, _) = suspect.split(windows, results);
     let firsts = [0, onset(&own)?].map(|from| {
         let since = own.iter().filter(|tried| tried.run() >= from && failures.is(**tried));
         since.take(FIRST_FAILURES).map(cell).collect::<Vec<_>>()

@@ -114,13 +114,12 @@ impl<'a> Search<'a> {
     }
 
     /// Where it has no earlier results, the range starts at the run before its first.
-    fn onset(&self, own: &[Tried], episode: &Episode) -> At {
+    fn onset(&self, own: &[Tried], runs: &[&RunInfo], episode: &Episode) -> At {
         let (all, start) = (&self.windows.runs, episode.results.start);
         if episode.plausible.start == 0 {
             return onset_at(all, own[start].run(), own[0].run()..own[start].run() + 1);
         }
-        let runs: Vec<_> = own.iter().map(|tried| all[tried.run()]).collect();
-        onset_at(&runs, start, episode.plausible.clone())
+        onset_at(runs, start, episode.plausible.clone())
     }
 
     pub(super) fn finding(
@@ -132,8 +131,7 @@ impl<'a> Search<'a> {
         judge: Judge,
     ) -> (Finding, Chart) {
         let (windows, counted) = (self.windows, suspect.counted);
-        let (own, elsewhere): (Vec<Tried>, Vec<Tried>) =
-            test.results.iter().partition(|tried| suspect.cells[windows.cell_of[tried.run()]]);
+        let (own, elsewhere) = suspect.split(windows, &test.results);
         let runs: Vec<_> = own.iter().map(|tried| windows.runs[tried.run()]).collect();
         let hits: Vec<_> = own.iter().map(|tried| counted.is(*tried)).collect();
         let first_recent = own.partition_point(|tried| tried.run() < windows.first_recent);
@@ -222,7 +220,7 @@ impl<'a> Search<'a> {
             let others = runs[episode.conceivable.clone()].iter().copied();
             (
                 self.id(&test.name, &what, runs[start], others, Some(judge)),
-                self.onset(&own, &episode),
+                self.onset(&own, &runs, &episode),
             )
         };
         let (mut finding, chart) = self.place(draft, id, at, &suspect.terms);
