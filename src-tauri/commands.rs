@@ -52,10 +52,12 @@ impl Shell {
 pub async fn call(
     shell: State<'_, Shell>,
     operation: String,
-    takes: Value,
+    request: Value,
     progress: Channel<Progress>,
 ) -> Result<Value> {
-    shell.run(progress, move |workbench, work| api::call(workbench, &operation, takes, work)).await
+    shell
+        .run(progress, move |workbench, work| api::call(workbench, &operation, request, work))
+        .await
 }
 
 #[tauri::command]

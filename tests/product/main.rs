@@ -9,6 +9,7 @@ mod comparing;
 mod contract;
 mod corpus;
 mod docs;
+mod duckdb_rules;
 mod engines;
 mod importing;
 mod investigating;

@@ -4,8 +4,8 @@ import { Shared } from "./shared";
 import type { Export, Exported, Failure, Operations, Progress } from "./types";
 
 export type Operation = keyof Operations;
-export type Takes<O extends Operation> = Operations[O]["takes"];
-export type Gives<O extends Operation> = Operations[O]["gives"];
+export type Request<O extends Operation> = Operations[O]["request"];
+export type Reply<O extends Operation> = Operations[O]["reply"];
 
 export type Job = { id: number; progress: Progress };
 
@@ -48,10 +48,10 @@ async function watched<T>(command: string, request: object, signal?: AbortSignal
 
 export function call<O extends Operation>(
   operation: O,
-  takes: Takes<O>,
+  request: Request<O>,
   signal?: AbortSignal,
-): Promise<Gives<O>> {
-  return watched("call", { operation, takes }, signal);
+): Promise<Reply<O>> {
+  return watched("call", { operation, request }, signal);
 }
 
 /** Null when the user closes the dialog. */

@@ -6,7 +6,7 @@ import {
   useMutation,
   useQuery,
 } from "@tanstack/react-query";
-import { call, type Gives, type Operation, type Takes } from "./client";
+import { call, type Operation, type Reply, type Request } from "./client";
 import type { Failure, WorkspaceStatus } from "./types";
 
 // Rust answers whether or not the machine has a network.
@@ -50,27 +50,27 @@ const FOLLOWS: Partial<Record<Operation, (keyof WorkspaceStatus)[]>> = {
 
 export function useRead<O extends Operation>(
   operation: O,
-  takes: Takes<O>,
+  request: Request<O>,
   { enabled = true }: { enabled?: boolean } = {},
-): UseQueryResult<Gives<O>, Failure> {
+): UseQueryResult<Reply<O>, Failure> {
   const status = useStatus().data;
   const follows = FOLLOWS[operation] ?? ["data_stamp"];
-  return useQuery<Gives<O>, Failure>({
-    queryKey: [operation, takes, follows.map((stamp) => status?.[stamp])],
-    queryFn: ({ signal }) => call(operation, takes, signal),
+  return useQuery<Reply<O>, Failure>({
+    queryKey: [operation, request, follows.map((stamp) => status?.[stamp])],
+    queryFn: ({ signal }) => call(operation, request, signal),
     placeholderData: keepPreviousData,
     enabled: enabled && status !== undefined,
   });
 }
 
-type Action<O extends Operation> = UseMutationResult<Gives<O>, Failure, Takes<O>>;
+type Action<O extends Operation> = UseMutationResult<Reply<O>, Failure, Request<O>>;
 
 export function useAction<O extends Operation>(
   operation: O,
-  onSuccess?: (reply: Gives<O>) => void,
+  onSuccess?: (reply: Reply<O>) => void,
 ): Action<O> {
-  return useMutation<Gives<O>, Failure, Takes<O>>({
-    mutationFn: (takes) => call(operation, takes),
+  return useMutation<Reply<O>, Failure, Request<O>>({
+    mutationFn: (request) => call(operation, request),
     onSuccess: (reply) => onSuccess?.(reply),
     onSettled: workspaceChanged,
   });

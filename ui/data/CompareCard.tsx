@@ -10,7 +10,7 @@ import { capitalised, count, shortCommit, tagsOf } from "../controls/words";
 import { type Compared, ComparisonView } from "./ComparisonView";
 import { pickedRuns, SIDES, sides } from "./sides";
 
-const MOST_SUGGESTED = 200;
+const MAX_SUGGESTED = 200;
 
 /** It outlives the place, so a look at the inbox does not lose it. */
 const latest = new Shared<Compared | null>(null);
@@ -83,7 +83,7 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
           );
         })}
         <datalist id={names}>
-          {[...new Set([...labels, ...commits])].slice(0, MOST_SUGGESTED).map((name) => (
+          {[...new Set([...labels, ...commits])].slice(0, MAX_SUGGESTED).map((name) => (
             <option key={name} value={name} />
           ))}
         </datalist>

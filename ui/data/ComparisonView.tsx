@@ -9,7 +9,7 @@ import { FindingCard } from "../findings/FindingCard";
 import { FindingRow } from "../findings/FindingRow";
 import { go } from "../shell/route";
 
-const MOST_LISTED = 200;
+const MAX_LISTED = 200;
 
 export type Compared = { comparison: Comparison; request: CompareRequest };
 
@@ -43,7 +43,7 @@ export function ComparisonView({ comparison: { report, charts }, request }: Comp
       {selected && (
         <>
           <div className="card short-list">
-            {report.findings.slice(0, MOST_LISTED).map((finding, index) => (
+            {report.findings.slice(0, MAX_LISTED).map((finding, index) => (
               <FindingRow
                 key={finding.id}
                 finding={finding}
@@ -51,9 +51,9 @@ export function ComparisonView({ comparison: { report, charts }, request }: Comp
                 onSelect={() => setPosition(index)}
               />
             ))}
-            {report.findings.length > MOST_LISTED && (
+            {report.findings.length > MAX_LISTED && (
               <p className="card-body muted">
-                These are the worst {MOST_LISTED}. The inbox and the CSV have all.
+                These are the worst {MAX_LISTED}. The inbox and the CSV have all.
               </p>
             )}
           </div>

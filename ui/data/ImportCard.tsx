@@ -8,7 +8,7 @@ import { capitalised } from "../controls/words";
 import { details, importPaths, lastImport, pickAndImport, pickTable } from "./importing";
 
 const DETAILS = ["label", "commit", "branch", "job"] as const;
-const MOST_FAILURES = 20;
+const MAX_FAILURES = 20;
 
 export function ImportCard(): ReactElement {
   const given = useShared(details);
@@ -52,12 +52,12 @@ export function ImportCard(): ReactElement {
         {report && (
           <>
             <p role="status">{report.summary}</p>
-            {report.broken.slice(0, MOST_FAILURES).map((broken) => (
+            {report.broken.slice(0, MAX_FAILURES).map((broken) => (
               <FailureNote key={broken.message} failure={broken} />
             ))}
             <Listing
               title="More that could not be read"
-              lines={report.broken.slice(MOST_FAILURES).map(({ message }) => message)}
+              lines={report.broken.slice(MAX_FAILURES).map(({ message }) => message)}
             />
             <Listing title="Warnings" lines={report.warnings} open />
             <Listing title="Skipped" lines={report.skipped} />

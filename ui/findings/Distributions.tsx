@@ -3,14 +3,14 @@ import type { Chart, ChartSide } from "../api/types";
 
 const BINS = 21;
 const WIDTH = 76;
-const LEAST_POINTS = 4;
+const MIN_POINTS = 4;
 
 type Props = { chart: Chart; height: number; y: (value: number) => number; colour: string };
 
 /** Both sides' histograms back to back, on the chart's own axis. Each is scaled to its own fullest bin. */
 export function Distributions({ chart, height, y, colour }: Props): ReactElement | null {
   const { before, after } = chart;
-  if (before.points.length + after.points.length < 2 * LEAST_POINTS) return null;
+  if (before.points.length + after.points.length < 2 * MIN_POINTS) return null;
   const size = height / BINS;
   const bars = (side: ChartSide, isLeft: boolean): ReactElement[] => {
     const counts = new Map<number, number>();

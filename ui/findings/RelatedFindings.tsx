@@ -4,7 +4,7 @@ import { Button } from "../controls/Button";
 import { BulkTriage } from "./BulkTriage";
 import { FindingRow } from "./FindingRow";
 
-const MOST_OTHERS = 8;
+const MAX_OTHERS = 8;
 
 type Props = { id: string; others: ListedFinding[]; onSelect: (id: string) => void };
 
@@ -15,9 +15,9 @@ export function RelatedFindings({ id, others, onSelect }: Props): ReactElement {
     <div className="card related">
       <div className="card-head">
         <h2>At the same commits</h2>
-        {others.length > MOST_OTHERS && (
+        {others.length > MAX_OTHERS && (
           <span className="muted">
-            the worst {MOST_OTHERS} of {others.length}
+            the worst {MAX_OTHERS} of {others.length}
           </span>
         )}
         <span className="grow" />
@@ -29,7 +29,7 @@ export function RelatedFindings({ id, others, onSelect }: Props): ReactElement {
           onDone={() => setDecidingAll(false)}
         />
       )}
-      {others.slice(0, MOST_OTHERS).map((other) => (
+      {others.slice(0, MAX_OTHERS).map((other) => (
         <FindingRow
           key={other.finding.id}
           {...other}

@@ -12,13 +12,13 @@ import { go } from "../shell/route";
 import type { CellProps } from "./cellProps";
 import { MissingFinding } from "./MissingFinding";
 
-const MOST_LISTED = 200;
+const MAX_LISTED = 200;
 
 export function FindingsCell({ cell, onChange }: CellProps<"findings">): ReactElement {
   const { data: all = [], error } = useRead("findings", {});
   const others = all.filter(({ finding }) => !cell.findings.some(({ id }) => finding.id.startsWith(id)));
   const choices = others
-    .slice(0, MOST_LISTED)
+    .slice(0, MAX_LISTED)
     .map(({ finding }): [string, string] => [
       finding.id,
       `${finding.title} · ${finding.metric} ${finding.delta_text}`,
@@ -37,11 +37,11 @@ export function FindingsCell({ cell, onChange }: CellProps<"findings">): ReactEl
       <div className="card related findings-cell">
         <div className="card-head">
           <h2>{count(open.length, "open finding")}</h2>
-          <span className="muted grow">{open.length > MOST_LISTED && `the worst ${MOST_LISTED}`}</span>
+          <span className="muted grow">{open.length > MAX_LISTED && `the worst ${MAX_LISTED}`}</span>
           {adder}
         </div>
         <FailureNote failure={error} />
-        {open.slice(0, MOST_LISTED).map((listed) => (
+        {open.slice(0, MAX_LISTED).map((listed) => (
           <FindingRow
             key={listed.finding.id}
             {...listed}

@@ -9,7 +9,7 @@ import { askForReview, go, PLACES, type Route } from "./route";
 
 type Entry = { key: string; words: string; detail?: string; act: () => void };
 
-const MOST_IN_GROUP = 8;
+const MAX_IN_GROUP = 8;
 
 export function Palette({ onClose }: { onClose: () => void }): ReactElement {
   const dialog = useRef<HTMLDialogElement>(null);
@@ -99,7 +99,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
         <Command.List>
           <Command.Empty>Nothing matches.</Command.Empty>
           {Object.entries(groups).map(([heading, entries]) => {
-            const shown = entries.filter(fits).slice(0, MOST_IN_GROUP);
+            const shown = entries.filter(fits).slice(0, MAX_IN_GROUP);
             return (
               shown.length > 0 && (
                 <Command.Group key={heading} heading={heading}>

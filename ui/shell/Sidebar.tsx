@@ -4,7 +4,7 @@ import { useShared } from "../api/shared";
 import { capitalised } from "../controls/words";
 import { askForReview, go, PLACES, type Route, route } from "./route";
 
-const MOST_RECENT = 5;
+const MAX_RECENT = 5;
 
 export function Sidebar(): ReactElement {
   const current = useShared(route);
@@ -33,7 +33,7 @@ export function Sidebar(): ReactElement {
         Review a PR…
       </button>
       {investigations.length > 0 && <h2>Recent</h2>}
-      {investigations.slice(0, MOST_RECENT).map(({ name, title }) => (
+      {investigations.slice(0, MAX_RECENT).map(({ name, title }) => (
         <button
           key={name}
           type="button"

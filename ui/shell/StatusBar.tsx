@@ -5,7 +5,7 @@ import { useShared } from "../api/shared";
 import { go } from "./route";
 import { Workspaces } from "./Workspaces";
 
-const MOST_JOBS = 3;
+const MAX_JOBS = 3;
 
 export function StatusBar({ onSearch }: { onSearch: () => void }): ReactElement {
   const status = useStatus().data;
@@ -35,7 +35,7 @@ export function StatusBar({ onSearch }: { onSearch: () => void }): ReactElement 
           </button>
         </>
       )}
-      {running.slice(0, MOST_JOBS).map(({ id, progress: { activity, steps } }) => (
+      {running.slice(0, MAX_JOBS).map(({ id, progress: { activity, steps } }) => (
         <span key={id} className="job clip" role="status">
           {activity}
           {steps && ` · ${steps[0].toLocaleString("en")} of ${steps[1].toLocaleString("en")}`} ·{" "}

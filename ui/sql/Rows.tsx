@@ -1,6 +1,6 @@
 import { X } from "lucide-react";
 import { type ReactElement, type ReactNode, useState } from "react";
-import type { Takes } from "../api/client";
+import type { Request } from "../api/client";
 import { useRead } from "../api/hooks";
 import type { Answer, Arrangement } from "../api/types";
 import { IconButton } from "../controls/Button";
@@ -11,7 +11,7 @@ import { Grid } from "./Grid";
 import { useRowWindow } from "./rowWindow";
 
 const PAGE = 200;
-const MOST_LETTERS = 70;
+const MAX_LETTERS = 70;
 
 type Props = {
   answer: Answer;
@@ -32,7 +32,7 @@ export function Rows({
   const window = useRowWindow(total, visibleRows);
   // Pages overlap, so that one always covers the window.
   const start = Math.floor(window.first / PAGE) * PAGE;
-  const pageAt = (from: number): Takes<"page"> => ({
+  const pageAt = (from: number): Request<"page"> => ({
     result,
     rows: { start: from, end: from + PAGE + visibleRows },
   });
@@ -42,12 +42,12 @@ export function Rows({
 
   const sized = columns.map(({ name, kind }, index) => {
     const longest = Math.max(name.length + 1, 4, ...(top.data ?? []).map((row) => row[index]?.length ?? 0));
-    return { name, isNumber: kind === "number", width: 26 + 8 * Math.min(longest, MOST_LETTERS) };
+    return { name, isNumber: kind === "number", width: 26 + 8 * Math.min(longest, MAX_LETTERS) };
   });
   const shown = (value: string | null): ReactNode => {
     if (value === null) return <span className="null">NULL</span>;
     if (isWebAddress(value)) return <WebLink url={value}>{value}</WebLink>;
-    if (value.length <= MOST_LETTERS && !value.includes("\n")) return <span title={value}>{value}</span>;
+    if (value.length <= MAX_LETTERS && !value.includes("\n")) return <span title={value}>{value}</span>;
     return (
       <button type="button" className="long clip" title="Show all of it" onClick={() => setViewed(value)}>
         {value.slice(0, 300)}

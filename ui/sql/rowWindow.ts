@@ -2,7 +2,7 @@ import { type UIEvent, useState } from "react";
 
 export const ROW_HEIGHT = 26;
 /** Web views cap an element's height, so beyond this a pixel of scrolling is more than a pixel of rows. */
-const MOST_PIXELS = 8_000_000;
+const MAX_PIXELS = 8_000_000;
 
 export type RowWindow = {
   first: number;
@@ -16,7 +16,7 @@ export type RowWindow = {
 export function useRowWindow(total: number, visible: number): RowWindow {
   const [share, setShare] = useState(0);
   const hidden = Math.max(total - visible, 0);
-  const spacerHeight = Math.min(hidden * ROW_HEIGHT, MOST_PIXELS);
+  const spacerHeight = Math.min(hidden * ROW_HEIGHT, MAX_PIXELS);
   const first = Math.round(hidden * Math.min(Math.max(share, 0), 1));
   return {
     first,

@@ -3,7 +3,7 @@ import type { SeriesEntry, TrendOf } from "../api/types";
 import { ListItem } from "../controls/ListItem";
 import { capitalised, count, tagged } from "../controls/words";
 
-const MOST_LISTED = 300;
+const MAX_LISTED = 300;
 
 export function selector({ signal, subject, metric, place }: TrendOf): TrendOf {
   return { signal, subject, metric, place };
@@ -26,7 +26,7 @@ type Props = { entries: SeriesEntry[]; selected?: string; onPick: (of: TrendOf) 
 export function SeriesList({ entries, selected, onPick }: Props): ReactElement {
   return (
     <>
-      {entries.slice(0, MOST_LISTED).map((entry) => (
+      {entries.slice(0, MAX_LISTED).map((entry) => (
         <ListItem
           key={keyOf(entry) + entry.last_run}
           name={entry.title}
@@ -36,9 +36,9 @@ export function SeriesList({ entries, selected, onPick }: Props): ReactElement {
           onSelect={() => onPick(selector(entry))}
         />
       ))}
-      {entries.length > MOST_LISTED && (
+      {entries.length > MAX_LISTED && (
         <p className="card-body muted">
-          The first {MOST_LISTED} of {entries.length.toLocaleString("en")}. Type a name to find another.
+          The first {MAX_LISTED} of {entries.length.toLocaleString("en")}. Type a name to find another.
         </p>
       )}
     </>

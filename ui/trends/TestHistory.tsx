@@ -8,8 +8,8 @@ import { go } from "../shell/route";
 import { PassRates } from "./PassRates";
 import { RunLinks } from "./RunLinks";
 
-const MOST_ROWS = 12;
-const MOST_MESSAGES = 8;
+const MAX_ROWS = 12;
+const MAX_MESSAGES = 8;
 const WORDS = { pass: "passed", fail: "failed", flake: "flaked", skip: "skipped" };
 const SIGNS = { pass: "", fail: "×", flake: "~", skip: "" };
 
@@ -39,7 +39,7 @@ export function TestHistory({ trend, onBy }: Props): ReactElement {
         <ExportButton what={{ kind: "trend", of: trend.of }}>Export SVG</ExportButton>
       </div>
       <div className="run-grid">
-        {rows.slice(0, showsAll ? undefined : MOST_ROWS).map((row) => (
+        {rows.slice(0, showsAll ? undefined : MAX_ROWS).map((row) => (
           <div key={row.name}>
             <span className="clip" title={row.name}>
               {row.name}
@@ -67,19 +67,19 @@ export function TestHistory({ trend, onBy }: Props): ReactElement {
           </div>
         ))}
       </div>
-      {(picked || (rows.length > MOST_ROWS && !showsAll)) && (
+      {(picked || (rows.length > MAX_ROWS && !showsAll)) && (
         <div className="card-foot">
           <span className="row grow" role="status">
             {picked && <RunLinks run={picked} />}
           </span>
-          {rows.length > MOST_ROWS && !showsAll && (
+          {rows.length > MAX_ROWS && !showsAll && (
             <button type="button" className="link" onClick={() => setShowsAll(true)}>
               Show all {rows.length} rows
             </button>
           )}
         </div>
       )}
-      {messages.slice(0, MOST_MESSAGES).map((group) => (
+      {messages.slice(0, MAX_MESSAGES).map((group) => (
         <div key={group.message} className="card-foot message-group">
           <strong>{group.count} ×</strong>
           <code className="grow">{group.message}</code>
@@ -101,8 +101,8 @@ export function TestHistory({ trend, onBy }: Props): ReactElement {
           )}
         </div>
       ))}
-      {messages.length > MOST_MESSAGES && (
-        <p className="card-foot muted">And {count(messages.length - MOST_MESSAGES, "rarer message")}.</p>
+      {messages.length > MAX_MESSAGES && (
+        <p className="card-foot muted">And {count(messages.length - MAX_MESSAGES, "rarer message")}.</p>
       )}
     </>
   );

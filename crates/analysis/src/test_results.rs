@@ -10,7 +10,7 @@ use driftbook_model::{
 
 use crate::{
     Comparison, Subject, Thresholds,
-    ci::sippy::{EXTREME, LEAST_FAILURES, sippy},
+    ci::sippy::{EXTREME, MIN_FAILURES, sippy},
     draft::{Draft, Judgement, Level, severity},
     pairing::Pair,
     stats::{Rate, fisher_greater},
@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Of a failure's message.
-const MOST_LETTERS: usize = 240;
+const MAX_LETTERS: usize = 240;
 
 struct Record<'a> {
     run: &'a RunInfo,
@@ -59,7 +59,7 @@ impl<'a> History<'a> {
     fn broke_midway(&self) -> bool {
         let first = self.0.iter().take_while(|record| record.outcome != Outcome::Fail).count();
         let (before, since) = self.0.split_at(first);
-        since.len() as u64 >= LEAST_FAILURES
+        since.len() as u64 >= MIN_FAILURES
             && since.iter().all(|record| record.outcome == Outcome::Fail)
             && before.iter().all(|record| record.run.commit_sha != since[0].run.commit_sha)
     }
@@ -92,7 +92,7 @@ impl<'a> History<'a> {
         let record = self.0.iter().rfind(|record| record.outcome != Outcome::Pass)?;
         let cases = record.report.cases.iter().filter(|case| case.test as usize == record.test);
         let line = cases.filter_map(|case| case.message.as_deref()).next_back()?.lines().next()?;
-        let start: String = line.chars().take(MOST_LETTERS).collect();
+        let start: String = line.chars().take(MAX_LETTERS).collect();
         Some(if start.len() < line.len() { format!("{start}…") } else { start })
     }
 }

@@ -13,10 +13,10 @@ use crate::{
 };
 
 /// Archives are opened this many deep, the outermost included.
-pub const MOST_NESTED: usize = 2;
-const MOST_MEMBERS: usize = 200_000;
+pub const MAX_NESTED: usize = 2;
+const MAX_MEMBERS: usize = 200_000;
 /// Of a long name or other extension in a tar, which its library reads whole.
-const MOST_HEADER_BYTES: u64 = 1_000_000;
+const MAX_HEADER_BYTES: u64 = 1_000_000;
 
 fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
@@ -45,8 +45,8 @@ impl Unpacking {
     }
 
     fn check(&self) -> Result<(), Fault> {
-        if self.members > MOST_MEMBERS {
-            return Err(past("it holds more", MOST_MEMBERS, "files")
+        if self.members > MAX_MEMBERS {
+            return Err(past("it holds more", MAX_MEMBERS, "files")
                 .help("unpack it, and import the folder"));
         }
         self.room.check()
@@ -58,8 +58,8 @@ impl Unpacking {
             let kind = entry.header().entry_type();
             let is_header =
                 kind.is_gnu_longname() || kind.is_gnu_longlink() || kind.is_pax_local_extensions();
-            if is_header && entry.size() > MOST_HEADER_BYTES {
-                return Err(past_bytes("a member's header is larger", MOST_HEADER_BYTES));
+            if is_header && entry.size() > MAX_HEADER_BYTES {
+                return Err(past_bytes("a member's header is larger", MAX_HEADER_BYTES));
             }
         }
         let mut files = Vec::new();
@@ -80,8 +80,8 @@ impl Unpacking {
 
     fn zip(&mut self, bytes: &[u8]) -> Result<Files<'static>, Fault> {
         // The library reads the whole directory before it can be asked how long that is.
-        if memchr::memmem::find_iter(bytes, b"PK\x01\x02").nth(MOST_MEMBERS).is_some() {
-            return self.count(MOST_MEMBERS + 1).map(|()| Vec::new());
+        if memchr::memmem::find_iter(bytes, b"PK\x01\x02").nth(MAX_MEMBERS).is_some() {
+            return self.count(MAX_MEMBERS + 1).map(|()| Vec::new());
         }
         let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
         self.count(archive.len())?;
@@ -113,7 +113,7 @@ impl Unpacking {
             // Damage is the member's own, and is reported when it is read.
             if let Ok(content) = expand_in(content, &mut self.room)
                 && is_archive(&content)
-                && depth < MOST_NESTED
+                && depth < MAX_NESTED
             {
                 drop(self.open(&content, depth + 1));
             }

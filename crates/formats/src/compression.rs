@@ -11,9 +11,9 @@ use crate::{
 /// A pprof file is gzip already, and people compress it again.
 const MAX_LAYERS: usize = 3;
 /// More than this is measured before it is kept, so that a refusal takes no more memory.
-const MOST_UNMEASURED: u64 = 100_000_000;
+const MAX_UNMEASURED: u64 = 100_000_000;
 /// The decoder's own limit, which is also that of `zstd -d`.
-const MOST_WINDOW: u64 = 1 << 27;
+const MAX_WINDOW: u64 = 1 << 27;
 
 const GZIP: &[u8] = &[0x1f, 0x8b];
 const ZSTD: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
@@ -39,7 +39,7 @@ pub fn expand_in<'a>(bytes: &'a [u8], room: &mut Room) -> Result<Cow<'a, [u8]>, 
     let mut bytes = Cow::Borrowed(bytes);
     for _ in 0..MAX_LAYERS {
         if is_compressed(&bytes) {
-            bytes = Cow::Owned(take_off_layer(&bytes, room, MOST_UNMEASURED)?);
+            bytes = Cow::Owned(take_off_layer(&bytes, room, MAX_UNMEASURED)?);
         }
     }
     if is_compressed(&bytes) {
@@ -67,7 +67,7 @@ pub fn measure(content: impl Read, room: &Room) -> (u64, io::Result<()>) {
 fn take_off_layer(packed: &[u8], room: &mut Room, unmeasured: u64) -> Result<Vec<u8>, Fault> {
     let damaged = |length: u64, cause: io::Error| {
         if cause.to_string().contains("too much memory") {
-            return past_bytes("its zstd window is larger", MOST_WINDOW)
+            return past_bytes("its zstd window is larger", MAX_WINDOW)
                 .help("compress it with --long=27 or less");
         }
         let kind = if is_zstd(packed) { "zstd" } else { "gzip" };

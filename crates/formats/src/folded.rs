@@ -124,7 +124,7 @@ impl<'a> Stack<'a> {
         self.rests.truncate(shared);
         self.functions.truncate(shared);
         let mut start = self.rests.last().copied().unwrap_or(0);
-        while start < text.len() && self.functions.len() <= limits::MOST_DEPTH {
+        while start < text.len() && self.functions.len() <= limits::MAX_DEPTH {
             let (length, is_settled) = frame_end(&text[start..]);
             if length > 0 {
                 if is_settled && self.rests.len() == self.functions.len() {

@@ -6,9 +6,9 @@ use serde_json::Value;
 use crate::{Content, Fault, Match, limits::past};
 
 /// That of `serde_json`.
-const MOST_NESTING: usize = 127;
+const MAX_NESTING: usize = 127;
 /// A value of two bytes takes 72 once it is parsed.
-const MOST_VALUES: usize = 50_000_000;
+const MAX_VALUES: usize = 50_000_000;
 
 /// By its keys as text, so that a file which is cut short is still known, and reported as broken.
 pub fn has_keys(content: &Content, keys: &[&str]) -> Match {
@@ -38,8 +38,8 @@ fn parse_leniently(text: &str) -> serde_json::Result<Value> {
 
 /// Counts the values without parsing them: each follows a comma or an opening bracket.
 pub fn check_size(text: &str) -> Result<(), Fault> {
-    if text.len() > MOST_VALUES && has_more_values(text, MOST_VALUES) {
-        return Err(past("the JSON holds more", MOST_VALUES, "values").help("split it"));
+    if text.len() > MAX_VALUES && has_more_values(text, MAX_VALUES) {
+        return Err(past("the JSON holds more", MAX_VALUES, "values").help("split it"));
     }
     Ok(())
 }
@@ -67,7 +67,7 @@ fn is_too_deep(cause: &serde_json::Error) -> bool {
 fn damaged(line: usize, cause: &serde_json::Error) -> Fault {
     let (text, place) = (cause.to_string(), format!("line {line}, column {}", cause.column()));
     if is_too_deep(cause) {
-        return Fault::at(place, past("the JSON is nested deeper", MOST_NESTING, "levels").cause);
+        return Fault::at(place, past("the JSON is nested deeper", MAX_NESTING, "levels").cause);
     }
     Fault::at(
         place,

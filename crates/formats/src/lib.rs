@@ -21,16 +21,16 @@ mod speedscope;
 mod table;
 mod test_reports;
 
-use driftbook_model::{Error, Signal};
+use driftbook_model::{Error, RowSink, Signal};
 
-pub use archive::{MOST_NESTED, is_archive, members};
+pub use archive::{MAX_NESTED, is_archive, members};
 pub use benchmarks::criterion::{CriterionFolder, CriterionName};
 pub use compression::{expand, is_compressed};
 use content::Content;
 pub use fault::Fault;
 use fault::excerpt;
 pub use limits::MAX_BYTES;
-pub use parsed::{Known, Parsed, ParsedRun};
+pub use parsed::{FileMetadata, Parsed, ParsedRun};
 pub use table::{DateOrder, Decimal, Role, TableHead, TableOptions};
 pub use test_reports::prow::{PROW, ProwRun};
 
@@ -120,25 +120,30 @@ pub fn read(
     bytes: &[u8],
     detection: Detection,
 ) -> Result<Option<(&'static Format, Parsed)>, Broken> {
-    read_with(bytes, Aids::default(), detection)
+    read_with(bytes, ParseOptions::default(), detection)
 }
 
 /// What some formats need beside their bytes.
 #[derive(Clone, Copy, Default)]
-pub struct Aids<'a> {
+pub struct ParseOptions<'a> {
     /// The `.syms.json` that samply writes beside a profile.
     pub symbols: Option<&'a [u8]>,
     pub table: Option<&'a TableOptions>,
+    /// Without it, a Parquet file is refused.
+    pub parquet: Option<ParquetReader>,
 }
+
+/// Sends a Parquet file's column names as the first row, and then at most so many rows as text.
+pub type ParquetReader = fn(&[u8], usize, &mut dyn RowSink) -> Result<(), Error>;
 
 pub fn read_with(
     bytes: &[u8],
-    aids: Aids,
+    options: ParseOptions,
     detection: Detection,
 ) -> Result<Option<(&'static Format, Parsed)>, Broken> {
     let bytes = compression::expand(bytes).map_err(|fault| Broken { format: None, fault })?;
     let mut content = Content::new(&bytes);
-    (content.symbols, content.table) = (aids.symbols, aids.table);
+    (content.symbols, content.table) = (options.symbols, options.table);
     let first = |least| FORMATS.iter().find(|format| (format.recognise)(&content) >= least);
     let format = match detection {
         Detection::Strict => first(Match::Certain),

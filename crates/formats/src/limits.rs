@@ -10,11 +10,11 @@ use crate::Fault;
 pub const MAX_BYTES: u64 = 1_200_000_000;
 
 /// Of one stack.
-pub const MOST_DEPTH: usize = 100_000;
+pub const MAX_DEPTH: usize = 100_000;
 /// Of all stacks together. Where stacks share their callers, a small file can describe billions.
-const MOST_FRAMES: usize = 200_000_000;
+const MAX_FRAMES: usize = 200_000_000;
 /// Each sample has a value for each.
-const MOST_SAMPLE_TYPES: usize = 256;
+const MAX_SAMPLE_TYPES: usize = 256;
 
 /// `what` completes "… than the limit of", as in `it holds more`.
 pub fn past(what: &str, limit: usize, noun: impl fmt::Display) -> Fault {
@@ -55,12 +55,12 @@ impl Room {
 }
 
 pub fn check_depth(depth: usize) -> Result<(), Fault> {
-    if depth > MOST_DEPTH { Err(past("a stack is deeper", MOST_DEPTH, "frames")) } else { Ok(()) }
+    if depth > MAX_DEPTH { Err(past("a stack is deeper", MAX_DEPTH, "frames")) } else { Ok(()) }
 }
 
 pub fn check_sample_types(types: usize) -> Result<(), Fault> {
-    if types > MOST_SAMPLE_TYPES {
-        return Err(past("it has more", MOST_SAMPLE_TYPES, "sample types"));
+    if types > MAX_SAMPLE_TYPES {
+        return Err(past("it has more", MAX_SAMPLE_TYPES, "sample types"));
     }
     Ok(())
 }
@@ -73,8 +73,8 @@ impl FrameCount {
     pub fn add_stack(&mut self, depth: usize) -> Result<(), Fault> {
         check_depth(depth)?;
         self.0 += depth;
-        if self.0 > MOST_FRAMES {
-            return Err(past("its stacks hold more", MOST_FRAMES, "frames in all"));
+        if self.0 > MAX_FRAMES {
+            return Err(past("its stacks hold more", MAX_FRAMES, "frames in all"));
         }
         Ok(())
     }

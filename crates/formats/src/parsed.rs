@@ -1,6 +1,8 @@
 //! What every format's reader gives.
 
-use driftbook_model::{JobState, Measurements, Profile, Record, SYMBOL_ADVICE, Tags, Time};
+use driftbook_model::{
+    Commit, JobState, Machine, Measurements, Profile, Record, SYMBOL_ADVICE, Tags, Time,
+};
 use serde_json::Value;
 
 use crate::{Fault, json, limits};
@@ -16,7 +18,10 @@ pub struct Parsed {
 #[derive(Debug)]
 pub struct ParsedRun {
     pub data: Measurements,
-    pub known: Known,
+    pub metadata: FileMetadata,
+    /// What the file says of the commit in `metadata`, beyond its id and its time.
+    pub commit: Option<Commit>,
+    pub machine: Machine,
     pub tags: Tags,
     pub records: Vec<Record>,
     /// It is one of a file that grows, so its own content identifies it, and not the file's.
@@ -25,7 +30,7 @@ pub struct ParsedRun {
 
 /// What is known of a run from one place, such as its file.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Known {
+pub struct FileMetadata {
     pub commit: Option<String>,
     pub commit_time: Option<Time>,
     pub branch: Option<String>,
@@ -40,7 +45,9 @@ impl ParsedRun {
     pub fn of(data: Measurements) -> Self {
         Self {
             data,
-            known: Known::default(),
+            metadata: FileMetadata::default(),
+            commit: None,
+            machine: Machine::default(),
             tags: Tags::new(),
             records: Vec::new(),
             is_of_history: false,
@@ -67,7 +74,7 @@ impl Parsed {
         }
         Self {
             runs: vec![ParsedRun {
-                known: Known { time, ..Known::default() },
+                metadata: FileMetadata { time, ..FileMetadata::default() },
                 ..ParsedRun::of(data)
             }],
             warnings,

@@ -1,7 +1,7 @@
 #![allow(clippy::unwrap_used)]
 
 use driftbook_formats::{
-    Aids, DateOrder, Decimal, Detection, FORMATS, Parsed, Role, TableOptions, read_with,
+    DateOrder, Decimal, Detection, FORMATS, ParseOptions, Parsed, Role, TableOptions, read_with,
 };
 use driftbook_model::{Error, Measurements};
 use proptest::prelude::*;
@@ -44,15 +44,18 @@ const CTRF: &str = r#"{"reportFormat": "CTRF", "results": {"tests": [{"name": "a
   {"name": "b", "status": "failed", "duration": 1, "message": "no"}, {"name": "c", "status": "pending", "duration": 0}]}}"#;
 
 fn with(text: &str, table: &TableOptions) -> Result<Parsed, Error> {
-    let read =
-        read_with(text.as_bytes(), Aids { symbols: None, table: Some(table) }, Detection::Lenient);
+    let read = read_with(
+        text.as_bytes(),
+        ParseOptions { table: Some(table), ..ParseOptions::default() },
+        Detection::Lenient,
+    );
     Ok(read.map_err(|broken| broken.fault.in_file("sample"))?.expect("it is recognised").1)
 }
 
 /// A line for each series or test: `~` marks a summary, and an arrow the better direction.
 fn lines(parsed: &Parsed) -> Vec<String> {
     let of_run = |run: &driftbook_formats::ParsedRun| -> Vec<String> {
-        let known = [run.known.time.map(|time| time.to_minute()), run.known.commit.clone()]
+        let known = [run.metadata.time.map(|time| time.to_minute()), run.metadata.commit.clone()]
             .into_iter()
             .flatten()
             .map(|part| part + " ")
@@ -275,7 +278,7 @@ proptest! {
         let mut bytes = sample.as_bytes().to_vec();
         edits.into_iter().for_each(|(position, byte)| *position.get_mut(&mut bytes) = byte);
         for detection in FORMATS.iter().map(Detection::Given).chain([Detection::Lenient]) {
-            for run in read_with(&bytes, Aids::default(), detection).ok().flatten().into_iter().flat_map(|(_, parsed)| parsed.runs) {
+            for run in read_with(&bytes, ParseOptions::default(), detection).ok().flatten().into_iter().flat_map(|(_, parsed)| parsed.runs) {
                 if let Measurements::Benchmarks(all) = run.data {
                     prop_assert!(all.iter().all(|one| !one.values.is_empty() && one.values.iter().all(|value| value.is_finite())));
                 }

@@ -48,12 +48,12 @@ pub struct Tick {
 }
 
 impl Chart {
-    const MOST_POINTS: usize = 300;
+    const MAX_POINTS: usize = 300;
     const SPARK_POINTS: usize = 14;
 
     pub fn new(caption: &str, unit: &str, mut before: ChartSide, mut after: ChartSide) -> Self {
-        before.points = evenly(&before.points, Self::MOST_POINTS);
-        after.points = evenly(&after.points, Self::MOST_POINTS);
+        before.points = evenly(&before.points, Self::MAX_POINTS);
+        after.points = evenly(&after.points, Self::MAX_POINTS);
         let values = || {
             [&before, &after].into_iter().flat_map(|side| {
                 let ends = side.interval.into_iter().flat_map(|(low, high)| [low, high]);

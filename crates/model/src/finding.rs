@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 use ts_rs::TS;
 
-use crate::{RunId, Signal, Tags, Time, Triage};
+use crate::{RunId, Signal, Tags, Time, Triage, short_commit};
 
 /// One conclusion about one benchmark, function or test, with every reason for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -192,12 +192,6 @@ pub struct At {
 pub struct CommitRange {
     pub from: String,
     pub to: String,
-}
-
-/// A hash cut to the length at which git shows it. Any other name for a commit stays whole.
-pub fn short_commit(commit: &str) -> &str {
-    let is_hash = commit.len() >= 12 && commit.bytes().all(|byte| byte.is_ascii_hexdigit());
-    if is_hash { &commit[..7] } else { commit }
 }
 
 #[derive(

@@ -5,11 +5,13 @@
 mod benchmark;
 mod charge;
 mod chart;
+mod commit;
 mod day;
 mod digest;
 mod error;
 mod field;
 mod finding;
+mod machine;
 mod numbering;
 pub mod openshift;
 mod parameter;
@@ -28,14 +30,15 @@ mod work;
 pub use benchmark::{Benchmark, Measure, Series};
 pub use charge::{Charge, Ledger, Spent};
 pub use chart::{Chart, ChartSide, Point, Tick, ticks};
+pub use commit::{Commit, abbreviates, is_hash, is_same_commit, short_commit};
 pub use day::Day;
 pub use digest::Digest;
 pub use error::{Error, ErrorKind, IoContext, Result};
 pub use field::{Field, FieldType, RecordSink};
 pub use finding::{
     At, Change, CommitRange, Confidence, Effect, Evidence, Finding, FindingKind, Severity,
-    short_commit,
 };
+pub use machine::Machine;
 pub use numbering::{NumberedMap, NumberedSet};
 pub use parameter::{Binding, Bindings, Engine, Parameter, ValueType};
 pub use profile::{FunctionCost, Profile, ProfileBuilder, SYMBOL_ADVICE, Sample, SampleType};

@@ -19,7 +19,9 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    pub const MOST_ROWS: usize = 50;
+    pub const MAX_ROWS: usize = 50;
+    /// The former name of [`Self::MAX_ROWS`].
+    pub const MOST_ROWS: usize = Self::MAX_ROWS;
 
     pub fn send(&self, sink: &mut dyn RowSink) -> Result<()> {
         for row in &self.rows {
@@ -67,7 +69,7 @@ impl Report {
     }
 
     pub fn most_rows(&self) -> usize {
-        if self.is_short { SHORT_ROWS } else { Excerpt::MOST_ROWS }
+        if self.is_short { SHORT_ROWS } else { Excerpt::MAX_ROWS }
     }
 
     /// Says whether this report has pictures. `cell` goes into the file's name.

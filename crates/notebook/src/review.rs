@@ -8,8 +8,8 @@ use crate::{
 };
 
 /// GitHub takes 65,536 characters. Rows beyond this keep their line in the tables, and lose their details.
-const MOST_CHARACTERS: usize = 62_000;
-const MOST_QUERY_CHARACTERS: usize = 1500;
+const MAX_CHARACTERS: usize = 62_000;
+const MAX_QUERY_CHARACTERS: usize = 1500;
 
 /// GitHub would link the `#3` of `hits #3` to an issue, escaped or not, so such a name is set as code.
 fn inline(text: &str) -> String {
@@ -87,7 +87,7 @@ fn details(ReviewedRow { finding, chart, query, sections, .. }: &ReviewedRow) ->
         .replace('>', "&gt;")
         .replace(['\n', '\r'], " ");
     let heading = format!("<code>{heading}</code>");
-    let start: String = query.chars().take(MOST_QUERY_CHARACTERS).collect();
+    let start: String = query.chars().take(MAX_QUERY_CHARACTERS).collect();
     let query = (!query.is_empty()).then(|| {
         fenced("sql", &format!("{start}{}", if start.len() < query.len() { " …" } else { "" }))
     });
@@ -152,7 +152,7 @@ impl Report {
         }
         let mut left_out = 0;
         for details in review.rows.iter().map(details) {
-            if self.characters() + details.chars().count() > MOST_CHARACTERS {
+            if self.characters() + details.chars().count() > MAX_CHARACTERS {
                 left_out += 1;
             } else {
                 self.prose(&details);

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// A filtered list ends after so many runs.
-const MOST_LISTED: u64 = 1000;
+const MAX_LISTED: u64 = 1000;
 const SECOND: i64 = 1_000_000;
 const DAY: i64 = 24 * 60 * 60 * SECOND;
 
@@ -155,14 +155,14 @@ impl GitHub {
         list: &str,
         work: &Work,
     ) -> Result<Vec<Value>> {
-        const MOST_PAGES: usize = 200;
-        for _ in 0..MOST_PAGES {
+        const MAX_PAGES: usize = 200;
+        for _ in 0..MAX_PAGES {
             let Some(url) = next else { return Ok(items) };
             let page = self.page(url, list, work)?;
             items.extend(page.items);
             next = page.next;
         }
-        Err(unreachable(format!("{} has more than {MOST_PAGES} pages of {list}", self.0.name)))
+        Err(unreachable(format!("{} has more than {MAX_PAGES} pages of {list}", self.0.name)))
     }
 
     fn first_page(&self, filter: &RunFilter, created: Option<String>, work: &Work) -> Result<Page> {
@@ -217,7 +217,7 @@ impl GitHub {
             )?;
             let unit = if end - start > DAY { DAY } else { SECOND };
             let middle = start + (end - start) / unit / 2 * unit;
-            if page.total <= MOST_LISTED {
+            if page.total <= MAX_LISTED {
                 let listed = self
                     .rest(page, "workflow_runs", work)?
                     .iter()
@@ -230,7 +230,7 @@ impl GitHub {
                 ranges.extend([(start, middle), (middle, end)]);
             } else {
                 return Err(unreachable(format!(
-                    "{} has more than {MOST_LISTED} runs in one second",
+                    "{} has more than {MAX_LISTED} runs in one second",
                     self.0.name
                 )));
             }

@@ -27,7 +27,7 @@ const SIGN_IN: &str = "run `gcloud auth login`, or `gcloud auth application-defa
 /// A token is given up this long before it expires.
 const MARGIN: Duration = Duration::from_secs(60);
 /// Google lets neither a token nor the assertion that asks for one last longer.
-const MOST_LIFE_SECONDS: u32 = 3600;
+const MAX_LIFE_SECONDS: u32 = 3600;
 /// gcloud does not say how long its token has left.
 const GCLOUD_LIFE: Duration = Duration::from_secs(300);
 
@@ -190,7 +190,7 @@ impl Key {
         let mut reply = http.send(&request, |reply| reply.is_transient(), work)?;
         let answer = reply.json().unwrap_or_default();
         let life = Duration::from_secs(
-            answer["expires_in"].as_u64().unwrap_or(0).min(MOST_LIFE_SECONDS.into()),
+            answer["expires_in"].as_u64().unwrap_or(0).min(MAX_LIFE_SECONDS.into()),
         );
         answer["access_token"].as_str().map(|token| (token.into(), life)).ok_or_else(|| {
             let said = answer["error_description"].as_str().or(answer["error"].as_str());
@@ -207,7 +207,7 @@ impl Key {
             "aud": TOKEN_URL,
             "scope": SCOPE,
             "iat": now,
-            "exp": now + i64::from(MOST_LIFE_SECONDS),
+            "exp": now + i64::from(MAX_LIFE_SECONDS),
         });
         let mut header = Header::new(Algorithm::RS256);
         header.kid = self.private_key_id.clone();

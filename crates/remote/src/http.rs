@@ -33,9 +33,9 @@ const SILENCE: Duration = Duration::from_secs(120);
 /// A server that asks for a longer pause is not waited for.
 const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 /// The limits on a reply, after decompression: one that is parsed whole, a file, and rows that are read in turn.
-const MOST_ANSWER_BYTES: u64 = 128_000_000;
-const MOST_FILE_BYTES: u64 = 1_000_000_000;
-pub(crate) const MOST_STREAMED_BYTES: u64 = 8_000_000_000;
+const MAX_ANSWER_BYTES: u64 = 128_000_000;
+const MAX_FILE_BYTES: u64 = 1_000_000_000;
+pub(crate) const MAX_STREAMED_BYTES: u64 = 8_000_000_000;
 /// A longer reply goes to a temporary file.
 const IN_MEMORY: usize = 16 << 20;
 
@@ -98,12 +98,12 @@ impl Request {
             body: None,
             secrets: Vec::new(),
             extra_wait: Duration::ZERO,
-            most_bytes: MOST_ANSWER_BYTES,
+            most_bytes: MAX_ANSWER_BYTES,
         }
     }
 
     pub fn download(url: Url) -> Self {
-        Self { most_bytes: MOST_FILE_BYTES, ..Self::get(url) }
+        Self { most_bytes: MAX_FILE_BYTES, ..Self::get(url) }
     }
 
     pub fn post(url: Url, content_type: &'static str, body: String) -> Self {
@@ -132,7 +132,7 @@ impl Reply {
 
     fn bytes(&mut self) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
-        self.reader().take(MOST_ANSWER_BYTES).read_to_end(&mut bytes).ok().map(|_| bytes)
+        self.reader().take(MAX_ANSWER_BYTES).read_to_end(&mut bytes).ok().map(|_| bytes)
     }
 
     pub fn json(&mut self) -> Option<Value> {

@@ -11,7 +11,7 @@ use crate::{
     source::below,
 };
 
-const USUAL_ARTIFACTS: &str = "https://s3.amazonaws.com/clickhouse-test-reports";
+const DEFAULT_ARTIFACTS: &str = "https://s3.amazonaws.com/clickhouse-test-reports";
 
 pub struct PerfCi {
     http: Http,
@@ -25,7 +25,7 @@ impl PerfCi {
         let artifacts = source
             .artifacts_url
             .clone()
-            .or(source.is_at_usual_host().then(|| USUAL_ARTIFACTS.into()));
+            .or(source.is_at_usual_host().then(|| DEFAULT_ARTIFACTS.into()));
         let artifacts =
             artifacts.map(|url| Source { url: Some(url), ..source.clone() }.base()).transpose()?;
         Ok(Self { http: http.clone(), api: source.base()?, artifacts })

@@ -10,7 +10,7 @@ use crate::{
     source::below,
 };
 
-const MOST_PAGES: usize = 500;
+const MAX_PAGES: usize = 500;
 
 pub struct Prow(pub Connection);
 
@@ -42,7 +42,7 @@ impl Prow {
     /// The names of objects and of folders.
     fn list(&self, query: &[(&str, &str)], work: &Work) -> Result<Vec<String>> {
         let (mut names, mut token) = (Vec::new(), None::<String>);
-        for _ in 0..MOST_PAGES {
+        for _ in 0..MAX_PAGES {
             let query: Vec<_> = query
                 .iter()
                 .copied()
@@ -65,7 +65,7 @@ impl Prow {
                 return Ok(names);
             }
         }
-        Err(unreachable(format!("{} lists more than {MOST_PAGES} pages", self.0.name)))
+        Err(unreachable(format!("{} lists more than {MAX_PAGES} pages", self.0.name)))
     }
 
     pub fn probe(&self, work: &Work) -> Result<()> {

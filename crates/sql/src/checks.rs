@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// A longer range of days is worth a second thought.
-const USUAL_DAYS: i64 = 7;
+const DEFAULT_DAYS: i64 = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -128,7 +128,7 @@ impl GoogleSql {
                 .filter(|one| one.prunes && !one.is_optional)
         };
         let example = match scan.table.known() {
-            Some(_) => format!("{column} >= DATETIME('{}')", self.now.day().plus(-USUAL_DAYS)),
+            Some(_) => format!("{column} >= DATETIME('{}')", self.now.day().plus(-DEFAULT_DAYS)),
             None => format!("a comparison of {column} with a constant"),
         };
         if filters().next().is_none() {
@@ -173,14 +173,14 @@ impl GoogleSql {
         }
         let days =
             last.unwrap_or(self.now.day().plus(-1)).min(self.now.day()).days_since(first?) + 1;
-        if days <= USUAL_DAYS || is_beside_junit {
+        if days <= DEFAULT_DAYS || is_beside_junit {
             return None;
         }
         remark(
             Level::Advise,
             "long_range",
             format!("{table} is read over {days} days"),
-            format!("start with {USUAL_DAYS} days or fewer"),
+            format!("start with {DEFAULT_DAYS} days or fewer"),
         )
     }
 }

@@ -4,9 +4,9 @@
 use driftbook_model::units::number;
 use sqlparser::{keywords::Keyword, tokenizer::Token};
 
-const MOST_LINKS: usize = 5000;
+const MAX_LINKS: usize = 5000;
 /// That of `sqlparser`.
-const MOST_NESTING: usize = 50;
+const MAX_NESTING: usize = 50;
 /// Enough for one link in a build without optimisation. Only what is used of it takes memory.
 const STACK_FOR_LINK: usize = 64 << 10;
 
@@ -50,21 +50,21 @@ impl Depth {
         }
         let whole = outer.into_iter().rfold(level, close);
         match whole.links + whole.deepest_within {
-            links if links <= MOST_LINKS => Ok(Self(links)),
+            links if links <= MAX_LINKS => Ok(Self(links)),
             _ => Err(format!(
                 "it chains more than the limit of {} operators and keywords",
-                number(MOST_LINKS as f64)
+                number(MAX_LINKS as f64)
             )),
         }
     }
 
     /// Does work that recurses through the tree, on a larger stack if the thread's might not do.
     pub fn with_stack<T>(self, work: impl FnOnce() -> T) -> T {
-        let needed = (self.0 + MOST_NESTING) * STACK_FOR_LINK;
+        let needed = (self.0 + MAX_NESTING) * STACK_FOR_LINK;
         stacker::maybe_grow(needed, needed, work)
     }
 }
 
 pub fn too_nested() -> String {
-    format!("it is nested deeper than the limit of {MOST_NESTING} levels")
+    format!("it is nested deeper than the limit of {MAX_NESTING} levels")
 }

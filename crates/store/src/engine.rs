@@ -37,6 +37,20 @@ impl Engine {
         Ok(Self(open().or_fail()?))
     }
 
+    /// Makes a database file the one in use, under the name `store`. `mode` is `READ_ONLY` or `READ_WRITE`.
+    pub fn attach(&self, path: &Path, mode: &str) -> Result<()> {
+        let sql =
+            format!("ATTACH {} AS store (TYPE duckdb, {mode}); USE store", path_literal(path));
+        self.execute_batch(&sql).map_err(|cause| {
+        Error::other(format!("cannot open {}: {cause}", path.display()))
+            .help("if another program has it open, close that; if it is damaged, `driftbook doctor` rebuilds it")
+    })
+    }
+
+    pub fn detach(&self) -> Result<()> {
+        self.run("USE memory; DETACH DATABASE IF EXISTS store")
+    }
+
     /// A build of DuckDB without time zones lacks the setting, and is in UTC already.
     pub fn use_utc(&self) {
         self.execute_batch("SET TimeZone = 'UTC'").ok();

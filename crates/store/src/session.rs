@@ -7,7 +7,7 @@ use driftbook_model::{Error, IoContext, Result, Work};
 
 use crate::{
     checkpoint,
-    engine::{Engine, OrFail, path_literal},
+    engine::{Engine, OrFail},
     lock::{Access, Lock},
     migration::{self, Scripts},
 };
@@ -65,7 +65,7 @@ impl Store {
             if self.attach_read_only(&engine)? == self.scripts.len() {
                 return Ok(Session { engine, _lock: lock });
             }
-            detach(&engine)?;
+            engine.detach()?;
             drop(lock);
             self.write(work, |_| Ok(()))?;
         }
@@ -78,7 +78,7 @@ impl Store {
         let engine = &session.engine;
         // Opening for writing can change the file, so a newer one has to be recognised before.
         let version = self.attach_read_only(engine)?;
-        detach(engine)?;
+        engine.detach()?;
         if version < self.scripts.len() {
             self.migrate(engine, version)?;
         }
@@ -95,10 +95,10 @@ impl Store {
         let path = self.path();
         let file = File::options().read(true).append(true).open(&path).cannot("write", &path)?;
         engine.run(checkpoint::MANUAL)?;
-        attach(engine, &path, "READ_WRITE")?;
+        engine.attach(&path, "READ_WRITE")?;
         let value = job()?;
         checkpoint::checkpoint(engine, &path, &file).ok();
-        detach(engine).ok();
+        engine.detach().ok();
         Ok(value)
     }
 
@@ -108,7 +108,7 @@ impl Store {
         if !path.try_exists().cannot("open", &path)? {
             return Ok(0);
         }
-        attach(engine, &path, "READ_ONLY")?;
+        engine.attach(&path, "READ_ONLY")?;
         let version = engine.query_row("SELECT version FROM internal.format", [], |row| row.get(0));
         let version = version.or_fail().map_err(|error| error.within(path.display()))?;
         migration::pending(&path, version, self.scripts)?;
@@ -135,28 +135,16 @@ impl Store {
                 fs::copy(&path, copy).cannot("write", copy)?;
             }
         }
-        attach(engine, &next, "READ_WRITE")?;
+        engine.attach(&next, "READ_WRITE")?;
         engine.run(&format!(
             "BEGIN; {}\n; DELETE FROM internal.format; INSERT INTO internal.format VALUES ({});
              COMMIT; CHECKPOINT",
             migration::pending(&path, version, self.scripts)?.join("\n;"),
             self.scripts.len(),
         ))?;
-        detach(engine)?;
+        engine.detach()?;
         fs::rename(&next, &path).cannot("replace", &path)
     }
-}
-
-fn attach(engine: &Engine, path: &Path, mode: &str) -> Result<()> {
-    let sql = format!("ATTACH {} AS store (TYPE duckdb, {mode}); USE store", path_literal(path));
-    engine.execute_batch(&sql).map_err(|cause| {
-        Error::other(format!("cannot open {}: {cause}", path.display()))
-            .help("if another program has it open, close that; if it is damaged, `driftbook doctor` rebuilds it")
-    })
-}
-
-fn detach(engine: &Engine) -> Result<()> {
-    engine.run("USE memory; DETACH DATABASE IF EXISTS store")
 }
 
 #[cfg(test)]
@@ -209,7 +197,7 @@ mod tests {
         let store = store_with_a_function(folder.path());
         let (engine, path) = (Engine::start(folder.path()).unwrap(), store.path());
         engine.run(checkpoint::MANUAL).unwrap();
-        attach(&engine, &path, "READ_WRITE").unwrap();
+        engine.attach(&path, "READ_WRITE").unwrap();
         engine.run("INSERT INTO internal.functions VALUES (2, 'g')").unwrap();
         checkpoint::save_metadata(&engine, &path, &File::open(&path).unwrap()).unwrap();
         let sql = "SELECT 12288 + block_id * 262144 FROM pragma_metadata_info()";

@@ -34,7 +34,7 @@ macro_rules! operations {
                     [] => "Record<string, never>".into(),
                     _ => format!("{{ {} }}", arguments.join(", ")),
                 };
-                format!("  {}: {{ takes: {arguments}, gives: {} }},", stringify!($name), types.name::<$reply>())
+                format!("  {}: {{ request: {arguments}, reply: {} }},", stringify!($name), types.name::<$reply>())
             }),*]
         }
     };

@@ -6,7 +6,7 @@ use driftbook_store::Arrangement;
 
 use crate::{Answer, Workbench};
 
-const MOST_COPIED: usize = 100_000;
+const MAX_COPIED: usize = 100_000;
 
 impl Workbench {
     /// A new result, so that it is paged, copied and exported like any other.
@@ -26,13 +26,13 @@ impl Workbench {
         let (file, mut text) = (self.results().open(result)?, Vec::new());
         if *as_markdown {
             let (rows, mut report) =
-                (self.page(result, &(0..Excerpt::MOST_ROWS), work)?, Report::short());
+                (self.page(result, &(0..Excerpt::MAX_ROWS), work)?, Report::short());
             report.table(&Excerpt { columns: file.columns, rows, total: file.rows })?;
             return Ok(report.into_text());
-        } else if file.rows > MOST_COPIED {
+        } else if file.rows > MAX_COPIED {
             return Err(Error::input(format!(
                 "the clipboard takes {}; export the CSV for more",
-                count(MOST_COPIED, "row")
+                count(MAX_COPIED, "row")
             )));
         }
         file.send(0..file.rows, &mut *TableFormat::Tsv.writer(&file.columns, &mut text)?, work)?;

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 
 use driftbook_analysis::{
     Rule, ci,
-    history::{self, Judge},
+    history::{self, ScanConfig},
 };
 use driftbook_model::{
     Error, Result, RunInfo, Signal, Tags, TestName, TestTrend, Time, Trend, TrendOf, Work,
@@ -18,7 +18,7 @@ use crate::{
 };
 
 /// Of the series that a name could mean.
-const MOST_NAMED: usize = 8;
+const MAX_NAMED: usize = 8;
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct SeriesEntry {
@@ -152,7 +152,11 @@ impl Workbench {
             [] => Err(unknown(of)),
             [only] => Ok(history::trend(
                 only,
-                Judge { thresholds: &settings.thresholds, rules: &settings.rules, known: &known },
+                ScanConfig {
+                    thresholds: &settings.thresholds,
+                    rules: &settings.rules,
+                    known: &known,
+                },
             )),
             several => {
                 let name = |history: &history::History| {
@@ -163,7 +167,7 @@ impl Workbench {
                         .collect();
                     format!("{} {}{variant}", history.measure.benchmark, history.measure.metric)
                 };
-                let names: Vec<_> = several.iter().take(MOST_NAMED).map(name).collect();
+                let names: Vec<_> = several.iter().take(MAX_NAMED).map(name).collect();
                 Err(Error::input(format!(
                     "\"{}\" has {} series: {}",
                     of.subject,

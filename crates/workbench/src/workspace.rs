@@ -20,7 +20,7 @@ pub struct Workbench {
     pub(crate) recent: Recent,
 }
 
-const MOST_REMEMBERED: usize = 10;
+const MAX_REMEMBERED: usize = 10;
 
 fn nearest() -> Option<PathBuf> {
     let here = env::current_dir().ok()?;
@@ -55,7 +55,7 @@ impl Workbench {
         workbench.set_offline(workbench.offline_marker().exists());
         remembered.retain(|other| *other != workbench.root);
         remembered.insert(0, workbench.root.clone());
-        remembered.truncate(MOST_REMEMBERED);
+        remembered.truncate(MAX_REMEMBERED);
         // A home that cannot be written keeps nobody from working.
         if let Some((path, text)) = remembered_path().zip(serde_json::to_string(&remembered).ok()) {
             files::replace(&path, &text).ok();

@@ -18,7 +18,7 @@ use crate::stats::{Rate, fisher_greater, median, quantile};
 /// A level takes this many runs, so the runs after a change must be as many to confirm it.
 pub const CONFIRMING_RUNS: usize = 3;
 /// A shorter history is not searched.
-pub const LEAST_RUNS: usize = 5;
+pub const MIN_RUNS: usize = 5;
 
 /// Runs that belong together, in the series' own unit. A flat one starts where it ends.
 #[derive(Clone, Debug, PartialEq)]
@@ -226,10 +226,10 @@ impl Division {
     }
 
     fn is_step(&self, noise: &Noise) -> bool {
-        const MOST_CHANCE: f64 = 0.001;
+        const MAX_CHANCE: f64 = 0.001;
         // A drift is never quite straight, so a jump beside one has to be large.
         let stands_out = !self.beside_slope || self.jump.abs() > 3.5 * noise.at(self.at);
-        stands_out && (self.is_clean || self.p * self.places as f64 <= MOST_CHANCE)
+        stands_out && (self.is_clean || self.p * self.places as f64 <= MAX_CHANCE)
     }
 }
 
@@ -240,7 +240,7 @@ fn unusual_from(values: &[f64], last: &Piece) -> Option<usize> {
     let offsets: Vec<_> = last.runs.clone().map(|run| values[run] - last.at(run)).collect();
     let offsets = &offsets[offsets.len().saturating_sub(Division::REACH)..];
     (1..2 * CONFIRMING_RUNS).rev().find_map(|newest| {
-        let count = offsets.len().checked_sub(newest).filter(|count| *count >= LEAST_RUNS - 1)?;
+        let count = offsets.len().checked_sub(newest).filter(|count| *count >= MIN_RUNS - 1)?;
         let (earlier, latest) = offsets.split_at(count);
         let side = latest[newest - 1].signum();
         let nearest = latest.iter().map(|offset| offset * side).fold(f64::MAX, f64::min);

@@ -8,7 +8,7 @@ use crate::stats::{median, quantile};
 /// A history that never varies still has this much noise, so that nothing is divided by zero.
 pub const LEAST: f64 = 1e-7;
 /// It takes this many runs to know how noisy they are.
-const LEAST_RUNS: usize = 15;
+const MIN_RUNS: usize = 15;
 /// Values are clipped this many standard deviations from their neighbours' median.
 const CLIP: f64 = 2.5;
 
@@ -91,7 +91,7 @@ impl Noise {
         pieces: &[Piece],
         percent: impl Fn(f64) -> f64,
     ) -> Vec<NoiseRise> {
-        const LEAST_FACTOR: f64 = 2.0;
+        const MIN_FACTOR: f64 = 2.0;
         if self.eras.len() < 2 {
             return Vec::new();
         }
@@ -105,7 +105,7 @@ impl Noise {
             let mut distinct = values[runs.clone()].to_vec();
             distinct.sort_unstable_by(f64::total_cmp);
             distinct.dedup();
-            (after >= LEAST_FACTOR * before && distinct.len() > 4).then(|| NoiseRise {
+            (after >= MIN_FACTOR * before && distinct.len() > 4).then(|| NoiseRise {
                 earlier,
                 runs,
                 before: percent(before),
@@ -130,7 +130,7 @@ fn spread(sizes: &[f64]) -> f64 {
         return LEAST;
     }
     // Of a normal curve, this share lies within so many standard deviations.
-    let (share, of_normal) = if sizes.len() < LEAST_RUNS { (0.5, 0.6745) } else { (0.75, 1.15) };
+    let (share, of_normal) = if sizes.len() < MIN_RUNS { (0.5, 0.6745) } else { (0.75, 1.15) };
     (quantile(&mut sizes.to_vec(), share) / of_normal).max(LEAST)
 }
 
@@ -138,9 +138,9 @@ fn spread(sizes: &[f64]) -> f64 {
 fn split(moves: &[f64], range: Range<usize>, bounds: &mut Vec<usize>) {
     // Neighbouring moves share a run, so chance reaches further than for independent values.
     const SURE: f64 = 5.2;
-    const LEAST_FACTOR: f64 = 1.8;
+    const MIN_FACTOR: f64 = 1.8;
     let own = &moves[range.clone()];
-    if own.len() < 2 * LEAST_RUNS {
+    if own.len() < 2 * MIN_RUNS {
         return;
     }
     let count = own.len() as f64;
@@ -148,16 +148,16 @@ fn split(moves: &[f64], range: Range<usize>, bounds: &mut Vec<usize>) {
     let mean = own.iter().map(|size| size.min(cap)).sum::<f64>() / count;
     let variance = own.iter().map(|size| (size.min(cap) - mean).powi(2)).sum::<f64>() / count;
     let (mut sum, mut best) = (0.0, (SURE * SURE * variance, None));
-    for (at, size) in (1..=own.len() - LEAST_RUNS).zip(own) {
+    for (at, size) in (1..=own.len() - MIN_RUNS).zip(own) {
         sum += size.min(cap) - mean;
         let gain = sum * sum * count / (at as f64 * (count - at as f64));
-        if at >= LEAST_RUNS && gain > best.0 {
+        if at >= MIN_RUNS && gain > best.0 {
             best = (gain, Some(at));
         }
     }
     let Some(at) = best.1 else { return };
     let [early, late] = [&own[..at], &own[at..]].map(|side| spread(side).max(median(side)));
-    if early.max(late) >= LEAST_FACTOR * early.min(late) {
+    if early.max(late) >= MIN_FACTOR * early.min(late) {
         split(moves, range.start..range.start + at, bounds);
         bounds.push(range.start + at + usize::from(late > early));
         split(moves, range.start + at..range.end, bounds);

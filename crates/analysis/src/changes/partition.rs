@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::{CONFIRMING_RUNS, noise::Noise};
 
 /// A slope over fewer runs cannot be told from a step or from wandering.
-const LEAST_SLOPED: usize = 20;
-const MOST_CANDIDATES: usize = 400;
+const MIN_SLOPED: usize = 20;
+const MAX_CANDIDATES: usize = 400;
 /// What a cut costs beyond 2 ln n, in squared standard deviations, and what a slope costs, in cuts.
 const PRICE: f64 = 7.0;
 const SLOPE: f64 = 1.2;
@@ -68,7 +68,7 @@ impl Sums {
     fn explained(&self, runs: &Range<usize>) -> (f64, f64, f64) {
         let [w, y, t, ty, tt] = self.over(runs);
         let (across, along) = (ty - t * y / w, tt - t * t / w);
-        let slope = if runs.len() >= LEAST_SLOPED && along > 0.0 { across / along } else { 0.0 };
+        let slope = if runs.len() >= MIN_SLOPED && along > 0.0 { across / along } else { 0.0 };
         (slope, y * y / w, slope * across)
     }
 
@@ -123,7 +123,7 @@ impl Sums {
         found.dedup_by_key(|(_, at)| *at);
         found.sort_by(|one, other| other.0.total_cmp(&one.0));
         let mut cuts: Vec<_> =
-            found.iter().take(MOST_CANDIDATES).map(|(_, at)| *at).chain([0, count]).collect();
+            found.iter().take(MAX_CANDIDATES).map(|(_, at)| *at).chain([0, count]).collect();
         cuts.sort_unstable();
         cuts
     }

@@ -15,11 +15,11 @@ use crate::{
 };
 
 /// More tests than this that stop together are one finding.
-const MOST_ALONE: usize = 5;
-const MOST_NAMED: usize = 10;
-const LEAST_MISSED: usize = 5;
+const MAX_ALONE: usize = 5;
+const MAX_NAMED: usize = 10;
+const MIN_MISSED: usize = 5;
 /// No test is expected in more than this share of its jobs' runs.
-const MOST_PRESENCE: f64 = 0.9;
+const MAX_PRESENCE: f64 = 0.9;
 /// The chance, for all tests together, that one is taken for stopped in an ordinary gap.
 const FALSE_STOPS: f64 = 1e-3;
 /// So many mass failures in a row are a regression, and fewer may be the machine.
@@ -151,7 +151,7 @@ impl Search<'_> {
         }
         let groups = stops
             .values()
-            .flat_map(|stops| stops.chunks(if stops.len() > MOST_ALONE { stops.len() } else { 1 }));
+            .flat_map(|stops| stops.chunks(if stops.len() > MAX_ALONE { stops.len() } else { 1 }));
         groups.map(|together| self.stop_finding(&together[0], &together[1..])).collect()
     }
 
@@ -174,7 +174,7 @@ impl Search<'_> {
     fn stop<'t>(&self, test: &'t TestRecords, whole_runs: &[Vec<usize>]) -> Option<Stop<'t>> {
         let (windows, results) = (self.windows, &test.results);
         let (first, last) = (results.first()?.run(), results.last()?.run());
-        if results.len() < LEAST_MISSED || last + LEAST_MISSED >= windows.runs.len() {
+        if results.len() < MIN_MISSED || last + MIN_MISSED >= windows.runs.len() {
             return None;
         }
         let mut ran_in = vec![false; windows.cells.len()];
@@ -186,11 +186,11 @@ impl Search<'_> {
             missed += own.len() - after;
             first_missed = first_missed.min(own.get(after).copied().unwrap_or(usize::MAX));
         }
-        let expected = (results.len() as f64 / (chances + 1) as f64).min(MOST_PRESENCE);
+        let expected = (results.len() as f64 / (chances + 1) as f64).min(MAX_PRESENCE);
         let is_beyond_gaps =
             (1.0 - expected).powi(missed as i32) < FALSE_STOPS / self.tests() as f64;
         let presence = 100.0 * (results.len() as f64 / chances.max(1) as f64).min(1.0);
-        (missed >= LEAST_MISSED && is_beyond_gaps).then_some(Stop {
+        (missed >= MIN_MISSED && is_beyond_gaps).then_some(Stop {
             test,
             presence,
             missed,
@@ -212,7 +212,7 @@ impl Search<'_> {
         if !others.is_empty() {
             more = format!(" and {}", count(others.len(), "other test"));
             let names: Vec<_> =
-                others.iter().take(MOST_NAMED).map(|other| other.test.name.title()).collect();
+                others.iter().take(MAX_NAMED).map(|other| other.test.name.title()).collect();
             let detail = format!("Among those that stopped with it: {}", names.join(", "));
             evidence.push(Evidence::supports("others", detail));
         }

@@ -14,18 +14,18 @@ use super::{
 use crate::{
     changes::{Shape, Stretch},
     draft::{Draft, Judgement, Level, name_of, onset_at},
-    history::Judge,
+    history::ScanConfig,
     stats::{median, quantile},
     thresholds::percent,
 };
 
 /// A test is slower when it takes so many times as long, and so many seconds more.
-pub const LEAST_RATIO: f64 = 1.2;
-pub const LEAST_SECONDS: f64 = 0.1;
+pub const MIN_RATIO: f64 = 1.2;
+pub const MIN_SECONDS: f64 = 0.1;
 /// In standard errors. It is high because every test and place is tried.
 const SURE: f64 = 5.0;
 /// A job's usual time is the median of so many of its first.
-const USUAL_RUNS: usize = 20;
+const DEFAULT_RUNS: usize = 20;
 /// A finding keeps its id while its first run moves by at most so many.
 const ID_REACH: usize = 10;
 
@@ -48,7 +48,7 @@ impl Search<'_> {
             .iter()
             .map(|[base, recent]| {
                 (!base.is_empty() && !recent.is_empty())
-                    .then(|| median(&base[..base.len().min(USUAL_RUNS)]))
+                    .then(|| median(&base[..base.len().min(DEFAULT_RUNS)]))
             })
             .collect();
         let z_score = |within: &[usize]| {
@@ -79,7 +79,7 @@ impl Search<'_> {
         Some((subset, usual))
     }
 
-    pub(super) fn slower(&self, timed: &Timed, judge: Judge) -> Option<(Finding, Chart)> {
+    pub(super) fn slower(&self, timed: &Timed, judge: ScanConfig) -> Option<(Finding, Chart)> {
         let (windows, (subset, usual)) = (self.windows, self.slowest_place(timed)?);
         let own: Vec<_> = (timed.seconds.iter())
             .filter_map(|(run, seconds)| {
@@ -95,8 +95,8 @@ impl Search<'_> {
         let shape = Shape::of(&multiples);
         let scale = median(&own.iter().map(|(.., usual)| *usual).collect::<Vec<_>>());
         let is_rise = |pair: &&[Stretch]| {
-            pair[1].start >= LEAST_RATIO * pair[0].end
-                && (pair[1].start - pair[0].end) * scale >= LEAST_SECONDS
+            pair[1].start >= MIN_RATIO * pair[0].end
+                && (pair[1].start - pair[0].end) * scale >= MIN_SECONDS
         };
         let (old, new, step) = shape
             .stretches

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::sippy::{LEAST_FAILURES, PITY};
+use super::sippy::{MIN_FAILURES, PITY};
 use crate::stats::Rate;
 
 /// What a cut must gain to count, in nats.
@@ -72,7 +72,7 @@ impl Episode {
         // After a long lull it is a new episode, which a decision on the old one must not hide.
         while let Some((again, _)) = running
             .best_cut(start..count, start + 1..count, true)
-            .filter(|(cut, _)| running.rate(*cut..count).hits >= LEAST_FAILURES)
+            .filter(|(cut, _)| running.rate(*cut..count).hits >= MIN_FAILURES)
             && let Some(lull) = fall(start..again)
             && running
                 .best_cut(lull..count, again..again + 1, true)
@@ -82,7 +82,7 @@ impl Episode {
         }
         // Newest hits that are too few for a new episode do not undo the end of this one.
         let newest = hits[start..].iter().rev().take_while(|hit| **hit).count();
-        let settled = if (newest as u64) < LEAST_FAILURES { count - newest } else { count };
+        let settled = if (newest as u64) < MIN_FAILURES { count - newest } else { count };
         let end = fall(start..count).or_else(|| fall(start..settled)).unwrap_or(count);
         let during = running.rate(start..end);
 

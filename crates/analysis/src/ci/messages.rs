@@ -6,11 +6,11 @@ use driftbook_model::{MessageGroup, RunInfo, RunLink};
 use indexmap::IndexMap;
 use regex::Regex;
 
-const MOST_LETTERS: usize = 240;
+const MAX_LETTERS: usize = 240;
 const EXAMPLES: usize = 3;
 
 /// A run's position, and what a test that failed in it said.
-pub type Said = (usize, String);
+pub type FailureMessage = (usize, String);
 
 /// In the order in which they are applied.
 const MASKS: [(&str, &str); 9] = [
@@ -40,7 +40,7 @@ fn masked(message: &str) -> String {
             .filter_map(|(pattern, mask)| Some((Regex::new(pattern).ok()?, *mask)))
             .collect()
     });
-    let start = message[..message.floor_char_boundary(8 * MOST_LETTERS)]
+    let start = message[..message.floor_char_boundary(8 * MAX_LETTERS)]
         .lines()
         .map(str::trim)
         .filter(|line| !line.is_empty());
@@ -48,13 +48,13 @@ fn masked(message: &str) -> String {
     let masked = COMPILED
         .iter()
         .fold(start, |text, (pattern, mask)| pattern.replace_all(&text, *mask).into());
-    let kept: String = masked.chars().take(MOST_LETTERS).collect();
+    let kept: String = masked.chars().take(MAX_LETTERS).collect();
     if kept.len() < masked.len() { kept + "…" } else { kept }
 }
 
 /// The most frequent first. `said` is in the order of `runs`.
 pub fn grouped<'a>(
-    said: impl DoubleEndedIterator<Item = &'a Said>,
+    said: impl DoubleEndedIterator<Item = &'a FailureMessage>,
     runs: &[&RunInfo],
 ) -> Vec<MessageGroup> {
     let mut groups = IndexMap::<String, MessageGroup>::new();

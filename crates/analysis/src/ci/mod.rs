@@ -22,15 +22,15 @@ use std::{
 use driftbook_model::{
     Change, Chart, Finding, FindingKind, JobState, Outcome, TestName, TestRecords, Tried,
 };
-pub use durations::{LEAST_RATIO, LEAST_SECONDS, Timed};
-pub use messages::Said;
+pub use durations::{MIN_RATIO, MIN_SECONDS, Timed};
+pub use messages::FailureMessage;
 use rayon::prelude::*;
 use search::{Counted, Suspect};
 pub use sippy::{Verdict, sippy};
 pub use trend::trend;
 pub use windows::{WindowOptions, Windows, is_left_out};
 
-use crate::{history::Judge, stats::false_discovery_rates};
+use crate::{history::ScanConfig, stats::false_discovery_rates};
 
 /// A run is one event, and no evidence on any test, when this share of at least so many tests fail in it.
 const MASS_SHARE: f64 = 0.8;
@@ -192,9 +192,9 @@ impl<'a> Search<'a> {
 
     pub fn findings(
         &self,
-        said: &HashMap<TestName, Vec<Said>>,
+        said: &HashMap<TestName, Vec<FailureMessage>>,
         timed: &[Timed],
-        judge: Judge,
+        judge: ScanConfig,
     ) -> Vec<(Finding, Chart)> {
         let of_suspects = self.suspects.iter().map(|(test, suspect)| {
             let records = &self.tests[*test];
@@ -247,7 +247,7 @@ impl<'a> Search<'a> {
             "flake_rate" => share(Outcome::Flake) <= finding.before.unwrap_or(0.0) + sippy::PITY,
             _ => finding.kind == FindingKind::StoppedRunning,
         };
-        if is_back && recent.len() >= 2 * sippy::LEAST_FAILURES as usize {
+        if is_back && recent.len() >= 2 * sippy::MIN_FAILURES as usize {
             finding.recover(&format!("Its last {} runs are back to normal", recent.len()));
         }
         Some(finding)
@@ -310,13 +310,13 @@ fn always_fails(windows: &Windows, results: &[Tried]) -> bool {
     });
     is_steady
         && (cells.values())
-            .any(|(outcome, runs)| *outcome == Outcome::Fail && *runs >= sippy::LEAST_FAILURES)
+            .any(|(outcome, runs)| *outcome == Outcome::Fail && *runs >= sippy::MIN_FAILURES)
 }
 
 /// The percentage of results that failed or flaked, if both windows have some of those and some passes.
 fn always_flaky(results: &[Tried], first_recent: usize) -> Option<f64> {
-    const LEAST_RESULTS: usize = 3;
-    const LEAST_PERCENT: f64 = 2.0;
+    const MIN_RESULTS: usize = 3;
+    const MIN_PERCENT: f64 = 2.0;
     let (base, recent) =
         results.split_at(results.partition_point(|tried| tried.run() < first_recent));
     let unsteady =
@@ -325,9 +325,6 @@ fn always_flaky(results: &[Tried], first_recent: usize) -> Option<f64> {
         unsteady(results) > 0 && results.iter().any(|tried| tried.outcome() != Outcome::Fail)
     };
     let share = 100.0 * unsteady(results) as f64 / results.len() as f64;
-    (is_mixed(base)
-        && is_mixed(recent)
-        && unsteady(results) >= LEAST_RESULTS
-        && share >= LEAST_PERCENT)
+    (is_mixed(base) && is_mixed(recent) && unsteady(results) >= MIN_RESULTS && share >= MIN_PERCENT)
         .then_some(share)
 }

@@ -8,7 +8,7 @@ use crate::{
 /// A pass rate has to fall by more than so many points, and is critical when by more than the second.
 pub const PITY: f64 = 5.0;
 pub const EXTREME: f64 = 15.0;
-pub const LEAST_FAILURES: u64 = 3;
+pub const MIN_FAILURES: u64 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verdict {
@@ -29,7 +29,7 @@ impl Verdict {
 /// Both rates are of failures, and neither is empty.
 pub fn sippy(sample: Rate, base: Rate, alpha: f64) -> Verdict {
     let fall = tidy(sample.percent() - base.percent());
-    if sample.hits < LEAST_FAILURES {
+    if sample.hits < MIN_FAILURES {
         return Verdict::TooFewFailures;
     } else if fall <= PITY {
         return Verdict::TooSmall;

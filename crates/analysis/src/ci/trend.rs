@@ -7,9 +7,9 @@ use driftbook_model::{
     units::{count, number},
 };
 
-use super::messages::{Said, grouped};
+use super::messages::{FailureMessage, grouped};
 
-const MOST_IN_A_ROW: usize = 60;
+const MAX_IN_A_ROW: usize = 60;
 
 fn tally(results: &[Tried], outcome: Outcome) -> usize {
     results.iter().filter(|tried| tried.outcome() == outcome).count()
@@ -24,7 +24,7 @@ pub fn trend(
     of: TrendOf,
     runs: &[&RunInfo],
     results: &[Tried],
-    said: &[Said],
+    said: &[FailureMessage],
     by: Option<&str>,
 ) -> TestTrend {
     let day = |tried: &Tried| runs[tried.run()].time().day();
@@ -61,7 +61,7 @@ pub fn trend(
             .unwrap_or_else(|| if is_one_row { "all runs".into() } else { format!("no {by}") }),
         runs: own.len(),
         pass_rate: pass_rate(&own),
-        results: own[own.len().saturating_sub(MOST_IN_A_ROW)..]
+        results: own[own.len().saturating_sub(MAX_IN_A_ROW)..]
             .iter()
             .map(|tried| (tried.outcome(), RunLink::of(runs[tried.run()])))
             .collect(),

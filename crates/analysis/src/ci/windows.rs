@@ -6,12 +6,12 @@ use driftbook_model::{JobState, RunInfo, Tags, Time, units::count};
 
 use super::places::{self, Subset};
 
-const USUAL_RECENT_DAYS: f64 = 7.0;
-const USUAL_BASE_DAYS: f64 = 30.0;
+const DEFAULT_RECENT_DAYS: f64 = 7.0;
+const DEFAULT_BASE_DAYS: f64 = 30.0;
 /// Where runs are rare, the usual windows grow until they hold so many.
-const LEAST_RECENT: usize = 10;
-const LEAST_BASE: usize = 30;
-const LEAST_RUNS: usize = 6;
+const MIN_RECENT: usize = 10;
+const MIN_BASE: usize = 30;
+const MIN_RUNS: usize = 6;
 /// The base is cut into so many slices, since a change may have begun within it.
 pub const SLICES: usize = 8;
 
@@ -102,30 +102,30 @@ impl<'a> Windows<'a> {
         options: &WindowOptions,
     ) -> Option<Self> {
         let end = options.until.or(runs.last().map(|run| run.time()))?;
-        let recent_days = options.recent_days.unwrap_or(USUAL_RECENT_DAYS);
+        let recent_days = options.recent_days.unwrap_or(DEFAULT_RECENT_DAYS);
         let mut first_recent = first_within(runs, end, recent_days);
         if options.recent_days.is_none() {
             first_recent = match (own_base, first_recent) {
-                (Some(_), first) => first.min(runs.len().saturating_sub(LEAST_RECENT)),
+                (Some(_), first) => first.min(runs.len().saturating_sub(MIN_RECENT)),
                 // A history that is hardly longer than the window is its own base.
-                (None, first) if first < LEAST_BASE.min(runs.len() / 3) => {
-                    runs.len() - (runs.len() / 3).max(LEAST_RECENT.min(runs.len() / 2))
+                (None, first) if first < MIN_BASE.min(runs.len() / 3) => {
+                    runs.len() - (runs.len() / 3).max(MIN_RECENT.min(runs.len() / 2))
                 }
-                (None, first) => first.min(runs.len() - LEAST_RECENT.min(runs.len() / 2)),
+                (None, first) => first.min(runs.len() - MIN_RECENT.min(runs.len() / 2)),
             };
         }
         let (earlier, recent) = runs.split_at(first_recent);
         let (base, days) =
-            (own_base.unwrap_or(earlier), options.base_days.unwrap_or(USUAL_BASE_DAYS));
+            (own_base.unwrap_or(earlier), options.base_days.unwrap_or(DEFAULT_BASE_DAYS));
         let mut first_base = match own_base {
             Some(base) => first_within(base, base.last()?.time(), days),
             None => first_within(base, end, recent_days + days),
         };
         if options.base_days.is_none() {
-            first_base = first_base.min(base.len().saturating_sub(LEAST_BASE));
+            first_base = first_base.min(base.len().saturating_sub(MIN_BASE));
         }
         let base = &base[first_base..];
-        if recent.is_empty() || base.len() + recent.len() < LEAST_RUNS {
+        if recent.is_empty() || base.len() + recent.len() < MIN_RUNS {
             return None;
         }
         let (cells, cell_of) = places::cells(base, recent, own_base.is_some());

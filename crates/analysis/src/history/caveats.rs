@@ -5,7 +5,7 @@ use std::ops::Range;
 use driftbook_model::{Evidence, units::count};
 
 use super::{
-    History, LEAST_RUNS, Studied,
+    History, MIN_RUNS, Studied,
     moves::{Kind, Move},
 };
 use crate::{draft::name_of, stats::median};
@@ -24,7 +24,7 @@ impl Move {
 impl History<'_> {
     /// Whether some commits have results that lie far apart, and stay so, as those of two machines do.
     pub fn is_mixed(&self) -> bool {
-        const LEAST_GAP: f64 = 0.1;
+        const MIN_GAP: f64 = 0.1;
         const TIMES_THE_NOISE: f64 = 10.0;
         let (mut ends, mut done) = (Vec::new(), 0);
         for runs in self
@@ -36,14 +36,13 @@ impl History<'_> {
             let low_and_high = [f64::min, f64::max].map(|pick| values.clone().reduce(pick));
             ends.extend(low_and_high[0].zip(low_and_high[1]).filter(|_| runs.len() > 1));
         }
-        if ends.len() < LEAST_RUNS {
+        if ends.len() < MIN_RUNS {
             return false;
         }
         let of = |values: &mut dyn Iterator<Item = f64>| median(&values.collect::<Vec<_>>());
         let gap = of(&mut ends.iter().map(|(low, high)| high - low));
         let noise = of(&mut ends.windows(2).map(|pair| (pair[1].0 - pair[0].0).abs()));
-        gap > TIMES_THE_NOISE * noise
-            && gap > LEAST_GAP * of(&mut ends.iter().map(|own| own.0.abs()))
+        gap > TIMES_THE_NOISE * noise && gap > MIN_GAP * of(&mut ends.iter().map(|own| own.0.abs()))
     }
 
     /// Whether one commit ran on both sides, wherever it plausibly began. Then no commit brought it.

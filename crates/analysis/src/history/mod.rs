@@ -1,20 +1,20 @@
 //! Benchmarks over time: what changed in a series, and whether a new result fits it.
 
+mod against_history;
 mod baseline;
 mod caveats;
 mod evidence;
 mod moves;
-mod newcomer;
 mod trend;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
+pub use against_history::against_history;
 use driftbook_model::{Benchmark, Chart, Finding, Measure, RunInfo, Signal, Tags, TrendOf};
-pub use newcomer::against_history;
 pub use trend::trend;
 
-pub use crate::changes::LEAST_RUNS;
+pub use crate::changes::MIN_RUNS;
 use crate::{Rules, Thresholds, changes::Shape};
 use moves::Move;
 
@@ -35,7 +35,7 @@ pub struct History<'a> {
 
 /// What judging needs besides the data.
 #[derive(Clone, Copy)]
-pub struct Judge<'a> {
+pub struct ScanConfig<'a> {
     pub thresholds: &'a Thresholds,
     pub rules: &'a Rules,
     /// The ids that are stored or triaged. A finding whose place moves a little keeps its id.
@@ -52,7 +52,7 @@ struct Studied<'a> {
 }
 
 impl<'a> Studied<'a> {
-    fn new(history: &'a History<'a>, judge: Judge) -> Self {
+    fn new(history: &'a History<'a>, judge: ScanConfig) -> Self {
         let rule = judge.rules.of(history.measure);
         let (thresholds, shape) = (rule.over(judge.thresholds), Shape::of(&history.values));
         let moves = moves::of(&shape, &history.values, thresholds.min_effect);
@@ -79,7 +79,7 @@ impl History<'_> {
 }
 
 /// `metrics` are those of one benchmark at one place, each of which is evidence for the others.
-pub fn scan(metrics: &[History], judge: Judge) -> Vec<(Finding, Chart)> {
+pub fn scan(metrics: &[History], judge: ScanConfig) -> Vec<(Finding, Chart)> {
     let studied: Vec<_> = metrics.iter().map(|history| Studied::new(history, judge)).collect();
     studied
         .iter()

@@ -2,11 +2,11 @@
 
 use driftbook_model::{RunLink, Trend, TrendMark, TrendPoint};
 
-use super::{History, Judge, LEAST_RUNS, Studied};
+use super::{History, MIN_RUNS, ScanConfig, Studied};
 use crate::{pairing::in_brackets, stats::quantile};
 
 /// `history` has at least one run.
-pub fn trend(history: &History, judge: Judge) -> Trend {
+pub fn trend(history: &History, judge: ScanConfig) -> Trend {
     let studied = Studied::new(history, judge);
     let mut points = Vec::new();
     for stretch in &studied.shape.stretches {
@@ -36,8 +36,8 @@ pub fn trend(history: &History, judge: Judge) -> Trend {
             [last.level, last.low, last.high].map(|value| history.shown(value));
         format!(" The level is {level}, and normally {low} to {high}.")
     });
-    let short = if points.len() < LEAST_RUNS {
-        format!(" It takes {LEAST_RUNS} runs to look for changes.")
+    let short = if points.len() < MIN_RUNS {
+        format!(" It takes {MIN_RUNS} runs to look for changes.")
     } else {
         String::new()
     };

@@ -18,7 +18,7 @@ const NARROWEST: f64 = 0.001;
 const CLEAR: f64 = 0.001;
 /// The same in points, for profiles that do not count their samples.
 const CLEAR_POINTS: f64 = 1.0;
-const MOST_ROWS: usize = 500;
+const MAX_ROWS: usize = 500;
 
 #[derive(Clone, Default)]
 struct Node {
@@ -211,7 +211,7 @@ impl Difference {
         costs.sort_by(|one, other| size(other.1).total_cmp(&size(one.1)));
         costs
             .into_iter()
-            .take(MOST_ROWS)
+            .take(MAX_ROWS)
             .map(|(function, costs)| self.row(&self.names[function], costs))
             .collect()
     }

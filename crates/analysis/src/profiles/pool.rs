@@ -15,8 +15,8 @@ use super::names::normalised;
 const PREEMPTION: &str = "runtime.asyncPreempt";
 
 /// A common divisor is a sampling period when it is so large, and so many functions share it.
-const LEAST_PERIOD: f64 = 1e5;
-const LEAST_MULTIPLES: usize = 5;
+const MIN_PERIOD: f64 = 1e5;
+const MIN_MULTIPLES: usize = 5;
 
 /// One run in one sample type.
 pub struct Measured<'a> {
@@ -129,8 +129,8 @@ impl Measured<'_> {
                 .map_or(one, |pair| pair.0)
         };
         let period = Some(counts.iter().copied().fold(0.0, gcd)).filter(|period| {
-            *period >= LEAST_PERIOD
-                && counts.iter().filter(|count| **count > 0.0).count() >= LEAST_MULTIPLES
+            *period >= MIN_PERIOD
+                && counts.iter().filter(|count| **count > 0.0).count() >= MIN_MULTIPLES
         });
         counts
             .iter()

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use driftbook_model::{Evidence, Section, perf_ci::Frame, units::number};
 
 use super::{
-    Dossier, missing,
-    witnesses::{Part, only},
+    RowEvidence,
+    evidence::{Part, only},
+    missing,
 };
 
 const TITLE: &str = "Flame graph";
@@ -22,12 +23,12 @@ fn growth(frames: &[Frame], sign: f64) -> f64 {
     sign * (candidate - baseline) / f64::max(baseline, 1.0)
 }
 
-pub fn weigh(dossier: &Dossier) -> Part {
+pub fn weigh(dossier: &RowEvidence) -> Part {
     let (evidence, section) = part(dossier);
     (evidence, Section { link: dossier.links[2].clone(), ..section })
 }
 
-fn part(dossier: &Dossier) -> Part {
+fn part(dossier: &RowEvidence) -> Part {
     let key = &dossier.row.key;
     let of_type = |wanted: &str| {
         dossier

@@ -3,9 +3,10 @@
 use driftbook_model::{Evidence, Section, Time, perf_ci::ChangePoint, short_commit, units::number};
 
 use super::{
-    Dossier, missing,
+    RowEvidence,
+    evidence::{Part, only},
+    missing,
     rules::Facts,
-    witnesses::{Part, only},
 };
 
 use crate::stats::quantile;
@@ -13,10 +14,10 @@ use crate::stats::quantile;
 const TITLE: &str = "History";
 const RECENT_POINTS: usize = 30;
 /// Fewer points have no spread to speak of.
-const LEAST_POINTS: usize = 3;
+const MIN_POINTS: usize = 3;
 /// A change on master this many days either side of the run may be what the PR shows.
 const CLOSE_DAYS: i64 = 3;
-const MOST_CHANGE_POINTS: usize = 3;
+const MAX_CHANGE_POINTS: usize = 3;
 
 pub struct Spread {
     period: String,
@@ -33,7 +34,7 @@ impl Spread {
     fn of(points: &[(Time, f64)]) -> Option<Self> {
         let (first, last) = (
             points.first()?.0.day(),
-            points.last().filter(|_| points.len() >= LEAST_POINTS)?.0.day(),
+            points.last().filter(|_| points.len() >= MIN_POINTS)?.0.day(),
         );
         let mut values: Vec<_> = points.iter().map(|point| point.1).collect();
         let [p05, p25, p50, p75, p95] =
@@ -63,7 +64,7 @@ fn described(change: &ChangePoint) -> String {
         .join(" ")
 }
 
-pub fn weigh(dossier: &Dossier, facts: &mut Facts) -> Part {
+pub fn weigh(dossier: &RowEvidence, facts: &mut Facts) -> Part {
     let history = match &dossier.history {
         Ok(history) => history,
         Err(why) => return only(TITLE, missing("history", "history", why)),
@@ -77,7 +78,7 @@ pub fn weigh(dossier: &Dossier, facts: &mut Facts) -> Part {
                 "history",
                 "history",
                 &format!(
-                    "it takes the row's new value and {LEAST_POINTS} points, and there are {}",
+                    "it takes the row's new value and {MIN_POINTS} points, and there are {}",
                     history.points.len()
                 ),
             ),
@@ -127,7 +128,7 @@ pub fn weigh(dossier: &Dossier, facts: &mut Facts) -> Part {
         ))
     };
     let latest: Vec<_> =
-        history.change_points.iter().rev().take(MOST_CHANGE_POINTS).map(described).collect();
+        history.change_points.iter().rev().take(MAX_CHANGE_POINTS).map(described).collect();
     let changes = if latest.is_empty() {
         "Master has no change point.".into()
     } else {

@@ -1,9 +1,9 @@
 //! From all that is known of one changed row of a pull request to its finding.
 
+mod evidence;
 mod flames;
 mod history;
 mod rules;
-mod witnesses;
 
 use driftbook_model::{
     At, Change, Chart, ChartSide, CommitRange, Confidence, Digest, Effect, Evidence, Finding,
@@ -29,7 +29,7 @@ pub struct Sighting {
     pub row: Option<PerfRow>,
 }
 
-pub struct Dossier {
+pub struct RowEvidence {
     /// What, with the row's key, makes the finding's id.
     pub scope: String,
     pub origin: String,
@@ -51,7 +51,7 @@ pub struct Dossier {
     pub links: [Option<String>; 3],
 }
 
-impl Dossier {
+impl RowEvidence {
     /// A row of an imported file, with nothing else to go by.
     pub fn local(scope: String, tags: Tags, run: PrRun, row: PerfRow) -> Self {
         fn unknown<T>() -> Known<T> {
@@ -167,24 +167,24 @@ fn lacking(evidence: &[Evidence]) -> String {
     if lacking.is_empty() { String::new() } else { format!(" Missing: {}.", lacking.join(", ")) }
 }
 
-pub fn judge(dossier: &Dossier, thresholds: &Thresholds) -> ReviewedRow {
-    let Dossier { row, run, .. } = dossier;
+pub fn judge(dossier: &RowEvidence, thresholds: &Thresholds) -> ReviewedRow {
+    let RowEvidence { row, run, .. } = dossier;
     let mut facts = Facts {
         is_local_only: dossier.is_local_only,
         is_slower: row.is_slower,
         ..Facts::default()
     };
-    let (class, master) = witnesses::master(dossier, &mut facts);
+    let (class, master) = evidence::master(dossier, &mut facts);
     let parts = [
-        witnesses::runs(dossier, &mut facts),
+        evidence::runs(dossier, &mut facts),
         history::weigh(dossier, &mut facts),
         master,
-        witnesses::tier(dossier, &mut facts),
-        witnesses::coverage(dossier),
+        evidence::tier(dossier, &mut facts),
+        evidence::coverage(dossier),
         flames::weigh(dossier),
     ];
     let (mut evidence, mut sections) =
-        (vec![witnesses::size(row), witnesses::other_metrics(dossier)], Vec::<Section>::new());
+        (vec![evidence::size(row), evidence::other_metrics(dossier)], Vec::<Section>::new());
     for (own, section) in parts {
         evidence.extend(own);
         sections.push(section);

@@ -143,9 +143,9 @@ pub fn share_gap(one: (f64, f64), other: (f64, f64)) -> f64 {
 /// The two-sided chance of so uneven a split of two counts, when `share` of their sum is expected in the second.
 /// It is exact for small counts: the sum of every outcome that is no more likely.
 pub fn count_gap(first: f64, second: f64, share: f64) -> f64 {
-    const MOST_EXACT: f64 = 2000.0;
+    const MAX_EXACT: f64 = 2000.0;
     let all = first + second;
-    if all > MOST_EXACT {
+    if all > MAX_EXACT {
         return normal_tails((second - all * share) / (all * share * (1.0 - share)).sqrt());
     }
     let (all, seen) = ((first.round() + second.round()) as u64, second.round() as u64);

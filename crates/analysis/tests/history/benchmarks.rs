@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use driftbook_analysis::{
     Rules, Thresholds,
-    history::{History, Judge, scan},
+    history::{History, ScanConfig, scan},
 };
 use driftbook_model::{
     Benchmark, Change::*, Confidence, Finding, FindingKind::*, Measure, Severity, Tags,
@@ -25,10 +25,13 @@ fn scanned_knowing(values: &[f64], known: &HashSet<String>) -> Vec<Finding> {
         runs: runs.iter().collect(),
         values: values.into(),
     };
-    scan(&[history], Judge { thresholds: &Thresholds::default(), rules: &Rules::default(), known })
-        .into_iter()
-        .map(|(finding, _)| finding)
-        .collect()
+    scan(
+        &[history],
+        ScanConfig { thresholds: &Thresholds::default(), rules: &Rules::default(), known },
+    )
+    .into_iter()
+    .map(|(finding, _)| finding)
+    .collect()
 }
 
 fn scanned(values: &[f64]) -> Vec<Finding> {

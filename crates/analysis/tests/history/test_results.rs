@@ -3,7 +3,7 @@ use std::collections::{HashMap, HashSet};
 use driftbook_analysis::{
     Rules, Thresholds,
     ci::{Search, Timed, Verdict, WindowOptions, Windows, sippy},
-    history::Judge,
+    history::ScanConfig,
     stats::Rate,
 };
 use driftbook_model::{
@@ -78,7 +78,7 @@ fn scanned(
         }
     });
     let search = Search::new(&windows, records.collect(), 0.05);
-    let judge = Judge {
+    let judge = ScanConfig {
         thresholds: &Thresholds::default(),
         rules: &Rules::default(),
         known: &HashSet::new(),

@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The terminal names this many added or removed subjects. The other formats name all.
-const MOST_NAMED: usize = 20;
+const MAX_NAMED: usize = 20;
 
 #[derive(Args)]
 pub struct Compare {
@@ -101,7 +101,7 @@ impl Compare {
                     verdicts::list(&report.findings, out)?;
                     out.line("")?;
                 }
-                out.line(remarks(&report, MOST_NAMED).join("\n"))
+                out.line(remarks(&report, MAX_NAMED).join("\n"))
             }
         };
         let printed = print();

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// An import of more runs prints only how many.
-const MOST_LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Import {
@@ -146,7 +146,7 @@ pub fn print(report: &ImportReport, out: &Output) -> Result<Exit> {
     match out.format {
         Format::Json => out.json(&report)?,
         Format::Table => {
-            if (1..=MOST_LISTED).contains(&report.imported.len()) {
+            if (1..=MAX_LISTED).contains(&report.imported.len()) {
                 out.table(&short_table(&report.imported))?;
             }
             out.line(&report.summary)?;

@@ -304,11 +304,11 @@ fn print_changes(changes: &[PinChange], Context { workbench, work, out }: &Conte
         let Some(answer) = &change.rows else { return Ok(()) };
         out.table(&Excerpt {
             columns: answer.columns.clone(),
-            rows: workbench.page(&answer.result, &(0..Excerpt::MOST_ROWS), work)?,
+            rows: workbench.page(&answer.result, &(0..Excerpt::MAX_ROWS), work)?,
             total: answer.rows,
         })?;
-        if answer.rows > Excerpt::MOST_ROWS {
-            out.note(format!("These are the first {}.", Excerpt::MOST_ROWS));
+        if answer.rows > Excerpt::MAX_ROWS {
+            out.note(format!("These are the first {}.", Excerpt::MAX_ROWS));
         }
         Ok(())
     })

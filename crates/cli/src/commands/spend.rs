@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// The terminal lists this many jobs. The other formats list all.
-const MOST_LISTED: usize = 20;
+const MAX_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Spend {
@@ -67,9 +67,9 @@ impl Spend {
         if !spending.charges.is_empty() {
             out.table(&words(
                 ["time (UTC)", "source", "query", "estimated", "billed", "cost"],
-                spending.charges.iter().take(MOST_LISTED).map(row),
+                spending.charges.iter().take(MAX_LISTED).map(row),
             ))?;
-            let older = spending.charges.len().saturating_sub(MOST_LISTED);
+            let older = spending.charges.len().saturating_sub(MAX_LISTED);
             out.line(if older > 0 {
                 format!("And {older} older; --format csv lists all.")
             } else {

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The terminal's table stops here, and says so. The other formats have every row.
-const MOST_DRAWN: usize = 1000;
+const MAX_DRAWN: usize = 1000;
 
 #[derive(Args)]
 pub struct Sql {
@@ -159,7 +159,7 @@ fn print(answer: &Answer, Context { workbench, work, out }: &Context) -> Result<
             workbench.stream(&answer.result, &mut *format.writer(&answer.columns, out)?, work)
         });
     }
-    let rows = workbench.page(&answer.result, &(0..MOST_DRAWN), work)?;
+    let rows = workbench.page(&answer.result, &(0..MAX_DRAWN), work)?;
     let shown = rows.len();
     out.table(&Excerpt { columns: answer.columns.clone(), rows, total: answer.rows })?;
     if shown < answer.rows {

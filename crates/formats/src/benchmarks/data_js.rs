@@ -70,11 +70,11 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             let recorded = entry["date"]
                 .as_i64()
                 .and_then(|millis| Time::from_micros(millis.checked_mul(1000)?));
-            run.known.commit = json::word(&entry["commit"]["id"]);
-            run.known.commit_time = json::time(&entry["commit"]["timestamp"]);
-            run.known.time =
-                Some(recorded.or(run.known.commit_time).ok_or_else(|| fault("it has no date"))?);
-            run.known.url = json::word(&entry["commit"]["url"]);
+            run.metadata.commit = json::word(&entry["commit"]["id"]);
+            run.metadata.commit_time = json::time(&entry["commit"]["timestamp"]);
+            run.metadata.time =
+                Some(recorded.or(run.metadata.commit_time).ok_or_else(|| fault("it has no date"))?);
+            run.metadata.url = json::word(&entry["commit"]["url"]);
             run.tag("repo", &repository.into());
             run.is_of_history = true;
             runs.push(run);

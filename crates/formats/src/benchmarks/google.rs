@@ -94,7 +94,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     let context = &file["context"];
     results.finish(|run| {
         // Old versions print the month first, which is left unread.
-        run.known.time = context["date"].as_str().and_then(|date| date.parse().ok());
+        run.metadata.time = context["date"].as_str().and_then(|date| date.parse().ok());
         run.tag("host", &context["host_name"]);
         run.tag("cpus", &context["num_cpus"]);
     })

@@ -41,10 +41,11 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     let (machine, commit) = (&file["machine_info"], &file["commit_info"]);
     let mut parsed = results.finish(|run| {
         // Outside a repository the id is "unversioned" or "unknown", and off a branch that is "(detached head)".
-        run.known.commit = json::word(&commit["id"]).filter(|id| !id.starts_with("un"));
-        run.known.branch = json::word(&commit["branch"]).filter(|branch| !branch.starts_with('('));
-        run.known.commit_time = json::time(&commit["time"]);
-        run.known.time = json::time(&file["datetime"]);
+        run.metadata.commit = json::word(&commit["id"]).filter(|id| !id.starts_with("un"));
+        run.metadata.branch =
+            json::word(&commit["branch"]).filter(|branch| !branch.starts_with('('));
+        run.metadata.commit_time = json::time(&commit["time"]);
+        run.metadata.time = json::time(&file["datetime"]);
         run.tag("host", &machine["node"]);
         run.tag("arch", &machine["machine"]);
         run.tag("cpu", &machine["cpu"]["brand_raw"]);

@@ -7,7 +7,7 @@ use super::artifacts::run;
 use crate::Parsed;
 
 const LINES_IN_RECORD: usize = 2000;
-const MOST_WARNINGS: usize = 1000;
+const MAX_WARNINGS: usize = 1000;
 
 /// A server's lines start as `2026.05.18 09:30:00.123456 [ 42 ]`. The job's log has only its name.
 pub fn is_log(file: &str, head: &str) -> bool {
@@ -59,7 +59,7 @@ pub fn log(text: &str, side: &str) -> Parsed {
         "git_hash": value_after(&["git hash"]),
         "build_id": value_after(&["build id", "build_id"]),
         "warning_count": warnings().count(),
-        "warnings": warnings().take(MOST_WARNINGS).collect::<Vec<_>>(),
+        "warnings": warnings().take(MAX_WARNINGS).collect::<Vec<_>>(),
     });
     let chunks = lines.chunks(LINES_IN_RECORD).enumerate();
     let chunks = chunks.map(|(index, lines)| {

@@ -95,7 +95,7 @@ const UNNAMED: [&str; 11] = [
     "changed_threshold",
     "unstable_threshold",
 ];
-const LEAST_UNNAMED: usize = UNNAMED.len() - 2;
+const MIN_UNNAMED: usize = UNNAMED.len() - 2;
 
 const OLD: &[&str] = &["old", "left"];
 const NEW: &[&str] = &["new", "right"];
@@ -113,7 +113,7 @@ pub fn is_unnamed_row(line: &Line) -> bool {
             && (1..6).all(|column| line.number(column).is_ok())
             && line.index(7).is_ok()
     };
-    line.fields.len() >= LEAST_UNNAMED && (!unit_of(line.fields[0]).is_empty() || has_shape())
+    line.fields.len() >= MIN_UNNAMED && (!unit_of(line.fields[0]).is_empty() || has_shape())
 }
 
 pub fn metrics(text: &str) -> Result<Parsed, Fault> {
@@ -133,7 +133,7 @@ pub fn metrics(text: &str) -> Result<Parsed, Fault> {
         let column = |names: &[&str]| {
             header
                 .position(names)
-                .filter(|column| start > 0 || *column < line.fields.len().max(LEAST_UNNAMED))
+                .filter(|column| start > 0 || *column < line.fields.len().max(MIN_UNNAMED))
         };
         let text = |names: &[&str]| column(names).map(|column| line.text(column)).transpose();
         let number = |names: &[&str]| {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use driftbook_model::{Measurements, ProfileBuilder, SampleType, Tags, units::count};
 
 use super::{artifacts::run, tsv};
-use crate::{Fault, Parsed, limits::MOST_DEPTH};
+use crate::{Fault, Parsed, limits::MAX_DEPTH};
 
 #[derive(Default)]
 struct Profiles(BTreeMap<String, ProfileBuilder>);
@@ -26,7 +26,7 @@ impl Profiles {
             .or_insert_with(|| ProfileBuilder::new(vec![SampleType::new(trace_type, unit)]));
         // One frame too many is enough for the profile to be refused.
         let stack: Vec<_> =
-            frames.take(MOST_DEPTH + 1).map(|frame| profile.function(frame)).collect();
+            frames.take(MAX_DEPTH + 1).map(|frame| profile.function(frame)).collect();
         let labels: Tags = query
             .into_iter()
             .flat_map(|(test, index)| [("test".into(), test), ("query_index".into(), index)])

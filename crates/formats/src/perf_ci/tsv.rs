@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::{Fault, excerpt};
 
 /// The rest of a line stays in the last. Every text file is tried as one of these, however long its lines.
-const MOST_FIELDS: usize = 1000;
+const MAX_FIELDS: usize = 1000;
 
 pub struct Line<'a> {
     /// From 1.
@@ -19,7 +19,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     let numbered = (1..)
         .zip(text.split(ending).map(|line| line.trim_end_matches('\r')))
         .filter(|(_, line)| !line.trim().is_empty());
-    numbered.map(|(number, line)| Line { number, fields: line.splitn(MOST_FIELDS, '\t').collect() })
+    numbered.map(|(number, line)| Line { number, fields: line.splitn(MAX_FIELDS, '\t').collect() })
 }
 
 fn unescaped(field: &str) -> Cow<'_, str> {

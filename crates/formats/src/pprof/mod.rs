@@ -23,8 +23,8 @@ pub const FORMAT: Format =
     Format { name: "pprof", title: "pprof", signal: Signal::Profile, recognise, parse };
 
 /// Decoded, a byte takes up to 12 and an entry of two bytes 72, so these are lower than for other files.
-const MOST_BYTES: usize = 100_000_000;
-const MOST_ENTRIES: usize = 10_000_000;
+const MAX_PPROF_BYTES: usize = 100_000_000;
+const MAX_ENTRIES: usize = 10_000_000;
 
 fn recognise(content: &Content) -> Match {
     Match::when(starts_profile(content.bytes))
@@ -44,7 +44,7 @@ pub fn starts_profile(mut bytes: &[u8]) -> bool {
                 let Some((body, rest)) = bytes.split_at_checked(length as usize) else { break };
                 let fits = match tag {
                     1 | 11 => body.len() <= 12 && ValueType::decode(body).is_ok(),
-                    _ if body.len() > MOST_BYTES => true,
+                    _ if body.len() > MAX_PPROF_BYTES => true,
                     2 => Sample::decode(body).is_ok(),
                     3 => Mapping::decode(body).is_ok(),
                     4 => Location::decode(body).is_ok(),
@@ -65,16 +65,14 @@ pub fn starts_profile(mut bytes: &[u8]) -> bool {
 }
 
 fn check_size(mut bytes: &[u8]) -> Result<(), Fault> {
-    if bytes.len() > MOST_BYTES {
-        return Err(past_bytes("the unpacked pprof is larger", MOST_BYTES as u64));
+    if bytes.len() > MAX_PPROF_BYTES {
+        return Err(past_bytes("the unpacked pprof is larger", MAX_PPROF_BYTES as u64));
     }
     let mut entries = std::iter::from_fn(|| {
         let (tag, wire_type) = decode_key(&mut bytes).ok()?;
         skip_field(wire_type, tag, &mut bytes, DecodeContext::default()).ok()
     });
-    entries
-        .nth(MOST_ENTRIES)
-        .map_or(Ok(()), |()| Err(past("it holds more", MOST_ENTRIES, "entries")))
+    entries.nth(MAX_ENTRIES).map_or(Ok(()), |()| Err(past("it holds more", MAX_ENTRIES, "entries")))
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {

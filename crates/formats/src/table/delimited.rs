@@ -2,13 +2,13 @@
 
 use super::{
     Role,
-    grid::{Grid, MOST_CELLS, check_cells, no_header, tidy},
+    grid::{Grid, MAX_CELLS, check_cells, no_header, tidy},
 };
 use crate::Fault;
 
 /// How far down the header is looked for, past titles and notes.
-const MOST_TITLE_ROWS: usize = 30;
-const MOST_TITLE_BYTES: usize = 4 << 20;
+const MAX_TITLE_ROWS: usize = 30;
+const MAX_TITLE_BYTES: usize = 4 << 20;
 
 fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new()
@@ -25,12 +25,9 @@ fn find_header(
     separator: u8,
     is_named: &dyn Fn(&str) -> bool,
 ) -> Option<((usize, usize), usize)> {
-    let head = &text[..text.floor_char_boundary(MOST_TITLE_BYTES)];
-    let records: Vec<_> = reader(head, separator)
-        .into_records()
-        .take(MOST_TITLE_ROWS)
-        .map_while(Result::ok)
-        .collect();
+    let head = &text[..text.floor_char_boundary(MAX_TITLE_BYTES)];
+    let records: Vec<_> =
+        reader(head, separator).into_records().take(MAX_TITLE_ROWS).map_while(Result::ok).collect();
     let is_number = |cell: &str| {
         cell.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first))
             && !cell.contains(char::is_alphabetic)
@@ -59,7 +56,7 @@ pub fn read(text: &str, most_rows: usize, is_named: &dyn Fn(&str) -> bool) -> Re
     let ((_, titles), separator) =
         found.max_by_key(|((score, _), _)| *score).ok_or_else(no_header)?;
     // The library holds a whole row before its width is known.
-    if text.len() > MOST_CELLS {
+    if text.len() > MAX_CELLS {
         check_cells(memchr::memchr_iter(separator, text.as_bytes()).count())?;
     }
     let mut grid = Grid::new("line", Vec::new());

@@ -11,7 +11,7 @@ use crate::{
     limits::{past, past_bytes},
 };
 
-pub const MOST_CELLS: usize = 100_000_000;
+pub const MAX_CELLS: usize = 100_000_000;
 /// Past this, the text gets all the room that it may ever need, since each growth holds it twice.
 const LARGE_TEXT: usize = 200_000_000;
 
@@ -35,8 +35,8 @@ pub struct Grid {
 }
 
 pub fn check_cells(cells: usize) -> Result<(), Fault> {
-    if cells > MOST_CELLS {
-        return Err(past("the table is larger", MOST_CELLS, "cells").help("split it"));
+    if cells > MAX_CELLS {
+        return Err(past("the table is larger", MAX_CELLS, "cells").help("split it"));
     }
     Ok(())
 }

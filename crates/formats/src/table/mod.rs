@@ -21,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub(crate) use self::parquet::is_parquet;
-use crate::{Content, Fault, Format, Match, Parsed};
+use crate::{Content, Fault, Format, Match, ParseOptions, Parsed};
 
 pub const FORMAT: Format = Format {
     name: "table",
@@ -68,6 +68,11 @@ impl TableHead {
     const ROWS: usize = 6;
 
     pub fn read(bytes: &[u8], options: &TableOptions) -> Result<Self, Fault> {
+        Self::read_with(bytes, ParseOptions { table: Some(options), ..ParseOptions::default() })
+    }
+
+    pub fn read_with(bytes: &[u8], options: ParseOptions) -> Result<Self, Fault> {
+        let options = &options.table.cloned().unwrap_or_default();
         let grid = read_grid(&Content::new(bytes), usize::MAX, options)?;
         let by_name = || {
             grid.header
@@ -114,14 +119,14 @@ fn recognise(content: &Content) -> Match {
 
 /// A table that cannot be read is still known by the names in its first line.
 fn recognise_broken(content: &Content, options: &TableOptions) -> Match {
-    const MOST_HEADER_BYTES: usize = 4096;
+    const MAX_HEADER_BYTES: usize = 4096;
     let names_history = |line: &str| {
         ["commit", "benchmark"].iter().any(|name| line.contains(name))
             && ["time", "date"].iter().any(|name| line.contains(name))
             && line.contains([',', ';', '\t'])
     };
     let first = content.lines().map(|(_, line)| line).find(|line| !line.is_empty());
-    let first = first.filter(|line| line.len() < MOST_HEADER_BYTES);
+    let first = first.filter(|line| line.len() < MAX_HEADER_BYTES);
     if is_parquet(content.bytes) {
         Match::Certain
     } else if !first.is_some_and(|line| names_history(&line.to_lowercase())) {

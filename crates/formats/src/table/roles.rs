@@ -227,7 +227,7 @@ fn recurs_across_runs(grid: &Grid, roles: &[Option<Role>], column: usize) -> boo
 
 /// Whether run after run has a row for each of the same few numbers, as with `threads`. No measurement repeats so.
 fn is_a_setting(grid: &Grid, roles: &[Option<Role>], column: usize) -> bool {
-    const LEAST_RUNS: usize = 3;
+    const MIN_RUNS: usize = 3;
     if !units::split(&grid.header[column]).1.is_empty() {
         return false;
     }
@@ -237,7 +237,7 @@ fn is_a_setting(grid: &Grid, roles: &[Option<Role>], column: usize) -> bool {
     }
     runs.first().is_some_and(|(_, first)| {
         let alike = runs.values().filter(|own| *own == first).count();
-        first.iter().any(|cell| *cell != first[0]) && alike >= LEAST_RUNS && 2 * alike > runs.len()
+        first.iter().any(|cell| *cell != first[0]) && alike >= MIN_RUNS && 2 * alike > runs.len()
     })
 }
 

@@ -50,7 +50,7 @@ pub fn of(grid: Grid, options: &TableOptions) -> Result<Parsed, Fault> {
         let series = table.series(&rows, &values, &mut measures)?;
         if !series.is_empty() {
             let mut run = table.run(rows[0], series);
-            (run.known.time, run.known.commit_time) =
+            (run.metadata.time, run.metadata.commit_time) =
                 (time.or(commit_time).copied(), commit_time.copied());
             runs.push(run);
         }
@@ -65,11 +65,11 @@ pub fn of(grid: Grid, options: &TableOptions) -> Result<Parsed, Fault> {
 
 /// History is ordered by time, so the commits of one day are set a microsecond apart, in the table's order.
 fn keep_order_of_ties(runs: &mut [ParsedRun]) {
-    if runs.first().map(|run| run.known.time) > runs.last().map(|run| run.known.time) {
+    if runs.first().map(|run| run.metadata.time) > runs.last().map(|run| run.metadata.time) {
         runs.reverse();
     }
     let mut commits_at = HashMap::<_, IndexSet<_>>::new();
-    for known in runs.iter_mut().map(|run| &mut run.known) {
+    for known in runs.iter_mut().map(|run| &mut run.metadata) {
         let Some(time) = known.time else { continue };
         let earlier =
             commits_at.entry(time.micros()).or_default().insert_full(known.commit.clone()).0;
@@ -102,8 +102,8 @@ impl Table<'_> {
                 .filter(|cell| !is_missing(cell))
                 .map(|cell| cell.trim_start_matches('\'').to_owned())
         };
-        (run.known.commit, run.known.branch) = (text(Role::Commit), text(Role::Branch));
-        (run.known.job, run.known.url) = (text(Role::Job), text(Role::Url));
+        (run.metadata.commit, run.metadata.branch) = (text(Role::Commit), text(Role::Branch));
+        (run.metadata.job, run.metadata.url) = (text(Role::Job), text(Role::Url));
         for column in self.columns(Role::Tag) {
             run.tag(&self.grid.header[column].to_lowercase(), &self.grid.cell(row, column).into());
         }

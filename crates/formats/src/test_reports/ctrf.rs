@@ -64,7 +64,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     let start = results["summary"]["start"].as_i64().filter(|millis| *millis > 100_000_000_000);
     let start = start.and_then(|millis| Time::from_micros(millis.checked_mul(1000)?));
     let mut parsed = Parsed::single(Measurements::Tests(vec![cases.finish()]), start, Vec::new());
-    let (known, environment) = (&mut parsed.runs[0].known, &results["environment"]);
+    let (known, environment) = (&mut parsed.runs[0].metadata, &results["environment"]);
     [known.commit, known.branch, known.url] =
         ["commit", "branchName", "buildUrl"].map(|key| json::word(&environment[key]));
     Ok(parsed)

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use driftbook_model::{Measurements, Signal, Status, TestName, units::count};
 use indexmap::IndexMap;
 
-use super::{Case, Cases, MOST_MESSAGE_BYTES, Repeats, kept_message};
+use super::{Case, Cases, MAX_MESSAGE_BYTES, Repeats, kept_message};
 use crate::{Content, Fault, Format, Match, Parsed, benchmarks::go, json};
 
 pub const FORMAT: Format = Format {
@@ -34,7 +34,7 @@ impl Running {
         let is_frame = ["=== ", "--- FAIL", "--- PASS", "--- SKIP", "FAIL\t", "FAIL\n"]
             .iter()
             .any(|start| text.trim_start().starts_with(start));
-        if !is_frame && self.output.len() < MOST_MESSAGE_BYTES {
+        if !is_frame && self.output.len() < MAX_MESSAGE_BYTES {
             self.output.push_str(text);
         }
     }
@@ -112,7 +112,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         Parsed::single(Measurements::Tests(vec![report]), time, warnings.into_iter().collect());
     parsed.runs.retain(|_| has_tests);
     for mut run in benchmarks.into_iter().flat_map(|parsed| parsed.runs) {
-        run.known.time = time;
+        run.metadata.time = time;
         parsed.runs.push(run);
     }
     Ok(parsed)

@@ -10,12 +10,12 @@ use driftbook_model::{NumberedMap, Status, TestCase, TestName, TestReport, TestR
 use retries::{Attempts, Repeats};
 
 /// Messages are for reading and grouping; whole logs stay in the file.
-const MOST_MESSAGE_BYTES: usize = 16 << 10;
+const MAX_MESSAGE_BYTES: usize = 16 << 10;
 
 /// None for a blank message. `ellipsis` ends one that had to be cut.
 fn kept_message(message: &str, ellipsis: &str) -> Option<String> {
     let whole = message.trim();
-    let kept = &whole[..whole.floor_char_boundary(MOST_MESSAGE_BYTES)];
+    let kept = &whole[..whole.floor_char_boundary(MAX_MESSAGE_BYTES)];
     let ellipsis = if kept.len() < whole.len() { ellipsis } else { "" };
     (!kept.is_empty()).then(|| [kept, ellipsis].concat())
 }

@@ -3,7 +3,7 @@
 use driftbook_model::{JobState, Measurements, Signal, Tags};
 use serde_json::Value;
 
-use crate::{Content, Fault, Format, Known, Match, Parsed, json};
+use crate::{Content, Fault, FileMetadata, Format, Match, Parsed, json};
 
 /// The format of a run that left no report of its own.
 pub const PROW: Format = Format {
@@ -30,7 +30,7 @@ impl ProwRun {
 
     /// The folder's last two names are the job and the build, should the files not say. Its state is None
     /// while it runs.
-    pub fn describe(&self, folder: &str) -> (Known, Tags) {
+    pub fn describe(&self, folder: &str) -> (FileMetadata, Tags) {
         let [started, finished, job] = &self.0;
         let (spec, status) = (&job["spec"], &job["status"]);
         let refs = if spec["refs"].is_object() { &spec["refs"] } else { &spec["extra_refs"][0] };
@@ -55,7 +55,7 @@ impl ProwRun {
         let mut names =
             folder.rsplit('/').filter(|name| !name.is_empty() && !name.starts_with('.'));
         let (build, job_name) = (names.next(), names.next());
-        let known = Known {
+        let known = FileMetadata {
             commit: (json::word(&pull["sha"])
                 .or(json::word(&refs["base_sha"]))
                 .or(last_ref.map(|(_, sha)| sha.into())))

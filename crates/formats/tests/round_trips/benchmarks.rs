@@ -157,7 +157,7 @@ proptest! {
         let time = jiff::Timestamp::from_second(second).unwrap();
         for pattern in ["%FT%TZ", "%F %T", "%Y/%m/%d %T", "%d.%m.%Y %T", "%b %d, %Y %I:%M:%S %p", "%s", "%s000"] {
             let parsed = read_back("table", format!("time,commit,a\n\"{}\",c1,5\n", time.strftime(pattern)));
-            prop_assert_eq!(parsed.runs[0].known.time.unwrap().micros(), time.as_microsecond(), "{}", pattern);
+            prop_assert_eq!(parsed.runs[0].metadata.time.unwrap().micros(), time.as_microsecond(), "{}", pattern);
         }
     }
 }

@@ -7,7 +7,7 @@ use yaml_rust2::{
 };
 
 /// The library builds, copies and drops a value by recursion.
-const MOST_NESTING: usize = 16;
+const MAX_NESTING: usize = 16;
 
 /// None for a mistake, for deep nesting, and for an anchor, whose aliases would each copy it.
 pub fn load(text: &str) -> Option<Yaml> {
@@ -15,7 +15,7 @@ pub fn load(text: &str) -> Option<Yaml> {
     loop {
         match parser.next_token().ok()?.0 {
             Event::StreamEnd => return YamlLoader::load_from_str(text).ok()?.into_iter().next(),
-            Event::SequenceStart(0, _) | Event::MappingStart(0, _) if depth < MOST_NESTING => {
+            Event::SequenceStart(0, _) | Event::MappingStart(0, _) if depth < MAX_NESTING => {
                 depth += 1;
             }
             Event::SequenceStart(..) | Event::MappingStart(..) | Event::Scalar(_, _, 1.., _) => {

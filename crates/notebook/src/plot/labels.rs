@@ -23,7 +23,7 @@ const TIME_STEPS: [f64; 13] = [
     2.0 * DAY,
     7.0 * DAY,
 ];
-const MOST_TICKS: f64 = 6.0;
+const MAX_TICKS: f64 = 6.0;
 
 /// A name cut to so many letters. Where others start the same way, what they share is cut first.
 pub fn told_apart(name: &str, all: &IndexSet<&str>, letters: usize) -> String {
@@ -44,7 +44,7 @@ impl Axis {
     /// Ticks at the multiples of `step`, with a margin around the values.
     fn stepped((low, high): (f64, f64), step: f64, label: impl Fn(f64) -> String) -> Self {
         let multiples =
-            (0..=MOST_TICKS as u8).map(|index| ((low / step).ceil() + f64::from(index)) * step);
+            (0..=MAX_TICKS as u8).map(|index| ((low / step).ceil() + f64::from(index)) * step);
         let mut values: Vec<_> = multiples.take_while(|value| *value <= high).collect();
         values.extend(values.is_empty().then_some(low));
         let margin = (high - low) / 25.0;
@@ -59,7 +59,7 @@ impl Axis {
     pub(super) fn of_times(values: impl Iterator<Item = f64> + Clone) -> Self {
         let (low, high) = ends(values.clone());
         let are_days = values.into_iter().all(|value| value % (DAY * SECOND) == 0.0);
-        let least = ((high - low) / SECOND / MOST_TICKS).max(if are_days { DAY } else { 0.0 });
+        let least = ((high - low) / SECOND / MAX_TICKS).max(if are_days { DAY } else { 0.0 });
         let step = TIME_STEPS
             .into_iter()
             .find(|step| *step >= least)
@@ -88,7 +88,7 @@ impl Axis {
         let (low, high) = ends(values.clone());
         match values.clone().all(|value| value.fract() == 0.0) && high - low < low / 10.0 {
             true => {
-                Self::stepped((low, high), ((high - low) / MOST_TICKS).ceil().max(1.0), |value| {
+                Self::stepped((low, high), ((high - low) / MAX_TICKS).ceil().max(1.0), |value| {
                     format!("{value:.0}")
                 })
             }

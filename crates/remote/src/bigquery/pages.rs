@@ -18,7 +18,7 @@ use crate::http::{Reply, unreachable};
 
 const PAGE_ROWS: &str = "50000";
 /// So many pages in a row that bring nothing, and promise more, will never end.
-const MOST_EMPTY_PAGES: usize = 20;
+const MAX_EMPTY_PAGES: usize = 20;
 pub(super) const PAID: &str =
     "the job is paid for. Asking again downloads its result, and does not pay twice";
 
@@ -99,7 +99,7 @@ impl BigQuery {
             total = number(&page.total_rows).or(total);
             received += rows.len() as u64;
             empty = if rows.is_empty() { empty + 1 } else { 0 };
-            if empty > MOST_EMPTY_PAGES || total.is_some_and(|total| received > total) {
+            if empty > MAX_EMPTY_PAGES || total.is_some_and(|total| received > total) {
                 return Err(incomplete(received, total));
             }
             rows.into_iter().try_for_each(|row| sink.record(schema.values(row)?))?;

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::{
     Connection,
-    http::{MOST_STREAMED_BYTES, Reply, Request, unreachable},
+    http::{MAX_STREAMED_BYTES, Reply, Request, unreachable},
 };
 use columns::Column;
 
@@ -210,7 +210,7 @@ impl ClickHouse {
             bindings.iter().map(|(name, binding)| (format!("param_{name}"), parameter(binding))),
         );
         let mut request = Request::post(url, "text/plain; charset=utf-8", sql.into());
-        request.most_bytes = MOST_STREAMED_BYTES;
+        request.most_bytes = MAX_STREAMED_BYTES;
         request.headers.push(("x-clickhouse-user", user.unwrap_or("default".into()).into()));
 
         let is_exception = |reply: &Reply| reply.header("x-clickhouse-exception-code").is_some();

@@ -19,7 +19,7 @@ use crate::{GoogleSql, TableName};
 use aliases::Aliases;
 
 /// Some translations repeat an argument, so calls within calls can double the text each time.
-const MOST_EXPRESSION_BYTES: usize = 10_000_000;
+const MAX_EXPRESSION_BYTES: usize = 10_000_000;
 
 impl GoogleSql {
     /// The same query on the mirror's views.
@@ -240,8 +240,8 @@ impl VisitorMut for Translator<'_> {
     fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<Error> {
         let start = self.starts.pop().flatten();
         match expressions::translate(expr, self.source.now) {
-            Ok(sql) if sql.len() > MOST_EXPRESSION_BYTES => {
-                let limit = quantity(MOST_EXPRESSION_BYTES as f64, "B");
+            Ok(sql) if sql.len() > MAX_EXPRESSION_BYTES => {
+                let limit = quantity(MAX_EXPRESSION_BYTES as f64, "B");
                 let cause = format!("an expression translates to more than the limit of {limit}");
                 return ControlFlow::Break(
                     Error::input(cause).help("run it on BigQuery").at(start),

@@ -18,7 +18,7 @@ pub(crate) use paid::Paid;
 pub(crate) use prepared::{Prepared, Target, bound, listed, table_name, values_of};
 pub use preview::{MirrorOffer, Narrower, Preview};
 
-const MOST_PAST_QUERIES: u32 = 100;
+const MAX_PAST_QUERIES: u32 = 100;
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -190,6 +190,6 @@ impl Workbench {
 
     /// Newest first.
     pub fn history(&self, work: &Work) -> Result<Vec<PastQuery>> {
-        self.catalog(work)?.query_history(MOST_PAST_QUERIES)
+        self.catalog(work)?.query_history(MAX_PAST_QUERIES)
     }
 }

@@ -10,7 +10,7 @@ use driftbook_sql::SqlText;
 use crate::{Ask, Question, Workbench, files};
 
 /// How deep saved queries may read each other. Beyond it, they do so in a circle.
-const MOST_DEPTH: usize = 5;
+const MAX_DEPTH: usize = 5;
 
 pub enum Target {
     Local,
@@ -51,7 +51,7 @@ impl Workbench {
     }
 
     fn composed(&self, mut query: SavedQuery, depth: usize) -> Result<SavedQuery> {
-        if depth > MOST_DEPTH {
+        if depth > MAX_DEPTH {
             return Err(Error::input(format!(
                 "\"{}\" reads itself through `-- with:`",
                 query.title

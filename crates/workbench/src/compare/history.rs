@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use driftbook_analysis::{
     Comparison, Rules, Side, Thresholds,
-    history::{History, Judge, against_history, tell_namesakes_apart},
+    history::{History, ScanConfig, against_history, tell_namesakes_apart},
 };
 use driftbook_model::{Digest, Error, Measurements, Result, RunId, RunInfo, Signal, Tags, Work};
 use driftbook_store::Session;
@@ -199,7 +199,7 @@ impl Workbench {
             &histories,
             new,
             is_like,
-            Judge { thresholds, rules, known: &HashSet::new() },
+            ScanConfig { thresholds, rules, known: &HashSet::new() },
             &mut comparison,
         );
         tell_namesakes_apart(

@@ -271,12 +271,12 @@ impl Workbench {
 /// A file is held whole while it is read, so two such are not read side by side.
 fn is_large(side: &Selection) -> bool {
     const LARGE_BYTES: u64 = 300_000_000;
-    const USUAL_COMPRESSION: u64 = 20;
+    const DEFAULT_COMPRESSION: u64 = 20;
     let Selection::Named(name) = side else { return false };
     let Some(file) = fs::metadata(name).ok().filter(fs::Metadata::is_file) else { return false };
     let mut head = [0; 4];
     fs::File::open(name).and_then(|mut file| file.read_exact(&mut head)).ok();
-    file.len() * if is_compressed(&head) { USUAL_COMPRESSION } else { 1 } > LARGE_BYTES
+    file.len() * if is_compressed(&head) { DEFAULT_COMPRESSION } else { 1 } > LARGE_BYTES
 }
 
 /// A side with a broken file fails, since what is left of it would pass for the whole.

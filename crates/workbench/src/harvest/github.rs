@@ -8,8 +8,8 @@ use super::{Harvest, JOB_RECORD};
 use crate::{RunDetails, files};
 
 /// Artifacts are usually kept for so long.
-const USUAL_DAYS: i64 = 90;
-const USUAL_MEGABYTES: u64 = 200;
+const DEFAULT_DAYS: i64 = 90;
+const DEFAULT_MEGABYTES: u64 = 200;
 
 pub(super) fn fetch(harvest: &mut Harvest, connection: Connection, repository: &str) -> Result<()> {
     let (github, request, work) = (GitHub(connection), harvest.request, harvest.work);
@@ -25,7 +25,7 @@ pub(super) fn fetch(harvest: &mut Harvest, connection: Connection, repository: &
         let usual = newest.and_then(|newest| {
             Time::from_micros(
                 newest.min(harvest.until.unwrap_or(newest)).micros()
-                    - USUAL_DAYS * Time::MICROS_A_DAY,
+                    - DEFAULT_DAYS * Time::MICROS_A_DAY,
             )
         });
         let Some(since) = harvest.since.or(usual) else { continue };
@@ -59,7 +59,7 @@ pub(super) fn fetch(harvest: &mut Harvest, connection: Connection, repository: &
                 continue;
             } else if !artifact.is_expired
                 && artifact.bytes
-                    > request.max_megabytes.unwrap_or(USUAL_MEGABYTES).saturating_mul(1_000_000)
+                    > request.max_megabytes.unwrap_or(DEFAULT_MEGABYTES).saturating_mul(1_000_000)
             {
                 (large, is_whole) = (large + 1, false);
                 continue;

@@ -15,7 +15,7 @@ use crate::{ImportReport, ImportRequest, RunDetails, Workbench, upkeep::Answered
 /// The kind of record that says how a job's run ended, and the kind that says that something was fetched.
 pub(crate) const JOB_RECORD: &str = "job_run";
 const FETCHED: &str = "fetched";
-const MOST_UNWRITTEN: usize = 100;
+const MAX_UNWRITTEN: usize = 100;
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[serde(default)]
@@ -71,7 +71,7 @@ impl Harvest<'_> {
     fn remember(&mut self, key: String, more: Option<Record>) -> Result<()> {
         self.fetched.insert(key.clone());
         self.unwritten.push((key, [Record::of(FETCHED, &true)].into_iter().chain(more).collect()));
-        if self.unwritten.len() < MOST_UNWRITTEN { Ok(()) } else { self.write() }
+        if self.unwritten.len() < MAX_UNWRITTEN { Ok(()) } else { self.write() }
     }
 
     /// Also after the work was cancelled.

@@ -8,7 +8,7 @@ use super::Harvest;
 use crate::{RunDetails, files};
 
 /// Without a first day or a limit, so many of each job's newest runs are fetched.
-const USUAL_RUNS: usize = 200;
+const DEFAULT_RUNS: usize = 200;
 
 pub(super) fn fetch(harvest: &mut Harvest, connection: Connection) -> Result<()> {
     let (prow, request, work) = (Prow(connection), harvest.request, harvest.work);
@@ -16,7 +16,7 @@ pub(super) fn fetch(harvest: &mut Harvest, connection: Connection) -> Result<()>
         return Err(Error::input("a prow source is fetched by job").help("name one with --job"));
     }
     let most =
-        request.limit.unwrap_or(if harvest.since.is_some() { usize::MAX } else { USUAL_RUNS });
+        request.limit.unwrap_or(if harvest.since.is_some() { usize::MAX } else { DEFAULT_RUNS });
     let (mut known, mut running, mut older) = (0, 0, 0);
     for job in &request.jobs {
         let builds = prow.builds(job, work)?;

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use driftbook_formats::Known;
+use driftbook_formats::FileMetadata;
 
 /// For each service: the variables with its commit, and those with its branch. The first that is set counts.
 const SERVICES: [(&[&str], &[&str]); 8] = [
@@ -23,12 +23,15 @@ fn first_set(names: &[&'static str]) -> Option<(&'static str, String)> {
 }
 
 /// With the name of the variable that has the commit.
-pub fn from_variables() -> Option<(&'static str, Known)> {
+pub fn from_variables() -> Option<(&'static str, FileMetadata)> {
     let ((variable, commit), branches) =
         SERVICES.iter().find_map(|(commits, branches)| Some((first_set(commits)?, branches)))?;
     let branch = first_set(branches).map(|(_, branch)| {
         branch.trim_start_matches("refs/heads/").trim_start_matches("origin/").into()
     });
     let commit_time = first_set(&["CI_COMMIT_TIMESTAMP"]).and_then(|(_, time)| time.parse().ok());
-    Some((variable, Known { commit: Some(commit), branch, commit_time, ..Known::default() }))
+    Some((
+        variable,
+        FileMetadata { commit: Some(commit), branch, commit_time, ..FileMetadata::default() },
+    ))
 }

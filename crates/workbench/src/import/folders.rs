@@ -9,7 +9,7 @@ use driftbook_formats::{CriterionFolder, CriterionName, PROW, ParsedRun, ProwRun
 use driftbook_model::{Digest, Error, Measurements, Run, RunFile, Time, units::count};
 
 use super::{
-    Leftovers, Reader,
+    ImportDiagnostics, Reader,
     inputs::Input,
     opening::Reading,
     reading::Reports,
@@ -127,7 +127,7 @@ impl ProwFolders {
 pub fn take_prow_runs(
     readings: &mut Vec<(Input, Reading)>,
     reader: &Reader,
-    leftovers: &mut Leftovers,
+    leftovers: &mut ImportDiagnostics,
 ) -> Vec<Run> {
     let (folders, mut files) =
         (ProwFolders::among(readings.iter().map(|(input, _)| input)), BTreeMap::<_, Vec<_>>::new());
@@ -147,7 +147,7 @@ fn prow_runs(
     folder: &str,
     files: Vec<(Input, Reading)>,
     reader: &Reader,
-    leftovers: &mut Leftovers,
+    leftovers: &mut ImportDiagnostics,
 ) -> Vec<Run> {
     let (mut prow, mut criterion, mut mark, mut others) =
         (ProwRun::default(), CriterionPieces::default(), None, Vec::new());

@@ -10,7 +10,7 @@ use driftbook_formats::{HEAD_BYTES, MAX_BYTES, may_be_result};
 use driftbook_model::{Error, IoContext, Result, Time, Work, units::quantity};
 use walkdir::WalkDir;
 
-use super::Leftovers;
+use super::ImportDiagnostics;
 use crate::files::relative_name;
 
 #[derive(Clone)]
@@ -26,7 +26,11 @@ pub struct Input {
 }
 
 /// In the order given, and by name within a folder.
-pub fn list(paths: &[PathBuf], leftovers: &mut Leftovers, work: &Work) -> Result<Vec<Input>> {
+pub fn list(
+    paths: &[PathBuf],
+    leftovers: &mut ImportDiagnostics,
+    work: &Work,
+) -> Result<Vec<Input>> {
     let mut inputs = Vec::new();
     for path in paths {
         if path == Path::new("-") {

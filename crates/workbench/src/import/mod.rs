@@ -22,7 +22,7 @@ use ts_rs::TS;
 
 use crate::{Workbench, files, scan::order, upkeep::WEB};
 pub use preview::TablePreview;
-pub(crate) use reading::{Leftovers, Reader};
+pub(crate) use reading::{ImportDiagnostics, Reader};
 
 /// What the user says of the runs, since their files do not.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
@@ -62,12 +62,12 @@ pub struct ImportReport {
     pub imported: Vec<RunInfo>,
     pub already_stored: Vec<RunInfo>,
     #[serde(flatten)]
-    pub leftovers: Leftovers,
+    pub leftovers: ImportDiagnostics,
 }
 
 impl ImportReport {
     pub(crate) fn sentence(&self) -> String {
-        let Leftovers { skipped, broken, .. } = &self.leftovers;
+        let ImportDiagnostics { skipped, broken, .. } = &self.leftovers;
         let others = [
             (self.already_stored.len(), "Already stored", "run"),
             (skipped.len(), "Skipped as no result", "file"),

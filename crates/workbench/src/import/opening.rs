@@ -1,7 +1,7 @@
 //! What each file turns out to be.
 
 use driftbook_formats::{
-    Aids, Broken, Detection, FORMATS, Fault, Format, MOST_NESTED, Parsed, ProwRun, expand,
+    Broken, Detection, FORMATS, Fault, Format, MAX_NESTED, ParseOptions, Parsed, ProwRun, expand,
     is_archive, members, perf_ci::Artifact,
 };
 use driftbook_model::{Digest, Error};
@@ -32,6 +32,16 @@ impl Reading {
     }
 }
 
+impl Reader {
+    pub(super) fn parse_options(&self) -> ParseOptions<'_> {
+        ParseOptions {
+            symbols: None,
+            table: Some(&self.table),
+            parquet: Some(driftbook_store::read_parquet),
+        }
+    }
+}
+
 /// One reading for a file, and one for each member of an archive.
 pub fn open(input: &Input, reader: &Reader) -> Vec<(Input, Reading)> {
     match input.bytes() {
@@ -43,7 +53,7 @@ pub fn open(input: &Input, reader: &Reader) -> Vec<(Input, Reading)> {
 
 fn unpack(input: &Input, packed: &[u8], reader: &Reader, depth: usize) -> Vec<(Input, Reading)> {
     let members = match expand(packed) {
-        Ok(bytes) if is_archive(&bytes) && depth < MOST_NESTED => members(&bytes),
+        Ok(bytes) if is_archive(&bytes) && depth < MAX_NESTED => members(&bytes),
         Ok(bytes) if is_archive(&bytes) => return vec![(input.clone(), Reading::TooDeep)],
         Ok(bytes) => return vec![(input.clone(), read(input, packed, &bytes, reader))],
         Err(fault) => Err(fault),
@@ -98,8 +108,8 @@ fn read(input: &Input, packed: &[u8], bytes: &[u8], reader: &Reader) -> Reading 
         None if input.was_found => Detection::Strict,
         None => Detection::Lenient,
     };
-    let aids = Aids { symbols: symbols.as_deref(), table: Some(&reader.table) };
-    match driftbook_formats::read_with(bytes, aids, detection) {
+    let options = ParseOptions { symbols: symbols.as_deref(), ..reader.parse_options() };
+    match driftbook_formats::read_with(bytes, options, detection) {
         Ok(Some((format, parsed))) => Reading::Runs { format, parsed, digest },
         Ok(None) if input.was_found => Reading::Skipped,
         Ok(None) => {

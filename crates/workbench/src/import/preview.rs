@@ -33,7 +33,7 @@ impl Workbench {
         let (runs, leftovers) = reader.read_all(&[path.into()], work)?;
         let bytes = fs::read(path).cannot("read", path)?;
         let head = expand(&bytes)
-            .and_then(|bytes| TableHead::read(&bytes, options))
+            .and_then(|bytes| TableHead::read_with(&bytes, reader.parse_options()))
             .map_err(|fault| fault.in_file(path.display()))?;
         let series = runs.iter().flat_map(|run| match &run.data {
             Measurements::Benchmarks(series) => series.as_slice(),

@@ -2,7 +2,7 @@
 
 use std::{mem, path::PathBuf, sync::mpsc, thread};
 
-use driftbook_formats::{Format, Known, MOST_NESTED, TableOptions, perf_ci::read_artifacts};
+use driftbook_formats::{FileMetadata, Format, MAX_NESTED, TableOptions, perf_ci::read_artifacts};
 use driftbook_model::{Error, Result, Run, RunFile, Signal, Work, short_commit};
 use rayon::prelude::*;
 use serde::Serialize;
@@ -23,7 +23,7 @@ const BATCH_FILES: usize = 1000;
 
 /// What did not become a run.
 #[derive(Clone, Debug, Default, Serialize, TS)]
-pub struct Leftovers {
+pub struct ImportDiagnostics {
     /// Files in a folder that are no results.
     pub skipped: Vec<String>,
     /// Result files that could not be read. Nothing of them was stored.
@@ -33,7 +33,7 @@ pub struct Leftovers {
     pub warnings: Vec<String>,
 }
 
-impl Leftovers {
+impl ImportDiagnostics {
     fn warn_once(&mut self, warning: &str) {
         if self.warnings.iter().all(|own| own != warning) {
             self.warnings.push(warning.into());
@@ -49,7 +49,7 @@ pub struct Reader {
     pub details: RunDetails,
     pub table: TableOptions,
     /// What a CI job's variables say, and the name of the one that has the commit.
-    pub ci: Option<(&'static str, Known)>,
+    pub ci: Option<(&'static str, FileMetadata)>,
     /// The runs are to stand in a history, so their paths and git are asked where.
     pub seeks_clues: bool,
 }
@@ -68,7 +68,7 @@ impl Reader {
         paths: &[PathBuf],
         work: &Work,
         take: impl FnMut(Vec<Run>) -> Result<()>,
-    ) -> Result<Leftovers> {
+    ) -> Result<ImportDiagnostics> {
         thread::scope(|scope| {
             let (sender, batches) = mpsc::sync_channel(0);
             let send = move |runs| sender.send(runs).map_err(|_| Error::cancelled());
@@ -83,8 +83,8 @@ impl Reader {
         paths: &[PathBuf],
         work: &Work,
         mut take: impl FnMut(Vec<Run>) -> Result<()>,
-    ) -> Result<Leftovers> {
-        let mut leftovers = Leftovers::default();
+    ) -> Result<ImportDiagnostics> {
+        let mut leftovers = ImportDiagnostics::default();
         let inputs = inputs::list(paths, &mut leftovers, work)?;
         let clues = self.seeks_clues.then(|| Clues::of(&inputs));
         let overruled = clues.as_ref().filter(|_| self.details.commit.is_some());
@@ -137,7 +137,11 @@ impl Reader {
     }
 
     /// Every run at once.
-    pub fn read_all(&self, paths: &[PathBuf], work: &Work) -> Result<(Vec<Run>, Leftovers)> {
+    pub fn read_all(
+        &self,
+        paths: &[PathBuf],
+        work: &Work,
+    ) -> Result<(Vec<Run>, ImportDiagnostics)> {
         let mut runs = Vec::new();
         let leftovers = self.read_in_turn(paths, work, |batch| {
             runs.extend(batch);
@@ -152,7 +156,7 @@ impl Reader {
         readings: Vec<(Input, Reading)>,
         mut reports: Option<&mut Reports>,
         clues: Option<&Clues>,
-        leftovers: &mut Leftovers,
+        leftovers: &mut ImportDiagnostics,
     ) -> Vec<Run> {
         let mut runs = Vec::new();
         for (input, reading) in readings {
@@ -161,7 +165,7 @@ impl Reader {
                     leftovers.skipped.push(input.place())
                 }
                 Reading::TooDeep => leftovers.warnings.push(format!(
-                    "{}: it was not opened, since archives may be only {MOST_NESTED} deep",
+                    "{}: it was not opened, since archives may be only {MAX_NESTED} deep",
                     input.place()
                 )),
                 Reading::Broken(format, error) => {
@@ -193,9 +197,10 @@ impl Reader {
                     );
                     let file = RunFile { name: input.name.clone(), digest };
                     for (index, part) in parsed.runs.into_iter().enumerate() {
-                        let details = self.details_of(&part.known, part.is_of_history, leftovers);
+                        let details =
+                            self.details_of(&part.metadata, part.is_of_history, leftovers);
                         let clues = clues.filter(|_| !part.is_of_history);
-                        let is_dated = details.time.or(part.known.time).is_some();
+                        let is_dated = details.time.or(part.metadata.time).is_some();
                         let mut made = run(&input, &file, format, index, part, &details);
                         let remarks =
                             clues.map(|clues| clues.place(&input, &mut made.info, is_dated));
@@ -219,12 +224,12 @@ impl Reader {
     /// The job that imports a history did not make it, so its variables say nothing of that.
     fn details_of(
         &self,
-        known: &Known,
+        known: &FileMetadata,
         is_of_history: bool,
-        leftovers: &mut Leftovers,
+        leftovers: &mut ImportDiagnostics,
     ) -> RunDetails {
         let own = self.details.or(known);
-        let is_this_job = |ci: &Known| own.commit.is_none() || own.commit == ci.commit;
+        let is_this_job = |ci: &FileMetadata| own.commit.is_none() || own.commit == ci.commit;
         let Some((variable, ci)) =
             self.ci.as_ref().filter(|(_, ci)| !is_of_history && is_this_job(ci))
         else {

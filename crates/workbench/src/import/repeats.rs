@@ -8,8 +8,8 @@ use super::ImportReport;
 use crate::Workbench;
 
 fn removal(runs: &[RunId]) -> String {
-    const MOST_NAMED: usize = 100;
-    let ids = runs.iter().take(MOST_NAMED).map(|id| format!(" run:{}", &id.0[..8]));
+    const MAX_NAMED: usize = 100;
+    let ids = runs.iter().take(MAX_NAMED).map(|id| format!(" run:{}", &id.0[..8]));
     format!("To keep only the new: driftbook runs rm{}", ids.collect::<String>())
 }
 

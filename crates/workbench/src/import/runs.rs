@@ -1,6 +1,6 @@
 //! From what a file holds, and what the user says of it, to a run with its id.
 
-use driftbook_formats::{Format, Known, ParsedRun};
+use driftbook_formats::{FileMetadata, Format, ParsedRun};
 use driftbook_model::{Digest, Measurements, Run, RunFile, RunId, RunInfo, Time};
 
 use super::{RunDetails, inputs::Input};
@@ -36,7 +36,7 @@ pub fn run(
     let mut tags = part.tags;
     tags.extend(details.tags.clone().into_iter().chain(own_arch));
     let RunDetails { commit, commit_time, branch, time, label, job, url, state, .. } =
-        details.or(&part.known);
+        details.or(&part.metadata);
     // Rows without a time keep their order.
     let after = if part.is_of_history { index as i64 } else { 0 };
     let modified = || Time::from_micros(input.modified.unwrap_or_else(Time::now).micros() + after);
@@ -62,7 +62,7 @@ pub fn run(
 
 /// The same for a run of a history however the file has grown, and however it was saved.
 fn content_digest(part: &ParsedRun) -> String {
-    let own = RunDetails { tags: part.tags.clone(), ..RunDetails::default() }.or(&part.known);
+    let own = RunDetails { tags: part.tags.clone(), ..RunDetails::default() }.or(&part.metadata);
     let mut bytes = Vec::new();
     if let Measurements::Benchmarks(all) = &part.data {
         for series in all {
@@ -115,7 +115,7 @@ pub fn joined(mut parts: Vec<Run>, missing_files: Vec<String>) -> Option<Run> {
 
 impl RunDetails {
     /// Fills what is not given.
-    pub(super) fn or(&self, known: &Known) -> Self {
+    pub(super) fn or(&self, known: &FileMetadata) -> Self {
         let (own, known) = (self.clone(), known.clone());
         // The time of another commit is not this one's.
         let is_same = own

@@ -20,8 +20,8 @@ use crate::{Exported, OpenInvestigation, Workbench, files};
 const VERSION: u32 = 1;
 const MANIFEST: &str = "driftbook.json";
 const TEXT: &str = "investigation.md";
-const MOST_TEXT_BYTES: u64 = 200_000_000;
-const MOST_TABLE_BYTES: u64 = 8_000_000_000;
+const MAX_TEXT_BYTES: u64 = 200_000_000;
+const MAX_TABLE_BYTES: u64 = 8_000_000_000;
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -54,10 +54,10 @@ impl Bundle<'_> {
     fn text(&mut self, name: &str) -> Result<Option<String>> {
         let text = match self.archive.by_name(name) {
             Err(ZipError::FileNotFound) => return Ok(None),
-            Ok(file) if file.size() > MOST_TEXT_BYTES => Err(io::Error::other("it is too large")),
+            Ok(file) if file.size() > MAX_TEXT_BYTES => Err(io::Error::other("it is too large")),
             file => file
                 .map_err(io::Error::other)
-                .and_then(|file| io::read_to_string(file.take(MOST_TEXT_BYTES))),
+                .and_then(|file| io::read_to_string(file.take(MAX_TEXT_BYTES))),
         };
         text.map(Some).map_err(|cause| self.damaged(format!("{name}: {cause}")))
     }
@@ -216,7 +216,7 @@ impl Workbench {
             let file =
                 bundle.archive.by_name(&format!("results/{table}.parquet")).map_err(Error::input);
             let received = file
-                .and_then(|file| self.results().receive(&table, &mut file.take(MOST_TABLE_BYTES)));
+                .and_then(|file| self.results().receive(&table, &mut file.take(MAX_TABLE_BYTES)));
             received.map_err(|error| bundle.damaged(error))?;
         }
         files::create_unless_present(&self.pin_path(id)?, &json).map(drop)

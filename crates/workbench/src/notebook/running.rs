@@ -14,9 +14,9 @@ use crate::{
     asking::{Target, listed},
 };
 
-const MOST_CHARTED_ROWS: usize = 200_000;
-const MOST_FINDINGS: usize = 50;
-const MOST_RECENT: usize = 500;
+const MAX_CHARTED_ROWS: usize = 200_000;
+const MAX_FINDINGS: usize = 50;
+const MAX_RECENT: usize = 500;
 
 /// The tables that local cells gave lately, so that a cell which reads others does not run them again.
 #[derive(Clone, Default)]
@@ -25,7 +25,7 @@ pub(crate) struct Recent(Arc<Mutex<HashMap<String, Answer>>>);
 impl Recent {
     fn answers(&self) -> MutexGuard<'_, HashMap<String, Answer>> {
         let mut answers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if answers.len() > MOST_RECENT {
+        if answers.len() > MAX_RECENT {
             answers.clear();
         }
         answers
@@ -113,10 +113,10 @@ impl Reading<'_> {
                     Error::input(format!("no SQL or query cell is named \"{}\"", spec.of))
                         .help("name a cell, and pick it here")
                 })?;
-                if answer.rows > MOST_CHARTED_ROWS {
+                if answer.rows > MAX_CHARTED_ROWS {
                     return Err(Error::input(format!(
                         "a chart takes {}, and {} has more",
-                        count(MOST_CHARTED_ROWS, "row"),
+                        count(MAX_CHARTED_ROWS, "row"),
                         spec.of
                     ))
                     .help("group or sample them in SQL"));
@@ -163,7 +163,7 @@ impl Reading<'_> {
                 .collect();
             open = Some(inbox.len());
             wanted.extend(
-                inbox.into_iter().take(MOST_FINDINGS).map(|listed| FindingRef {
+                inbox.into_iter().take(MAX_FINDINGS).map(|listed| FindingRef {
                     id: listed.finding.finding.id,
                     note: String::new(),
                 }),

@@ -43,7 +43,7 @@ impl Workbench {
         ids: &[String],
         work: &Work,
     ) -> Result<OpenInvestigation> {
-        const MOST_OF_A_SIGNAL: usize = 2;
+        const MAX_OF_A_SIGNAL: usize = 2;
         let mut findings = ids
             .iter()
             .map(|id| Ok(self.finding(id, work)?.finding.finding))
@@ -55,7 +55,7 @@ impl Workbench {
                 other.change == findings[0].change && findings.iter().all(|own| own.id != other.id);
             if is_wanted
                 && findings.iter().filter(|own| own.signal == other.signal).count()
-                    < MOST_OF_A_SIGNAL
+                    < MAX_OF_A_SIGNAL
             {
                 findings.push(other);
             }

@@ -1,6 +1,6 @@
 //! The rows and the stacks that the artifacts have, and the dashboard lacks.
 
-use driftbook_analysis::review::Dossier;
+use driftbook_analysis::review::RowEvidence;
 use driftbook_model::{
     Measurements, Result, RunInfo, Signal, Tags, Work,
     perf_ci::{Frame, PrRun, RowKey, TRACE_TYPES, unit_of},
@@ -20,7 +20,7 @@ impl Workbench {
         &self,
         gathering: &mut Gathering,
         artifacts: &Artifacts,
-        dossiers: &mut Vec<Dossier>,
+        dossiers: &mut Vec<RowEvidence>,
         (scope, tags): (&str, &Tags),
         filter: &RowFilter,
     ) -> Result<Option<String>> {
@@ -66,7 +66,7 @@ impl Workbench {
                 time: None,
                 arches: Vec::new(),
             };
-            dossiers.push(Dossier::local(
+            dossiers.push(RowEvidence::local(
                 scope.into(),
                 tags.clone(),
                 run_of(&row.key).cloned().unwrap_or(unlisted),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use driftbook_analysis::review::{Dossier, Sighting};
+use driftbook_analysis::review::{RowEvidence, Sighting};
 use driftbook_formats::perf_ci::dashboard;
 use driftbook_model::{
     Error, ErrorKind, Result, Tags, Work,
@@ -198,7 +198,13 @@ impl<'a> Gathering<'a> {
     }
 
     /// All but the master counts.
-    pub fn dossier(&self, key: &RowKey, run: &PrRun, scope: &str, tags: &Tags) -> Option<Dossier> {
+    pub fn dossier(
+        &self,
+        key: &RowKey,
+        run: &PrRun,
+        scope: &str,
+        tags: &Tags,
+    ) -> Option<RowEvidence> {
         let mut row = self.sighting(run, key).row?;
         let detail = self.replies.json(&Part::Query.of(&run.run_id, key).address(self.dashboard));
         row.query =
@@ -220,7 +226,7 @@ impl<'a> Gathering<'a> {
                 .filter(|rows| rows.iter().any(is_sibling))
                 .ok_or(why)
         });
-        Some(Dossier {
+        Some(RowEvidence {
             is_local_only: false,
             sightings: self
                 .runs
@@ -244,7 +250,7 @@ impl<'a> Gathering<'a> {
             flames: TRACE_TYPES.map(|kind| (kind, self.frames(kind, run, key))).into(),
             links: [Part::Run, Part::Test, Part::Query]
                 .map(|part| Some(part.of(&run.run_id, key).page(self.dashboard))),
-            ..Dossier::local(scope.into(), tags.clone(), run.clone(), row)
+            ..RowEvidence::local(scope.into(), tags.clone(), run.clone(), row)
         })
     }
 }

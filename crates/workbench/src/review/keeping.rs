@@ -1,6 +1,6 @@
 //! What was fetched, as rows, series and profiles for SQL.
 
-use driftbook_analysis::review::Dossier;
+use driftbook_analysis::review::RowEvidence;
 use driftbook_model::{
     Benchmark, Digest, Measure, Measurements, ProfileBuilder, Record, ReviewedRow, Run, RunFile,
     RunId, RunInfo, SampleType, Series, Tags, Time,
@@ -23,7 +23,7 @@ fn joined(kind: &str, objects: &[Value]) -> Record {
 }
 
 /// With their owner. There are none where master could not be counted.
-pub fn master_records(pr: u64, dossier: &Dossier, row: &ReviewedRow) -> (String, Vec<Record>) {
+pub fn master_records(pr: u64, dossier: &RowEvidence, row: &ReviewedRow) -> (String, Vec<Record>) {
     let (context, key) = (json!({ "pr": pr, "class": row.master_class }), &dossier.row.key);
     let record = |counts| joined("master_counts", &[context.clone(), json!(key), json!(counts)]);
     (format!("master counts of {}", row.finding.id), dossier.master.iter().map(record).collect())

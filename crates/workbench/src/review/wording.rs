@@ -18,7 +18,7 @@ use super::{
 };
 
 /// Named for one failure of an endpoint.
-const MOST_PLACES: usize = 3;
+const MAX_PLACES: usize = 3;
 
 /// `others` is how many changed rows a filter leaves out.
 pub fn headline(
@@ -174,14 +174,14 @@ impl Gathering<'_> {
             places.extend((!places.contains(&of)).then_some(of));
         }
         let line = |((name, why), places): ((&str, &String), Vec<String>)| {
-            let more = if places.len() > MOST_PLACES {
-                format!(" and {} more", places.len() - MOST_PLACES)
+            let more = if places.len() > MAX_PLACES {
+                format!(" and {} more", places.len() - MAX_PLACES)
             } else {
                 String::new()
             };
             format!(
                 "The {name} endpoint, for {}{more}: {why}",
-                places[..places.len().min(MOST_PLACES)].join(", ")
+                places[..places.len().min(MAX_PLACES)].join(", ")
             )
         };
         failures.into_iter().map(line).collect()

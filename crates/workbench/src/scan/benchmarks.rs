@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use driftbook_analysis::{
-    history::{self, History, Judge, LEAST_RUNS},
+    history::{self, History, MIN_RUNS, ScanConfig},
     stats::median,
 };
 use driftbook_model::{Result, RunInfo, Signal, Tags, Work, units::count};
@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::{Batch, Found, ScanRequest};
 
 /// So many samples are held at a time.
-const MOST_SAMPLES: usize = 16_000_000;
+const MAX_SAMPLES: usize = 16_000_000;
 
 /// Some runs of benchmarks, in order, and the place of each.
 pub(crate) struct BenchmarkRuns {
@@ -120,7 +120,7 @@ pub(crate) fn variants(places: &[&Tags]) -> Vec<Tags> {
 pub(super) fn scan(
     session: &Session,
     request: &ScanRequest,
-    judge: Judge,
+    judge: ScanConfig,
     found: &mut Found,
     work: &Work,
 ) -> Result<()> {
@@ -136,7 +136,7 @@ pub(super) fn scan(
     let (mut findings, mut lengths) = (BTreeMap::<Tags, Vec<_>>::new(), Vec::new());
     for batch in benchmarks.chunk_by(|last, _| {
         held += last.iter().map(|measure| measure.samples).sum::<usize>();
-        held < MOST_SAMPLES || std::mem::take(&mut held) == 0
+        held < MAX_SAMPLES || std::mem::take(&mut held) == 0
     }) {
         work.advanced("Scanning benchmarks", done, benchmarks.len());
         done += batch.len();
@@ -172,10 +172,13 @@ pub(super) fn scan(
         measures.iter().map(|stored| &stored.measure.benchmark),
         findings.values_mut().flatten().map(|(finding, _)| finding),
     );
-    let short = lengths.iter().filter(|length| **length < LEAST_RUNS).count();
+    let short = lengths.iter().filter(|length| **length < MIN_RUNS).count();
     found.searched.push(format!("{} benchmark series", lengths.len() - short));
     found.notes.extend((short > 0).then(|| {
-        format!("Not searched: {} with fewer than {LEAST_RUNS} runs on one branch, job and set of tags.", count(short, "benchmark metric"))
+        format!(
+            "Not searched: {} with fewer than {MIN_RUNS} runs on one branch, job and set of tags.",
+            count(short, "benchmark metric")
+        )
     }));
     found.notes.extend(mixed.first().map(|first| {
         format!(

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use driftbook_analysis::{
-    history::Judge,
-    review::{Dossier, judge},
+    history::ScanConfig,
+    review::{RowEvidence, judge},
 };
 use driftbook_model::{
     Result, Tags, Work,
@@ -18,7 +18,7 @@ use super::{Batch, Found, ScanRequest};
 pub(super) fn scan(
     session: &Session,
     request: &ScanRequest,
-    Judge { thresholds, .. }: Judge,
+    ScanConfig { thresholds, .. }: ScanConfig,
     found: &mut Found,
     _: &Work,
 ) -> Result<()> {
@@ -66,9 +66,9 @@ pub(super) fn scan(
             {
                 let other_metrics = Ok(rows.iter().filter(is_sibling).cloned().collect());
                 let judged = judge(
-                    &Dossier {
+                    &RowEvidence {
                         other_metrics,
-                        ..Dossier::local(scope.clone(), tags.clone(), place.clone(), row)
+                        ..RowEvidence::local(scope.clone(), tags.clone(), place.clone(), row)
                     },
                     thresholds,
                 );

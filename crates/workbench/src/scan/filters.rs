@@ -7,7 +7,7 @@ use driftbook_store::Session;
 
 use super::{ScanRequest, ci_history, has_tags};
 
-const MOST_NAMES: usize = 20;
+const MAX_NAMES: usize = 20;
 
 pub(super) fn check(session: &Session, request: &ScanRequest) -> Result<()> {
     let own = [("branch", &request.branch), ("job", &request.job)];
@@ -49,8 +49,8 @@ fn stored(wanted: &Tags, runs: &[RunInfo]) -> String {
         return "`driftbook runs --format csv` shows each run's signal, branch, job and tags"
             .into();
     };
-    let more = if values.len() > MOST_NAMES { ", …" } else { "" };
-    let names = Vec::from_iter(values.into_iter().take(MOST_NAMES)).join(", ") + more;
+    let more = if values.len() > MAX_NAMES { ", …" } else { "" };
+    let names = Vec::from_iter(values.into_iter().take(MAX_NAMES)).join(", ") + more;
     match (key.as_str(), names.is_empty()) {
         ("branch" | "job", true) => format!("import its runs with --{key}"),
         (_, true) => {

@@ -10,7 +10,7 @@ mod test_results;
 use std::collections::HashSet;
 
 pub(crate) use benchmarks::{BenchmarkRuns, variants};
-use driftbook_analysis::{history::Judge, regroup};
+use driftbook_analysis::{history::ScanConfig, regroup};
 use driftbook_model::{
     Chart, Error, Finding, Result, RunId, RunInfo, Signal, Tags, Time, Work, units::count,
 };
@@ -213,7 +213,7 @@ impl Workbench {
         let mut found =
             Found { stored: session.findings()?, since: request.since, ..Found::default() };
         found.notes.extend(order::doubts(session.runs()?.iter().filter(|run| request.admits(run))));
-        let judge = Judge {
+        let judge = ScanConfig {
             thresholds: &thresholds,
             rules: &rules,
             known: &self.known_ids(&found.stored)?,

@@ -6,7 +6,7 @@ use driftbook_model::{RunInfo, Signal, units::count};
 
 /// Results of two commits are not made within a second of each other, but files are copied so.
 const AT_ONCE_MICROS: i64 = 1_000_000;
-const LEAST_DOUBTFUL: usize = 4;
+const MIN_DOUBTFUL: usize = 4;
 
 pub(crate) fn doubts<'a>(runs: impl Iterator<Item = &'a RunInfo>) -> impl Iterator<Item = String> {
     let mut histories = BTreeMap::<_, Vec<_>>::new();
@@ -33,7 +33,7 @@ fn copied(histories: &[Vec<&RunInfo>]) -> Option<String> {
             pair[1].commit_time.is_none() && gap < AT_ONCE_MICROS && gap != 1
         };
         let close = runs.windows(2).filter(is_doubtful).count() + 1;
-        if close >= LEAST_DOUBTFUL && 2 * close > runs.len() { close } else { 0 }
+        if close >= MIN_DOUBTFUL && 2 * close > runs.len() { close } else { 0 }
     });
     let doubtful: usize = doubtful.sum();
     (doubtful > 0).then(|| {

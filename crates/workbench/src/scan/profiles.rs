@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use driftbook_analysis::{Side, history::Judge, scan_profiles};
+use driftbook_analysis::{Side, history::ScanConfig, scan_profiles};
 use driftbook_model::{Result, Signal, Work, units::count};
 use driftbook_store::Session;
 
@@ -12,7 +12,7 @@ use super::{Batch, Found, ScanRequest};
 pub(super) fn scan(
     session: &Session,
     request: &ScanRequest,
-    judge: Judge,
+    judge: ScanConfig,
     found: &mut Found,
     work: &Work,
 ) -> Result<()> {

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use driftbook_analysis::{
-    ci::{LEAST_RATIO, LEAST_SECONDS, Search, Timed, WindowOptions, Windows, is_left_out},
-    history::Judge,
+    ci::{MIN_RATIO, MIN_SECONDS, Search, Timed, WindowOptions, Windows, is_left_out},
+    history::ScanConfig,
 };
 use driftbook_model::{Error, Result, RunInfo, Tags, Work, units::count};
 use driftbook_store::{CiHistory, RunKey, Session};
@@ -41,9 +41,9 @@ fn other_base(windows: &Windows, runs: &[&RunInfo]) -> Option<String> {
 }
 
 fn always_failing_note(names: &BTreeSet<String>, flags: Option<String>) -> Option<String> {
-    const MOST_NAMES: usize = 3;
-    let shown: Vec<_> = names.iter().take(MOST_NAMES).map(String::as_str).collect();
-    let more = if names.len() > MOST_NAMES { ", …" } else { "" };
+    const MAX_NAMES: usize = 3;
+    let shown: Vec<_> = names.iter().take(MAX_NAMES).map(String::as_str).collect();
+    let more = if names.len() > MAX_NAMES { ", …" } else { "" };
     let flags = flags.unwrap_or_else(|| "a longer --base".into());
     (!names.is_empty()).then(|| {
         format!(
@@ -57,7 +57,7 @@ fn always_failing_note(names: &BTreeSet<String>, flags: Option<String>) -> Optio
 pub(super) fn scan(
     session: &Session,
     request: &ScanRequest,
-    judge: Judge,
+    judge: ScanConfig,
     found: &mut Found,
     work: &Work,
 ) -> Result<()> {
@@ -108,7 +108,7 @@ pub(super) fn scan(
             .iter()
             .enumerate()
             .map(|(run, cell)| (*cell, run >= windows.first_recent));
-        let timed = history.times_of_slower(&own_keys, sides, LEAST_RATIO, LEAST_SECONDS)?;
+        let timed = history.times_of_slower(&own_keys, sides, MIN_RATIO, MIN_SECONDS)?;
         let timed: Vec<_> =
             timed.into_iter().map(|(name, seconds)| Timed { name, seconds }).collect();
         let mut findings =

@@ -8,7 +8,7 @@ use ts_rs::TS;
 use super::{Step, rebuild::Lacking};
 use crate::{ScanRequest, Workbench, files};
 
-const MOST_NAMED: usize = 5;
+const MAX_NAMED: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -43,8 +43,8 @@ fn described(Lacking { runs, others }: &Lacking) -> String {
     let mut sources: Vec<_> = runs.values().map(|run| run.source.as_str()).collect();
     sources.sort_unstable();
     sources.dedup();
-    let more = if sources.len() > MOST_NAMED { " and more" } else { "" };
-    sources.truncate(MOST_NAMED);
+    let more = if sources.len() > MAX_NAMED { " and more" } else { "" };
+    sources.truncate(MAX_NAMED);
     let number = |is: fn(&Step) -> bool| others.iter().filter(|step| is(step)).count();
     let mirrored = number(|step| matches!(step, Step::Mirrored { .. }));
     let reviews = number(|step| matches!(step, Step::Reviewed { .. }));

@@ -7,7 +7,7 @@ use std::{
     process,
 };
 
-use driftbook_formats::{Known, TableOptions};
+use driftbook_formats::{FileMetadata, TableOptions};
 use driftbook_model::{Error, IoContext, Result, Run, RunId, RunInfo, Time, openshift::Portion};
 use serde::{Deserialize, Serialize};
 
@@ -47,7 +47,7 @@ pub struct Imported {
     pub details: RunDetails,
     pub table: TableOptions,
     /// What a CI job's variables said, on which the runs' ids depend.
-    pub ci: Option<Known>,
+    pub ci: Option<FileMetadata>,
     /// With what came from the clock, the files' times or a CI job's variables.
     pub runs: Vec<RunInfo>,
 }

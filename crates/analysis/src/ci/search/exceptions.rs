@@ -4,19 +4,19 @@ use std::ops::Range;
 
 use driftbook_model::{Outcome, Tags, Tried};
 
-use super::{Basis, Counted, LEAST_TO_JOIN, Suspect, Tally};
+use super::{Basis, Counted, MIN_TO_JOIN, Suspect, Tally};
 use crate::{
-    ci::{Windows, places::Subset, sippy::LEAST_FAILURES, windows::SLICES},
+    ci::{Windows, places::Subset, sippy::MIN_FAILURES, windows::SLICES},
     stats::{Rate, fisher_greater},
     thresholds::tidy,
 };
 
 /// A test that has no base fails when it has so many results, and passes less often than this.
-const LEAST_NEW_RESULTS: u64 = 6;
+const MIN_NEW_RESULTS: u64 = 6;
 const NEW_PASS_RATE: f64 = 95.0;
 
 /// A test came later than its jobs when it is absent from so many of their first runs.
-const LEAST_MISSED: usize = 5;
+const MIN_MISSED: usize = 5;
 
 /// The chance under which a test was not there all along.
 const NOT_BY_CHANCE: f64 = 1e-3;
@@ -33,7 +33,7 @@ pub fn failing_since_it_came(
     };
     let recent = &results[results.partition_point(|tried| tried.run() < windows.first_recent)..];
     if windows.has_own_base
-        || (results.len() as u64) < LEAST_NEW_RESULTS
+        || (results.len() as u64) < MIN_NEW_RESULTS
         || !(mostly_fails(results) && mostly_fails(recent))
     {
         return None;
@@ -47,7 +47,7 @@ pub fn failing_since_it_came(
     let (missed, since) = (chances(0..first), chances(first..sizes.len()));
     // A test that runs only now and then may have been there all along.
     let p = (1.0 - results.len() as f64 / since as f64).max(0.0).powi(missed as i32);
-    (missed >= LEAST_MISSED && p < NOT_BY_CHANCE).then_some(Suspect {
+    (missed >= MIN_MISSED && p < NOT_BY_CHANCE).then_some(Suspect {
         counted: Counted::Failures,
         basis: Basis::New,
         terms: Tags::new(),
@@ -77,7 +77,7 @@ pub fn without_base(windows: &Windows, results: &[Tried], alpha: f64) -> Option<
     };
     let (new, known) = (sum(true), sum(false));
     if windows.first_recent == 0
-        || new.trials < LEAST_NEW_RESULTS
+        || new.trials < MIN_NEW_RESULTS
         || tidy(100.0 - new.percent()) >= NEW_PASS_RATE
     {
         return None;
@@ -105,8 +105,8 @@ pub fn without_base(windows: &Windows, results: &[Tried], alpha: f64) -> Option<
 pub fn streak(windows: &Windows, results: &[Tried]) -> Option<Suspect> {
     let passed = results.iter().rposition(|tried| tried.outcome() != Outcome::Fail)? + 1;
     let (failed, earlier) = ((results.len() - passed) as u64, &results[..passed]);
-    let is_streak = failed >= LEAST_FAILURES
-        && earlier.len() as u64 >= LEAST_TO_JOIN
+    let is_streak = failed >= MIN_FAILURES
+        && earlier.len() as u64 >= MIN_TO_JOIN
         && earlier.iter().all(|tried| tried.outcome() != Outcome::Fail);
     let p = fisher_greater(
         Rate { hits: failed, trials: failed },

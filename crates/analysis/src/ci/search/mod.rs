@@ -10,7 +10,7 @@ use driftbook_model::{Outcome, Tags, Tried};
 use super::{
     Windows,
     places::{OR, cost},
-    sippy::{LEAST_FAILURES, PITY, sippy},
+    sippy::{MIN_FAILURES, PITY, sippy},
     windows::SLICES,
 };
 use crate::{
@@ -23,12 +23,12 @@ pub use spread::told_apart;
 /// The share of the chance of error that goes to the windows as they are. The rest is for earlier cuts.
 const AT_THE_WINDOW: f64 = 0.6;
 /// A place's base is joined with the others' only when it has so many results to show that it is like them.
-const LEAST_TO_JOIN: u64 = 20;
+const MIN_TO_JOIN: u64 = 20;
 /// Under this p, a place's base differs from the others'.
 const UNLIKE: f64 = 0.1;
 /// Under this p, places are ranked by their likelihood, since the number runs out. The second is its −ln.
-const LEAST_P: f64 = 1e-250;
-const LEAST_P_NATS: f64 = 575.0;
+const MIN_P: f64 = 1e-250;
+const MIN_P_NATS: f64 = 575.0;
 
 /// A place that passes Sippy's rule.
 #[derive(Clone)]
@@ -124,7 +124,7 @@ impl Tally {
 
     /// How well a place explains the results, in nats, less what it costs to name it.
     fn score(&self, Candidate { terms, cells, cut, p }: &Candidate) -> f64 {
-        if *p >= LEAST_P {
+        if *p >= MIN_P {
             return -p.ln() - cost(terms);
         }
         let (mut before, mut after) = (Rate::default(), Rate::default());
@@ -133,7 +133,7 @@ impl Tally {
             after += self.0[cell][SLICES + 1] - self.0[cell][*cut];
         }
         let gain = before.likelihood() + after.likelihood() - (before + after).likelihood();
-        LEAST_P_NATS + gain - cost(terms)
+        MIN_P_NATS + gain - cost(terms)
     }
 
     /// Fisher's p for a change at `cut`, if the recent window passes Sippy's rule against what came before that.
@@ -147,13 +147,13 @@ impl Tally {
             expected += own[cut].percent() * self.recent(cell).trials as f64;
         }
         // More runs of a job that always failed more are no regression.
-        if recent.hits < LEAST_FAILURES
+        if recent.hits < MIN_FAILURES
             || tidy(recent.percent() - expected / recent.trials as f64) <= PITY
         {
             return None;
         }
         let is_like_the_rest = whole_base.trials > before.trials
-            && before.trials >= LEAST_TO_JOIN
+            && before.trials >= MIN_TO_JOIN
             && fisher_greater(before, whole_base - before) > UNLIKE;
         let bases = [before].into_iter().chain(is_like_the_rest.then_some(whole_base));
         bases
@@ -173,7 +173,7 @@ pub fn examine(
 ) -> Option<Option<Suspect>> {
     let hits = results.iter().filter(|tried| counted.is(**tried)).count();
     let rarer = if counted == Counted::Passes { results.len() - hits } else { hits };
-    if (rarer as u64) < LEAST_FAILURES {
+    if (rarer as u64) < MIN_FAILURES {
         return None;
     }
     let tally = Tally::new(windows, results, counted);
@@ -218,7 +218,7 @@ fn candidates(windows: &Windows, tally: &Tally, alpha: f64) -> (Vec<Candidate>, 
     let (mut adjusted, mut found) = (1.0_f64, Vec::new());
     let mut values = BTreeMap::<_, Vec<_>>::new();
     for (subset, _) in
-        windows.subsets.iter().zip(recent_hits).filter(|(_, hits)| *hits >= LEAST_FAILURES)
+        windows.subsets.iter().zip(recent_hits).filter(|(_, hits)| *hits >= MIN_FAILURES)
     {
         let Some((cut, p, weighted)) = best_cut(&subset.cells) else { continue };
         adjusted = adjusted.min(weighted / subset.weight);

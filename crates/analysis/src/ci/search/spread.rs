@@ -15,7 +15,7 @@ const FIRST_FAILURES: usize = 5;
 /// The chance under which the other places had not begun yet.
 const NOT_BY_CHANCE: f64 = 1e-3;
 /// The other places are named while they are so few.
-const MOST_NAMED: usize = 3;
+const MAX_NAMED: usize = 3;
 
 /// The suspect in the place where it began, and what the other places show by themselves.
 /// `tests` is how many were tried.
@@ -98,7 +98,7 @@ fn other_values(windows: &Windows, terms: &Tags, cells: &[bool]) -> Tags {
         let own = windows.cells.iter().zip(cells).filter(|(_, is_own)| **is_own);
         let values = own.map(|(cell, _)| cell.get(key).map(String::as_str));
         let values = Vec::from_iter(values.collect::<Option<BTreeSet<_>>>()?);
-        (values.len() <= MOST_NAMED).then(|| (key.clone(), values.join(OR)))
+        (values.len() <= MAX_NAMED).then(|| (key.clone(), values.join(OR)))
     });
     named.collect()
 }

@@ -9,14 +9,14 @@ use super::STEADY;
 use crate::{
     ci::{
         episode::Episode,
-        messages::{Said, grouped},
+        messages::{FailureMessage, grouped},
         search::{Basis, Counted, Suspect},
         sippy::PITY,
     },
     stats::Rate,
 };
 
-const MOST_MESSAGES: usize = 3;
+const MAX_MESSAGES: usize = 3;
 
 pub fn verb(counted: Counted) -> &'static str {
     match counted {
@@ -70,14 +70,14 @@ pub fn significance(suspect: &Suspect, is_job: bool) -> Vec<Evidence> {
 }
 
 pub fn messages<'a>(
-    said: impl DoubleEndedIterator<Item = &'a Said>,
+    said: impl DoubleEndedIterator<Item = &'a FailureMessage>,
     runs: &[&RunInfo],
 ) -> Vec<Evidence> {
     let groups = grouped(said, runs);
     if groups.is_empty() {
         return vec![Evidence::missing("message", "No failure has a message")];
     }
-    let evidence = groups.iter().take(MOST_MESSAGES).map(|group| {
+    let evidence = groups.iter().take(MAX_MESSAGES).map(|group| {
         let example = group
             .examples
             .first()

@@ -13,7 +13,7 @@ use driftbook_model::{
 use super::{
     Search,
     episode::Episode,
-    messages::Said,
+    messages::FailureMessage,
     places::in_words,
     search::{Basis, Counted, Suspect},
     sippy::EXTREME,
@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     draft::{Draft, Judgement, Level, Placement, anchor_of, name_of, onset_at, severity},
-    history::Judge,
+    history::ScanConfig,
     pairing::in_brackets,
     stats::Rate,
     thresholds::tidy,
@@ -51,7 +51,7 @@ impl<'a> Search<'a> {
         what: &str,
         first: &'b RunInfo,
         others: impl Iterator<Item = &'b RunInfo>,
-        judge: Option<Judge>,
+        judge: Option<ScanConfig>,
     ) -> String {
         let test = self.identity(name, what);
         let at = |run: &RunInfo| test.clone().and(anchor_of(run)).id();
@@ -127,8 +127,8 @@ impl<'a> Search<'a> {
         test: &TestRecords,
         is_job: bool,
         suspect: &Suspect,
-        said: &[Said],
-        judge: Judge,
+        said: &[FailureMessage],
+        judge: ScanConfig,
     ) -> (Finding, Chart) {
         let (windows, counted) = (self.windows, suspect.counted);
         let (own, elsewhere) = suspect.split(windows, &test.results);
@@ -188,7 +188,7 @@ impl<'a> Search<'a> {
             evidence.push(Evidence::supports("where", detail));
         }
         if counted != Counted::Passes && !is_job {
-            let is_own = |(run, _): &&Said| {
+            let is_own = |(run, _): &&FailureMessage| {
                 own[episode.results.clone()].binary_search_by_key(run, |tried| tried.run()).is_ok()
             };
             evidence.extend(messages(said.iter().filter(is_own), &windows.runs));

@@ -16,9 +16,9 @@ use crate::{
     table::grid::check_cells,
 };
 
-const MOST_FOOTER_BYTES: usize = 100_000_000;
+const MAX_FOOTER_BYTES: usize = 100_000_000;
 /// The library follows groups by recursion, and a result's table has few or none.
-const MOST_GROUPS: usize = 100;
+const MAX_GROUPS: usize = 100;
 /// What the library takes for a value of a dictionary or a list, which it holds all at once.
 const HELD_VALUE_BYTES: u64 = 40;
 
@@ -28,8 +28,8 @@ fn footer(bytes: &[u8]) -> Option<&[u8]> {
 }
 
 fn check_schema(footer: &[u8]) -> Result<(), Fault> {
-    if footer.len() > MOST_FOOTER_BYTES {
-        return Err(past_bytes("its Parquet footer is larger", MOST_FOOTER_BYTES as u64));
+    if footer.len() > MAX_FOOTER_BYTES {
+        return Err(past_bytes("its Parquet footer is larger", MAX_FOOTER_BYTES as u64));
     }
     let (mut groups, mut most_children) = (0, 0);
     thrift::integers(&mut { footer }, &mut |path, children| {
@@ -39,8 +39,8 @@ fn check_schema(footer: &[u8]) -> Result<(), Fault> {
     })
     .filter(|()| most_children < footer.len() as u64)
     .ok_or_else(|| damaged("its footer cannot be read"))?;
-    if groups > MOST_GROUPS {
-        return Err(past("its Parquet schema has more", MOST_GROUPS, "nested groups"));
+    if groups > MAX_GROUPS {
+        return Err(past("its Parquet schema has more", MAX_GROUPS, "nested groups"));
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 use prost::encoding::decode_varint;
 
 /// Parquet's own structs nest less than half as deep.
-const MOST_NESTING: usize = 32;
+const MAX_NESTING: usize = 32;
 
 /// Reads past one struct, and shows each integer with the ids of the fields that lead to it.
 /// None when it is damaged.
@@ -40,7 +40,7 @@ impl Walk<'_, '_> {
 
     fn value(&mut self, kind: u8, depth: usize) -> Option<()> {
         match kind {
-            _ if depth > MOST_NESTING => None,
+            _ if depth > MAX_NESTING => None,
             // A field's boolean is in its type.
             1 | 2 => Some(()),
             BYTE => self.skip(1),

@@ -17,9 +17,9 @@ use crate::{Content, Fault, Format, Match, Parsed, excerpt, limits};
 pub const FORMAT: Format =
     Format { name: "junit", title: "JUnit XML", signal: Signal::Test, recognise, parse };
 
-const MOST_LEVELS: usize = 1000;
+const MAX_LEVELS: usize = 1000;
 /// Each test holds its suite's name, so a long one would multiply.
-const MOST_SUITE_BYTES: usize = 4096;
+const MAX_SUITE_BYTES: usize = 4096;
 
 fn reader(text: &str) -> Reader<&[u8]> {
     let mut reader = Reader::from_str(text);
@@ -165,11 +165,11 @@ impl Report {
     /// After an element has opened.
     fn check_limits(&self) -> Result<(), Fault> {
         match self.open.last() {
-            _ if self.open.len() > MOST_LEVELS => {
-                Err(limits::past("the XML is nested deeper", MOST_LEVELS, "levels"))
+            _ if self.open.len() > MAX_LEVELS => {
+                Err(limits::past("the XML is nested deeper", MAX_LEVELS, "levels"))
             }
-            Some(Open::Suite { name, .. }) if name.len() > MOST_SUITE_BYTES => {
-                Err(limits::past("a suite's name is longer", MOST_SUITE_BYTES, "bytes"))
+            Some(Open::Suite { name, .. }) if name.len() > MAX_SUITE_BYTES => {
+                Err(limits::past("a suite's name is longer", MAX_SUITE_BYTES, "bytes"))
             }
             _ => Ok(()),
         }

@@ -15,12 +15,12 @@ use crate::plot::{
     labels::{ends, told_apart},
 };
 
-const MOST_BARS: usize = 40;
-const MOST_PLACES: usize = 400;
+const MAX_BARS: usize = 40;
+const MAX_PLACES: usize = 400;
 /// A longer line has no dots.
-const MOST_DOTS: usize = 120;
-const MOST_POINTS: usize = 3000;
-const MOST_HEAT_ROWS: usize = 16;
+const MAX_DOTS: usize = 120;
+const MAX_POINTS: usize = 3000;
+const MAX_HEAT_ROWS: usize = 16;
 const SERIES: [Paint; 6] = [
     BETTER,
     Paint("second", "#d9822b"),
@@ -97,7 +97,7 @@ impl<'a> Data<'a> {
             Mark::Line | Mark::Scatter if self.is_time(x) => return Along::Times,
             _ => (),
         }
-        let places = self.places(Some(x), if mark == Mark::Bar { MOST_BARS } else { MOST_PLACES });
+        let places = self.places(Some(x), if mark == Mark::Bar { MAX_BARS } else { MAX_PLACES });
         if self.is_time(x) && has_gaps(places.iter().filter_map(|place| as_time(place))) {
             self.notes
                 .push("Times are drawn side by side, though the gaps between them differ.".into());
@@ -122,7 +122,7 @@ impl<'a> Data<'a> {
 
     pub(super) fn plot(&mut self, mark: Mark, x: usize, y: usize, by: Option<usize>) -> Plot {
         let series =
-            self.places(by, if mark == Mark::Heatmap { MOST_HEAT_ROWS } else { SERIES.len() });
+            self.places(by, if mark == Mark::Heatmap { MAX_HEAT_ROWS } else { SERIES.len() });
         let along = self.along(mark, x);
         let point = |row: &Row| {
             let at = match &along {
@@ -141,7 +141,7 @@ impl<'a> Data<'a> {
         }
         points
             .sort_by(|one, other| one.series.cmp(&other.series).then(one.at.total_cmp(&other.at)));
-        let every = points.len().div_ceil(MOST_POINTS);
+        let every = points.len().div_ceil(MAX_POINTS);
         if every > 1 && !matches!(along, Along::Places(_)) {
             self.notes.push(format!("One point in {every} is drawn."));
             points = points.into_iter().step_by(every).collect();
@@ -193,7 +193,7 @@ impl Drawing<'_> {
         let (low, high) = ends(values.clone());
         let up = if *mark == Mark::Heatmap {
             title += &format!(", from {} (faint) to {}", number(low), number(high));
-            Axis::places(series.len(), MOST_HEAT_ROWS, |row| {
+            Axis::places(series.len(), MAX_HEAT_ROWS, |row| {
                 told_apart(series[series.len() - 1 - row], series, 28)
             })
         } else {
@@ -238,7 +238,7 @@ impl Drawing<'_> {
                         tip,
                     );
                 }
-                Mark::Line if points.len() > MOST_DOTS => (),
+                Mark::Line if points.len() > MAX_DOTS => (),
                 _ => plot.dot((at, value), paint, tip),
             }
         }

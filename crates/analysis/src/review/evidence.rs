@@ -7,7 +7,7 @@ use driftbook_model::{
 };
 
 use super::{
-    Dossier, Sighting, diff_text, missing,
+    RowEvidence, Sighting, diff_text, missing,
     rules::{self, Facts},
     run_name,
 };
@@ -16,7 +16,7 @@ pub type Part = (Vec<Evidence>, Section);
 
 /// From this many times its threshold, a change is well over it.
 const WELL_OVER: f64 = 1.5;
-const MOST_FILES: usize = 8;
+const MAX_FILES: usize = 8;
 
 pub fn only(title: &str, evidence: Evidence) -> Part {
     (
@@ -61,7 +61,7 @@ pub fn size(row: &PerfRow) -> Evidence {
     )
 }
 
-pub fn runs(dossier: &Dossier, facts: &mut Facts) -> Part {
+pub fn runs(dossier: &RowEvidence, facts: &mut Facts) -> Part {
     let read: Vec<_> = dossier.sightings.iter().filter(|seen| seen.is_changed.is_ok()).collect();
     let going = |is_slower: bool| {
         read.iter()
@@ -127,7 +127,7 @@ fn neutral(text: &str) -> String {
     pairs.iter().fold(text.into(), |text, (old, new)| text.replace(old, new))
 }
 
-pub fn tier(dossier: &Dossier, facts: &mut Facts) -> Part {
+pub fn tier(dossier: &RowEvidence, facts: &mut Facts) -> Part {
     const TITLE: &str = "The dashboard's confidence";
     let Tier { tier, reason, modules } = match &dossier.tier {
         Ok(tier) => tier,
@@ -162,7 +162,7 @@ pub fn tier(dossier: &Dossier, facts: &mut Facts) -> Part {
     )
 }
 
-pub fn master(dossier: &Dossier, facts: &mut Facts) -> (&'static str, Part) {
+pub fn master(dossier: &RowEvidence, facts: &mut Facts) -> (&'static str, Part) {
     const TITLE: &str = "On master";
     let counts @ MasterCounts { runs, slower, faster, unstable } = match &dossier.master {
         Ok(counts) => *counts,
@@ -203,7 +203,7 @@ pub fn master(dossier: &Dossier, facts: &mut Facts) -> (&'static str, Part) {
     (class, only(TITLE, Evidence::new("master_counts", effect, detail)))
 }
 
-pub fn other_metrics(dossier: &Dossier) -> Evidence {
+pub fn other_metrics(dossier: &RowEvidence) -> Evidence {
     let others = match &dossier.other_metrics {
         Ok(others) if others.is_empty() => {
             return missing("other_metrics", "other metrics", "the query has none");
@@ -235,7 +235,7 @@ pub fn other_metrics(dossier: &Dossier) -> Evidence {
     )
 }
 
-pub fn coverage(dossier: &Dossier) -> Part {
+pub fn coverage(dossier: &RowEvidence) -> Part {
     const TITLE: &str = "Coverage";
     let coverage = match &dossier.coverage {
         Ok(coverage) => coverage,
@@ -263,7 +263,7 @@ pub fn coverage(dossier: &Dossier) -> Part {
     let shown = |lines: Option<usize>| lines.map_or("unknown".into(), |lines| lines.to_string());
     let rows = files
         .iter()
-        .take(MOST_FILES)
+        .take(MAX_FILES)
         .map(|file| vec![file.path.clone(), shown(file.touched_lines), shown(file.covered_lines)]);
     let table = Section::new(
         TITLE,

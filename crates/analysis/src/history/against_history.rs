@@ -9,7 +9,7 @@ use driftbook_model::{
 };
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{History, Judge, LEAST_RUNS, Studied, baseline::RECENT_POINTS};
+use super::{History, MIN_RUNS, ScanConfig, Studied, baseline::RECENT_POINTS};
 use crate::{
     Comparison, Side, Subject,
     benchmarks::pools,
@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// Only so many of the newest runs at the current level are the baseline.
-const MOST_RUNS: usize = 100;
+const MAX_RUNS: usize = 100;
 /// A level of fewer runs is so new that the result may be from before it.
 const SETTLED_RUNS: usize = 10;
 /// The variance of a median as a multiple of that of a mean: π/2.
@@ -48,11 +48,15 @@ struct Trial<'a> {
 }
 
 impl<'a> Trial<'a> {
-    fn new(history: &'a History<'a>, new: Vec<(&'a RunInfo, f64)>, judge: Judge) -> Option<Self> {
+    fn new(
+        history: &'a History<'a>,
+        new: Vec<(&'a RunInfo, f64)>,
+        judge: ScanConfig,
+    ) -> Option<Self> {
         let studied = Studied::new(history, judge);
         let last = studied.shape.stretches.last()?;
         let is_flat = last.start == last.end;
-        let most = if is_flat { MOST_RUNS } else { RECENT_POINTS };
+        let most = if is_flat { MAX_RUNS } else { RECENT_POINTS };
         let baseline = last.runs.start.max(last.runs.end.saturating_sub(most))..last.runs.end;
         let values = &history.values[baseline.clone()];
         let level = if is_flat { median(values) } else { last.end };
@@ -70,7 +74,7 @@ impl<'a> Trial<'a> {
             * (1.0 / new.len() as f64 + of_level * studied.shape.redundancy / runs).sqrt();
         let p = StudentsT::new(0.0, 1.0, runs - 1.0)
             .ok()
-            .filter(|_| history.values.len() >= LEAST_RUNS)
+            .filter(|_| history.values.len() >= MIN_RUNS)
             .map(|curve| match (value - level).abs() / error {
                 t if t.is_nan() => 1.0,
                 t => 2.0 * curve.sf(t.min(1e6)),
@@ -96,7 +100,7 @@ impl<'a> Trial<'a> {
         let Some((p, q)) = self.p.zip(q) else {
             return Evidence::missing(
                 "significance",
-                format!("No test: it takes {LEAST_RUNS} runs of history"),
+                format!("No test: it takes {MIN_RUNS} runs of history"),
             );
         };
         let detail = format!(
@@ -257,7 +261,7 @@ pub fn against_history(
     histories: &[History],
     new: &Side,
     is_like: impl Fn(&History, &RunInfo) -> bool,
-    judge: Judge,
+    judge: ScanConfig,
     into: &mut Comparison,
 ) {
     let mut trials = Vec::new();
@@ -317,7 +321,7 @@ pub fn against_history(
     let short = trials.len() - p_values.len();
     into.notes.extend((short > 0).then(|| {
         format!(
-            "Too little history to test {}: it takes {LEAST_RUNS} runs.",
+            "Too little history to test {}: it takes {MIN_RUNS} runs.",
             count(short, "benchmark metric")
         )
     }));
