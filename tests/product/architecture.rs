@@ -4,7 +4,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const MIDDLE: [&str; 6] = ["analysis", "formats", "notebook", "remote", "sql", "store"];
+const MIDDLE: [&str; 8] =
+    ["analysis", "archive", "formats", "git", "notebook", "remote", "sql", "store"];
 
 /// Each library with the only crates that may use it.
 const KEPT_IN: [(&str, &[&str]); 6] = [

@@ -124,7 +124,8 @@ fn the_changed_rows_of_either_form_are_findings_in_a_scan() {
         .exits(2)
         .says("broken.tsv, line 2: \"1,05\" in field 6 is not a number");
     workspace.write("resaved.tsv", format!("Nightly\n{METRICS}").replace('\n', "\r"));
-    workspace.line("import resaved.tsv").exits(0).says("5 benchmarks");
+    workspace.line("import resaved.tsv").exits(0).says("Already stored: 2 runs");
+    workspace.line("-w other import resaved.tsv").exits(0).says("5 benchmarks");
     workspace.write("semicolons.csv", "client_time;1.25;1.75;0.4;1.4;0.05;hits;0;SELECT 1\n");
     workspace.line("import semicolons.csv").exits(2).says("in no format");
     workspace.write("short.tar", &zstd::decode_all(archive().as_slice()).unwrap()[..600]);

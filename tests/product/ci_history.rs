@@ -308,3 +308,17 @@ fn against_another_release_what_is_older_than_the_window_has_no_range_and_keeps_
     });
     assert_eq!((&found[0], &found[0][0][1]), (&found[1], &json!(null)));
 }
+
+#[test]
+fn fetching_again_brings_back_a_removed_run_and_a_fetch_is_undone_as_a_whole() {
+    let (workspace, state) = with_github(5);
+    workspace.line("fetch gh").exits(0).says("Imported 4 runs");
+    workspace.line(&format!("runs rm {:040}", 3)).exits(0).says("Removed 2 runs");
+    workspace.line("fetch gh").exits(0).says("Imported 2 runs");
+    workspace.line("fetch gh").exits(0).says("Imported 0 runs. Fetched before: 4 workflow runs");
+    assert_eq!(state.lock().unwrap().downloads, 2);
+
+    (0..3).for_each(|_| _ = workspace.line("undo").exits(0));
+    assert_eq!((workspace.count_runs(), workspace.sql("FROM workflow_runs")), (0, json!([])));
+    workspace.line("fetch gh").exits(0).says("Imported 4 runs");
+}

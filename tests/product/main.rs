@@ -2,15 +2,19 @@
 #![allow(clippy::unwrap_used)]
 
 mod architecture;
+mod archiving;
 mod artifacts;
 mod cells;
 mod ci_history;
+mod commits;
 mod comparing;
 mod contract;
 mod corpus;
+mod current_findings;
 mod docs;
 mod duckdb_rules;
 mod engines;
+mod identity;
 mod importing;
 mod investigating;
 mod killing;
@@ -24,6 +28,7 @@ mod profile_formats;
 mod profiling;
 mod querying;
 mod reviewing;
+mod roles;
 mod samples;
 mod saved_queries;
 mod scanning;

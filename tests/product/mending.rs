@@ -18,7 +18,7 @@ use crate::{
     workspace::{Ran, Workspace, column},
 };
 
-fn store(workspace: &Workspace) -> PathBuf {
+pub fn store(workspace: &Workspace) -> PathBuf {
     workspace.root().join(".driftbook/store.duckdb")
 }
 
@@ -29,7 +29,7 @@ pub fn damage(workspace: &Workspace, change: impl Fn(&mut Vec<u8>)) -> Vec<u8> {
     bytes
 }
 
-fn contents(workspace: &Workspace) -> [Value; 3] {
+pub fn contents(workspace: &Workspace) -> [Value; 3] {
     [
         workspace.sql("FROM runs ORDER BY run_id"),
         workspace.sql("FROM benchmark_samples ORDER BY ALL"),
@@ -53,7 +53,7 @@ fn a_damaged_store_is_rebuilt_as_it_was_and_kept_aside() {
     // The history has grown since, and the other file has a new time.
     workspace.write("history.csv", history(31));
     workspace.write("kept.txt", workspace.read("kept.txt"));
-    let (before, triage) = (contents(&workspace), workspace.read("triage.toml"));
+    let (before, triage) = (contents(&workspace), workspace.decisions());
 
     let damages: [fn(&mut Vec<u8>); 4] = [
         |bytes| bytes.truncate(20_000),
@@ -67,10 +67,7 @@ fn a_damaged_store_is_rebuilt_as_it_was_and_kept_aside() {
         workspace.line("doctor --check").exits(5).says("the store is damaged");
         assert!(fs::read(store(&workspace)).unwrap() == damaged);
         workspace.line("doctor").exits(0).says("Brought back 61 runs");
-        assert_eq!(
-            (contents(&workspace), workspace.read("triage.toml")),
-            (before.clone(), triage.clone())
-        );
+        assert_eq!((contents(&workspace), workspace.decisions()), (before.clone(), triage.clone()));
         let names = fs::read_dir(workspace.root().join(".driftbook"))
             .unwrap()
             .map(|entry| entry.unwrap().file_name());
@@ -80,23 +77,6 @@ fn a_damaged_store_is_rebuilt_as_it_was_and_kept_aside() {
         );
     }
     workspace.line("doctor --check").exits(0).says("The store is whole");
-}
-
-#[test]
-fn a_run_whose_file_is_gone_or_changed_is_reported_until_it_is_back_or_given_up() {
-    let workspace = Workspace::new();
-    let text = |nanoseconds: u32| format!("BenchmarkA-8 1 {nanoseconds} ns/op\n");
-    let [gone, _] = [("gone.txt", 1), ("changed.txt", 2)]
-        .map(|(name, value)| workspace.write(name, text(value)));
-    workspace.line("compare gone.txt changed.txt --save").exits(0);
-    fs::remove_file(gone).unwrap();
-    workspace.write("changed.txt", text(3));
-    fs::remove_file(store(&workspace)).unwrap();
-    workspace.line("doctor").exits(5).says("lacks 2 runs (from changed.txt, gone.txt)");
-    workspace.write("gone.txt", text(1));
-    workspace.line("doctor").exits(5).says("lacks 1 run (from changed.txt)");
-    workspace.line("doctor --forget-lost").exits(0);
-    workspace.line("doctor --check").exits(0).says("with 1 run");
 }
 
 #[test]
@@ -173,7 +153,6 @@ fn the_cache_is_freed_by_age_or_source_after_a_yes_and_a_pin_outlives_it() {
     workspace.line("--offline notebook run notes").exits(0).says("| 5 |");
 }
 
-/// A limit on the size of files fails a write as a full disk does.
 #[test]
 #[cfg(unix)]
 fn a_write_that_finds_no_room_fails_clearly_and_damages_nothing() {
@@ -185,13 +164,7 @@ fn a_write_that_finds_no_room_fails_clearly_and_damages_nothing() {
     workspace.write("report.md", "The old report.");
     let before = contents(&workspace);
     for line in ["import large.txt", "notebook pin notes", "notebook export notes --to report.md"] {
-        let mut shell = workspace.program("sh");
-        shell.args([
-            "-c",
-            &format!("trap '' XFSZ; ulimit -f 200; exec \"$0\" {line}"),
-            env!("CARGO_BIN_EXE_driftbook"),
-        ]);
-        Ran::from(shell.output().unwrap()).exits(5).says("File too large");
+        workspace.with_little_room(200, line).exits(5).says("File too large");
     }
     assert_eq!(contents(&workspace), before);
     assert!(

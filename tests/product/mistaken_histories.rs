@@ -29,17 +29,6 @@ fn parse(nanoseconds: f64) -> String {
 }
 
 #[test]
-fn an_edited_table_says_which_runs_it_outdates() {
-    let workspace = with_history(30);
-    workspace.write("history.csv", history(31));
-    assert_eq!(workspace.line("import history.csv").exits(0).err, "");
-    workspace.write("history.csv", history(31).replace(",130,", ",131,"));
-    let said = workspace.line("import history.csv").exits(0).says("other values for the same rows");
-    workspace.line(said.err.rsplit("driftbook ").next().unwrap().trim()).exits(0);
-    assert_eq!(workspace.sql("SELECT count(*) AS n FROM runs"), json!([{"n": 62}]));
-}
-
-#[test]
 fn a_result_is_no_part_of_its_own_history() {
     let workspace = with_results(30, 1, |run| parse(1000.0 * wobble(run)));
     workspace.write("new.txt", parse(1500.0));

@@ -198,7 +198,7 @@ fn zstacks_report_is_stored_as_the_servers_findings() {
         || (told(&workspace.json("findings")), workspace.sql("FROM zstack_functions ORDER BY ALL"));
     let before = state();
     crate::mending::damage(&workspace, Vec::clear);
-    workspace.line("doctor").exits(0).says("2 of 2 downloads");
+    workspace.line("doctor").exits(0).says("Brought back 2 answers");
     assert_eq!(state(), before);
 }
 

@@ -26,3 +26,19 @@ pub fn folded(lookup: u32) -> String {
     let others = (0..10).map(|index| format!("main;other{index} {}\n", (10_000 - lookup) / 10));
     format!("main;lookup {lookup}\n{}", others.collect::<String>())
 }
+
+/// A short hash that is another for each number.
+pub fn hash(number: usize) -> String {
+    format!("{:x}bc{number:04}", 15 - number % 6)
+}
+
+/// The results of one day, which are 30% slower from the day `step` on. No two days' are equal.
+pub fn encode(day: usize, step: usize) -> String {
+    let level = if day < step { 100.0 } else { 130.0 };
+    go(&[("Encode", level + (day * 7 % 11) as f64 / 10.0 + day as f64 / 1000.0)])
+}
+
+/// In Unix seconds. Day 0 is 2026-04-24.
+pub fn noon(day: usize) -> usize {
+    1_777_032_000 + day * 86_400
+}

@@ -77,7 +77,7 @@ fn a_history_that_grows_adds_only_its_new_runs_and_keeps_ids_and_triage() {
     );
 
     let colleague = with_history(40);
-    colleague.write("triage.toml", workspace.read("triage.toml"));
+    workspace.decisions().iter().for_each(|(name, text)| _ = colleague.write(name, text));
     colleague.line("scan --fail-on warning").exits(0).says("regression (expected)");
     assert_eq!(colleague.json("scan --since 2026-05-20")["findings"], json!([]));
     assert_eq!(colleague.json("findings --all")["findings"].as_array().unwrap().len(), 2);
@@ -359,7 +359,7 @@ fn a_folder_of_results_is_ordered_by_the_dates_and_commits_in_its_paths() {
 }
 
 #[test]
-fn results_whose_order_is_unknown_say_so_and_a_second_import_says_what_it_repeats() {
+fn results_whose_order_is_unknown_say_so_and_a_second_import_can_date_them() {
     let workspace = Workspace::new();
     let hashes = write_results(&workspace, |_, hash| format!("results/{hash}.txt"));
     for file in std::fs::read_dir(workspace.root().join("results")).unwrap() {
@@ -370,11 +370,10 @@ fn results_whose_order_is_unknown_say_so_and_a_second_import_says_what_it_repeat
     workspace.line("import results").exits(0).says("The order of 20 runs is in doubt");
     workspace.line("scan").exits(0).says("The order of 20 runs is in doubt");
     let again = format!("import results/{0}.txt --commit {0} --commit-time 2026-05-01", hashes[0]);
-    let warning = workspace.line(&again).exits(0).says("now count twice").err;
     workspace
-        .line(warning.trim().rsplit("driftbook ").next().unwrap())
+        .line(&again)
         .exits(0)
-        .says("Removed 1 run");
+        .says("Imported 0 runs. Already stored: 1 run. Given the new details: 1 run.");
     workspace.line("import results --commit abcdef1").exits(0).says("seem to name 19 commits");
 }
 
@@ -396,4 +395,14 @@ fn git_says_when_a_commit_was_made() {
     let imported = workspace
         .json(&format!("import bench.txt --commit {}", git("rev-parse --short HEAD").trim()));
     assert_eq!(imported["imported"][0]["commit_time"], "2026-05-01T10:00:00Z");
+}
+
+#[test]
+fn until_a_day_has_all_of_that_day() {
+    let workspace = with_history(30);
+    // The first slow run is on 2026-05-14, at 03:06.
+    for (until, findings) in [("2026-05-13", 0), ("2026-05-14T03:00", 0), ("2026-05-14", 2)] {
+        let found = &workspace.json(&format!("scan --until {until}"))["findings"];
+        assert_eq!(found.as_array().unwrap().len(), findings, "{until}");
+    }
 }

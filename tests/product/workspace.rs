@@ -88,6 +88,61 @@ impl Workspace {
         fs::read_to_string(self.root().join(name)).unwrap()
     }
 
+    /// The one value of a query.
+    #[track_caller]
+    pub fn value(&self, sql: &str) -> Value {
+        self.sql(sql)[0].as_object().unwrap().values().next().unwrap().clone()
+    }
+
+    #[track_caller]
+    pub fn count_runs(&self) -> usize {
+        self.json("runs").as_array().unwrap().len()
+    }
+
+    /// Every finding, whatever was decided.
+    #[track_caller]
+    pub fn findings(&self) -> Value {
+        self.json("findings --all")["findings"].take()
+    }
+
+    /// Lets the product find git, and nothing else.
+    #[cfg(unix)]
+    pub fn with_git(self) -> Self {
+        std::os::unix::fs::symlink(self.program("git").get_program(), self.home().join("git"))
+            .unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub fn git(&self, arguments: &[&str]) -> String {
+        let mut git = self.program("git");
+        git.args(["-c", "user.name=Test Author", "-c", "user.email=test@example.com"])
+            .args(arguments);
+        // Only git itself may look for its helpers.
+        git.env("PATH", std::env::var_os("PATH").unwrap());
+        Ran::from(git.output().unwrap()).exits(0).out.trim().into()
+    }
+
+    /// With a limit on the size of files, in blocks of 512 bytes, which fails a write as a full disk does.
+    #[cfg(unix)]
+    pub fn with_little_room(&self, blocks: u32, line: &str) -> Ran {
+        let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {line}");
+        self.program("sh")
+            .args(["-c", &script, env!("CARGO_BIN_EXE_driftbook")])
+            .output()
+            .unwrap()
+            .into()
+    }
+
+    /// Each file under `triage/`, by its path in the workspace.
+    pub fn decisions(&self) -> Vec<(String, String)> {
+        let files = fs::read_dir(self.root().join("triage")).unwrap().flatten();
+        let mut names: Vec<_> =
+            files.map(|file| format!("triage/{}", file.file_name().display())).collect();
+        names.sort();
+        names.into_iter().map(|name| (name.clone(), self.read(&name))).collect()
+    }
+
     /// It sees nothing of the environment of whoever runs the tests, and no program such as a real gcloud.
     pub fn program(&self, program: &str) -> Command {
         let folders = std::env::var_os("PATH").unwrap();

@@ -214,6 +214,28 @@ export type ColumnKind = "number" | "boolean" | "json" | "text";
 
 export type ColumnRole = "time" | "commit_time" | "commit" | "branch" | "job" | "url" | "benchmark" | "metric" | "unit" | "value" | "tag" | "ignore";
 
+export type Commit = { 
+/**
+ * The longest known spelling of its hash, or any other name that it was given.
+ */
+id: string, 
+/**
+ * None where nobody has said, as at the edge of a shallow clone.
+ */
+parents: Array<string> | null, 
+/**
+ * When it was committed.
+ */
+time: Time | null, 
+/**
+ * The first line of its message.
+ */
+subject: string | null, author: string | null, 
+/**
+ * Its page on the web.
+ */
+url: string | null, };
+
 export type CommitRange = { from: string, to: string, };
 
 export type CompareRequest = { 
@@ -376,7 +398,15 @@ compared: string, at: At, tags: { [key in string]: string },
 /**
  * One sentence that a reviewer can paste.
  */
-summary: string, evidence: Array<Evidence>, };
+summary: string, evidence: Array<Evidence>, 
+/**
+ * The commits that the ranges of all findings of its group hold.
+ */
+group_range: CommitRange | null, 
+/**
+ * What is known of each commit that it names.
+ */
+commit_details: Array<Commit>, };
 
 export type FindingKind = "step" | "drift" | "noise_rise" | "share_changed" | "new_hotspot" | "disappeared_hotspot" | "moved" | "newly_failing" | "newly_flaky" | "new_failing_test" | "failing_more" | "fixed" | "stopped_running" | "mass_failure" | "job_failing" | "slower";
 
@@ -452,6 +482,18 @@ export type ImportReport = {
  */
 summary: string, imported: Array<RunInfo>, already_stored: Array<RunInfo>, 
 /**
+ * Those of `imported` that took the place of their earlier form.
+ */
+replaced: Array<RunId>, 
+/**
+ * Those of `already_stored` that got new details.
+ */
+amended: Array<RunId>, 
+/**
+ * What undoes it. None where it changed no run.
+ */
+change: string | null, 
+/**
  * Files in a folder that are no results.
  */
 skipped: Array<string>, 
@@ -473,6 +515,12 @@ paths: Array<string>,
  * Detected from each file's content unless it is given.
  */
 format: string | null, details: RunDetails, table?: TableOptions, };
+
+export type Inbox = { findings: Array<ListedFinding>, 
+/**
+ * That runs are lacking, or that the findings are of older runs, and why.
+ */
+notes: Array<string>, };
 
 export type Investigation = { 
 /**
@@ -524,7 +572,29 @@ export type ListedFinding = { finding: TriagedFinding,
 /**
  * Whether triage has taken it out of the inbox.
  */
-closed: boolean, spark: Array<number>, };
+closed: boolean, spark: Array<number>, 
+/**
+ * A scan found it, and no comparison of two sides.
+ */
+is_of_history: boolean, };
+
+export type Machine = { 
+/**
+ * The processor's model.
+ */
+cpu: string | null, 
+/**
+ * Logical cores.
+ */
+cores: number | null, 
+/**
+ * The operating system, as `linux`, `darwin` or `windows`.
+ */
+system: string | null, 
+/**
+ * Most CI runners get a new name each time.
+ */
+host: string | null, };
 
 export type MergeRequest = { source: string, 
 /**
@@ -583,6 +653,20 @@ export type Parameter = { name: string, kind: ValueType, is_list: boolean, choic
  * As a person would write it. Without one, a value must be given.
  */
 default: string | null, label: string, };
+
+export type PastChange = { id: string, at: Time, 
+/**
+ * What was asked for, as `import results/`.
+ */
+title: string, 
+/**
+ * Numbers of runs.
+ */
+added: number, replaced: number, amended: number, removed: number, is_undone: boolean, 
+/**
+ * The id of the change that it took back.
+ */
+undoes: string | null, };
 
 export type PastQuery = { ran_at: Time, 
 /**
@@ -710,7 +794,7 @@ max_cost: number | null, };
 
 export type Removal = { runs: number, 
 /**
- * Those that rested on the runs.
+ * Those that are gone with the runs. All others are searched for again.
  */
 findings: number, };
 
@@ -800,9 +884,15 @@ items: number,
 /**
  * Files that belong to this run but could not be read. While there are any, it is partial.
  */
-missing_files: Array<string>, };
+missing_files: Array<string>, 
+/**
+ * What is known of `commit_sha`.
+ */
+commit: Commit | null, machine: Machine, role: RunRole, };
 
-export type RunLink = { run_id: RunId, source: string, commit: string | null, commit_url: string | null, time: Time, url: string | null, };
+export type RunLink = { run_id: RunId, source: string, commit: string | null, commit_url: string | null, commit_subject: string | null, time: Time, url: string | null, };
+
+export type RunRole = "main_line" | "pull_request" | "comparison_side" | "aggregate";
 
 export type SavedQuery = { title: string, 
 /**
@@ -1000,7 +1090,7 @@ export type TrendPoint = { value: number, level: number,
 /**
  * The normal band: p05 to p95 of the runs at this level.
  */
-low: number, high: number, run_id: RunId, source: string, commit: string | null, commit_url: string | null, time: Time, url: string | null, };
+low: number, high: number, run_id: RunId, source: string, commit: string | null, commit_url: string | null, commit_subject: string | null, time: Time, url: string | null, };
 
 export type Triage = { state: TriageState, note: string | null, 
 /**
@@ -1050,7 +1140,15 @@ compared: string, at: At, tags: { [key in string]: string },
 /**
  * One sentence that a reviewer can paste.
  */
-summary: string, evidence: Array<Evidence>, };
+summary: string, evidence: Array<Evidence>, 
+/**
+ * The commits that the ranges of all findings of its group hold.
+ */
+group_range: CommitRange | null, 
+/**
+ * What is known of each commit that it names.
+ */
+commit_details: Array<Commit>, };
 
 export type Unpacked = { name: string, path: string, notes: Array<string>, };
 
@@ -1099,6 +1197,8 @@ export type Operations = {
   preview_table: { request: { path: string, options: TableOptions }, reply: TablePreview },
   runs: { request: Record<string, never>, reply: Array<RunInfo> },
   remove_runs: { request: { selections: Array<Selection> }, reply: Removal },
+  changes: { request: Record<string, never>, reply: Array<PastChange> },
+  undo: { request: { id: string | null }, reply: PastChange },
   compare: { request: { request: CompareRequest }, reply: Comparison },
   scan: { request: { request: ScanRequest }, reply: Scanned },
   series: { request: { search: string }, reply: Array<SeriesEntry> },
@@ -1118,6 +1218,7 @@ export type Operations = {
   fetch_merged: { request: { request: MergeRequest }, reply: ImportReport },
   fetch_zstack: { request: { source: string, request: ZStackRequest }, reply: ZStackAnswer },
   findings: { request: Record<string, never>, reply: Array<ListedFinding> },
+  inbox: { request: Record<string, never>, reply: Inbox },
   finding: { request: { id: string }, reply: ChartedFinding },
   finding_markdown: { request: { id: string }, reply: string },
   triage: { request: { ids: Array<string>, triage: Triage }, reply: Array<TriagedFinding> },

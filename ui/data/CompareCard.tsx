@@ -76,7 +76,9 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
               label={is_history && side === "base" ? "Branch" : capitalised(side)}
               list={names}
               size={20}
-              placeholder={chosen.length > 0 ? (only ?? count(chosen.length, "run")) : "label, commit or run"}
+              placeholder={
+                chosen.length > 0 ? (only ?? count(chosen.length, "run")) : "label, commit or main~3"
+              }
               value={typeof selection === "string" ? selection : ""}
               onChange={(name) => sides.set({ ...picked, [side]: name })}
             />
@@ -97,7 +99,8 @@ export function CompareCard({ runs }: { runs: RunInfo[] }): ReactElement {
       ) : (
         !comparing.error && (
           <p className="card-body muted">
-            Pick runs in the table, or name a label or a commit. Several runs on one side are pooled.
+            Pick runs in the table, or name a label, a commit or a git revision. Several runs on one side are
+            pooled.
           </p>
         )
       )}

@@ -8,12 +8,13 @@ import { ScanForm } from "../findings/ScanForm";
 import { CacheCard } from "./CacheCard";
 import { CompareCard } from "./CompareCard";
 import { ImportCard } from "./ImportCard";
+import { ImportsCard } from "./ImportsCard";
 import { mappedTable } from "./importing";
+import { MaintenanceCard } from "./MaintenanceCard";
 import { MirrorCard } from "./MirrorCard";
 import { RunsCard } from "./RunsCard";
 import { Schema } from "./Schema";
 import { TableMapper } from "./TableMapper";
-import { UpkeepCard } from "./UpkeepCard";
 
 export function DataPlace({ item }: { item?: string }): ReactElement {
   const { data: runs, error } = useRead("runs", {});
@@ -38,10 +39,11 @@ export function DataPlace({ item }: { item?: string }): ReactElement {
                 <CompareCard runs={runs} />
               </>
             )}
+            <ImportsCard />
             <ScanForm />
             <CacheCard />
             <MirrorCard />
-            <UpkeepCard />
+            <MaintenanceCard />
           </div>
         </div>
       </section>

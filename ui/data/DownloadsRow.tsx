@@ -24,7 +24,7 @@ export function DownloadsRow(): ReactElement | null {
     <>
       <div className="card-body">
         <div className="row">
-          <span className="muted grow">Kept for rebuilding the store: {described(all)}.</span>
+          <span className="muted grow">Kept as they came: {described(all)}.</span>
           <FreeSpace
             key={picking.submittedAt}
             label="Remove downloads"
@@ -43,8 +43,8 @@ export function DownloadsRow(): ReactElement | null {
           onKeep={() => setPick(null)}
           onRemove={() => remove.mutate({ pick })}
         >
-          Remove {described(picking.data)}? The store keeps its data, but could not be rebuilt from them. Some
-          may have cost money, or have expired at their source.
+          Remove {described(picking.data)}? The store keeps its data, but the mirror could not be rebuilt.
+          Some may have cost money, or have expired at their source.
         </ConfirmRemoval>
       )}
       <FailureNote failure={remove.error ?? picking.error} />

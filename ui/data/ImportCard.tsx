@@ -1,4 +1,5 @@
 import { type ReactElement, useState } from "react";
+import { useAction } from "../api/hooks";
 import { useShared } from "../api/shared";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
@@ -14,6 +15,7 @@ export function ImportCard(): ReactElement {
   const given = useShared(details);
   const [address, setAddress] = useState("");
   const { report, failure } = useShared(lastImport);
+  const undo = useAction("undo", () => lastImport.set({}));
   return (
     <section className="card" aria-label="Import">
       <div className="card-head">
@@ -51,7 +53,17 @@ export function ImportCard(): ReactElement {
         <FailureNote failure={failure} />
         {report && (
           <>
-            <p role="status">{report.summary}</p>
+            <div className="row">
+              <p className="grow" role="status">
+                {report.summary}
+              </p>
+              {report.change && (
+                <Button disabled={undo.isPending} onClick={() => undo.mutate({ id: report.change })}>
+                  Undo this import
+                </Button>
+              )}
+            </div>
+            <FailureNote failure={undo.error} />
             {report.broken.slice(0, MAX_FAILURES).map((broken) => (
               <FailureNote key={broken.message} failure={broken} />
             ))}

@@ -9,6 +9,7 @@ import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { Input } from "../controls/Input";
 import { capitalised, count, minute, shortCommit } from "../controls/words";
+import { described } from "../findings/commits";
 import { Picture } from "../review/Picture";
 import { Table } from "../sql/Table";
 import { pickedRuns, SIDES, sides, toggleRun } from "./sides";
@@ -16,14 +17,18 @@ import { pickedRuns, SIDES, sides, toggleRun } from "./sides";
 const NOUNS = { benchmark: "benchmark", profile: "stack", test: "test", artifact: "line" };
 const COLUMNS = [
   { name: "Compare as", width: 116 },
-  { name: "Source", width: 200 },
-  { name: "Holds", width: 130 },
-  { name: "Label", width: 110 },
-  { name: "Commit", width: 84 },
+  { name: "Source", width: 150 },
+  { name: "Holds", width: 116 },
+  { name: "Label", width: 104 },
+  { name: "Commit", width: 190 },
   { name: "Time (UTC)", width: 140 },
-  { name: "Format", width: 100 },
+  { name: "Format", width: 76 },
   { name: "", width: 46 },
 ];
+
+function machineOf({ machine: { cpu, cores, system } }: RunInfo): string {
+  return [cpu, cores && count(cores, "core"), system].filter(Boolean).join(", ");
+}
 
 export function RunsCard({ runs, sought = "" }: { runs: RunInfo[]; sought?: string }): ReactElement {
   const picked = useShared(sides);
@@ -33,7 +38,16 @@ export function RunsCard({ runs, sought = "" }: { runs: RunInfo[]; sought?: stri
   const [doomed, setDoomed] = useState<RunInfo | null>(null);
   const remove = useAction("remove_runs", () => setDoomed(null));
   const words = (run: RunInfo): string =>
-    [run.run_id, run.source, run.label, run.commit_sha, run.branch, run.job, run.format].join(" ");
+    [
+      run.run_id,
+      run.source,
+      run.label,
+      run.commit_sha,
+      run.commit?.subject,
+      run.branch,
+      run.job,
+      run.format,
+    ].join(" ");
   const shown = runs.filter((run) => words(run).toLowerCase().includes(search.toLowerCase()));
 
   const cells = (run: RunInfo): ReactNode[] => [
@@ -54,13 +68,17 @@ export function RunsCard({ runs, sought = "" }: { runs: RunInfo[]; sought?: stri
         </Button>
       ))
     ),
-    <span key="source" title={`${run.source}\n${run.run_id}`}>
+    <span key="source" title={[run.source, run.run_id, machineOf(run)].join("\n").trim()}>
       {run.source}
     </span>,
     count(run.items, NOUNS[run.signal]) + (run.missing_files.length > 0 ? ", partial" : ""),
     run.label,
-    run.commit_sha && <code key="commit">{shortCommit(run.commit_sha)}</code>,
-    minute(run.started_at),
+    run.commit && (
+      <span key="commit" title={described(run.commit)}>
+        <code>{shortCommit(run.commit.id)}</code> {run.commit.subject}
+      </span>
+    ),
+    minute(run.commit_time ?? run.started_at),
     run.format,
     <IconButton key="remove" icon={Trash2} label={`Remove ${run.source}`} onClick={() => setDoomed(run)} />,
   ];
@@ -81,7 +99,8 @@ export function RunsCard({ runs, sought = "" }: { runs: RunInfo[]; sought?: stri
           onKeep={() => setDoomed(null)}
           onRemove={() => remove.mutate({ selections: [[doomed.run_id]] })}
         >
-          Remove {doomed.source} from the store, with the findings that rest on it?
+          Remove {doomed.source}
+          {doomed.commit && ` of ${described(doomed.commit)}`}? You can undo this under Imports.
         </ConfirmRemoval>
       )}
       <FailureNote failure={remove.error} />

@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import type { Failure } from "../api/types";
 import { FailureNote } from "../controls/FailureNote";
-import { UpkeepCard } from "./UpkeepCard";
+import { MaintenanceCard } from "./MaintenanceCard";
 
 /** Stands in for the places that have nothing to show without the store. */
 export function StoreTrouble({ failure }: { failure: Failure }): ReactElement {
@@ -12,7 +12,7 @@ export function StoreTrouble({ failure }: { failure: Failure }): ReactElement {
       </div>
       <div className="page">
         <FailureNote failure={failure} />
-        <UpkeepCard />
+        <MaintenanceCard />
       </div>
     </section>
   );

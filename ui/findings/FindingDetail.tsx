@@ -6,9 +6,11 @@ import { Button } from "../controls/Button";
 import { CopyButton } from "../controls/CopyButton";
 import { FailureNote } from "../controls/FailureNote";
 import { WebLink } from "../controls/WebLink";
-import { capitalised, shortCommit, tagged } from "../controls/words";
+import { capitalised, tagged } from "../controls/words";
 import { go } from "../shell/route";
 import { TrendView } from "../trends/TrendView";
+import { CommitLine } from "./CommitLine";
+import { commitOf, described } from "./commits";
 import { FindingCard } from "./FindingCard";
 import { RelatedFindings } from "./RelatedFindings";
 
@@ -23,7 +25,7 @@ export function FindingDetail({ finding, others, onSelect }: Props): ReactElemen
   const annotate = useAction("triage");
   const trend = charted.data?.chart.trend;
   const remarks = [
-    { name: "Note", key: "note", text: triage_note, hint: "Why you decided so. It is kept in triage.toml" },
+    { name: "Note", key: "note", text: triage_note, hint: "Why you decided so. It is kept under triage/" },
     { name: "Link", key: "link", text: triage_link, hint: "To a ticket or a fix" },
   ];
   const facts = {
@@ -31,7 +33,10 @@ export function FindingDetail({ finding, others, onSelect }: Props): ReactElemen
     Confidence: capitalised(finding.confidence),
     "Next step": finding.next_step,
     Compared: finding.compared,
-    Commits: at.range && `${shortCommit(at.range.from)}..${shortCommit(at.range.to)}`,
+    Since: at.commit && <CommitLine commit={commitOf(finding, at.commit)} />,
+    Commits:
+      at.range &&
+      `after ${described(commitOf(finding, at.range.from))}, up to ${described(commitOf(finding, at.range.to))}`,
     Where: tagged(finding.tags),
   };
   return (

@@ -15,7 +15,13 @@ import { inboxRows } from "./grouping";
 import { Inbox } from "./Inbox";
 
 export function FindingsPlace({ item }: { item?: string }): ReactElement {
-  const { data: all, error } = useRead("findings", {});
+  const { data: inbox, error, isFetching } = useRead("inbox", {});
+  const all = inbox?.findings;
+  const notes = inbox?.notes.map((note) => (
+    <p key={note} className="caution" role="status">
+      {note}
+    </p>
+  ));
   const [state, setState] = useState<"open" | "closed" | "all">("open");
   const [signal, setSignal] = useState<Signal | "all">("all");
   const [search, setSearch] = useState("");
@@ -35,6 +41,7 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
     return (
       <div className="pane">
         <FailureNote failure={error} />
+        {isFetching && <p className="empty muted">Searching what has changed…</p>}
       </div>
     );
   }
@@ -54,8 +61,8 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
           </>
         }
       >
-        Import benchmark results, profiles or test reports, then scan their history or compare two of them.
-        What changed appears here, worst first. {scanned}
+        Import benchmark results, profiles or test reports. What changed in their history appears here by
+        itself, worst first. {scanned} {inbox?.notes.join(" ")}
       </Empty>
     );
   }
@@ -103,9 +110,10 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
             onChange={setSearch}
           />
         </div>
+        {notes}
         <Inbox rows={inboxRows(shown)} selected={selected?.id} onSelect={select} />
         {item && !asked && !scanning.isPending && (
-          <p className="caution">That finding is not in the inbox. A scan adds it, unless a rule mutes it.</p>
+          <p className="caution">That finding is not in the inbox: its runs are gone, or a rule mutes it.</p>
         )}
         {isDecidingAll && (
           <BulkTriage ids={shown.map(({ finding }) => finding.id)} onDone={() => setDecidingAll(false)} />

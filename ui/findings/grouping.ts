@@ -1,5 +1,6 @@
 import type { ListedFinding } from "../api/types";
 import { day, shortCommit } from "../controls/words";
+import { commitOf } from "./commits";
 
 export type InboxRow = { key: string; heading: string } | { key: string; listed: ListedFinding };
 
@@ -20,11 +21,16 @@ export function inboxRows(findings: ListedFinding[]): InboxRow[] {
 function heading(group: ListedFinding[]): string {
   const first = group[0]?.finding;
   if (!first) return "";
-  const { commit, range, time } = first.at;
-  if (!commit && /^(run|tests on) /.test(first.group)) return day(time);
-  if (!commit || !range) return first.compared;
+  const { commit, time } = first.at;
+  if (!commit) return group[0]?.is_of_history ? day(time) : first.compared;
+  const named = commitOf(first, first.group_range?.to ?? commit);
   const worse = group.filter(({ finding }) => finding.change === "regression");
   const signals = new Set(worse.map(({ finding }) => finding.signal)).size;
   const agreement = signals > 1 ? [`${signals === 2 ? "two" : "three"} signals agree`] : [];
-  return [shortCommit(first.group.split("..")[1] ?? commit), day(time), ...agreement].join(" · ");
+  return [
+    shortCommit(named.id),
+    day(named.time ?? time),
+    ...agreement,
+    ...(named.subject ? [named.subject] : []),
+  ].join(" · ");
 }

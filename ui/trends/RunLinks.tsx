@@ -14,6 +14,11 @@ export function RunLinks({ run }: { run: RunLink }): ReactElement {
           <code>{shortCommit(run.commit)}</code>
         </WebLink>
       )}
+      {run.commit_subject && (
+        <span className="clip" title={run.commit_subject}>
+          {run.commit_subject}
+        </span>
+      )}
       <button
         type="button"
         className="link clip"

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use driftbook_model::{
     At, Change, Chart, ChartSide, CommitRange, Confidence, Digest, Evidence, Finding, FindingKind,
-    Point, RunInfo, Severity, Signal, Tags, short_commit,
+    Point, Reach, RunInfo, Severity, Signal, Tags, short_commit,
     units::{percent_change, quantity},
 };
 
@@ -50,6 +50,7 @@ pub(crate) struct Draft<'a> {
 /// Where a finding stands, and what it is known by.
 pub(crate) struct Placement {
     pub id: String,
+    pub reach: Option<Reach>,
     pub at: At,
     /// What its title needs to tell it from others of its subject.
     pub variant: Tags,
@@ -87,9 +88,38 @@ pub(crate) fn change_in_brackets(percent: f64) -> String {
     if percent.is_finite() { format!(" ({})", percent_change(percent)) } else { String::new() }
 }
 
-/// What stands for a run in a finding's id: its commit, so that a rerun changes no id.
-pub(crate) fn anchor_of(run: &RunInfo) -> &str {
-    run.commit_sha.as_ref().unwrap_or(&run.run_id.0)
+/// `near` has the runs at which the change could as well have begun, nearest first, and `id_at` gives the ids
+/// that it may have had at one.
+pub(crate) fn reach<'a, Ids: IntoIterator<Item = String>>(
+    near: impl Iterator<Item = &'a RunInfo>,
+    id_at: impl Fn(&str) -> Ids,
+) -> Option<Reach> {
+    let near: Vec<_> = near.collect();
+    let times = || near.iter().map(|run| run.time());
+    Some(Reach {
+        from: times().min()?,
+        to: times().max()?,
+        ids: near.iter().flat_map(|run| id_at(run.anchor())).collect(),
+    })
+}
+
+/// The runs at most `distance` from `runs[middle]`, nearest first.
+pub(crate) fn around<'a>(
+    runs: &[&'a RunInfo],
+    middle: usize,
+    distance: usize,
+) -> impl Iterator<Item = &'a RunInfo> {
+    let others =
+        (1..=distance).flat_map(move |away| [middle.checked_sub(away), Some(middle + away)]);
+    [middle].into_iter().chain(others.flatten()).filter_map(|run| runs.get(run).copied())
+}
+
+/// Where the commit of `runs[first]` may not be the first of those that share its time.
+pub(crate) fn order_in_doubt(runs: &[&RunInfo], first: usize) -> Option<Evidence> {
+    let detail = "Several commits have this one's time, and their order is unknown, so the cause may be any commit of the range";
+    runs.iter()
+        .any(|run| run.is_tied_with(runs[first]))
+        .then(|| Evidence::weakens("commit_order", detail))
 }
 
 /// Its commit, else its file.
@@ -144,6 +174,7 @@ impl Draft<'_> {
                 .and(self.unit)
                 .and(in_brackets(&pair.variant))
                 .id(),
+            reach: None,
             at: self.locate(pair),
             variant: pair.variant.clone(),
             labels: [sides.base.label.clone(), sides.new.label.clone()],
@@ -155,11 +186,16 @@ impl Draft<'_> {
 
     pub fn placed(
         mut self,
-        Placement { id, at, variant, labels, tags, group }: Placement,
+        Placement { id, reach, at, variant, labels, tags, group }: Placement,
     ) -> (Finding, Chart) {
         let variant = in_brackets(&variant);
         let is_of_history = self.identity.is_empty();
-        let since = at.commit.as_deref().map(|commit| format!(" at {}", short_commit(commit)));
+        let runs = self.after.points.iter().map(|(run, _)| *run);
+        let first = runs.filter(|run| run.run_id == at.run_id).find_map(RunInfo::dated_commit);
+        let since = match first.filter(|commit| commit.subject.is_some()) {
+            Some(commit) => Some(format!(" at {}", commit.describe())),
+            None => at.commit.as_deref().map(|commit| format!(" at {}", short_commit(commit))),
+        };
         let since = since.or_else(|| is_of_history.then(|| format!(" on {}", at.time.day())));
         let shown = |level: &Level| level.value.map_or("none".into(), |v| quantity(v, self.unit));
         let levels_text = format!("{} → {}", shown(&self.before), shown(&self.after));
@@ -211,6 +247,9 @@ impl Draft<'_> {
             tags,
             interval: None,
             evidence: self.evidence,
+            group_range: None,
+            commit_details: Vec::new(),
+            reach,
         };
         (finding, chart)
     }

@@ -1,50 +1,72 @@
 //! Findings whose ranges of commits overlap belong together, whatever their signals.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use driftbook_model::{
-    Change, Evidence, Finding, FindingKind, RunInfo, Signal, Time, short_commit,
+    Change, Commit, CommitRange, Evidence, Finding, FindingKind, RunInfo, RunRole, Signal, Time,
+    short_commit,
 };
 
 const CHECK: &str = "same_commits";
 
-/// Commits after `from`, up to `to`, with the time of each.
+/// Commits after `from`, up to `to`, with the position of each.
 #[derive(Clone, Copy)]
 struct Span<'a> {
     from: (Time, &'a str),
     to: (Time, &'a str),
 }
 
-impl<'a> Span<'a> {
+impl Span<'_> {
     fn shared_with(self, other: Self) -> Option<Self> {
         let shared = Self { from: self.from.max(other.from), to: self.to.min(other.to) };
         (shared.from < shared.to).then_some(shared)
     }
 }
 
-/// Sets each finding's group, and gives it what the other signals show at its commits as evidence.
-/// A group has a commit that all its ranges hold, so one wide range cannot chain two causes together.
-pub fn regroup(findings: &mut [Finding], runs: &[RunInfo]) {
-    let mut times = HashMap::<&str, Time>::new();
-    // A commit's own time is trusted before that of any run of it.
-    for has_own in [true, false] {
-        let mut dated: Vec<_> = runs
-            .iter()
-            .filter(|run| run.commit_time.is_some() == has_own)
-            .filter_map(|run| Some((run.time(), run.commit_sha.as_deref()?)))
-            .collect();
-        dated.sort_unstable();
-        for (time, commit) in dated {
-            times.entry(commit).or_insert(time);
+/// The run that places each commit. A commit's own time is trusted before that of any run of it.
+fn first_runs(runs: &[RunInfo]) -> HashMap<&str, &RunInfo> {
+    let rank = |run: &RunInfo| (run.commit_time.is_none(), run.order().0);
+    let mut firsts = HashMap::<&str, &RunInfo>::new();
+    for (commit, run) in runs.iter().filter_map(|run| Some((run.commit_sha.as_deref()?, run))) {
+        let first = firsts.entry(commit).or_insert(run);
+        if rank(run) < rank(first) {
+            *first = run;
         }
     }
+    firsts
+}
+
+fn describe_commits(finding: &mut Finding, firsts: &HashMap<&str, &RunInfo>) {
+    let ranges = finding.at.range.iter().chain(&finding.group_range);
+    let ids: BTreeSet<_> =
+        ranges.flat_map(|range| [&range.from, &range.to]).chain(&finding.at.commit).collect();
+    let details = |id: &String| {
+        // A comparison's side has the time of the comparison, which may be long after its commit.
+        let stored = firsts
+            .get(id.as_str())
+            .filter(|run| run.role != RunRole::ComparisonSide)
+            .and_then(|run| run.dated_commit());
+        stored.unwrap_or_else(|| finding.commit(id))
+    };
+    let details =
+        ids.into_iter().map(details).filter(|commit| *commit != Commit::named(&commit.id));
+    finding.commit_details = details.collect();
+}
+
+/// Sets each finding's group and the details of its commits, and gives it what the other signals show at its commits
+/// as evidence. A group has a commit that all its ranges hold, so one wide range cannot chain two causes together.
+pub fn regroup(findings: &mut [Finding], runs: &[RunInfo]) {
+    let firsts = first_runs(runs);
+    findings.iter_mut().for_each(|finding| finding.group_range.clone_from(&finding.at.range));
     let lines: HashMap<_, _> =
         runs.iter().map(|run| (&run.run_id, (&run.branch, run.tags.get("repo")))).collect();
     let mut spans = BTreeMap::<_, Vec<_>>::new();
     for (index, finding) in
         findings.iter().enumerate().filter(|(_, finding)| finding.kind != FindingKind::Drift)
     {
-        let end = |commit: &str| times.get_key_value(commit).map(|(commit, time)| (*time, *commit));
+        let end = |commit: &str| {
+            firsts.get_key_value(commit).map(|(commit, run)| (run.order().0, *commit))
+        };
         if let Some((range, line)) = finding.at.range.as_ref().zip(lines.get(&finding.at.run_id))
             && let Some((from, to)) =
                 end(&range.from).zip(end(&range.to)).filter(|(from, to)| from < to)
@@ -73,11 +95,12 @@ pub fn regroup(findings: &mut [Finding], runs: &[RunInfo]) {
             join(findings, span, members);
         }
     }
+    findings.iter_mut().for_each(|finding| describe_commits(finding, &firsts));
 }
 
 fn join(findings: &mut [Finding], span: Span, mut members: Vec<usize>) {
     members.sort_by(|one, other| findings[*one].worst_first(&findings[*other]));
-    let witness = |signal: Signal, change: Change| {
+    let companion = |signal: Signal, change: Change| {
         let mut alike = members
             .iter()
             .map(|index| &findings[*index])
@@ -90,12 +113,14 @@ fn join(findings: &mut [Finding], span: Span, mut members: Vec<usize>) {
     let kinds = [Change::Regression, Change::Improvement].into_iter().flat_map(|change| {
         [Signal::Benchmark, Signal::Profile, Signal::Test].map(|signal| (signal, change))
     });
-    let witnesses: Vec<_> = kinds.filter_map(|(signal, change)| witness(signal, change)).collect();
+    let companions: Vec<_> =
+        kinds.filter_map(|(signal, change)| companion(signal, change)).collect();
     for index in members {
         let finding = &mut findings[index];
         finding.group = format!("{}..{}", span.from.1, span.to.1);
+        finding.group_range = Some(CommitRange { from: span.from.1.into(), to: span.to.1.into() });
         finding.evidence.retain(|evidence| evidence.check != CHECK);
-        let others = witnesses
+        let others = companions
             .iter()
             .filter(|(signal, change, _)| *signal != finding.signal && *change == finding.change);
         let others: Vec<_> = others.map(|(.., words)| words.as_str()).collect();

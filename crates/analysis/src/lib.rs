@@ -4,6 +4,7 @@ mod benchmarks;
 mod changes;
 pub mod ci;
 mod draft;
+mod earlier;
 mod groups;
 pub mod history;
 mod pairing;
@@ -20,6 +21,7 @@ use driftbook_model::{Chart, Error, Finding, Result, Signal};
 use serde::Serialize;
 use ts_rs::TS;
 
+pub use earlier::{Earlier, EarlierFindings};
 pub use groups::regroup;
 pub use pairing::Side;
 use pairing::Sides;
@@ -59,6 +61,8 @@ pub struct Subject {
     pub subject: String,
 }
 
+const SIGNALS: [Signal; 3] = [Signal::Benchmark, Signal::Profile, Signal::Test];
+
 /// Compares each signal that both sides have.
 pub fn compare(
     base: &Side,
@@ -66,11 +70,46 @@ pub fn compare(
     thresholds: &Thresholds,
     rules: &Rules,
 ) -> Result<Comparison> {
-    let sides = Sides::new(base, new);
+    compare_sides(&Sides::new(base, new), &SIGNALS, thresholds, rules)
+}
+
+/// Says nothing of the runs of any other signal.
+pub fn compare_signals(
+    signals: &[Signal],
+    base: &Side,
+    new: &Side,
+    config: history::ScanConfig,
+) -> Result<Comparison> {
+    compare_sides(&Sides::new(base, new), signals, config.thresholds, config.rules)
+}
+
+/// Compares again under the id of an earlier comparison, so that its findings keep theirs when a side loses a run.
+pub fn compare_as(
+    id: &str,
+    base: &Side,
+    new: &Side,
+    thresholds: &Thresholds,
+    rules: &Rules,
+) -> Result<Comparison> {
+    compare_sides(&Sides { id: id.into(), base, new }, &SIGNALS, thresholds, rules)
+}
+
+fn compare_sides(
+    sides: &Sides,
+    signals: &[Signal],
+    thresholds: &Thresholds,
+    rules: &Rules,
+) -> Result<Comparison> {
+    let Sides { base, new, .. } = sides;
     let mut comparison = Comparison { id: sides.id.clone(), ..Comparison::default() };
     comparison.notes.extend(sides.partial_runs());
-    let [of_benchmarks, of_profiles, of_tests] = [Signal::Benchmark, Signal::Profile, Signal::Test]
-        .map(|signal| sides.pairs(signal, &mut comparison.notes));
+    let [of_benchmarks, of_profiles, of_tests] = SIGNALS.map(|signal| {
+        if signals.contains(&signal) {
+            sides.pairs(signal, &mut comparison.notes)
+        } else {
+            Vec::new()
+        }
+    });
     let paired = benchmarks::compare(&of_benchmarks, thresholds, rules, &mut comparison)
         | profiles::compare(&of_profiles, thresholds, &mut comparison)
         | test_results::compare(&of_tests, thresholds, &mut comparison);

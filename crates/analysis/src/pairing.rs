@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use driftbook_model::{Digest, Run, RunInfo, Signal, Tags, units::count};
+use driftbook_model::{Digest, Run, SeriesKey, SeriesSettings, Signal, Tags, units::count};
 
 /// The runs on one side of a comparison, and what the user called them.
 pub struct Side {
@@ -14,7 +14,8 @@ impl Side {
     /// Its commits where every run has one, so that more runs of a commit change no id.
     /// Otherwise its files' content, wherever they lie and whatever they are called.
     fn identity(&self) -> BTreeSet<&str> {
-        let commits = self.runs.iter().map(|run| run.info.commit_sha.as_deref());
+        let commits =
+            self.runs.iter().map(|run| run.info.commit_sha.as_ref().map(|_| run.info.anchor()));
         commits.collect::<Option<_>>().unwrap_or_else(|| {
             self.runs.iter().flat_map(|run| &run.files).map(|file| file.digest.as_str()).collect()
         })
@@ -95,14 +96,12 @@ pub(crate) fn in_brackets(tags: &Tags) -> String {
 
 /// A run's tags, its job among them.
 fn tags(run: &Run) -> Tags {
-    let job = run.info.job.clone().map(|job| ("job".to_owned(), job));
-    run.info
-        .tags
-        .clone()
-        .into_iter()
-        .chain(job)
-        .filter(|(key, _)| !RunInfo::NUMBERING_TAGS.contains(&key.as_str()))
-        .collect()
+    // Hosts that ran both sides are compared like with like, whether or not they have series of their own.
+    let settings = SeriesSettings {
+        hosts: Vec::from_iter(run.info.machine.host.clone()),
+        ..SeriesSettings::default()
+    };
+    SeriesKey::of(&run.info, &settings).variant()
 }
 
 pub(crate) fn tag_values(runs: &[&Run]) -> BTreeMap<String, BTreeSet<String>> {

@@ -1,8 +1,8 @@
 use driftbook_model::{Error, Result};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// How large a change must be to count. Reaching a threshold counts.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Thresholds {
     /// The least change of a benchmark's median that is a finding, in percent.

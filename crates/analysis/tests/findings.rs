@@ -6,21 +6,8 @@ use driftbook_model::{Change::*, FindingKind::*, Severity::*, *};
 fn run(data: Measurements) -> Run {
     let digest = Digest::of("test").and(format!("{data:?}")).id();
     let info = RunInfo {
-        state: None,
-        run_id: RunId(digest.clone()),
-        signal: data.signal(),
-        format: "test".into(),
-        source: "file".into(),
-        label: None,
-        commit_sha: None,
-        commit_time: None,
-        branch: None,
-        started_at: Time::from_micros(0).unwrap(),
-        job: None,
-        url: None,
-        tags: Tags::new(),
         items: data.items(),
-        missing_files: Vec::new(),
+        ..RunInfo::new(RunId(digest.clone()), data.signal(), "test", "file", Time::EPOCH)
     };
     Run { info, files: vec![RunFile { name: "file".into(), digest }], data, records: Vec::new() }
 }

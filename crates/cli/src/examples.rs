@@ -9,10 +9,13 @@ demo -w demo
 open -w demo
 import results/ --commit 9f3c1ab --branch main
 import https://example.com/dev/bench/data.js
+imports --format csv
+undo 5be1
 runs list --format csv
 runs picture 5d41402a > flame.html
 runs rm nightly
 compare old.txt new.txt --fail-on warning
+compare main~3..main
 compare new.json --history main --format md
 scan --branch main --fail-on critical
 trend large_cart --svg trend.svg

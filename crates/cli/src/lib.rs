@@ -107,7 +107,14 @@ pub fn main() -> ExitCode {
             ));
         }
         workbench.set_offline(offline);
-        command.run(&Context { workbench, work: work.clone(), out: out.clone() })
+        let context = Context { workbench, work: work.clone(), out: out.clone() };
+        let exit = command.run(&context);
+        context
+            .workbench
+            .take_notices()
+            .iter()
+            .for_each(|notice| out.note(format!("warning: {notice}")));
+        exit
     };
     let exit = run().unwrap_or_else(|error| {
         // Cancelled, but not by the user: whoever read the output has had enough.

@@ -6,7 +6,7 @@ use clap::{
     Arg, Command,
     builder::{PossibleValue, TypedValueParser},
 };
-use driftbook_workbench::{Day, Result, Severity, Signal, SourceKind, Template, Time, TriageState};
+use driftbook_workbench::{Result, Severity, Signal, SourceKind, Template, TriageState};
 use serde::de::DeserializeOwned;
 
 /// One of the words that a type is written as in JSON. A dash may stand for an underscore.
@@ -37,10 +37,6 @@ pub fn days(text: &str) -> Result<f64, &'static str> {
         .find_map(|(unit, days)| Some((text.strip_suffix(unit)?, days)))
         .unwrap_or((text.trim_end_matches('d'), 1.0));
     number.parse().map(|number: f64| number * each).map_err(|_| "write it as 7d, 12h or 4w")
-}
-
-pub fn time(text: &str) -> Result<Time> {
-    Day::relative(text, Day::today()).map_or(text.into(), String::from).parse()
 }
 
 /// A [`word`] whose usual spellings the help lists and a shell completes.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use driftbook_workbench::{
     Column, ColumnKind, Excerpt, Finding, FindingKind, Report, Result, Severity, TriageState,
-    TriagedFinding, findings_table, short_commit,
+    TriagedFinding, findings_table,
 };
 
 use crate::{
@@ -74,8 +74,10 @@ pub fn list(findings: &[TriagedFinding], out: &Output) -> Result<()> {
     out.table(&table)
 }
 
-fn since(Finding { at, .. }: &Finding) -> String {
-    at.commit.as_deref().map_or(at.time.day().to_string(), |commit| short_commit(commit).into())
+/// As `2026-05-01 9f3c1ab Cache the price list`.
+fn since(finding: &Finding) -> String {
+    let commit = finding.at.commit.as_ref().map(|id| format!(" {}", finding.commit(id).headline()));
+    format!("{}{}", finding.at.time.day(), commit.unwrap_or_default())
 }
 
 /// Findings at the same commits stand together, where the worst of them would, and each says where it began.

@@ -1,6 +1,8 @@
 use std::{fmt, sync::Arc};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Benchmark {
     /// What keeps equal names apart, such as a Go package. It may be empty.
     pub scope: String,
@@ -29,7 +31,7 @@ impl fmt::Display for Benchmark {
 }
 
 /// One thing measured about one benchmark. Only equal measures are compared.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Measure {
     pub benchmark: Benchmark,
     /// Wall time per operation is `time`.
@@ -39,7 +41,7 @@ pub struct Measure {
 }
 
 /// The samples of one measure in one run. Every value is finite.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Series {
     /// Shared by the runs of a history.
     pub measure: Arc<Measure>,

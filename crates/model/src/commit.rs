@@ -14,7 +14,7 @@ const MIN_HASH_DIGITS: usize = 7;
 pub struct Commit {
     /// The longest known spelling of its hash, or any other name that it was given.
     pub id: String,
-    /// None where nobody has said. A root commit has an empty list.
+    /// None where nobody has said, as at the edge of a shallow clone.
     pub parents: Option<Vec<String>>,
     /// When it was committed.
     pub time: Option<Time>,
@@ -28,6 +28,7 @@ pub struct Commit {
 impl Commit {
     const MAX_SUBJECT_CHARACTERS: usize = 200;
     const SHOWN_SUBJECT_CHARACTERS: usize = 72;
+    const LISTED_SUBJECT_CHARACTERS: usize = 40;
 
     pub fn named(id: impl Into<String>) -> Self {
         Self { id: id.into(), ..Self::default() }
@@ -50,6 +51,15 @@ impl Commit {
             author: self.author.or(other.author),
             url: self.url.or(other.url),
         }
+    }
+
+    /// As `9f3c1ab Cache the price list`, for a table that has the date in another column.
+    pub fn headline(&self) -> String {
+        let subject = self
+            .subject
+            .as_deref()
+            .map(|subject| shortened(subject, Self::LISTED_SUBJECT_CHARACTERS));
+        format!("{} {}", short_commit(&self.id), subject.unwrap_or_default()).trim_end().into()
     }
 
     /// As `9f3c1ab (2026-05-01, Cache the price list)`, with as much of that as is known.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 use ts_rs::TS;
 
-use crate::{RunId, Signal, Tags, Time, Triage, short_commit};
+use crate::{Commit, Digest, RunId, Signal, Tags, Time, Triage, short_commit};
 
 /// One conclusion about one benchmark, function or test, with every reason for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -45,6 +45,24 @@ pub struct Finding {
     /// One sentence that a reviewer can paste.
     pub summary: String,
     pub evidence: Vec<Evidence>,
+    /// The commits that the ranges of all findings of its group hold.
+    #[serde(default)]
+    pub group_range: Option<CommitRange>,
+    /// What is known of each commit that it names.
+    #[serde(default)]
+    pub commit_details: Vec<Commit>,
+    /// Only a finding that a search of history has just made has one.
+    #[serde(skip)]
+    pub reach: Option<Reach>,
+}
+
+/// Where an earlier search may have put the same change. A finding from there passes on its id, and so its decision.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reach {
+    pub from: Time,
+    pub to: Time,
+    /// The ids that it would have at the runs in between, nearest first.
+    pub ids: Vec<String>,
 }
 
 impl Finding {
@@ -69,6 +87,26 @@ impl Finding {
         }
     }
 
+    /// The same for findings that differ only in when the change began.
+    pub fn change_key(&self) -> String {
+        use FindingKind::{Drift, JobFailing, MassFailure, NoiseRise, StoppedRunning};
+        let is_own_kind =
+            [Drift, NoiseRise, JobFailing, MassFailure, StoppedRunning].contains(&self.kind);
+        let kind = if is_own_kind { self.kind.to_string() } else { String::new() };
+        let rose = self.delta.map_or(self.after > self.before, |delta| delta > 0.0);
+        Digest::of("change")
+            .and_all([&self.signal.to_string(), &self.subject, &self.metric, &self.unit, &kind])
+            .and([u8::from(rose)])
+            .and_all(self.tags.iter().flat_map(|(key, value)| [key, value]))
+            .id()
+    }
+
+    /// One of the commits that it names, with what is known of it.
+    pub fn commit(&self, id: &str) -> Commit {
+        let known = self.commit_details.iter().find(|commit| commit.id == id);
+        known.cloned().unwrap_or_else(|| Commit::named(id))
+    }
+
     pub fn is_simulated(&self) -> bool {
         self.tags.get("data").is_some_and(|data| data == "simulated")
     }
@@ -76,11 +114,21 @@ impl Finding {
     /// What the terminal and a report say between the summary and the evidence, each under a name.
     pub fn facts(&self, triage: &Triage) -> Vec<(&'static str, String)> {
         let Self { signal, metric, severity, confidence, levels_text, .. } = self;
-        let commits = self
-            .at
-            .range
-            .as_ref()
-            .map(|range| format!("{}..{}", short_commit(&range.from), short_commit(&range.to)));
+        let since = self.at.commit.as_deref().map(|id| self.commit(id));
+        let commits = self.at.range.as_ref().map(|CommitRange { from, to }| {
+            let range = format!("{}..{}", short_commit(from), short_commit(to));
+            match [from, to].map(|id| self.commit(id)) {
+                [from, to] if from.time.or(to.time).is_some() => {
+                    format!("{range}: after {}, up to {}", from.describe(), to.describe())
+                }
+                _ => range,
+            }
+        });
+        let since = since.map(|commit| {
+            let author = commit.author.as_ref().map(|author| format!(" by {author}"));
+            let url = commit.url.as_ref().map(|url| format!(", {url}"));
+            [Some(commit.describe()), author, url].into_iter().flatten().collect()
+        });
         let tags: Vec<_> = self.tags.iter().map(|(key, value)| format!("{key}={value}")).collect();
         let note = triage.note.as_ref().map(|note| format!(": {note}")).unwrap_or_default()
             + &triage.link.as_ref().map(|link| format!(" ({link})")).unwrap_or_default();
@@ -94,6 +142,7 @@ impl Finding {
             ),
             ("Measured", Some(format!("{signal} {metric}, {levels_text}"))),
             ("Compared", Some(self.compared.clone())),
+            ("Since", since),
             ("Commits", commits),
             ("Where", (!tags.is_empty()).then(|| tags.join(", "))),
             ("Triage", (*triage != Triage::default()).then(|| triage.state.words() + &note)),

@@ -11,6 +11,7 @@ mod digest;
 mod error;
 mod field;
 mod finding;
+mod identity;
 mod machine;
 mod numbering;
 pub mod openshift;
@@ -19,9 +20,12 @@ pub mod perf_ci;
 mod profile;
 mod review;
 mod run;
+mod scope;
+mod series;
 mod table;
 mod test_report;
 mod time;
+mod timeline;
 mod trend;
 mod triage;
 pub mod units;
@@ -36,19 +40,25 @@ pub use digest::Digest;
 pub use error::{Error, ErrorKind, IoContext, Result};
 pub use field::{Field, FieldType, RecordSink};
 pub use finding::{
-    At, Change, CommitRange, Confidence, Effect, Evidence, Finding, FindingKind, Severity,
+    At, Change, CommitRange, Confidence, Effect, Evidence, Finding, FindingKind, Reach, Severity,
 };
+pub use identity::{RunIdentity, benchmarks_digest};
 pub use machine::Machine;
 pub use numbering::{NumberedMap, NumberedSet};
 pub use parameter::{Binding, Bindings, Engine, Parameter, ValueType};
 pub use profile::{FunctionCost, Profile, ProfileBuilder, SYMBOL_ADVICE, Sample, SampleType};
 pub use review::{Review, ReviewedRow, RowGroup, Section};
-pub use run::{JobState, Measurements, Record, Run, RunFile, RunId, RunInfo, Signal, Tags};
+pub use run::{
+    JobState, Measurements, Record, Run, RunFile, RunId, RunInfo, RunRole, Signal, Tags,
+};
+pub use scope::{Scope, TestSelection};
+pub use series::{SeriesKey, SeriesSettings};
 pub use table::{Column, ColumnKind, Row, RowSink};
 pub use test_report::{
     Outcome, Status, TestCase, TestName, TestRecords, TestReport, TestResult, Tried,
 };
 pub use time::Time;
+pub use timeline::Timeline;
 pub use trend::{
     MessageGroup, RunLink, TestDay, TestRow, TestTrend, Trend, TrendMark, TrendOf, TrendPoint,
 };

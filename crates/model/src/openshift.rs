@@ -4,13 +4,27 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 use ts_rs::TS;
 
-use crate::{Day, Time};
+use crate::{Day, RunRole, Tags, Time};
 
 pub const PROJECT: &str = "openshift-gce-devel";
 pub const DATASETS: [&str; 2] = ["ci_analysis_us", "ci_analysis_qe"];
 
 /// Columns of `junit` that are unmaintained and often wrong.
 pub const LEGACY_COLUMNS: [&str; 5] = ["branch", "platform", "arch", "network", "upgrade"];
+
+/// The role of a Prow job's run, by the names and the variants that OpenShift gives its jobs.
+pub fn role_of(job: Option<&str>, tags: &Tags) -> RunRole {
+    let is_aggregate = job
+        .is_some_and(|job| job.contains("aggregated") || job.starts_with("aggregator-"))
+        || tags
+            .iter()
+            .any(|(key, value)| key.eq_ignore_ascii_case("aggregation") && value == "aggregated");
+    match tags.contains_key("pr") {
+        _ if is_aggregate => RunRole::Aggregate,
+        true => RunRole::PullRequest,
+        false => RunRole::MainLine,
+    }
+}
 
 /// How much is mirrored. From `Rows` on, each holds the one before, and costs more.
 #[derive(

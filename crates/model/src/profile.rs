@@ -1,11 +1,13 @@
 use crate::{NumberedMap, NumberedSet, Tags};
 
+use serde::{Deserialize, Serialize};
+
 pub const SYMBOL_ADVICE: &str = "Profile a build that has its symbols; with samply, add --unstable-presymbolicate and keep the .syms.json beside the profile.";
 
 /// The frame that stands for an empty stack.
 const NO_STACK: &str = "[no stack]";
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SampleType {
     pub name: String,
     /// As in the file, such as `nanoseconds`, `bytes` or `count`.
@@ -19,7 +21,7 @@ impl SampleType {
 }
 
 /// All that was measured for one stack under one set of labels.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sample {
     pub stack: u32,
     pub labels: u32,
@@ -28,7 +30,7 @@ pub struct Sample {
 }
 
 /// Weighted call stacks. Names, stacks and labels are held once and referred to by position.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Profile {
     pub sample_types: Vec<SampleType>,
     pub default_type: usize,

@@ -7,7 +7,10 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantNames};
 use ts_rs::TS;
 
-use crate::{Profile, Series, TestReport, Time, units};
+use crate::{
+    Commit, Machine, Profile, RunIdentity, Series, SeriesKey, SeriesSettings, TestReport, Time,
+    units,
+};
 
 pub type Tags = BTreeMap<String, String>;
 
@@ -37,7 +40,7 @@ pub enum Signal {
     Artifact,
 }
 
-/// Derived from a run's bytes, its name and the flags it was imported with.
+/// Derived from a run's content, its commit and its job when it is first stored. A correction leaves it as it is.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, TS)]
 pub struct RunId(pub String);
 
@@ -56,6 +59,24 @@ pub enum JobState {
     /// It could not run, which says nothing of the code.
     Error,
     Aborted,
+}
+
+/// What a run is for, which decides the histories that it belongs to.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS, Display, EnumString,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum RunRole {
+    /// It measures a branch.
+    #[default]
+    MainLine,
+    /// It measures a proposed change, and is no history of any branch.
+    PullRequest,
+    /// It is one side of a comparison that someone else made.
+    ComparisonSide,
+    /// It repeats the results of other runs.
+    Aggregate,
 }
 
 /// What is known about a run, apart from what it measured.
@@ -80,11 +101,55 @@ pub struct RunInfo {
     pub items: usize,
     /// Files that belong to this run but could not be read. While there are any, it is partial.
     pub missing_files: Vec<String>,
+    /// What is known of `commit_sha`.
+    #[serde(default)]
+    pub commit: Option<Commit>,
+    #[serde(default)]
+    pub machine: Machine,
+    #[serde(default)]
+    pub role: RunRole,
+    #[serde(skip)]
+    pub identity: RunIdentity,
+    /// Where a [`crate::Timeline`] has put it, if its commit's ancestry is known.
+    #[serde(skip)]
+    pub position: Option<Time>,
 }
 
 impl RunInfo {
     /// These say which run it is, and nothing of where it ran.
     pub const NUMBERING_TAGS: [&str; 2] = ["attempt", "build_id"];
+
+    /// A run of which nothing else is known.
+    pub fn new(
+        run_id: RunId,
+        signal: Signal,
+        format: &str,
+        source: &str,
+        started_at: Time,
+    ) -> Self {
+        Self {
+            run_id,
+            signal,
+            format: format.into(),
+            source: source.into(),
+            label: None,
+            commit_sha: None,
+            commit_time: None,
+            branch: None,
+            started_at,
+            job: None,
+            url: None,
+            state: None,
+            tags: Tags::new(),
+            items: 0,
+            missing_files: Vec::new(),
+            commit: None,
+            machine: Machine::default(),
+            role: RunRole::default(),
+            identity: RunIdentity::default(),
+            position: None,
+        }
+    }
 
     /// As `12 benchmarks`.
     pub fn holds(&self) -> String {
@@ -98,16 +163,25 @@ impl RunInfo {
         units::count(self.items, noun) + partial
     }
 
-    /// Its branch, job and tags, without those that only number it. Runs of two places are never one series.
+    /// Its series under the default settings.
+    pub fn series(&self) -> SeriesKey {
+        SeriesKey::of(self, &SeriesSettings::default())
+    }
+
+    /// The branch, job and tags of [`Self::series`].
     pub fn place(&self) -> Tags {
-        let tags = self
-            .tags
-            .clone()
-            .into_iter()
-            .filter(|(key, _)| !Self::NUMBERING_TAGS.contains(&key.as_str()));
-        let own = [("branch", &self.branch), ("job", &self.job)];
-        tags.chain(own.into_iter().filter_map(|(key, value)| Some((key.into(), value.clone()?))))
-            .collect()
+        self.series().0
+    }
+
+    /// What stands for it in a finding's id. Runs of one commit share it, so a rerun changes no id.
+    pub fn anchor(&self) -> &str {
+        self.identity.anchor.as_ref().or(self.commit_sha.as_ref()).unwrap_or(&self.run_id.0)
+    }
+
+    /// Its commit, dated by the run where nothing else dates it.
+    pub fn dated_commit(&self) -> Option<Commit> {
+        let bare = Commit { time: Some(self.time()), ..Commit::named(self.commit_sha.as_ref()?) };
+        Some(self.commit.clone().map_or(bare.clone(), |commit| commit.or(bare)))
     }
 
     /// That of its commit where that is known, and else its start.
@@ -115,22 +189,32 @@ impl RunInfo {
         self.commit_time.unwrap_or(self.started_at)
     }
 
-    /// Whether they are of two commits of which only the day is known, and that is the same. A table's rows have their order.
+    /// Whether they are of two commits whose order is unknown: they share a time, and neither their ancestry,
+    /// the rows of a history nor the times of the runs tell them apart.
     pub fn is_tied_with(&self, other: &Self) -> bool {
-        self.commit_time.is_some_and(|time| time.micros() % Time::MICROS_A_DAY == 0)
-            && self.commit_time == other.commit_time
-            && self.commit_sha != other.commit_sha
-            && self.format != "table"
+        let is_day = self.time().micros() % Time::MICROS_A_DAY == 0;
+        let ran_in_turn = self.identity.is_dated
+            && other.identity.is_dated
+            && self.started_at != other.started_at;
+        self.time() == other.time()
+            && self
+                .commit_sha
+                .as_ref()
+                .zip(other.commit_sha.as_ref())
+                .is_some_and(|(one, other)| one != other)
+            && (self.position.is_none() || other.position.is_none())
+            && !self.identity.is_row
+            && (is_day || !ran_in_turn)
     }
 
     /// Where the run stands in history.
     pub fn order(&self) -> (Time, Time, &str, &RunId) {
-        (self.time(), self.started_at, &self.source, &self.run_id)
+        (self.position.unwrap_or(self.time()), self.started_at, &self.source, &self.run_id)
     }
 }
 
 /// One of the files that a run was read from.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunFile {
     pub name: String,
     pub digest: String,
@@ -158,7 +242,7 @@ impl Record {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Measurements {
     Benchmarks(Vec<Series>),
     Profile(Profile),
@@ -175,6 +259,20 @@ impl Measurements {
             Self::Profile(_) => Signal::Profile,
             Self::Tests(_) => Signal::Test,
             Self::Artifact(_) => Signal::Artifact,
+        }
+    }
+
+    /// Whether measuring again may well give the very same values, as tests and sizes do and times do not.
+    pub fn may_repeat(&self) -> bool {
+        let is_count = |series: &Series| {
+            series.exact
+                || series.measure.unit != "s"
+                    && series.values.iter().all(|value| value.fract() == 0.0)
+        };
+        match self {
+            Self::Benchmarks(all) => all.iter().all(is_count),
+            Self::Profile(_) => false,
+            Self::Tests(_) | Self::Artifact(_) => true,
         }
     }
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 /// What identifies a test from run to run. `suite` and `class` may be empty.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TestName {
     pub suite: String,
     pub class: String,
@@ -34,7 +34,7 @@ impl fmt::Display for TestName {
 }
 
 /// How one attempt ended, from best to worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Status {
     Passed,
     Skipped,
@@ -60,7 +60,7 @@ pub enum Outcome {
 }
 
 /// One record of a report, before retries are merged.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TestCase {
     /// The position of its test in [`TestReport::results`].
     pub test: u32,
@@ -69,14 +69,14 @@ pub struct TestCase {
     pub message: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct TestResult {
     pub test: TestName,
     pub outcome: Outcome,
 }
 
 /// The tests of one file.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TestReport {
     pub results: Vec<TestResult>,
     pub cases: Vec<TestCase>,

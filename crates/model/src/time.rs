@@ -37,6 +37,19 @@ impl Time {
         Day(Offset::UTC.to_datetime(self.0).date())
     }
 
+    /// Reads a time, or a day as [`Day::read`] does. As the start of a period, a day means its first instant.
+    pub fn read_start(text: &str) -> Result<Self, Error> {
+        Day::relative(text, Day::today()).map_or(text.into(), String::from).parse()
+    }
+
+    /// As the end of a period, a day means its last instant, so that the period has all of it.
+    pub fn read_end(text: &str) -> Result<Self, Error> {
+        match Day::read(text, Day::today()) {
+            Ok(day) => Ok(format!("{day}T23:59:59.999999").parse().unwrap_or(Self::LAST)),
+            Err(_) => text.parse(),
+        }
+    }
+
     /// As `2026-05-18 09:30:00`, with any fraction of a second.
     pub fn to_sql(self) -> String {
         self.0.strftime("%Y-%m-%d %H:%M:%S%.f").to_string()

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Change, Day, Outcome, RunId, RunInfo, Signal, Tags, Time};
+use crate::{Change, Commit, Day, Outcome, RunId, RunInfo, Signal, Tags, Time};
 
 /// Picks a history by name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -23,6 +23,8 @@ pub struct RunLink {
     pub source: String,
     pub commit: Option<String>,
     pub commit_url: Option<String>,
+    #[serde(default)]
+    pub commit_subject: Option<String>,
     pub time: Time,
     pub url: Option<String>,
 }
@@ -102,6 +104,14 @@ pub struct MessageGroup {
 }
 
 impl RunLink {
+    /// Its commit's short hash and subject.
+    pub fn commit_headline(&self) -> Option<String> {
+        Some(
+            Commit { subject: self.commit_subject.clone(), ..Commit::named(self.commit.as_ref()?) }
+                .headline(),
+        )
+    }
+
     pub fn of(run: &RunInfo) -> Self {
         // A page such as …/commit/abc or …/actions/runs/1 tells where the repository's commits are.
         let repository = run.url.as_deref().and_then(|url| {
@@ -111,13 +121,15 @@ impl RunLink {
         });
         let repository =
             repository.map(|(start, _)| start).filter(|start| !start.contains("/view/"));
+        let commit_url = repository
+            .zip(run.commit_sha.as_ref())
+            .map(|(repository, commit)| format!("{repository}/commit/{commit}"));
         Self {
             run_id: run.run_id.clone(),
             source: run.source.clone(),
             commit: run.commit_sha.clone(),
-            commit_url: repository
-                .zip(run.commit_sha.as_ref())
-                .map(|(repository, commit)| format!("{repository}/commit/{commit}")),
+            commit_url: run.commit.as_ref().and_then(|commit| commit.url.clone()).or(commit_url),
+            commit_subject: run.commit.as_ref().and_then(|commit| commit.subject.clone()),
             time: run.time(),
             url: run.url.clone(),
         }

@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
 };
 
-use driftbook_model::{Error, JobState, Result, Time, Work};
+use driftbook_model::{Commit, Error, JobState, Result, Time, Work};
 use serde_json::Value;
 use url::Url;
 
@@ -38,6 +38,8 @@ pub struct WorkflowRun {
     pub workflow: String,
     pub commit: Option<String>,
     pub commit_time: Option<Time>,
+    pub commit_details: Option<Commit>,
+    /// A fork's is `owner:branch`, as GitHub shows it.
     pub branch: Option<String>,
     /// The pull request that it tested, by its number where that is told.
     pub pull: Option<String>,
@@ -72,6 +74,21 @@ fn workflow_run(run: &Value) -> Option<WorkflowRun> {
         _ => JobState::Aborted,
     };
     let is_of_pull = run["event"].as_str().is_some_and(|event| event.starts_with("pull_request"));
+    let [own, head] = ["repository", "head_repository"].map(|key| run[key]["full_name"].as_str());
+    // Where the fork has been deleted, only the event tells that the branch is not this repository's.
+    let fork = match own.zip(head) {
+        Some((own, head)) => head.split('/').next().filter(|_| own != head),
+        None => (is_of_pull && run["pull_requests"][0].is_null()).then_some("fork"),
+    };
+    let commit = &run["head_commit"];
+    let commit_details = text(&run["head_sha"]).map(|id| Commit {
+        parents: None,
+        time: time(&commit["timestamp"]),
+        subject: commit["message"].as_str().and_then(Commit::subject_of),
+        author: text(&commit["author"]["name"]),
+        url: run["repository"]["html_url"].as_str().map(|page| format!("{page}/commit/{id}")),
+        id,
+    });
     Some(WorkflowRun {
         id: run["id"].as_u64()?,
         number: run["run_number"].as_u64(),
@@ -79,7 +96,9 @@ fn workflow_run(run: &Value) -> Option<WorkflowRun> {
         workflow: text(&run["name"]).unwrap_or("workflow".into()),
         commit: text(&run["head_sha"]),
         commit_time: time(&run["head_commit"]["timestamp"]),
-        branch: text(&run["head_branch"]),
+        commit_details,
+        branch: text(&run["head_branch"])
+            .map(|name| fork.map_or(name.clone(), |owner| format!("{owner}:{name}"))),
         pull: is_of_pull.then(|| {
             run["pull_requests"][0]["number"]
                 .as_u64()

@@ -7,7 +7,7 @@ use driftbook_model::{Error, IoContext, Result, Time, Work};
 use crate::{
     Store,
     engine::{Engine, identifier},
-    lock::Access,
+    lock::{Access, Lock},
 };
 
 /// DuckDB gives no code for damage, only these words. Any other failure leaves the store where it is.
@@ -51,15 +51,35 @@ impl Store {
         }
     }
 
-    /// What is wrong with the file, if anything. It changes nothing, but to take back an interrupted checkpoint.
+    /// What is wrong with the file, if anything. It changes nothing.
     pub fn damage(&self, work: &Work) -> Result<Option<String>> {
-        let _lock = self.lock(Access::Read, work)?;
+        let _lock = Lock::store(&self.folder, Access::Read, work)?;
         self.damage_under_lock(work)
+    }
+
+    /// It is there during a checkpoint. DuckDB rewrites blocks in place then, and a kill can tear one.
+    pub(crate) fn checkpoint_marker(&self) -> PathBuf {
+        self.path().with_added_extension("checkpointing")
+    }
+
+    /// A torn store is set aside, and the next one is filled from the archive.
+    pub(crate) fn recover(&self, work: &Work) -> Result<()> {
+        let _lock = Lock::store(&self.folder, Access::Write, work)?;
+        if self.checkpoint_marker().exists() {
+            self.set_aside_under_lock(work)?;
+            // In a read-only folder it stays, and the store is checked each time.
+            fs::remove_file(self.checkpoint_marker()).ok();
+        }
+        Ok(())
     }
 
     /// Gives a damaged store another name, so that the next use makes an empty one. None if it is whole by now.
     pub fn set_aside(&self, work: &Work) -> Result<Option<PathBuf>> {
-        let _lock = self.lock(Access::Write, work)?;
+        let _lock = Lock::store(&self.folder, Access::Write, work)?;
+        self.set_aside_under_lock(work)
+    }
+
+    fn set_aside_under_lock(&self, work: &Work) -> Result<Option<PathBuf>> {
         if self.damage_under_lock(work)?.is_none() {
             return Ok(None);
         }

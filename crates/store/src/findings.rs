@@ -1,4 +1,4 @@
-use driftbook_model::{Chart, Finding, Result, RunId};
+use driftbook_model::{Chart, Finding, Result, Scope};
 use duckdb::Row;
 use serde::de::DeserializeOwned;
 
@@ -13,23 +13,18 @@ use crate::{
 pub struct StoredFinding {
     pub finding: Finding,
     pub spark: Vec<f64>,
-    /// What found it.
-    pub comparison: String,
+    pub scope: Scope,
 }
 
 impl Session {
-    /// Replaces whatever the same comparison found before, in the signals that it covers now, or in
-    /// all when it rests on no stored run.
-    pub fn save_findings(
-        &self,
-        comparison: &str,
-        runs: &[&RunId],
-        findings: &[(Finding, Chart)],
-    ) -> Result<()> {
-        let sql = "DELETE FROM internal.findings WHERE comparison = $1 AND ($2 = '[]' OR (finding ->> 'signal') IN
-                       (SELECT signal FROM internal.runs WHERE run_id IN (SELECT unnest($2::JSON::VARCHAR[]))))";
-        self.engine.execute(sql, [comparison, &json(runs)?]).or_fail()?;
-        self.add_findings(comparison, runs, findings)
+    /// These take the place of all that the scope had.
+    pub fn replace_findings(&self, scope: &Scope, findings: &[(Finding, Chart)]) -> Result<()> {
+        let read = |row: &Row| Ok((row.get::<_, String>(0)?, parsed::<Scope>(row, 1)?));
+        let stored = self.engine.all("SELECT id, scope FROM internal.findings", [], read)?;
+        self.remove_findings(&Vec::from_iter(
+            stored.iter().filter(|(_, own)| own == scope).map(|(id, _)| id),
+        ))?;
+        self.add_findings(scope, findings)
     }
 
     pub fn remove_findings(&self, ids: &[&String]) -> Result<()> {
@@ -39,6 +34,9 @@ impl Session {
 
     /// Their charts stay as they are.
     pub fn update_findings(&self, findings: &[&Finding]) -> Result<()> {
+        if findings.is_empty() {
+            return Ok(());
+        }
         let written = findings.iter().map(json).collect::<Result<Vec<_>>>()?;
         self.engine.run("CREATE OR REPLACE TEMP TABLE updated (id VARCHAR, finding VARCHAR)")?;
         let columns = vec![
@@ -49,22 +47,16 @@ impl Session {
         self.engine.run("UPDATE internal.findings SET finding = updated.finding FROM updated WHERE findings.id = updated.id")
     }
 
-    /// Each takes the place of one with its id. They go when one of `runs` does.
-    pub fn add_findings(
-        &self,
-        comparison: &str,
-        runs: &[&RunId],
-        findings: &[(Finding, Chart)],
-    ) -> Result<()> {
+    /// Each takes the place of one with its id.
+    pub fn add_findings(&self, scope: &Scope, findings: &[(Finding, Chart)]) -> Result<()> {
+        if findings.is_empty() {
+            return Ok(());
+        }
         self.remove_findings(&findings.iter().map(|(finding, _)| &finding.id).collect::<Vec<_>>())?;
-        let sql = "INSERT INTO internal.compared_runs
-                   SELECT ?, unnest(?::JSON::VARCHAR[]) EXCEPT FROM internal.compared_runs";
-        self.engine.execute(sql, [comparison, &json(runs)?]).or_fail()?;
-
         let rows = findings.iter().map(|(finding, chart)| {
             Ok([
                 finding.id.clone(),
-                comparison.into(),
+                json(scope)?,
                 json(finding)?,
                 json(&chart.spark())?,
                 json(chart)?,
@@ -77,39 +69,32 @@ impl Session {
 
     /// Worst first.
     pub fn findings(&self) -> Result<Vec<StoredFinding>> {
-        let mut all = self.engine.all(
-            "SELECT finding, spark, comparison FROM internal.findings",
-            [],
-            |row| {
+        let mut all =
+            self.engine.all("SELECT finding, spark, scope FROM internal.findings", [], |row| {
                 Ok(StoredFinding {
                     finding: parsed(row, 0)?,
                     spark: parsed(row, 1)?,
-                    comparison: row.get(2)?,
+                    scope: parsed(row, 2)?,
                 })
-            },
-        )?;
+            })?;
         all.sort_by(|one, other| one.finding.worst_first(&other.finding));
         Ok(all)
+    }
+
+    pub fn finding_ids(&self) -> Result<Vec<String>> {
+        self.engine.all("SELECT id FROM internal.findings", [], |row| row.get(0))
+    }
+
+    /// Those with these ids, each with its chart.
+    pub fn charted_findings(&self, ids: &[&String]) -> Result<Vec<(Finding, Chart)>> {
+        let sql = "SELECT finding, chart FROM internal.findings WHERE id IN (SELECT unnest(?::JSON::VARCHAR[])) ORDER BY id";
+        self.engine.all(sql, [json(ids)?], |row| Ok((parsed(row, 0)?, parsed(row, 1)?)))
     }
 
     /// At most two, which is enough to tell whether `id_start` is ambiguous.
     pub fn findings_starting(&self, id_start: &str) -> Result<Vec<(Finding, Chart)>> {
         let sql = "SELECT finding, chart FROM internal.findings WHERE starts_with(id, ?) LIMIT 2";
         self.engine.all(sql, [id_start], |row| Ok((parsed(row, 0)?, parsed(row, 1)?)))
-    }
-
-    /// `run_ids` is a JSON array.
-    pub(crate) fn remove_findings_of(&self, run_ids: &str) -> Result<usize> {
-        let remove = |table| {
-            let sql = format!(
-                "DELETE FROM internal.{table} WHERE comparison IN (SELECT comparison
-                 FROM internal.compared_runs WHERE run_id IN (SELECT unnest(?::JSON::VARCHAR[])))"
-            );
-            self.engine.execute(&sql, [run_ids]).or_fail()
-        };
-        let removed = remove("findings")?;
-        remove("compared_runs")?;
-        Ok(removed)
     }
 }
 

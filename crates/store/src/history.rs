@@ -12,7 +12,6 @@ use crate::{
     Session,
     columns::integers,
     engine::{OrFail, json},
-    runs::info,
 };
 
 /// Stands for a run within one session.
@@ -31,9 +30,8 @@ pub type Samples = Vec<(u32, Option<bool>, f64)>;
 impl Session {
     /// In the order of history.
     pub fn keyed_runs(&self, signal: Signal) -> Result<Vec<(RunKey, RunInfo)>> {
-        let read = |row: &duckdb::Row| Ok((RunKey(row.get("run_key")?), info(row)?));
         let mut runs =
-            self.engine.all("FROM internal.runs WHERE signal = ?", [signal.to_string()], read)?;
+            self.placed_runs("FROM internal.runs WHERE signal = ?", [signal.to_string()])?;
         runs.sort_by(|one, other| one.1.order().cmp(&other.1.order()));
         Ok(runs)
     }

@@ -4,9 +4,10 @@
 //! workspace. This crate knows no file format and no statistic.
 
 mod catalog;
-mod checkpoint;
+
 mod ci;
 mod columns;
+mod commits;
 mod damage;
 mod engine;
 mod findings;
@@ -22,9 +23,10 @@ mod results;
 mod runs;
 mod sandbox;
 mod session;
+mod state;
 
 pub use catalog::{Cached, Catalog, PastQuery, SourceState};
-pub use ci::CiHistory;
+pub use ci::{CiHistory, JOB_RECORD};
 pub use findings::StoredFinding;
 pub use history::{RunKey, Samples, StoredMeasure};
 pub use lock::Lock;

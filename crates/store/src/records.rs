@@ -1,5 +1,7 @@
 //! Small facts of many kinds, as JSON. Each belongs to a run or to a fetched reply, and views give them columns.
 
+use std::collections::BTreeMap;
+
 use driftbook_model::{Record, Result};
 use serde::de::DeserializeOwned;
 
@@ -13,6 +15,9 @@ use crate::{
 impl Session {
     /// Each owner's records take the place of those that it had.
     pub fn put_records(&self, owners: &[(&str, &[Record])]) -> Result<()> {
+        if owners.is_empty() {
+            return Ok(());
+        }
         self.remove_records(&json(&owners.iter().map(|(owner, _)| owner).collect::<Vec<_>>())?)?;
         let batches =
             owners.iter().filter(|(_, records)| !records.is_empty()).map(|(owner, records)| {
@@ -29,6 +34,26 @@ impl Session {
     pub(crate) fn remove_records(&self, owners: &str) -> Result<()> {
         let sql = "DELETE FROM internal.records WHERE owner IN (SELECT unnest(?::JSON::VARCHAR[]))";
         self.engine.execute(sql, [owners]).map(drop).or_fail()
+    }
+
+    /// The records of these owners, by owner.
+    pub fn records_of(&self, owners: &[&str]) -> Result<BTreeMap<String, Vec<Record>>> {
+        let sql = "SELECT owner, kind, record FROM internal.records
+        WHERE owner IN (SELECT unnest(?::JSON::VARCHAR[])) ORDER BY rowid";
+        let mut all = BTreeMap::<_, Vec<_>>::new();
+        self.engine.all(sql, [json(owners)?], |row| {
+            all.entry(row.get(0)?)
+                .or_default()
+                .push(Record { kind: row.get(1)?, json: row.get(2)? });
+            Ok(())
+        })?;
+        Ok(all)
+    }
+
+    /// The owners of records that are no runs.
+    pub fn other_owners(&self) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT owner FROM internal.records ANTI JOIN internal.runs ON owner = run_id ORDER BY owner";
+        self.engine.all(sql, [], |row| row.get(0))
     }
 
     /// With their owners: those of one, or of all.

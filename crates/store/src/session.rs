@@ -1,18 +1,24 @@
 use std::{
+    cell::Cell,
     fs::{self, File},
     path::{Path, PathBuf},
+    rc::Rc,
 };
 
-use driftbook_model::{Error, IoContext, Result, Work};
+use driftbook_model::{Error, IoContext, Result, Timeline, Work};
 
 use crate::{
-    checkpoint,
     engine::{Engine, OrFail},
     lock::{Access, Lock},
     migration::{self, Scripts},
 };
 
-const SCRIPTS: Scripts = &[include_str!("../migrations/store/1.sql")];
+const SCRIPTS: Scripts =
+    &[include_str!("../migrations/store/1.sql"), include_str!("../migrations/store/2.sql")];
+
+/// After this, a checkpoint happens only when it is asked for.
+const MANUAL_CHECKPOINTS: &str =
+    "SET checkpoint_threshold = '1TB'; PRAGMA disable_checkpoint_on_shutdown";
 
 /// Where a workspace's DuckDB store lies. It is made on first use.
 #[derive(Clone)]
@@ -26,9 +32,15 @@ pub struct Session {
     // The engine must close before the lock is let go, and fields drop in this order.
     pub(crate) engine: Engine,
     _lock: Lock,
+    /// Kept until runs or commits change.
+    pub(crate) timeline: Cell<Option<Rc<Timeline>>>,
 }
 
 impl Session {
+    fn new(engine: Engine, lock: Lock) -> Self {
+        Self { engine, _lock: lock, timeline: Cell::default() }
+    }
+
     /// Runs `job`, and interrupts its queries once the work is cancelled.
     pub fn cancellable<T>(&self, work: &Work, job: impl FnOnce() -> Result<T>) -> Result<T> {
         self.engine.cancellable(work, job)
@@ -44,18 +56,12 @@ impl Store {
         self.folder.join("store.duckdb")
     }
 
-    /// Whoever comes first after a checkpoint was interrupted takes it back.
+    /// Whoever comes first after a checkpoint was interrupted looks for the damage that it may have left.
     pub(crate) fn lock(&self, access: Access, work: &Work) -> Result<Lock> {
-        loop {
-            let lock = Lock::store(&self.folder, access, work)?;
-            if access == Access::Write {
-                return checkpoint::recover(&self.path()).map(|()| lock);
-            } else if !checkpoint::was_interrupted(&self.path()) {
-                return Ok(lock);
-            }
-            drop(lock);
-            self.lock(Access::Write, work)?;
+        if self.checkpoint_marker().exists() {
+            self.recover(work)?;
         }
+        Lock::store(&self.folder, access, work)
     }
 
     pub fn read(&self, work: &Work) -> Result<Session> {
@@ -63,7 +69,7 @@ impl Store {
         loop {
             let lock = self.lock(Access::Read, work)?;
             if self.attach_read_only(&engine)? == self.scripts.len() {
-                return Ok(Session { engine, _lock: lock });
+                return Ok(Session::new(engine, lock));
             }
             engine.detach()?;
             drop(lock);
@@ -71,10 +77,11 @@ impl Store {
         }
     }
 
-    /// Runs `change` in one transaction: all of it is stored, or none.
+    /// Runs `change` in one transaction: all of it is stored, or none. If it is none, what `change` gave is
+    /// dropped while the store is still held.
     pub fn write<T>(&self, work: &Work, change: impl FnOnce(&Session) -> Result<T>) -> Result<T> {
         let engine = Engine::start(&self.folder)?;
-        let session = Session { engine, _lock: self.lock(Access::Write, work)? };
+        let session = Session::new(engine, self.lock(Access::Write, work)?);
         let engine = &session.engine;
         // Opening for writing can change the file, so a newer one has to be recognised before.
         let version = self.attach_read_only(engine)?;
@@ -93,11 +100,14 @@ impl Store {
     /// What `job` commits is in the log. A checkpoint that fails, as on a full disk, is left to the next writer.
     fn while_writable<T>(&self, engine: &Engine, job: impl FnOnce() -> Result<T>) -> Result<T> {
         let path = self.path();
-        let file = File::options().read(true).append(true).open(&path).cannot("write", &path)?;
-        engine.run(checkpoint::MANUAL)?;
+        File::options().append(true).open(&path).cannot("write", &path)?;
+        engine.run(MANUAL_CHECKPOINTS)?;
         engine.attach(&path, "READ_WRITE")?;
         let value = job()?;
-        checkpoint::checkpoint(engine, &path, &file).ok();
+        let marker = self.checkpoint_marker();
+        if File::create(&marker).is_ok() && engine.run("CHECKPOINT store").is_ok() {
+            fs::remove_file(marker).ok();
+        }
         engine.detach().ok();
         Ok(value)
     }
@@ -151,7 +161,8 @@ impl Store {
 mod tests {
     use super::*;
 
-    const NEWER: Scripts = &[SCRIPTS[0], "ALTER TABLE internal.functions ADD COLUMN extra INTEGER"];
+    const NEWER: Scripts =
+        &[SCRIPTS[0], SCRIPTS[1], "ALTER TABLE internal.functions ADD COLUMN extra INTEGER"];
 
     fn functions(store: &Store) -> Result<usize> {
         let session = store.read(&Work::unwatched())?;
@@ -174,11 +185,11 @@ mod tests {
         assert_eq!(functions(&Store { scripts: NEWER, ..old.clone() }), Ok(1));
 
         let migrated = fs::read(old.path()).unwrap();
-        assert!(functions(&old).unwrap_err().message.contains("format version 2"));
+        assert!(functions(&old).unwrap_err().message.contains("format version 3"));
         assert!(old.write(&Work::unwatched(), |_| Ok(())).is_err());
         assert!(fs::read(old.path()).unwrap() == migrated);
 
-        fs::rename(migration::backup_path(&old.path(), 1), old.path()).unwrap();
+        fs::rename(migration::backup_path(&old.path(), 2), old.path()).unwrap();
         assert_eq!(functions(&old), Ok(1));
     }
 
@@ -186,35 +197,26 @@ mod tests {
     fn a_migration_that_fails_leaves_the_store_as_it_was() {
         let folder = tempfile::tempdir().unwrap();
         let old = store_with_a_function(folder.path());
-        const FAULTY: Scripts = &[SCRIPTS[0], "DELETE FROM internal.functions; SELECT error('no')"];
+        const FAULTY: Scripts =
+            &[SCRIPTS[0], SCRIPTS[1], "DELETE FROM internal.functions; SELECT error('no')"];
         assert!(functions(&Store { scripts: FAULTY, ..old.clone() }).is_err());
         assert_eq!(functions(&old), Ok(1));
     }
 
     #[test]
-    fn a_checkpoint_that_is_killed_halfway_through_a_block_loses_nothing() {
+    fn a_store_that_a_checkpoint_left_torn_is_set_aside_and_a_whole_one_is_kept() {
         let folder = tempfile::tempdir().unwrap();
         let store = store_with_a_function(folder.path());
-        let (engine, path) = (Engine::start(folder.path()).unwrap(), store.path());
-        engine.run(checkpoint::MANUAL).unwrap();
-        engine.attach(&path, "READ_WRITE").unwrap();
-        engine.run("INSERT INTO internal.functions VALUES (2, 'g')").unwrap();
-        checkpoint::save_metadata(&engine, &path, &File::open(&path).unwrap()).unwrap();
-        let sql = "SELECT 12288 + block_id * 262144 FROM pragma_metadata_info()";
-        let blocks: Vec<usize> = engine.all(sql, [], |row| row.get(0)).unwrap();
-        drop(engine);
-        let mut bytes = fs::read(&path).unwrap();
-        blocks.into_iter().for_each(|start| bytes[start..start + 4096].fill(7));
-        fs::write(&path, bytes).unwrap();
+        fs::write(store.checkpoint_marker(), "").unwrap();
+        assert_eq!(functions(&store), Ok(1));
+        assert!(!store.checkpoint_marker().exists());
 
-        let undo = fs::read(path.with_added_extension("undo")).unwrap();
-        assert!(store.attach_read_only(&Engine::start(folder.path()).unwrap()).is_err());
-        assert_eq!(functions(&store), Ok(2));
-
-        // Once the checkpoint has reached the header, the copies are of a past state.
-        store.write(&Work::unwatched(), |_| Ok(())).unwrap();
-        fs::write(path.with_added_extension("undo"), undo).unwrap();
-        assert_eq!(functions(&store), Ok(2));
+        let mut bytes = fs::read(store.path()).unwrap();
+        bytes.iter_mut().skip(16_384).step_by(50_000).for_each(|byte| *byte ^= 1);
+        fs::write(store.path(), bytes).unwrap();
+        assert!(functions(&store).is_err());
+        fs::write(store.checkpoint_marker(), "").unwrap();
+        assert_eq!(functions(&store), Ok(0));
     }
 
     #[test]

@@ -30,6 +30,15 @@ fn run(id: &str, data: Measurements) -> Run {
         tags: [("arch".into(), "arm \"64\"".into())].into(),
         items: data.items(),
         missing_files: vec!["lost.xml".into()],
+        commit: Some(Commit::named("abc")),
+        machine: Machine { cores: Some(4), ..Machine::default() },
+        role: RunRole::PullRequest,
+        identity: RunIdentity {
+            content: vec!["c".into()],
+            is_dated: true,
+            ..RunIdentity::default()
+        },
+        position: None,
     };
     Run {
         info,
@@ -90,8 +99,7 @@ fn runs_come_back_as_they_went_in_and_go_in_once() {
     let (_folder, store) = scratch();
     assert_eq!((add(&store), add(&store)), (vec![true; 3], vec![false; 3]));
     let session = store.read(&Work::unwatched()).unwrap();
-    let loaded: Vec<_> =
-        session.runs().unwrap().into_iter().rev().map(|info| session.load(info).unwrap()).collect();
+    let loaded = session.load_all(session.runs().unwrap().into_iter().rev().collect()).unwrap();
     assert_eq!(loaded, runs());
 }
 

@@ -47,6 +47,8 @@ operations! {
     preview_table(path: PathBuf, options: TableOptions) -> TablePreview;
     runs() -> Vec<RunInfo>;
     remove_runs(selections: Vec<Selection>) -> Removal;
+    changes() -> Vec<PastChange>;
+    undo(id: Option<String>) -> PastChange;
     compare(request: CompareRequest) -> Comparison;
     scan(request: ScanRequest) -> Scanned;
     series(search: String) -> Vec<SeriesEntry>;
@@ -66,6 +68,7 @@ operations! {
     fetch_merged(request: MergeRequest) -> ImportReport;
     fetch_zstack(source: String, request: ZStackRequest) -> ZStackAnswer;
     findings() -> Vec<ListedFinding>;
+    inbox() -> Inbox;
     finding(id: String) -> ChartedFinding;
     finding_markdown(id: String) -> String;
     triage(ids: Vec<String>, triage: Triage) -> Vec<TriagedFinding>;

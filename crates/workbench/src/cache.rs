@@ -25,21 +25,23 @@ impl CachePick {
 impl Workbench {
     /// Newest first. One whose file has been removed by hand is not cached.
     pub fn cached_results(&self, work: &Work) -> Result<Vec<Cached>> {
-        let mut entries = self.catalog(work)?.all_cached()?;
-        entries.retain(|entry| self.results().size(&entry.file).is_some());
+        let mut entries = self.workspace.catalog(work)?.all_cached()?;
+        entries.retain(|entry| self.workspace.results().size(&entry.file).is_some());
         Ok(entries)
     }
 
     pub(crate) fn cached(&self, key: &str, work: &Work) -> Result<Option<Cached>> {
         Ok(self
+            .workspace
             .catalog(work)?
             .cached(key)?
-            .filter(|entry| self.results().size(&entry.file).is_some()))
+            .filter(|entry| self.workspace.results().size(&entry.file).is_some()))
     }
 
     /// A name that is not found is an error.
     pub fn pick_cached(&self, pick: &CachePick, work: &Work) -> Result<Vec<Cached>> {
-        let (mut all, CachePick { names, source, .. }) = (self.catalog(work)?.all_cached()?, pick);
+        let (mut all, CachePick { names, source, .. }) =
+            (self.workspace.catalog(work)?.all_cached()?, pick);
         if let Some(name) = names.iter().find(|name| all.iter().all(|entry| entry.name != **name)) {
             return Err(Error::input(format!("nothing is cached as {name}"))
                 .help("`driftbook cache` lists what is"));
@@ -64,7 +66,7 @@ impl Workbench {
     }
 
     pub(crate) fn forget(&self, entry: &Cached, work: &Work) -> Result<()> {
-        self.catalog(work)?.forget(&entry.key)?;
-        self.results().remove(&entry.file)
+        self.workspace.catalog(work)?.forget(&entry.key)?;
+        self.workspace.results().remove(&entry.file)
     }
 }

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
-    ProfilePair, ReportOptions, TriagedFinding, Workbench, cache_table, charges_table, files,
-    findings_table, mirror_table, runs_table, table_of,
+    ProfilePair, ReportOptions, TriagedFinding, Workbench, cache_table, charges_table,
+    findings_table, mirror_table, runs_table, table_of, workspace::files,
 };
 
 /// What the window can save to a file.
@@ -95,7 +95,7 @@ impl Workbench {
             }
             Export::Result { result, .. } => self.write_result(result, to, work)?,
             Export::Findings { findings } => {
-                let decisions = self.decisions()?;
+                let decisions = self.workspace.decisions()?;
                 let triaged: Vec<_> = findings
                     .iter()
                     .map(|one| TriagedFinding::new(one.clone(), &decisions))
@@ -127,13 +127,13 @@ impl Workbench {
     /// As Parquet where the file is so named, and else as CSV.
     pub(crate) fn write_result(&self, result: &str, to: &Path, work: &Work) -> Result<()> {
         work.doing("Writing the table");
-        let file = self.results().open(result)?;
+        let file = self.workspace.results().open(result)?;
         files::replace_with(to, |out| {
             match to.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("parquet"))
             {
-                true => {
-                    io::copy(&mut self.results().bytes(result)?, out).map(drop).cannot("write", to)
-                }
+                true => io::copy(&mut self.workspace.results().bytes(result)?, out)
+                    .map(drop)
+                    .cannot("write", to),
                 false => file.send(
                     0..usize::MAX,
                     &mut *TableFormat::Csv.writer(&file.columns, out)?,

@@ -12,18 +12,22 @@ impl Workbench {
     /// A new result, so that it is paged, copied and exported like any other.
     pub fn arrange(&self, result: &str, arrangement: &Arrangement, work: &Work) -> Result<Answer> {
         work.doing("Sorting and filtering");
-        self.answer(self.results().arranged(result, arrangement, work)?, Time::now(), String::new())
+        self.answer(
+            self.workspace.results().arranged(result, arrangement, work)?,
+            Time::now(),
+            String::new(),
+        )
     }
 
     /// A few words on each column.
     pub fn summaries(&self, result: &str, work: &Work) -> Result<Vec<String>> {
         work.doing("Summing up the columns");
-        self.results().open(result)?.summaries(work)
+        self.workspace.results().open(result)?.summaries(work)
     }
 
     /// As TSV, whole; or as much as fits a comment, in Markdown that says what was cut.
     pub fn copy_result(&self, result: &str, as_markdown: &bool, work: &Work) -> Result<String> {
-        let (file, mut text) = (self.results().open(result)?, Vec::new());
+        let (file, mut text) = (self.workspace.results().open(result)?, Vec::new());
         if *as_markdown {
             let (rows, mut report) =
                 (self.page(result, &(0..Excerpt::MAX_ROWS), work)?, Report::short());

@@ -11,7 +11,7 @@ use driftbook_notebook::Investigation;
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Workbench, files};
+use crate::{Workbench, workspace::files};
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct InvestigationEntry {
@@ -70,24 +70,21 @@ fn move_file(from: &Path, to: &Path) -> Result<()> {
 }
 
 impl Workbench {
-    pub(crate) fn investigations_folder(&self) -> PathBuf {
-        self.root().join("investigations")
-    }
-
     pub(crate) fn investigation_path(&self, name: &str) -> Result<PathBuf> {
-        files::named(&self.investigations_folder(), name, "md")
+        files::named(&self.workspace.investigations_folder(), name, "md")
     }
 
     fn unsaved_path(&self, name: &str) -> Result<PathBuf> {
-        files::named(&self.data_folder().join("unsaved"), name, "json")
+        files::named(&self.workspace.data_folder().join("unsaved"), name, "json")
     }
 
     /// Those whose text has every word of `search`, most recently changed first. One that cannot be read is listed,
     /// and says why when it is opened.
     pub fn investigations(&self, search: &str, _: &Work) -> Result<Vec<InvestigationEntry>> {
         let words: Vec<_> = search.split_whitespace().map(str::to_lowercase).collect();
-        let entries = files::list(&self.investigations_folder(), "md").into_iter().filter_map(
-            |(name, path)| {
+        let entries = files::list(&self.workspace.investigations_folder(), "md")
+            .into_iter()
+            .filter_map(|(name, path)| {
                 let text = files::read(&path).ok().flatten().unwrap_or_default();
                 let (title, whole) =
                     (Investigation::parse(&text).title, format!("{name}\n{text}").to_lowercase());
@@ -103,8 +100,7 @@ impl Workbench {
                     line: line.map(|line| line.trim().chars().take(200).collect()),
                     name,
                 })
-            },
-        );
+            });
         let mut entries: Vec<_> = entries.collect();
         entries.sort_by_key(|entry| Reverse(entry.modified));
         Ok(entries)
@@ -136,7 +132,7 @@ impl Workbench {
         investigation: &Investigation,
         expected: Option<&String>,
     ) -> Result<String> {
-        self.editing(|| {
+        self.workspace.editing(|| {
             let previous = files::read(path)?;
             if expected.is_some() && expected != previous.as_deref().map(revision).as_ref() {
                 let (file, happened) = (
@@ -235,18 +231,20 @@ impl Workbench {
         work: &Work,
     ) -> Result<OpenInvestigation> {
         let to = to.trim().strip_suffix(".md").unwrap_or(to.trim());
-        self.editing(|| move_file(&self.investigation_path(name)?, &self.investigation_path(to)?))?;
+        self.workspace.editing(|| {
+            move_file(&self.investigation_path(name)?, &self.investigation_path(to)?)
+        })?;
         move_file(&self.unsaved_path(name)?, &self.unsaved_path(to)?).ok();
         self.investigation(to, work)
     }
 
     fn trash_of(&self, name: &str) -> Result<PathBuf> {
-        files::within(&self.data_folder().join("trash"), name)
+        files::within(&self.workspace.data_folder().join("trash"), name)
     }
 
     /// It goes to `.driftbook/trash/`, and stays there.
     pub fn remove_investigation(&self, name: &str, _: &Work) -> Result<()> {
-        self.editing(|| {
+        self.workspace.editing(|| {
             move_file(
                 &self.investigation_path(name)?,
                 &self.trash_of(name)?.join(format!("{}.md", Time::now().micros())),
@@ -261,7 +259,7 @@ impl Workbench {
             .rfind(|(own, _)| !own.contains('/'));
         let (_, path) =
             last.ok_or_else(|| Error::input(format!("no investigation {name} was removed")))?;
-        self.editing(|| move_file(&path, &self.investigation_path(name)?))?;
+        self.workspace.editing(|| move_file(&path, &self.investigation_path(name)?))?;
         self.investigation(name, work)
     }
 }

@@ -8,7 +8,7 @@ use include_dir::{Dir, include_dir};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Ask, Question, Workbench, asking::values_of, files};
+use crate::{Ask, Question, Workbench, asking::values_of, workspace::files};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../queries");
 
@@ -31,14 +31,12 @@ fn built_in_names(folder: &Dir) -> Vec<String> {
 }
 
 impl Workbench {
-    pub(crate) fn queries_folder(&self) -> PathBuf {
-        self.root().join("queries")
-    }
-
     /// By name. Each has the parameters and the SQL of the queries that it reads.
     pub fn queries(&self, _: &Work) -> Result<Vec<LibraryEntry>> {
-        let own: BTreeSet<_> =
-            files::list(&self.queries_folder(), "sql").into_iter().map(|(name, _)| name).collect();
+        let own: BTreeSet<_> = files::list(&self.workspace.queries_folder(), "sql")
+            .into_iter()
+            .map(|(name, _)| name)
+            .collect();
         let names: BTreeSet<_> = built_in_names(&BUILT_IN).into_iter().chain(own.clone()).collect();
         let entry = |name: String| {
             let (query, problem) = match self.whole_query(&Question::Saved { name: name.clone() }) {
@@ -56,7 +54,7 @@ impl Workbench {
     pub(crate) fn query_text(&self, name: &str) -> Result<String> {
         let built_in =
             || Some(BUILT_IN.get_file(format!("{name}.sql"))?.contents_utf8()?.to_owned());
-        files::read(&files::named(&self.queries_folder(), name, "sql")?)?
+        files::read(&files::named(&self.workspace.queries_folder(), name, "sql")?)?
             .or_else(built_in)
             .ok_or_else(|| {
                 Error::input(format!("there is no saved query \"{name}\""))
@@ -67,7 +65,7 @@ impl Workbench {
     /// As its file has it.
     pub(crate) fn saved_query(&self, name: &str) -> Result<SavedQuery> {
         let name = name.strip_suffix(".sql").unwrap_or(name);
-        let path = files::named(&self.queries_folder(), name, "sql")?;
+        let path = files::named(&self.workspace.queries_folder(), name, "sql")?;
         let query = SavedQuery::parse(&self.query_text(name)?)
             .map_err(|error| error.within(path.display()))?;
         Ok(SavedQuery {
@@ -100,8 +98,11 @@ impl Workbench {
                 None => query.parameters.push(parameter),
             }
         }
-        let path =
-            files::named(&self.queries_folder(), name.strip_suffix(".sql").unwrap_or(name), "sql")?;
+        let path = files::named(
+            &self.workspace.queries_folder(),
+            name.strip_suffix(".sql").unwrap_or(name),
+            "sql",
+        )?;
         if !files::create_unless_present(&path, &query.to_text())? {
             return Err(Error::input(format!("{} is there already", path.display()))
                 .help("choose another name, or edit that file"));

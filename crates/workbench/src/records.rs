@@ -1,6 +1,6 @@
 //! Lists of records as tables, for CSV, Markdown and the terminal.
 
-use driftbook_model::{Column, ColumnKind, Row, RunInfo};
+use driftbook_model::{Column, ColumnKind, Commit, Row, RunInfo};
 use driftbook_notebook::Excerpt;
 use serde::Serialize;
 use serde_json::Value;
@@ -44,14 +44,28 @@ pub fn table_of<T: Serialize>(records: &[T], fields: &str) -> Excerpt {
 }
 
 pub fn findings_table(findings: &[TriagedFinding]) -> Excerpt {
+    #[derive(Serialize)]
+    struct Described<'a> {
+        #[serde(flatten)]
+        finding: &'a TriagedFinding,
+        commit: Option<Commit>,
+    }
+
+    fn described(finding: &TriagedFinding) -> Described<'_> {
+        Described {
+            finding,
+            commit: finding.finding.at.commit.as_ref().map(|id| finding.finding.commit(id)),
+        }
+    }
+
     let fields = "id signal subject metric unit kind change severity confidence before after delta at/commit at/time \
-                  tags triage triage_note summary verdict next_step evidence group recovered triage_link";
-    table_of(findings, fields)
+                  tags triage triage_note summary verdict next_step evidence group recovered triage_link commit/subject commit/author";
+    table_of(&Vec::from_iter(findings.iter().map(described)), fields)
 }
 
 pub fn runs_table(runs: &[RunInfo]) -> Excerpt {
     let fields = "run_id signal format source label commit_sha commit_time branch started_at \
-                  job url tags items missing_files state";
+                  job url tags items missing_files state role commit/subject commit/author machine/cpu machine/cores machine/system";
     table_of(runs, fields)
 }
 

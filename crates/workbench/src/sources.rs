@@ -10,7 +10,11 @@ use serde::Serialize;
 use toml_edit::Item;
 use ts_rs::TS;
 
-use crate::{Workbench, asking::bound, user_settings::UserSettings};
+use crate::{
+    Workbench,
+    asking::bound,
+    workspace::{settings::check_name, user_settings::UserSettings},
+};
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct SourceEntry {
@@ -24,28 +28,18 @@ pub struct SourceEntry {
     pub state: SourceState,
 }
 
-pub(crate) fn check_name(name: &str) -> Result<()> {
-    if name.is_empty()
-        || name == "local"
-        || !name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter))
-    {
-        return Err(Error::input(format!("\"{name}\" cannot name a source"))
-            .help("use letters, digits, - and _, and not \"local\""));
-    }
-    Ok(())
-}
-
 impl Workbench {
     pub(crate) fn source(&self, name: &str) -> Result<Source> {
         let unknown = || {
             Error::input(format!("there is no source \"{name}\""))
                 .help("`driftbook source list` shows those that there are")
         };
-        self.settings()?.sources.remove(name).ok_or_else(unknown)
+        self.workspace.settings()?.sources.remove(name).ok_or_else(unknown)
     }
 
     pub(crate) fn only_source(&self, engine: Engine) -> Result<(String, Source)> {
         let mut fitting: Vec<_> = self
+            .workspace
             .settings()?
             .sources
             .into_iter()
@@ -84,8 +78,12 @@ impl Workbench {
         kind: SourceKind,
         flag: &str,
     ) -> Result<Option<Result<(String, Source)>>> {
-        let mut fitting =
-            self.settings()?.sources.into_iter().filter(|(_, source)| source.kind == kind);
+        let mut fitting = self
+            .workspace
+            .settings()?
+            .sources
+            .into_iter()
+            .filter(|(_, source)| source.kind == kind);
         let several = || {
             Error::input(format!("the workspace has several {kind} sources"))
                 .help(format!("say which with {flag}"))
@@ -101,7 +99,7 @@ impl Workbench {
 
     /// It reaches neither the network nor the keyring.
     pub fn sources(&self, work: &Work) -> Result<Vec<SourceEntry>> {
-        let (catalog, user) = (self.catalog(work)?, UserSettings::read()?);
+        let (catalog, user) = (self.workspace.catalog(work)?, UserSettings::read()?);
         let entry = |(name, source): (String, Source)| {
             Ok(SourceEntry {
                 state: catalog.source_state(&name)?,
@@ -113,20 +111,20 @@ impl Workbench {
                 name,
             })
         };
-        self.settings()?.sources.into_iter().map(entry).collect()
+        self.workspace.settings()?.sources.into_iter().map(entry).collect()
     }
 
     /// Sends nothing. Naming the host approves it for this user's credentials.
     pub fn add_source(&self, name: &str, source: &Source, _: &Work) -> Result<()> {
         check_name(name)?;
         source.check()?;
-        if self.settings()?.sources.get(name).is_some_and(|old| old != source) {
+        if self.workspace.settings()?.sources.get(name).is_some_and(|old| old != source) {
             return Err(Error::input(format!("there is a source {name} already"))
                 .help("remove it first, or edit driftbook.toml"));
         }
         let entry = toml_edit::ser::to_document(source).map_err(Error::other)?.as_table().clone();
         UserSettings::approve(source)?;
-        self.edit_settings("sources", |sources| {
+        self.workspace.edit_settings("sources", |sources| {
             drop(sources.insert(name, Item::Table(entry.into_iter().collect())))
         })
     }
@@ -137,8 +135,8 @@ impl Workbench {
         if !self.is_offline() {
             Keyring::of(name, &source)?.remove();
         }
-        self.edit_settings("sources", |sources| drop(sources.remove(name)))?;
-        self.catalog(work)?.forget_source(name)
+        self.workspace.edit_settings("sources", |sources| drop(sources.remove(name)))?;
+        self.workspace.catalog(work)?.forget_source(name)
     }
 
     /// Approves the source's host, and keeps the secret, if there is one, in the system's keyring.
@@ -195,7 +193,7 @@ impl Workbench {
             _ => ClickHouse(connection).run(
                 &query.sql,
                 &query.bindings,
-                &mut self.results().writer()?,
+                &mut self.workspace.results().writer()?,
                 work,
             ),
         }?;
@@ -208,7 +206,9 @@ impl Workbench {
         let outcome = self.probe(name, &source, work);
         let problem = outcome.as_ref().err();
         if !self.is_offline() && problem.is_none_or(|error| error.kind != ErrorKind::Cancelled) {
-            self.catalog(work)?.record_test(name, problem.map(|error| error.message.as_str()))?;
+            self.workspace
+                .catalog(work)?
+                .record_test(name, problem.map(|error| error.message.as_str()))?;
         }
         outcome
     }

@@ -1,56 +1,15 @@
 //! The limits on spending, and the ledger.
 
-use driftbook_model::{Charge, Error, Result, Spent, Work, units::dollars};
-use driftbook_remote::{Policy, PriceUnit};
+use driftbook_model::{Charge, Result, Spent, Work, units::dollars};
+use driftbook_remote::Policy;
 use serde::{Deserialize, Serialize};
 use toml_edit::value;
 use ts_rs::TS;
 
-use crate::{Workbench, user_settings::UserSettings};
-
-/// `[cost]`, in the user's settings or the workspace's.
-#[derive(Clone, Copy, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct CostSettings {
-    price: Option<f64>,
-    per: Option<PriceUnit>,
-    approve_above: Option<f64>,
-    narrow_above: Option<f64>,
-    daily_budget: Option<f64>,
-    monthly_budget: Option<f64>,
-}
-
-impl CostSettings {
-    pub fn check(&self) -> Result<()> {
-        let amounts = [
-            self.price,
-            self.approve_above,
-            self.narrow_above,
-            self.daily_budget,
-            self.monthly_budget,
-        ];
-        match amounts.into_iter().flatten().find(|amount| !(amount.is_finite() && *amount >= 0.0)) {
-            Some(amount) => {
-                Err(Error::input(format!("[cost] has {amount}, which is not an amount of dollars")))
-            }
-            None if self.price == Some(0.0) => {
-                Err(Error::input("[cost] has a price of 0, under which no limit would hold"))
-            }
-            None => Ok(()),
-        }
-    }
-
-    fn over(self, base: Policy) -> Policy {
-        Policy {
-            price: self.price.unwrap_or(base.price),
-            per: self.per.unwrap_or(base.per),
-            approve_above: self.approve_above.unwrap_or(base.approve_above),
-            narrow_above: self.narrow_above.unwrap_or(base.narrow_above),
-            daily_budget: self.daily_budget.or(base.daily_budget),
-            monthly_budget: self.monthly_budget.or(base.monthly_budget),
-        }
-    }
-}
+use crate::{
+    Workbench,
+    workspace::{settings::CostSettings, user_settings::UserSettings},
+};
 
 #[derive(Clone, Copy, Debug, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -76,7 +35,7 @@ impl Workbench {
     /// The user's own limits, where the workspace's are not tighter.
     pub(crate) fn policy(&self) -> Result<Policy> {
         let own = UserSettings::read()?.cost.over(Policy::default());
-        let wished = self.settings()?.cost.over(own);
+        let wished = self.workspace.settings()?.cost.over(own);
         let dearer = if wished.usd(1) > own.usd(1) { wished } else { own };
         let least = |one: Option<f64>, other| one.into_iter().chain(other).reduce(f64::min);
         Ok(Policy {
@@ -89,7 +48,7 @@ impl Workbench {
     }
 
     pub fn spending(&self, work: &Work) -> Result<Spending> {
-        let (catalog, policy) = (self.catalog(work)?, self.policy()?);
+        let (catalog, policy) = (self.workspace.catalog(work)?, self.policy()?);
         let (spent, (saved_bytes, saved_usd)) = (catalog.spent(&[])?, catalog.saved()?);
         let budget = policy
             .monthly_budget

@@ -1,10 +1,16 @@
-use std::{fs, path::PathBuf};
+use std::path::PathBuf;
 
-use driftbook_model::{Digest, Result, Work};
+use driftbook_model::{Result, Work};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Workbench, files, settings, user_settings};
+use crate::{
+    Workbench,
+    workspace::{
+        files::{self, stamp},
+        settings, user_settings,
+    },
+};
 
 /// What the window asks every few seconds. It opens no database.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -22,34 +28,29 @@ pub struct WorkspaceStatus {
 
 impl Workbench {
     pub fn status(&self, _: &Work) -> Result<WorkspaceStatus> {
-        let written = [(self.investigations_folder(), "md"), (self.queries_folder(), "sql")];
+        let written = [
+            (self.workspace.investigations_folder(), "md"),
+            (self.workspace.queries_folder(), "sql"),
+        ];
         let written = written
             .iter()
             .flat_map(|(folder, extension)| files::list(folder, extension))
             .map(|(_, path)| path);
-        let limits = [self.data_folder().join("catalog.sqlite"), self.root().join(settings::FILE)];
+        let limits =
+            [self.workspace.data_folder().join("catalog.sqlite"), self.root().join(settings::FILE)];
         Ok(WorkspaceStatus {
             name: self.root().file_name().unwrap_or_default().to_string_lossy().into(),
             path: self.root().into(),
-            data_stamp: stamp(
-                [self.store().path(), self.triage_path(), self.root().join(settings::FILE)]
-                    .into_iter()
-                    .chain(self.results().lasting()),
-            ),
+            data_stamp: self.index.stamp()
+                + &stamp(
+                    self.workspace
+                        .decision_paths()
+                        .chain([self.root().join(settings::FILE)])
+                        .chain(self.workspace.results().lasting()),
+                ),
             ledger_stamp: stamp(limits.into_iter().chain(user_settings::path())),
             offline: self.is_offline(),
             files_stamp: stamp(written),
         })
     }
-}
-
-fn stamp(paths: impl IntoIterator<Item = PathBuf>) -> String {
-    let state = |path: PathBuf| {
-        let metadata = fs::metadata(&path).ok();
-        format!(
-            "{path:?} {:?}",
-            metadata.map(|metadata| (metadata.len(), metadata.modified().ok()))
-        )
-    };
-    Digest::of("stamp").and_all(paths.into_iter().map(state)).id()
 }

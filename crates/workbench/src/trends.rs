@@ -7,14 +7,15 @@ use driftbook_analysis::{
     history::{self, ScanConfig},
 };
 use driftbook_model::{
-    Error, Result, RunInfo, Signal, Tags, TestName, TestTrend, Time, Trend, TrendOf, Work,
+    Error, Result, RunInfo, RunRole, Signal, Tags, TestName, TestTrend, Time, Trend, TrendOf, Work,
 };
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::{
     Workbench,
-    scan::{BenchmarkRuns, ci_history, has_tags, variants},
+    scan::{BenchmarkRuns, ci_history, earlier_findings, has_tags, variants},
+    workspace::settings::Settings,
 };
 
 /// Of the series that a name could mean.
@@ -54,8 +55,10 @@ fn unknown(of: &TrendOf) -> Error {
 impl Workbench {
     /// The benchmarks' series and the tests whose names have every word of `search`.
     pub fn series(&self, search: &str, work: &Work) -> Result<Vec<SeriesEntry>> {
-        let (rules, session) = (self.settings()?.rules, self.store().read(work)?);
-        let (runs, measures) = (BenchmarkRuns::of(&session, |_| true)?, session.measures()?);
+        let (Settings { rules, series, .. }, session) =
+            (self.workspace.settings()?, self.index.read(work)?);
+        let (runs, measures) =
+            (BenchmarkRuns::of(&session, &series, |_| true)?, session.measures()?);
         let measures: Vec<_> = measures
             .iter()
             .filter(|stored| {
@@ -113,8 +116,9 @@ impl Workbench {
 
     /// Without a metric it is `time`, where there is that. The place need only tell the series from the others.
     pub fn trend(&self, of: &TrendOf, work: &Work) -> Result<Trend> {
-        let (settings, session) = (self.settings()?, self.store().read(work)?);
-        let (runs, measures) = (BenchmarkRuns::of(&session, |_| true)?, session.measures()?);
+        let (settings, session) = (self.workspace.settings()?, self.index.read(work)?);
+        let (runs, measures) =
+            (BenchmarkRuns::of(&session, &settings.series, |_| true)?, session.measures()?);
         let mut measures: Vec<_> = measures
             .iter()
             .filter(|stored| {
@@ -147,16 +151,13 @@ impl Workbench {
         // Where only the unit changed, the newer series is the one that goes on.
         histories.sort_by_key(|history| Reverse(history.runs.last().map(|run| run.order())));
         histories.dedup_by(|one, other| one.selector() == other.selector());
-        let known = self.known_ids(&session.findings()?)?;
+        let earlier = earlier_findings(&session.findings()?, &self.workspace)?;
         match &histories[..] {
             [] => Err(unknown(of)),
             [only] => Ok(history::trend(
                 only,
-                ScanConfig {
-                    thresholds: &settings.thresholds,
-                    rules: &settings.rules,
-                    known: &known,
-                },
+                ScanConfig { thresholds: &settings.thresholds, rules: &settings.rules },
+                &earlier,
             )),
             several => {
                 let name = |history: &history::History| {
@@ -181,12 +182,12 @@ impl Workbench {
 
     /// `by` is `job`, or the tag whose values are the grid's rows.
     pub fn test_trend(&self, of: &TrendOf, by: &Option<String>, work: &Work) -> Result<TestTrend> {
-        let session = self.store().read(work)?;
+        let session = self.index.read(work)?;
         let history = ci_history(&session)?;
         let is_wanted = |run: &RunInfo| {
             has_tags(run, &of.place)
                 && !ci::is_left_out(run)
-                && (!run.tags.contains_key("pr")
+                && (run.role != RunRole::PullRequest
                     || of.place.contains_key("job")
                     || of.place.contains_key("pr"))
         };

@@ -126,6 +126,7 @@ fn views_saved_queries_and_the_shapes_of_json_and_csv_stay() {
     }
     for line in [
         "runs",
+        "imports",
         "findings",
         "compare old new",
         "trend parse --tag machine=m0",
@@ -145,6 +146,8 @@ const COMMANDS: &str = "init
 import old/bench.txt --label again
 runs list
 runs rm again
+imports
+undo
 compare old new
 compare old/cpu.folded new/cpu.folded --report zstack
 scan

@@ -20,7 +20,9 @@ fn filled_workspace() -> Workspace {
     let (bigquery, mut workspace) = (daily_failures(0.1), well_founded().workspace());
     workspace.variables.push(("DRIFTBOOK_TOKEN_CI", "token".into()));
     workspace.write("history.csv", history(30));
-    for (side, nanoseconds, lookups) in [("old", 100.0, 1000), ("new", 130.0, 3000)] {
+    for (side, nanoseconds, lookups) in
+        [("old", 100.0, 1000), ("new", 130.0, 3000), ("base", 101.0, 1010), ("head", 132.0, 3030)]
+    {
         workspace.write(format!("{side}/bench.txt"), go(&[("Parse", nanoseconds), (side, 5.0)]));
         workspace.write(format!("{side}/cpu.folded"), folded(lookups));
     }
@@ -51,7 +53,7 @@ fn filled_workspace() -> Workspace {
         "import old --label old --commit a1b2c3d --time 2026-05-01 --tag arch=arm64",
         "import new --label new --commit e4f5a6b --time 2026-05-02 --tag arch=arm64",
         "import ci",
-        "compare old new --save",
+        "compare base head --save",
         "rule sort --min-effect 5 --better lower",
         "spend --monthly-budget 50",
         PAID,

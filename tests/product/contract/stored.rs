@@ -6,11 +6,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use super::{PAID, filled_workspace};
 use crate::{
-    mending::damage,
+    mending::{damage, store},
+    samples::hash,
     workspace::{Workspace, column},
 };
 
@@ -79,9 +80,9 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
     }
 }
 
-fn unpacked(version: &Path) -> Workspace {
+fn unpacked(file: &Path) -> Workspace {
     let workspace = Workspace::new();
-    let archive = zstd::Decoder::new(File::open(version.join("workspace.tar.zst")).unwrap());
+    let archive = zstd::Decoder::new(File::open(file).unwrap());
     tar::Archive::new(archive.unwrap()).unpack(workspace.root().parent().unwrap()).unwrap();
     workspace
 }
@@ -120,7 +121,7 @@ fn every_released_workspace_opens_whole_and_carries_on() {
         freeze(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/contract").join(name));
     }
     for version in versions() {
-        let (workspace, then) = (unpacked(&version), expected(&version));
+        let (workspace, then) = (unpacked(&version.join("workspace.tar.zst")), expected(&version));
         assert_holds(&contents(&workspace), &then, "$");
         workspace.line("doctor --check").exits(0);
         shows_the_notes(&workspace);
@@ -156,4 +157,56 @@ fn every_released_bundle_opens_whole_in_an_empty_workspace() {
             .exits(0);
         shows_the_notes(&workspace);
     }
+}
+
+/// Format 1 imported twenty simulated days through three overwritten files, of which one has two hosts and no commits.
+/// It then removed day 3, scanned, saved a comparison, and marked every finding as expected. Only `kept.txt` is left.
+fn with_files_gone() -> (Workspace, Value) {
+    let workspace = unpacked(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/contract/v1/files-gone.tar.zst"),
+    );
+    let then = serde_json::from_str(&workspace.read("expected.json")).unwrap();
+    (workspace, then)
+}
+
+#[test]
+fn runs_of_format_1_whose_files_are_gone_keep_their_ids_their_series_and_their_decisions() {
+    let (workspace, then) = with_files_gone();
+    let sorted = |findings: &Value| {
+        let mut all: Vec<_> = findings
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|own| format!("{} {}", own["id"], own["triage_note"]))
+            .collect();
+        all.sort();
+        all
+    };
+    workspace.line("runs").exits(0).says("upgraded to format 2");
+    assert_holds(&workspace.findings(), &then["findings"], "findings");
+    assert!(workspace.read("driftbook.toml").contains(r#"hosts = ["fast", "slow"]"#));
+
+    for line in
+        ["doctor --check", "scan --fail-on warning", &format!("runs rm {}", hash(12)), "undo"]
+    {
+        workspace.line(line).exits(0);
+        assert_eq!(sorted(&workspace.findings()), sorted(&then["findings"]), "{line}");
+    }
+    fs::remove_file(store(&workspace)).unwrap();
+    assert_holds(&workspace.json("runs"), &then["runs"], "runs");
+    assert_holds(
+        &workspace.sql("FROM benchmark_samples ORDER BY ALL"),
+        &then["samples"],
+        "samples",
+    );
+    assert_eq!(sorted(&workspace.findings()), sorted(&then["findings"]));
+    workspace.line("import kept.txt").exits(0).says("Imported 0 runs");
+}
+
+#[test]
+fn a_store_of_format_1_that_was_lost_before_the_upgrade_is_no_empty_history() {
+    let (workspace, then) = with_files_gone();
+    fs::remove_file(store(&workspace)).unwrap();
+    let ran = workspace.line("runs --format json").exits(0).says("the store lacks 78 runs");
+    assert_holds(&ran.json(), &json!([then["runs"][0]]), "runs");
 }

@@ -30,6 +30,8 @@ pub struct Actions {
     pub limited: (usize, i64),
     /// The artifact whose download fails.
     pub broken: Option<u64>,
+    /// The run that tests a pull request from the `main` of a fork.
+    pub from_fork: Option<u64>,
 }
 
 fn started(run: u64) -> Time {
@@ -77,7 +79,14 @@ pub fn github(state: Arc<Mutex<Actions>>) -> String {
                 let all: Vec<_> = (1..=state.runs).rev().filter(is_within).collect();
                 let page: usize = query.get("page").map_or(1, |page| page.parse().unwrap());
                 let run = |id: &u64| {
-                    json!({"id": id, "name": "CI", "run_attempt": 2, "head_sha": format!("{id:040}"), "head_branch": "main", "event": "push",
+                    let (event, owner) = if state.from_fork == Some(*id) {
+                        ("pull_request", "other")
+                    } else {
+                        ("push", "shop")
+                    };
+                    json!({"id": id, "repository": {"full_name": "shop/app", "html_url": "https://example.com/shop/app"}, "head_repository": {"full_name": format!("{owner}/app")}, "pull_requests": [],
+                    "head_commit": {"message": format!("Change {id}\n\nWhy."), "author": {"name": "Test Author"}},
+                    "name": "CI", "run_attempt": 2, "head_sha": format!("{id:040}"), "head_branch": "main", "event": event,
                     "status": if *id == state.runs { "in_progress" } else { "completed" }, "conclusion": "success", "run_started_at": started(*id), "html_url": format!("https://example.com/shop/app/actions/runs/{id}")})
                 };
                 let body = json!({"total_count": all.len(), "workflow_runs": all.iter().take(1000).skip(100 * (page - 1)).take(100).map(run).collect::<Vec<_>>()});

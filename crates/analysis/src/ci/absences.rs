@@ -132,7 +132,7 @@ impl Search<'_> {
             evidence: vec![Evidence::supports("new_results", detail)],
         };
         let what = format!("mass failure {:?}", first.place());
-        let id = self.id(&name, &what, first, [].into_iter(), None);
+        let id = self.id(&name, &what, first, [].into_iter());
         let (mut finding, chart) =
             self.place(draft, id, onset_at(runs, start, start..start + 1), &Tags::new());
         if let Some(next) = runs.get(end) {
@@ -244,7 +244,12 @@ impl Search<'_> {
             caption: "The share of its jobs' runs that have it",
             evidence,
         };
-        let id = self.id(&test.name, "stopped", runs[first_missed], [].into_iter(), None);
+        let id = self.id(
+            &test.name,
+            "stopped",
+            runs[first_missed],
+            runs[last..first_missed].iter().copied(),
+        );
         self.place(
             draft,
             id,

@@ -14,7 +14,6 @@ use super::{
 use crate::{
     changes::{Shape, Stretch},
     draft::{Draft, Judgement, Level, name_of, onset_at},
-    history::ScanConfig,
     stats::{median, quantile},
     thresholds::percent,
 };
@@ -79,7 +78,7 @@ impl Search<'_> {
         Some((subset, usual))
     }
 
-    pub(super) fn slower(&self, timed: &Timed, judge: ScanConfig) -> Option<(Finding, Chart)> {
+    pub(super) fn slower(&self, timed: &Timed) -> Option<(Finding, Chart)> {
         let (windows, (subset, usual)) = (self.windows, self.slowest_place(timed)?);
         let own: Vec<_> = (timed.seconds.iter())
             .filter_map(|(run, seconds)| {
@@ -165,7 +164,7 @@ impl Search<'_> {
             ],
         };
         let near = &runs[start.saturating_sub(ID_REACH)..runs.len().min(start + ID_REACH)];
-        let id = self.id(&timed.name, "slower", runs[start], near.iter().copied(), Some(judge));
+        let id = self.id(&timed.name, "slower", runs[start], near.iter().copied());
         let (mut finding, chart) =
             self.place(draft, id, onset_at(&runs, start, step.onset.clone()), &subset.terms);
         if let Some(back) = shape.stretches.iter().find(|later| {

@@ -30,7 +30,7 @@ pub use sippy::{Verdict, sippy};
 pub use trend::trend;
 pub use windows::{WindowOptions, Windows, is_left_out};
 
-use crate::{history::ScanConfig, stats::false_discovery_rates};
+use crate::stats::false_discovery_rates;
 
 /// A run is one event, and no evidence on any test, when this share of at least so many tests fail in it.
 const MASS_SHARE: f64 = 0.8;
@@ -194,7 +194,6 @@ impl<'a> Search<'a> {
         &self,
         said: &HashMap<TestName, Vec<FailureMessage>>,
         timed: &[Timed],
-        judge: ScanConfig,
     ) -> Vec<(Finding, Chart)> {
         let of_suspects = self.suspects.iter().map(|(test, suspect)| {
             let records = &self.tests[*test];
@@ -203,15 +202,14 @@ impl<'a> Search<'a> {
                 *test >= self.tests(),
                 suspect,
                 said.get(&records.name).map_or(&[], Vec::as_slice),
-                judge,
             )
         });
-        let slower: Vec<_> =
-            timed.par_iter().filter_map(|timed| self.slower(timed, judge)).collect();
+        let slower: Vec<_> = timed.par_iter().filter_map(|timed| self.slower(timed)).collect();
         of_suspects.chain(slower).chain(self.stopped()).chain(self.mass_failures()).collect()
     }
 
-    /// What to do with an earlier finding that this search does not make again. It has aged into the base, or it is over.
+    /// What to do with an earlier finding that this search does not make again. It has aged into the base, or it is over,
+    /// or the runs that showed it were removed.
     pub fn carry_over(&self, mut finding: Finding) -> Option<Finding> {
         if finding.change == Change::Inconclusive {
             return None;
@@ -222,20 +220,24 @@ impl<'a> Search<'a> {
             finding.subject.ends_with(&test.name.name) && test.name.to_string() == finding.subject
         });
         let is_since = |tried: &&Tried| {
-            let run = self.windows.runs[tried.run()];
-            tried.run() >= self.windows.first_recent
-                && run.time() >= finding.at.time
+            self.windows.runs[tried.run()].time() >= finding.at.time
                 && places::fits(
                     &finding.tags,
                     &self.windows.cells[self.windows.cell_of[tried.run()]],
                 )
         };
-        let recent: Vec<_> = test
-            .into_iter()
-            .flat_map(|test| test.results.iter())
-            .filter(is_since)
-            .map(|tried| tried.outcome())
-            .collect();
+        let since: Vec<_> =
+            test.into_iter().flat_map(|test| test.results.iter()).filter(is_since).collect();
+        let is_in_view = self.windows.runs[0].time() <= finding.at.time;
+        let is_of_failures = finding.change != Change::Improvement
+            && ![FindingKind::Slower, FindingKind::StoppedRunning, FindingKind::MassFailure]
+                .contains(&finding.kind);
+        let unsteady = since.iter().filter(|tried| tried.outcome() != Outcome::Pass).count();
+        if is_in_view && is_of_failures && (unsteady as u64) < sippy::MIN_FAILURES {
+            return None;
+        }
+        let recent = since.iter().filter(|tried| tried.run() >= self.windows.first_recent);
+        let recent: Vec<_> = recent.map(|tried| tried.outcome()).collect();
         let share = |outcome| {
             100.0 * recent.iter().filter(|own| **own == outcome).count() as f64
                 / recent.len() as f64

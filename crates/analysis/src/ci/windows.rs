@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use driftbook_model::{JobState, RunInfo, Tags, Time, units::count};
+use driftbook_model::{JobState, RunInfo, RunRole, Tags, Time, units::count};
 
 use super::places::{self, Subset};
 
@@ -41,24 +41,7 @@ pub struct Windows<'a> {
 
 /// Infrastructure failures say nothing of the code, and an aggregated job repeats other jobs' results.
 pub fn is_left_out(run: &RunInfo) -> bool {
-    matches!(run.state, Some(JobState::Error | JobState::Aborted))
-        || run
-            .job
-            .as_ref()
-            .is_some_and(|job| job.contains("aggregated") || job.starts_with("aggregator-"))
-        || run
-            .tags
-            .iter()
-            .any(|(key, value)| key.eq_ignore_ascii_case("aggregation") && value == "aggregated")
-}
-
-fn line_of(run: &RunInfo) -> Tags {
-    run.place()
-        .into_iter()
-        .filter(|(key, _)| {
-            ["branch", "release", "repo", "dataset"].contains(&key.to_lowercase().as_str())
-        })
-        .collect()
+    matches!(run.state, Some(JobState::Error | JobState::Aborted)) || run.role == RunRole::Aggregate
 }
 
 /// The first of these runs that is less than `days` before `end`.
@@ -79,7 +62,7 @@ impl<'a> Windows<'a> {
         for run in
             runs.into_iter().filter(|run| options.until.is_none_or(|until| run.time() <= until))
         {
-            lines.entry(line_of(run)).or_default().push(run);
+            lines.entry(run.series().line()).or_default().push(run);
         }
         own_base
             .iter_mut()

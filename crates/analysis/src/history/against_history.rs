@@ -14,8 +14,8 @@ use crate::{
     Comparison, Side, Subject,
     benchmarks::pools,
     draft::{
-        Draft, Judgement, Level, Placement, anchor_of, change_in_brackets, change_text, direction,
-        name_of, onset_at, severity,
+        Draft, Judgement, Level, Placement, change_in_brackets, change_text, direction, name_of,
+        onset_at, severity,
     },
     stats::{false_discovery_rates, median, quantile},
     thresholds::{percent, reaches},
@@ -215,7 +215,7 @@ impl<'a> Trial<'a> {
             evidence,
         };
         let (run, tip) = (self.new[0].0, history.runs[self.baseline.end - 1]);
-        let comparison = Digest::of("against history").and(&labels[0]).and(anchor_of(run));
+        let comparison = Digest::of("against history").and(&labels[0]).and(run.anchor());
         let id = comparison
             .clone()
             .and_all([&benchmark.scope, &benchmark.name, metric, unit])
@@ -224,6 +224,7 @@ impl<'a> Trial<'a> {
         let at = onset_at(&[tip, run], 1, 1..2);
         let (finding, mut chart) = draft.placed(Placement {
             id,
+            reach: None,
             at,
             variant: history.variant.clone(),
             labels,

@@ -8,7 +8,7 @@ mod moves;
 mod trend;
 mod wording;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 pub use against_history::against_history;
 use driftbook_model::{Benchmark, Chart, Finding, Measure, RunInfo, Signal, Tags, TrendOf};
@@ -17,9 +17,6 @@ pub use trend::trend;
 pub use crate::changes::MIN_RUNS;
 use crate::{Rules, Thresholds, changes::Shape};
 use moves::Move;
-
-/// Hosts come back when they have so many runs each on average.
-const RUNS_A_HOST: usize = 3;
 
 /// One measure at one place.
 pub struct History<'a> {
@@ -38,8 +35,6 @@ pub struct History<'a> {
 pub struct ScanConfig<'a> {
     pub thresholds: &'a Thresholds,
     pub rules: &'a Rules,
-    /// The ids that are stored or triaged. A finding whose place moves a little keeps its id.
-    pub known: &'a HashSet<String>,
 }
 
 /// A history, and what happened in it.
@@ -81,10 +76,7 @@ impl History<'_> {
 /// `metrics` are those of one benchmark at one place, each of which is evidence for the others.
 pub fn scan(metrics: &[History], judge: ScanConfig) -> Vec<(Finding, Chart)> {
     let studied: Vec<_> = metrics.iter().map(|history| Studied::new(history, judge)).collect();
-    studied
-        .iter()
-        .flat_map(|one| one.moves.iter().map(|own| one.finding(own, &studied, judge.known)))
-        .collect()
+    studied.iter().flat_map(|one| one.moves.iter().map(|own| one.finding(own, &studied))).collect()
 }
 
 /// Puts its suite or package before the title of a finding whose benchmark has a namesake among `all`.
@@ -105,28 +97,4 @@ pub fn tell_namesakes_apart<'a>(
             finding.title = format!("{scope} › {}", finding.title);
         }
     }
-}
-
-/// The place of each run. A host counts only where several come back run after run, since most CI runners
-/// get a new name each time.
-pub fn places(runs: &[&RunInfo]) -> Vec<Tags> {
-    let mut places: Vec<_> = runs.iter().map(|run| run.place()).collect();
-    let hosts: Vec<_> = places.iter_mut().map(|place| place.remove("host")).collect();
-    let mut seen = BTreeMap::<Tags, (usize, BTreeSet<&String>)>::new();
-    for (place, host) in
-        places.iter().zip(&hosts).filter_map(|(place, host)| Some((place, host.as_ref()?)))
-    {
-        let (runs, names) = seen.entry(place.clone()).or_default();
-        *runs += 1;
-        names.insert(host);
-    }
-    for (place, host) in places.iter_mut().zip(&hosts) {
-        if seen
-            .get(place)
-            .is_some_and(|(runs, names)| names.len() > 1 && *runs >= RUNS_A_HOST * names.len())
-        {
-            place.extend(host.clone().map(|host| ("host".into(), host)));
-        }
-    }
-    places
 }

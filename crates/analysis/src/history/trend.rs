@@ -3,10 +3,10 @@
 use driftbook_model::{RunLink, Trend, TrendMark, TrendPoint};
 
 use super::{History, MIN_RUNS, ScanConfig, Studied};
-use crate::{pairing::in_brackets, stats::quantile};
+use crate::{EarlierFindings, pairing::in_brackets, stats::quantile};
 
 /// `history` has at least one run.
-pub fn trend(history: &History, judge: ScanConfig) -> Trend {
+pub fn trend(history: &History, judge: ScanConfig, earlier: &EarlierFindings) -> Trend {
     let studied = Studied::new(history, judge);
     let mut points = Vec::new();
     for stretch in &studied.shape.stretches {
@@ -21,15 +21,14 @@ pub fn trend(history: &History, judge: ScanConfig) -> Trend {
             high: stretch.at(run) + above,
         }));
     }
-    let marks = studied.moves.iter().map(|own| {
-        let finding = studied.finding(own, &[], judge.known).0;
-        TrendMark {
-            point: own.runs.start,
-            finding: finding.id,
-            change: finding.change,
-            label: finding.delta_text,
-            summary: finding.summary,
-        }
+    let mut findings: Vec<_> = studied.moves.iter().map(|own| studied.finding(own, &[])).collect();
+    earlier.pass_on_ids(&mut findings);
+    let marks = studied.moves.iter().zip(findings).map(|(own, (finding, _))| TrendMark {
+        point: own.runs.start,
+        finding: finding.id,
+        change: finding.change,
+        label: finding.delta_text,
+        summary: finding.summary,
     });
     let now = points.last().map(|last| {
         let [level, low, high] =

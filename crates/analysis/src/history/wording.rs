@@ -1,10 +1,10 @@
 //! A move in a history as a finding.
 
-use std::{collections::HashSet, ops::Range};
+use std::ops::Range;
 
 use driftbook_model::{
-    Change, Chart, Confidence, Digest, Effect, Evidence, Finding, FindingKind, Measure, RunInfo,
-    Severity, Signal,
+    Change, Chart, Confidence, Digest, Effect, Evidence, Finding, FindingKind, Measure, Reach,
+    SeriesKey, Severity, Signal,
     units::{count, number},
 };
 
@@ -17,8 +17,8 @@ use super::{
 use crate::{
     changes::CONFIRMING_RUNS,
     draft::{
-        Draft, Judgement, Placement, anchor_of, change_in_brackets, change_text, direction,
-        name_of, onset_at, severity,
+        Draft, Judgement, Placement, around, change_in_brackets, change_text, direction, name_of,
+        onset_at, order_in_doubt, reach, severity,
     },
     thresholds::reaches,
 };
@@ -27,9 +27,9 @@ use crate::{
 const ID_REACH: usize = 6;
 
 impl History<'_> {
-    fn id(&self, own: &Move, known: &HashSet<String>) -> String {
+    fn id(&self, own: &Move) -> (String, Option<Reach>) {
         let Measure { benchmark, metric, unit } = self.measure;
-        let (kind, reach) = match own.kind {
+        let (kind, distance) = match own.kind {
             Kind::Step { .. } | Kind::Unusual => (
                 "step",
                 ID_REACH.min(own.earlier.len().min(own.runs.len().max(CONFIRMING_RUNS)) - 1),
@@ -37,21 +37,27 @@ impl History<'_> {
             Kind::Drift => ("drift", own.runs.len()),
             Kind::Noise => ("noise", 3 * ID_REACH),
         };
-        let series =
-            Digest::of("history").and_all([&benchmark.scope, &benchmark.name, metric, unit]);
-        let series = series
-            .and_all(self.place.iter().flat_map(|(key, value)| [key, value]))
-            .and(kind)
-            .and([u8::from(own.after > own.before)]);
-        let at = |run: &RunInfo| series.clone().and(anchor_of(run)).id();
-        let start = own.runs.start;
-        let near =
-            (0..=reach).flat_map(|away| [start.checked_sub(away), Some(start + away)]).flatten();
-        let mut earlier = near
-            .filter(|_| !known.is_empty())
-            .filter_map(|run| self.runs.get(run))
-            .map(|run| at(run));
-        earlier.find(|id| known.contains(id)).unwrap_or_else(|| at(self.runs[start]))
+        let series = |has_host: bool| {
+            let place = self.place.iter().filter(|(key, _)| has_host || *key != SeriesKey::HOST);
+            Digest::of("history")
+                .and_all([&benchmark.scope, &benchmark.name, metric, unit])
+                .and_all(place.flat_map(|(key, value)| [key, value]))
+                .and(kind)
+                .and([u8::from(own.after > own.before)])
+        };
+        // Format 1 left the host out of most ids, and decisions on those still hold.
+        let (own_series, without_host) =
+            (series(true), self.place.contains_key(SeriesKey::HOST).then(|| series(false)));
+        let ids_at = |anchor: &str| {
+            Vec::from_iter(
+                [&own_series]
+                    .into_iter()
+                    .chain(&without_host)
+                    .map(|series| series.clone().and(anchor).id()),
+            )
+        };
+        let id = own_series.clone().and(self.runs[own.runs.start].anchor()).id();
+        (id, reach(around(&self.runs, own.runs.start, distance), ids_at))
     }
 }
 
@@ -64,12 +70,7 @@ impl Studied<'_> {
         }
     }
 
-    pub(super) fn finding(
-        &self,
-        own: &Move,
-        metrics: &[Self],
-        known: &HashSet<String>,
-    ) -> (Finding, Chart) {
+    pub(super) fn finding(&self, own: &Move, metrics: &[Self]) -> (Finding, Chart) {
         let history = self.history;
         let (Measure { benchmark, metric, unit }, start) = (history.measure, own.runs.start);
         let size = own.percent();
@@ -102,6 +103,8 @@ impl Studied<'_> {
         let mut evidence = self.evidence(own, intervals);
         evidence.extend(self.going_back(own));
         evidence.extend(tick.map(|tick| history.resolution(tick)));
+        let is_step = matches!(own.kind, Kind::Step { .. } | Kind::Unusual);
+        evidence.extend(is_step.then(|| order_in_doubt(&history.runs, start)).flatten());
         let judgement = self.judge(own, &evidence);
         evidence.extend(self.related(own, metrics));
         let draft = Draft {
@@ -134,8 +137,10 @@ impl Studied<'_> {
         let mut at = onset_at(&history.runs, start, own.onset());
         at.range.take_if(|_| history.is_within_one_commit(own));
         let place = name_of(history.runs[start]);
+        let (id, reach) = history.id(own);
         let (mut finding, mut chart) = draft.placed(Placement {
-            id: history.id(own, known),
+            id,
+            reach,
             at,
             variant: history.variant.clone(),
             labels: [

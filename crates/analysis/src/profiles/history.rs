@@ -12,11 +12,14 @@ use super::{
 };
 use crate::{
     Side, Thresholds,
-    draft::{anchor_of, origin_of},
+    draft::{around, origin_of, reach},
     pairing::{Pair, Sides},
     stats::share_gap,
     thresholds::tidy,
 };
+
+/// A finding keeps its id while its first run moves by at most so many.
+const ID_REACH: usize = 3;
 
 /// `series` has the profiles of one branch, job and machine, and is named by its label.
 pub fn scan(series: &Side, thresholds: &Thresholds) -> Vec<(Finding, Chart)> {
@@ -77,7 +80,7 @@ fn step_finding(
     let [base, new] = ["before", "from"]
         .map(|word| Side { label: format!("{word} {}", origin_of(first)), runs: Vec::new() });
     // By the first changed commit, so that the id holds as history grows.
-    let id = Digest::of("profile step").and(series).and(anchor_of(first)).id();
+    let id = Digest::of("profile step").and(series).and(first.anchor()).id();
     let runs_of = |pool: &Pool| {
         let is_in = |run: &&Run| pool.0.iter().any(|own| own.run.run_id == run.info.run_id);
         runs.iter().copied().filter(is_in).collect()
@@ -88,7 +91,11 @@ fn step_finding(
         base: runs_of(&contrast.base),
         new: runs_of(&contrast.new),
     };
-    contrast.finding(function, &pair)
+    let (mut finding, chart) = contrast.finding(function, &pair)?;
+    let infos: Vec<_> = pair.base.iter().chain(&pair.new).map(|run| &run.info).collect();
+    let distance = ID_REACH.min(pair.base.len()).min(pair.new.len());
+    finding.reach = reach(around(&infos, pair.base.len(), distance), |_| None);
+    Some((finding, chart))
 }
 
 /// Cuts where the function's share differs most on the two sides, for as long as that reaches a threshold.

@@ -6,8 +6,9 @@ mod history;
 mod rules;
 
 use driftbook_model::{
-    At, Change, Chart, ChartSide, CommitRange, Confidence, Digest, Effect, Evidence, Finding,
-    FindingKind, Point, ReviewedRow, RowGroup, RunId, Section, Severity, Signal, Tags, Time,
+    At, Change, Chart, ChartSide, Commit, CommitRange, Confidence, Digest, Effect, Evidence,
+    Finding, FindingKind, Point, ReviewedRow, RowGroup, RunId, Section, Severity, Signal, Tags,
+    Time,
     perf_ci::{Coverage, Frame, History, Known, MasterCounts, PerfRow, PrRun, Tier, unit_of},
     short_commit,
     units::{percent_change, quantity},
@@ -224,6 +225,9 @@ pub fn judge(dossier: &RowEvidence, thresholds: &Thresholds) -> ReviewedRow {
     let conclusion = if verdict == Verdict::RealImprovement { "a stable speedup" } else { name };
     let range =
         run.old_sha.clone().zip(run.new_sha.clone()).map(|(from, to)| CommitRange { from, to });
+    let group_range = range.clone();
+    let commit_details =
+        run.new_sha.iter().map(|id| Commit { time: run.time, ..Commit::named(id) }).collect();
     let mut tags = dossier.tags.clone();
     tags.extend(
         [
@@ -275,6 +279,9 @@ pub fn judge(dossier: &RowEvidence, thresholds: &Thresholds) -> ReviewedRow {
         },
         tags,
         evidence,
+        group_range,
+        commit_details,
+        reach: None,
     };
     let group = match row {
         PerfRow { is_unstable: true, .. } => RowGroup::Noisy,

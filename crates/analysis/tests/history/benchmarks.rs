@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use driftbook_analysis::{
-    Rules, Thresholds,
+    Earlier, EarlierFindings, Rules, Thresholds,
     history::{History, ScanConfig, scan},
 };
 use driftbook_model::{
@@ -10,7 +10,7 @@ use driftbook_model::{
 use fastrand::Rng;
 use proptest::prelude::*;
 
-fn scanned_knowing(values: &[f64], known: &HashSet<String>) -> Vec<Finding> {
+fn scanned_knowing(values: &[f64], earlier: &[Earlier]) -> Vec<Finding> {
     let runs: Vec<_> = (0..values.len()).map(|day| crate::run(day, day, &[])).collect();
     let measure = Measure {
         benchmark: Benchmark { scope: String::new(), name: "a".into() },
@@ -25,17 +25,16 @@ fn scanned_knowing(values: &[f64], known: &HashSet<String>) -> Vec<Finding> {
         runs: runs.iter().collect(),
         values: values.into(),
     };
-    scan(
+    let mut findings = scan(
         &[history],
-        ScanConfig { thresholds: &Thresholds::default(), rules: &Rules::default(), known },
-    )
-    .into_iter()
-    .map(|(finding, _)| finding)
-    .collect()
+        ScanConfig { thresholds: &Thresholds::default(), rules: &Rules::default() },
+    );
+    earlier.iter().cloned().collect::<EarlierFindings>().pass_on_ids(&mut findings);
+    findings.into_iter().map(|(finding, _)| finding).collect()
 }
 
 fn scanned(values: &[f64]) -> Vec<Finding> {
-    scanned_knowing(values, &HashSet::new())
+    scanned_knowing(values, &[])
 }
 
 fn position(finding: &Finding) -> usize {
@@ -131,7 +130,31 @@ fn a_known_id_is_kept_when_the_step_moves_by_a_run() {
     let [early, late] = [40, 41].map(|runs| levels(&[(runs, 100.0, 1.0), (60 - runs, 130.0, 1.0)]));
     let id = scanned(&early).remove(0).id;
     assert_ne!(scanned(&late)[0].id, id);
-    assert_eq!(scanned_knowing(&late, &HashSet::from([id.clone()]))[0].id, id);
+    assert_eq!(
+        scanned_knowing(&late, &[Earlier { id: id.clone(), change: None, is_decided: true }])[0].id,
+        id
+    );
+}
+
+#[test]
+fn a_decision_goes_to_the_same_change_nearby_and_to_no_other() {
+    let values = levels(&[(40, 100.0, 1.0), (30, 130.0, 1.0), (30, 170.0, 1.0), (30, 120.0, 1.0)]);
+    let own = scanned(&values);
+    let decision = |id: &str, like: &Finding, day: usize| Earlier {
+        id: id.into(),
+        change: Some((like.change_key(), crate::run(0, day, &[]).time())),
+        is_decided: true,
+    };
+    let stored = Earlier { id: own[0].id.clone(), change: None, is_decided: false };
+    let earlier = [
+        stored,
+        decision("near", &own[0], 42),
+        decision("far", &own[0], 55),
+        decision("opposite", &own[2], 70),
+    ];
+    let ids: Vec<_> =
+        scanned_knowing(&values, &earlier).into_iter().map(|finding| finding.id).collect();
+    assert_eq!(ids, ["near", &own[1].id, &own[2].id]);
 }
 
 #[test]

@@ -8,21 +8,16 @@ use driftbook_model::{RunId, RunInfo, Signal, Tags, Time};
 
 /// The run `number`, of the commit `c<day>`.
 fn run(number: usize, day: usize, tags: &[(&str, String)]) -> RunInfo {
+    let started_at = Time::from_micros(day as i64 * 86_400_000_000 + number as i64).unwrap();
     RunInfo {
-        run_id: RunId(format!("r{number}")),
-        signal: Signal::Benchmark,
-        format: "simulated".into(),
-        source: "simulated".into(),
-        label: None,
         commit_sha: Some(format!("c{day}")),
-        commit_time: None,
-        branch: None,
-        started_at: Time::from_micros(day as i64 * 86_400_000_000 + number as i64).unwrap(),
-        job: None,
-        url: None,
-        state: None,
         tags: tags.iter().map(|(key, value)| (key.to_string(), value.clone())).collect::<Tags>(),
-        items: 0,
-        missing_files: Vec::new(),
+        ..RunInfo::new(
+            RunId(format!("r{number}")),
+            Signal::Benchmark,
+            "simulated",
+            "simulated",
+            started_at,
+        )
     }
 }

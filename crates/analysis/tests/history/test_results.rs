@@ -1,9 +1,7 @@
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use driftbook_analysis::{
-    Rules, Thresholds,
     ci::{Search, Timed, Verdict, WindowOptions, Windows, sippy},
-    history::ScanConfig,
     stats::Rate,
 };
 use driftbook_model::{
@@ -78,17 +76,8 @@ fn scanned(
         }
     });
     let search = Search::new(&windows, records.collect(), 0.05);
-    let judge = ScanConfig {
-        thresholds: &Thresholds::default(),
-        rules: &Rules::default(),
-        known: &HashSet::new(),
-    };
     (
-        search
-            .findings(&HashMap::new(), timed, judge)
-            .into_iter()
-            .map(|(finding, _)| finding)
-            .collect(),
+        search.findings(&HashMap::new(), timed).into_iter().map(|(finding, _)| finding).collect(),
         search.always_flaky.len(),
     )
 }

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 use driftbook_workbench::{
-    Change, CompareRequest, ComparisonReport, Report, Result, Selection, Severity, findings_table,
-    units::count,
+    Change, CompareRequest, ComparisonReport, Error, Report, Result, Selection, Severity,
+    findings_table, units::count,
 };
 
 use super::import::Table;
@@ -20,10 +20,10 @@ const MAX_NAMED: usize = 20;
 
 #[derive(Args)]
 pub struct Compare {
-    /// A file, folder, run id, label or commit. Several runs are pooled
+    /// A file, folder, run id, label, commit, or git revision or range. Several runs are pooled. Alone, A..B is A and B
     base: String,
     /// Likewise
-    #[arg(required_unless_present = "history", conflicts_with = "history")]
+    #[arg(conflicts_with = "history")]
     new: Option<String>,
     /// Judge the one side that is given against this branch's stored history
     #[arg(long, value_name = "BRANCH")]
@@ -63,10 +63,19 @@ pub struct Compare {
 
 impl Compare {
     pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
+        let is_history = self.history.is_some();
+        let [base, new] = match (self.history, self.new) {
+            (Some(branch), _) => [branch, self.base].map(Selection::Named),
+            (None, Some(new)) => [self.base, new].map(Selection::Named),
+            (None, None) => Selection::ends_of(&self.base).ok_or_else(|| {
+                Error::input(format!("there is nothing to compare {} with", self.base))
+                    .help("give a second side, --history BRANCH, or a range such as main~3..main")
+            })?,
+        };
         let request = CompareRequest {
-            is_history: self.history.is_some(),
-            base: Selection::Named(self.history.unwrap_or(self.base.clone())),
-            new: Selection::Named(self.new.unwrap_or(self.base)),
+            is_history,
+            base,
+            new,
             tags: self.tags.into_iter().collect(),
             flame: self.flame,
             table: self.table.into(),

@@ -8,7 +8,7 @@ pub struct Doctor {
     /// Only say what is wrong
     #[arg(long)]
     check: bool,
-    /// Stop looking for the runs whose files are gone
+    /// Stop looking for what neither the store nor the archive has any more
     #[arg(long, conflicts_with = "check")]
     forget_lost: bool,
 }

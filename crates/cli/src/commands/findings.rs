@@ -1,6 +1,6 @@
 use clap::{Args, Subcommand};
 use driftbook_workbench::{
-    Result, Severity, Signal, Triage, TriageState, TriagedFinding, units::count,
+    Inbox, Result, Severity, Signal, Triage, TriageState, TriagedFinding, units::count,
 };
 use serde_json::json;
 
@@ -24,7 +24,7 @@ enum Action {
         /// The id, or its start
         id: String,
     },
-    /// Record a decision in triage.toml
+    /// Record a decision, in a file under triage/
     Triage {
         /// Each id, or its start
         #[arg(required = true, value_name = "ID", value_delimiter = ',')]
@@ -96,7 +96,8 @@ impl Findings {
 }
 
 fn list(filter: &Filter, Context { workbench, work, out }: &Context) -> Result<()> {
-    let all = workbench.findings(work)?;
+    let Inbox { findings: all, notes } = workbench.inbox(work)?;
+    notes.iter().for_each(|note| out.note(format!("warning: {note}")));
     let stored = all.len();
     let wanted = all.into_iter().filter(|listed| {
         let TriagedFinding { finding, triage, .. } = &listed.finding;
@@ -107,9 +108,9 @@ fn list(filter: &Filter, Context { workbench, work, out }: &Context) -> Result<(
     let findings: Vec<_> = wanted.map(|listed| listed.finding).collect();
     let hidden = stored - findings.len();
     match out.format {
-        Format::Json => return out.json(&json!({ "findings": findings, "hidden": hidden })),
+        Format::Json => return out.json(&json!({ "findings": findings, "hidden": hidden, "notes": notes })),
         Format::Table if stored == 0 => {
-            out.line("No findings yet. Try: driftbook scan, driftbook compare BASE NEW --save, or driftbook demo")?
+            out.line("No findings yet. `driftbook scan` says what was searched; or try driftbook compare BASE NEW --save, or driftbook demo")?
         }
         Format::Table if findings.is_empty() => out.line("No findings to show.")?,
         Format::Table => verdicts::list_in_groups(&findings, out)?,

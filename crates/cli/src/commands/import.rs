@@ -23,7 +23,7 @@ pub struct Import {
     paths: Vec<PathBuf>,
     #[arg(long = "as", value_name = "FORMAT", help = formats())]
     file_format: Option<String>,
-    /// The commit that was measured. Test reports imported together with it are one run
+    /// The commit that was measured, as a hash or HEAD. Test reports imported together with it are one run
     #[arg(long, value_parser = Word::new())]
     commit: Option<String>,
     /// When the commit was made. History is ordered by it
@@ -143,6 +143,9 @@ pub fn print(report: &ImportReport, out: &Output) -> Result<Exit> {
         out.note(format!("warning: run {} is partial, since it lacks {lacking}; import the same again when that is mended", run.run_id));
     }
 
+    if !report.replaced.is_empty() || !report.amended.is_empty() {
+        out.note("This changed stored runs. `driftbook undo` takes the whole import back.");
+    }
     match out.format {
         Format::Json => out.json(&report)?,
         Format::Table => {

@@ -18,6 +18,7 @@ mod source;
 mod spend;
 mod sql;
 mod trend;
+mod undo;
 mod workspace;
 
 use std::path::PathBuf;
@@ -42,9 +43,13 @@ pub enum Command {
     Open,
     /// Store benchmark results, profiles and test reports
     Import(import::Import),
+    /// List the imports, fetches and removals, newest first
+    Imports,
+    /// Take back an import, a fetch or a removal as a whole
+    Undo(undo::Undo),
     /// List or remove what is stored
     Runs(runs::Runs),
-    /// Say what changed between two files, folders, runs, labels or commits
+    /// Say what changed between two files, folders, runs, labels, commits or git revisions
     Compare(compare::Compare),
     /// Find what changed in the stored history of benchmarks, profiles and tests, and since when
     Scan(scan::Scan),
@@ -98,6 +103,8 @@ impl Command {
             Self::Demo => workspace::demo(context).map(done),
             Self::Open => workspace::open(context).map(done),
             Self::Import(import) => import.run(context),
+            Self::Imports => undo::list(context).map(done),
+            Self::Undo(undo) => undo.run(context).map(done),
             Self::Runs(runs) => runs.run(context).map(done),
             Self::Compare(compare) => compare.run(context),
             Self::Scan(scan) => scan.run(context),

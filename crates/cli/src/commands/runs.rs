@@ -1,7 +1,5 @@
 use clap::{Args, Subcommand};
-use driftbook_workbench::{
-    Excerpt, Result, RunInfo, Selection, runs_table, short_commit, units::count,
-};
+use driftbook_workbench::{Commit, Excerpt, Result, RunInfo, Selection, runs_table, units::count};
 
 use crate::{
     Context,
@@ -23,9 +21,9 @@ enum Action {
         /// The id of the flame graph's run
         run: String,
     },
-    /// Remove runs, and the findings that rest on them
+    /// Remove runs. `driftbook undo` brings them back
     Rm {
-        /// Run ids, labels or commits
+        /// Run ids, labels, commits, or git revisions and ranges
         #[arg(required = true)]
         runs: Vec<String>,
     },
@@ -57,7 +55,7 @@ impl Runs {
                 out.outcome(
                     &removed,
                     format!(
-                        "Removed {} and {}.",
+                        "Removed {} and {}. `driftbook undo` brings them back.",
                         count(removed.runs, "run"),
                         count(removed.findings, "finding")
                     ),
@@ -75,7 +73,7 @@ pub fn short_table(runs: &[RunInfo]) -> Excerpt {
             run.format.clone(),
             run.holds(),
             run.label.clone().unwrap_or_default(),
-            run.commit_sha.as_deref().map(short_commit).unwrap_or_default().into(),
+            run.commit.as_ref().map(Commit::headline).unwrap_or_default(),
             run.source.clone(),
         ]
     };

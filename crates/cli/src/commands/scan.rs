@@ -5,17 +5,17 @@ use crate::{
     Context, Exit,
     output::Format,
     thresholds::Thresholds,
-    values::{self, days, key_and_value, time},
+    values::{self, days, key_and_value},
     verdicts,
 };
 
 #[derive(Args)]
 pub struct Scan {
     /// Only changes from this time on: a date, a time, or days ago as in -7d. Earlier runs are still their baseline
-    #[arg(long, allow_hyphen_values = true, value_parser = time)]
+    #[arg(long, allow_hyphen_values = true, value_parser = Time::read_start)]
     since: Option<Time>,
-    /// Look at the past: leave out later runs, end the recent window of tests here, and save nothing
-    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = time)]
+    /// Look at the past: leave out runs after this time or day, end the recent window of tests there, and save nothing
+    #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = Time::read_end)]
     until: Option<Time>,
     /// Only this signal
     #[arg(long, value_parser = values::SIGNAL)]

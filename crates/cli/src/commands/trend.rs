@@ -2,8 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use driftbook_workbench::{
-    Error, Export, Outcome, Report, Result, SeriesEntry, Signal, Tags, TestTrend, Trend,
-    short_commit, table_of,
+    Error, Export, Outcome, Report, Result, SeriesEntry, Signal, Tags, TestTrend, Trend, table_of,
     units::{count, number, quantity},
 };
 
@@ -128,20 +127,19 @@ fn print_benchmark(trend: &Trend, out: &Output) -> Result<()> {
             trend.marks.iter().try_for_each(|mark| {
                 out.line(format!("  {} {}: {}", &mark.finding[..8], mark.change, mark.summary))
             })?;
-            let last = trend
-                .points
-                .iter()
-                .skip(trend.points.len().saturating_sub(LAST_POINTS))
-                .map(|point| {
-                    let commit = point.run.commit.as_deref().map(short_commit).unwrap_or_default();
-                    [
-                        point.run.time.to_minute(),
-                        commit.into(),
-                        shown(point.value),
-                        format!("{} to {}", shown(point.low), shown(point.high)),
-                        point.run.run_id.0[..8].into(),
-                    ]
-                });
+            let last =
+                trend.points.iter().skip(trend.points.len().saturating_sub(LAST_POINTS)).map(
+                    |point| {
+                        let commit = point.run.commit_headline().unwrap_or_default();
+                        [
+                            point.run.time.to_minute(),
+                            commit.into(),
+                            shown(point.value),
+                            format!("{} to {}", shown(point.low), shown(point.high)),
+                            point.run.run_id.0[..8].into(),
+                        ]
+                    },
+                );
             out.line("")?;
             out.table(&words(["time", "commit", "value", "normal", "run"], last))?;
             if trend.points.len() > LAST_POINTS {

@@ -1,7 +1,7 @@
 //! A trend, and the measurements behind a finding.
 
 use driftbook_model::{
-    Change, Chart, Finding, TestTrend, Tick, Trend, TrendPoint, short_commit,
+    Change, Chart, Finding, TestTrend, Tick, Trend, TrendPoint,
     units::{count, number, quantity},
 };
 
@@ -35,7 +35,7 @@ pub fn trend_svg(trend: &Trend) -> String {
     let band: Vec<_> = along(|point| point.high).chain(along(|point| point.low).rev()).collect();
     plot.area(&band, NEUTRAL, 0.18, "The normal band: p05 to p95");
     for (place, point) in points.iter().enumerate() {
-        let commit = point.run.commit.as_deref().map_or(point.run.source.as_str(), short_commit);
+        let commit = point.run.commit_headline().unwrap_or_else(|| point.run.source.clone());
         plot.dot(
             (place as f64, point.value),
             NEUTRAL,

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use driftbook_model::{
     Digest, Outcome, Result, RunId, RunInfo, Signal, Tags, TestName, TestRecords, Time, Tried,
-    openshift::DATASETS,
+    openshift::{DATASETS, role_of},
 };
 use duckdb::{
     arrow::{
@@ -24,6 +24,9 @@ use crate::{
     engine::{OrFail, json},
     runs::unreadable,
 };
+
+/// The kind of record that says how a run of a CI job ended, whether or not it left a report.
+pub const JOB_RECORD: &str = "job_run";
 
 /// A test's times, each with the position of its run.
 type Seconds = Vec<(usize, f64)>;
@@ -57,22 +60,14 @@ fn mirrored(row: &duckdb::Row) -> duckdb::Result<(RunKey, RunInfo)> {
         job.as_deref().unwrap_or_default(),
         build.clone().unwrap_or(started_at.day().to_string())
     );
+    let run_id = RunId(build.unwrap_or(Digest::of("counts of a day").and(&source).id()));
     let info = RunInfo {
-        run_id: RunId(build.unwrap_or(Digest::of("counts of a day").and(&source).id())),
-        signal: Signal::Test,
-        format: "mirror".into(),
-        source,
-        label: None,
-        commit_sha: None,
-        commit_time: None,
-        branch: None,
-        started_at,
+        role: role_of(job.as_deref(), &tags),
         job,
         url: text("url")?,
         state: text("state")?.and_then(|state| state.parse().ok()),
         tags,
-        items: 0,
-        missing_files: Vec::new(),
+        ..RunInfo::new(run_id, Signal::Test, "mirror", &source, started_at)
     };
     Ok((RunKey(row.get("run_key")?), info))
 }

@@ -1,10 +1,13 @@
-use std::sync::Arc;
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::Arc,
+};
 
-use driftbook_model::{Benchmark, Measure, NumberedMap, Result, Series};
+use driftbook_model::{Benchmark, Measure, NumberedMap, Result, RunId, Series};
 
 use crate::{
     columns::{booleans, floats, integers},
-    engine::Engine,
+    engine::{Engine, json},
 };
 
 /// Each series comes with its run's key.
@@ -41,27 +44,39 @@ pub fn add(engine: &Engine, series: &[(i32, &Series)]) -> Result<()> {
     engine.append("samples", [columns])
 }
 
-pub fn load(engine: &Engine, run_key: i32) -> Result<Vec<Series>> {
-    let sql =
-        "SELECT sample_index, value, scope, name, metric, unit, higher_is_better, exact, is_summary
-               FROM internal.samples JOIN internal.measures ON key = measure_key
-               WHERE run_key = ? ORDER BY key, samples.rowid";
-    let mut all = Vec::<Series>::new();
-    engine.all(sql, [run_key], |row| {
+pub fn load(engine: &Engine, runs: &[&RunId]) -> Result<HashMap<RunId, Vec<Series>>> {
+    let sql = "SELECT sample_index, value, key, scope, name, metric, unit, higher_is_better, exact, is_summary, run_id
+        FROM internal.samples JOIN internal.measures ON key = measure_key JOIN internal.runs USING (run_key)
+        WHERE run_id IN (SELECT unnest(?::JSON::VARCHAR[])) ORDER BY run_key, key, samples.rowid";
+    let (mut all, mut measures) =
+        (Vec::<(RunId, Series)>::new(), HashMap::<i32, Arc<Measure>>::new());
+    engine.all(sql, [json(runs)?], |row| {
         match all.last_mut() {
-            Some(series) if row.get::<_, i32>(0)? > 0 => series.values.push(row.get(1)?),
+            Some((_, series)) if row.get::<_, i32>(0)? > 0 => series.values.push(row.get(1)?),
             _ => {
-                let benchmark = Benchmark { scope: row.get(2)?, name: row.get(3)? };
-                all.push(Series {
-                    measure: Measure { benchmark, metric: row.get(4)?, unit: row.get(5)? }.into(),
-                    is_summary: row.get(8)?,
-                    higher_is_better: row.get(6)?,
-                    exact: row.get(7)?,
+                let measure = match measures.entry(row.get(2)?) {
+                    Entry::Occupied(known) => known.get().clone(),
+                    Entry::Vacant(new) => {
+                        let benchmark = Benchmark { scope: row.get(3)?, name: row.get(4)? };
+                        new.insert(
+                            Measure { benchmark, metric: row.get(5)?, unit: row.get(6)? }.into(),
+                        )
+                        .clone()
+                    }
+                };
+                let series = Series {
+                    measure,
+                    higher_is_better: row.get(7)?,
+                    exact: row.get(8)?,
+                    is_summary: row.get(9)?,
                     values: vec![row.get(1)?],
-                });
+                };
+                all.push((RunId(row.get(10)?), series));
             }
         }
         Ok(())
     })?;
-    Ok(all)
+    let mut by_run = HashMap::<_, Vec<_>>::new();
+    all.into_iter().for_each(|(run, series)| by_run.entry(run).or_default().push(series));
+    Ok(by_run)
 }

@@ -4,17 +4,17 @@ mod benchmarks;
 mod profiles;
 mod test_reports;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use driftbook_model::{Measurements, Result, Run, RunFile, RunId, RunInfo, Signal, Time};
+use driftbook_model::{Measurements, Result, Run, RunFile, RunId, RunInfo, Series, Signal, Time};
 use duckdb::{
-    Row, params,
+    Params, Row, params,
     types::{FromSqlError, TimeUnit, Value},
 };
 
 use crate::{
-    Session,
-    columns::{positions, repeated, texts},
+    RunKey, Session,
+    columns::{integers, texts},
     engine::{OrFail, json},
 };
 
@@ -45,7 +45,18 @@ impl Session {
         let first_key: i32 = self.engine.query_row(sql, [], |row| row.get(0)).or_fail()?;
         let new_runs = runs.iter().zip(&is_new).filter(|(_, is_new)| **is_new).map(|(run, _)| run);
         let keyed: Vec<_> = (first_key..).zip(new_runs).collect();
-        self.add_infos(&keyed)?;
+        self.add_infos(keyed.iter().map(|(key, run)| (*key, &run.info)))?;
+        let files = keyed
+            .iter()
+            .flat_map(|(key, run)| (0..).zip(&run.files).map(|(at, file)| (*key, at, file)));
+        let files: Vec<_> = files.collect();
+        let columns = vec![
+            integers(files.iter().map(|file| file.0)),
+            integers(files.iter().map(|file| file.1)),
+            texts(files.iter().map(|file| file.2.name.as_str())),
+            texts(files.iter().map(|file| file.2.digest.as_str())),
+        ];
+        self.engine.append("run_files", [columns])?;
 
         let (mut series, mut stacks, mut reports) = (Vec::new(), Vec::new(), Vec::new());
         for &(key, run) in &keyed {
@@ -70,11 +81,23 @@ impl Session {
         Ok(is_new)
     }
 
-    fn add_infos(&self, runs: &[(i32, &Run)]) -> Result<()> {
-        let timestamp = |time: Time| Value::Timestamp(TimeUnit::Microsecond, time.micros());
+    /// Gives stored runs these details. Their measurements stay.
+    pub fn amend_runs(&self, runs: &[RunInfo]) -> Result<()> {
+        if runs.is_empty() {
+            return Ok(());
+        }
+        let sql = "DELETE FROM internal.runs WHERE run_id IN (SELECT unnest(?::JSON::VARCHAR[])) RETURNING run_id, run_key";
+        let ids = json(&runs.iter().map(|run| &run.run_id).collect::<Vec<_>>())?;
+        let keys = self.engine.all(sql, [ids], |row| Ok((RunId(row.get(0)?), row.get(1)?)))?;
+        let mut keys: HashMap<_, i32> = keys.into_iter().collect();
+        self.add_infos(runs.iter().filter_map(|run| Some((keys.remove(&run.run_id)?, run))))
+    }
+
+    fn add_infos<'a>(&self, runs: impl Iterator<Item = (i32, &'a RunInfo)>) -> Result<()> {
+        self.timeline.take();
         let mut appender =
             self.engine.appender_to_catalog_and_db("runs", "store", "internal").or_fail()?;
-        for (key, Run { info, .. }) in runs {
+        for (key, info) in runs {
             let row = params![
                 key,
                 info.run_id.0,
@@ -92,40 +115,52 @@ impl Session {
                 info.items as i64,
                 json(&info.missing_files)?,
                 info.state.map(|state| state.to_string()),
+                info.role.to_string(),
+                json(&info.machine)?,
+                json(&info.identity)?,
             ];
             appender.append_row(row).or_fail()?;
         }
-        appender.flush().or_fail()?;
-        let files = runs.iter().map(|&(key, Run { files, .. })| {
-            vec![
-                repeated(key, files.len()),
-                positions(files.len()),
-                texts(files.iter().map(|file| file.name.as_str())),
-                texts(files.iter().map(|file| file.digest.as_str())),
-            ]
-        });
-        self.engine.append("run_files", files)
+        appender.flush().or_fail()
+    }
+
+    /// The rows of `internal.runs` that `sql` gives, each placed on the timeline.
+    pub(crate) fn placed_runs(
+        &self,
+        sql: &str,
+        parameters: impl Params,
+    ) -> Result<Vec<(RunKey, RunInfo)>> {
+        let mut runs = self
+            .engine
+            .all(sql, parameters, |row| Ok((RunKey(row.get("run_key")?), info(row)?)))?;
+        if runs.iter().any(|(_, run)| run.commit_sha.is_some()) {
+            let timeline = self.timeline()?;
+            runs.iter_mut().for_each(|(_, run)| timeline.place(run));
+        }
+        Ok(runs)
     }
 
     /// Newest first.
     pub fn runs(&self) -> Result<Vec<RunInfo>> {
-        let mut runs = self.engine.all("FROM internal.runs", [], info)?;
+        let mut runs: Vec<_> =
+            self.placed_runs("FROM internal.runs", [])?.into_iter().map(|(_, run)| run).collect();
         runs.sort_by(|one, other| other.order().cmp(&one.order()));
         Ok(runs)
     }
 
-    /// The stored runs that have the content of one of these under another id, and no other commit.
-    /// Test reports can be alike and both real.
-    pub fn copies_of(&self, runs: &[Run]) -> Result<Vec<RunId>> {
-        let measured = runs.iter().filter(|run| run.info.signal != Signal::Test);
-        let wanted = measured.flat_map(|Run { info, files, .. }| {
-            files.iter().map(|file| (&info.run_id, &info.commit_sha, &file.digest))
-        });
-        let wanted: Vec<_> = wanted.collect();
-        if wanted.is_empty() {
-            return Ok(Vec::new());
-        }
-        self.engine.all(include_str!("copies.sql"), [json(&wanted)?], |row| row.get(0).map(RunId))
+    pub fn run_ids(&self) -> Result<HashSet<RunId>> {
+        Ok(self
+            .engine
+            .all("SELECT run_id FROM internal.runs", [], |row| row.get(0).map(RunId))?
+            .into_iter()
+            .collect())
+    }
+
+    /// The runs that an import may repeat, oldest first: those with a file of one of these digests or with no
+    /// file, and all of these formats.
+    pub fn runs_like(&self, digests: &[&String], formats: &[&String]) -> Result<Vec<RunInfo>> {
+        let runs = self.placed_runs(include_str!("alike.sql"), [json(digests)?, json(formats)?])?;
+        Ok(runs.into_iter().map(|(_, run)| run).collect())
     }
 
     pub fn runs_of_file(&self, digest: &str) -> Result<Vec<RunId>> {
@@ -135,48 +170,76 @@ impl Session {
         self.engine.all(sql, [digest], |row| row.get(0).map(RunId))
     }
 
-    pub fn partial_runs(&self) -> Result<Vec<RunInfo>> {
-        self.engine.all("FROM internal.runs WHERE missing_files <> '[]'", [], info)
+    /// A run without files is left out.
+    pub fn files_of(&self, runs: &[&RunId]) -> Result<HashMap<RunId, Vec<RunFile>>> {
+        let sql =
+            "SELECT run_id, name, digest FROM internal.run_files JOIN internal.runs USING (run_key)
+        WHERE run_id IN (SELECT unnest(?::JSON::VARCHAR[])) ORDER BY file_index";
+        let mut files = HashMap::<_, Vec<_>>::new();
+        self.engine.all(sql, [json(runs)?], |row| {
+            files
+                .entry(RunId(row.get(0)?))
+                .or_default()
+                .push(RunFile { name: row.get(1)?, digest: row.get(2)? });
+            Ok(())
+        })?;
+        Ok(files)
     }
 
-    pub fn files(&self, run: &RunId) -> Result<Vec<RunFile>> {
-        let sql = "SELECT name, digest FROM internal.run_files JOIN internal.runs USING (run_key)
-                   WHERE run_id = ? ORDER BY file_index";
-        self.engine.all(sql, [&run.0], |row| Ok(RunFile { name: row.get(0)?, digest: row.get(1)? }))
+    /// The samples of these runs of benchmarks.
+    pub fn benchmarks_of(&self, runs: &[&RunId]) -> Result<HashMap<RunId, Vec<Series>>> {
+        benchmarks::load(&self.engine, runs)
     }
 
-    pub fn load(&self, info: RunInfo) -> Result<Run> {
-        let sql = "SELECT run_key FROM internal.runs WHERE run_id = ?";
-        let key = self.engine.query_row(sql, [&info.run_id.0], |row| row.get(0)).or_fail()?;
-        let files = self.files(&info.run_id)?;
-        let data = match info.signal {
-            Signal::Benchmark => Measurements::Benchmarks(benchmarks::load(&self.engine, key)?),
-            Signal::Profile => Measurements::Profile(profiles::load(&self.engine, key)?),
-            Signal::Artifact => Measurements::Artifact(info.items),
-            Signal::Test => {
-                Measurements::Tests(test_reports::load(&self.engine, key, files.len())?)
-            }
+    /// Without their records.
+    pub fn load_all(&self, infos: Vec<RunInfo>) -> Result<Vec<Run>> {
+        let ids: Vec<_> = infos.iter().map(|info| &info.run_id).collect();
+        let has_benchmarks = infos.iter().any(|info| info.signal == Signal::Benchmark);
+        let mut benchmarks =
+            if has_benchmarks { self.benchmarks_of(&ids)? } else { HashMap::new() };
+        let mut files = self.files_of(&ids)?;
+        let load = |info: RunInfo| {
+            let sql = "SELECT run_key FROM internal.runs WHERE run_id = ?";
+            let key = || self.engine.query_row(sql, [&info.run_id.0], |row| row.get(0)).or_fail();
+            let files = files.remove(&info.run_id).unwrap_or_default();
+            let data = match info.signal {
+                Signal::Benchmark => {
+                    Measurements::Benchmarks(benchmarks.remove(&info.run_id).unwrap_or_default())
+                }
+                Signal::Profile => Measurements::Profile(profiles::load(&self.engine, key()?)?),
+                Signal::Artifact => Measurements::Artifact(info.items),
+                Signal::Test => {
+                    Measurements::Tests(test_reports::load(&self.engine, key()?, files.len())?)
+                }
+            };
+            Ok(Run { info, files, data, records: Vec::new() })
         };
-        Ok(Run { info, files, data, records: Vec::new() })
+        infos.into_iter().map(load).collect()
     }
 
-    /// Also removes the findings that rest on them, and gives the number of those.
-    pub fn remove_runs(&self, runs: &[RunId]) -> Result<usize> {
+    pub fn remove_runs(&self, runs: &[RunId]) -> Result<()> {
+        if runs.is_empty() {
+            return Ok(());
+        }
         let ids = json(runs)?;
         // The keys are looked up in `runs`, so that table goes last.
         for table in TABLES.iter().rev() {
             let sql = format!(
                 "DELETE FROM internal.{table} WHERE run_key IN (SELECT run_key FROM internal.runs
-                 WHERE run_id IN (SELECT unnest(?::JSON::VARCHAR[])))"
+                    WHERE run_id IN (SELECT unnest(?::JSON::VARCHAR[])))"
             );
             self.engine.execute(&sql, [&ids]).or_fail()?;
         }
-        self.remove_records(&ids)?;
-        self.remove_findings_of(&ids)
+        self.timeline.take();
+        self.remove_records(&ids)
     }
 }
 
-pub(crate) fn info(row: &Row) -> duckdb::Result<RunInfo> {
+pub(crate) fn timestamp(time: Time) -> Value {
+    Value::Timestamp(TimeUnit::Microsecond, time.micros())
+}
+
+fn info(row: &Row) -> duckdb::Result<RunInfo> {
     let text = |column| row.get::<_, String>(column);
     let time = |column| {
         Ok::<_, duckdb::Error>(row.get::<_, Option<i64>>(column)?.and_then(Time::from_micros))
@@ -201,6 +264,11 @@ pub(crate) fn info(row: &Row) -> duckdb::Result<RunInfo> {
         tags: serde_json::from_str(&text("tags")?).map_err(unreadable)?,
         items: row.get("items")?,
         missing_files: serde_json::from_str(&text("missing_files")?).map_err(unreadable)?,
+        commit: None,
+        machine: serde_json::from_str(&text("machine")?).map_err(unreadable)?,
+        role: text("role")?.parse().map_err(unreadable)?,
+        identity: serde_json::from_str(&text("identity")?).map_err(unreadable)?,
+        position: None,
     })
 }
 

@@ -25,14 +25,14 @@ impl Workbench {
         work.doing("Running SQL");
         let ran_at = Time::now();
         let mut surroundings = Surroundings {
-            triage: self.decisions()?,
+            triage: self.workspace.decisions()?,
             tables: Vec::new(),
             bindings: prepared.bindings.clone(),
         };
         if matches!(prepared.target, Target::Mirror) {
             let query = parsed(&prepared.sql, &prepared.bindings)?;
             let (portions, sql) = (query.portions()?, query.to_duckdb()?);
-            let sandbox = self.store().sandbox(&surroundings, work)?;
+            let sandbox = self.index.sandbox(&surroundings, work)?;
             let notes = Holdings::new(sandbox.session().held()?).vouch_for(&portions)?;
             let result = sandbox.run(&sql, work).map_err(|error| error.at(None))?;
             return Ok(Answer {
@@ -43,6 +43,9 @@ impl Workbench {
 
         let text = SqlText::new(&prepared.sql, Engine::Local);
         let (words, rewritten) = (text.words(), text.for_duckdb());
+        if words.contains("findings") {
+            self.current_findings(work)?;
+        }
         let mut cached = self.cached_results(work)?;
         cached.retain(|entry| words.contains(&entry.name));
         surroundings.tables = cached
@@ -56,7 +59,7 @@ impl Workbench {
                 format!("{} came from {}, {}.", entry.name, entry.source, entry.ran_at.age())
             })
             .collect();
-        let sandbox = self.store().sandbox(&surroundings, work)?;
+        let sandbox = self.index.sandbox(&surroundings, work)?;
         for dataset in DATASETS.into_iter().filter(|dataset| words.contains(*dataset)) {
             notes.push(Holdings::new(sandbox.session().held()?).caveat(dataset, &words));
         }
@@ -73,7 +76,7 @@ impl Workbench {
             self.cached_results(work)?.into_iter().map(|entry| (entry.name, entry.file)).collect();
         let is_cached = |view: &View| tables.iter().any(|(name, _)| *name == view.name);
         let mut views = self
-            .store()
+            .index
             .sandbox(&Surroundings { tables: tables.clone(), ..Surroundings::default() }, work)?
             .views()?;
         views.sort_by_key(is_cached);

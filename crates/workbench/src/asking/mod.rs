@@ -129,12 +129,12 @@ impl Workbench {
             rows: answer.rows,
             usd: answer.usd,
         };
-        self.catalog(work)?.record_query(&past)?;
+        self.workspace.catalog(work)?.record_query(&past)?;
         Ok(answer)
     }
 
     pub(crate) fn answer(&self, result: String, ran_at: Time, origin: String) -> Result<Answer> {
-        let file = self.results().open(&result)?;
+        let file = self.workspace.results().open(&result)?;
         Ok(Answer {
             result,
             columns: file.columns,
@@ -180,16 +180,16 @@ impl Workbench {
 
     pub fn page(&self, result: &str, rows: &Range<usize>, work: &Work) -> Result<Vec<Row>> {
         let mut page = Vec::new();
-        self.results().open(result)?.send(rows.clone(), &mut page, work)?;
+        self.workspace.results().open(result)?.send(rows.clone(), &mut page, work)?;
         Ok(page)
     }
 
     pub fn stream(&self, result: &str, sink: &mut dyn RowSink, work: &Work) -> Result<()> {
-        self.results().open(result)?.send(0..usize::MAX, sink, work)
+        self.workspace.results().open(result)?.send(0..usize::MAX, sink, work)
     }
 
     /// Newest first.
     pub fn history(&self, work: &Work) -> Result<Vec<PastQuery>> {
-        self.catalog(work)?.query_history(MAX_PAST_QUERIES)
+        self.workspace.catalog(work)?.query_history(MAX_PAST_QUERIES)
     }
 }

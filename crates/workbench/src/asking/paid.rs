@@ -1,13 +1,11 @@
 //! Questions that a source answers: from the cache, from a job that was sent before, or through the gate.
 
-use std::fs;
-
 use driftbook_model::{
-    Charge, Error, ErrorKind, IoContext, Ledger, Result, Time, Work,
+    Charge, Error, ErrorKind, Ledger, Result, Time, Work,
     units::{dollars, quantity},
 };
 use driftbook_remote::{Approval, BigQuery, BoundQuery, ClickHouse, Source, SourceKind};
-use driftbook_store::{Cached, Lock, ResultWriter};
+use driftbook_store::{Cached, ResultWriter};
 
 use super::{Answer, Ask, Confirm, Prepared, Preview, listed, preview::for_clickhouse};
 use crate::Workbench;
@@ -34,12 +32,6 @@ fn offline(source: &Source, is_cached: bool) -> Error {
 
 impl Workbench {
     /// Whoever asks the same at the same time waits here, and then finds the answer cached.
-    pub(crate) fn take_turn(&self, key: &str, work: &Work) -> Result<Lock> {
-        let folder = self.data_folder().join("locks");
-        fs::create_dir_all(&folder).cannot("create", &folder)?;
-        Lock::exclusive(&folder.join(key), work)
-    }
-
     pub(crate) fn ask_source(
         &self,
         name: &str,
@@ -54,12 +46,12 @@ impl Workbench {
             Paid { workbench: self, name, source, table: prepared.table_name(&query.key), query };
         let key = &paid.query.key;
         let before = self.cached(key, work)?;
-        let _turn = self.take_turn(key, work)?;
+        let _turn = self.workspace.take_turn(key, work)?;
         // An answer that came while this one waited is as fresh as a refresh would be.
         if let Some(cached) =
             self.cached(key, work)?.filter(|now| !ask.refresh || Some(now) != before.as_ref())
         {
-            self.catalog(work)?.record_saving(cached.billed_bytes, cached.usd)?;
+            self.workspace.catalog(work)?.record_saving(cached.billed_bytes, cached.usd)?;
             return self.cached_answer(
                 format!("{name} · cached, free · from {}", cached.ran_at.age()),
                 0.0,
@@ -89,7 +81,7 @@ impl Workbench {
             return Err(obstacle);
         }
         let Some(estimate) = estimate else {
-            let (mut writer, ran_at) = (self.results().writer()?, Time::now());
+            let (mut writer, ran_at) = (self.workspace.results().writer()?, Time::now());
             ClickHouse(self.connect(name, source, work)?).run(
                 &for_clickhouse(prepared)?,
                 &prepared.bindings,
@@ -104,7 +96,7 @@ impl Workbench {
         };
         let approval = self
             .policy()?
-            .approve(vec![estimate], consent, self.catalog(work)?.spent(&[key])?)?
+            .approve(vec![estimate], consent, self.workspace.catalog(work)?.spent(&[key])?)?
             .remove(0);
         let cached = paid.pay(approval, work)?;
         let origin = format!(
@@ -146,11 +138,11 @@ impl Paid<'_> {
 
     /// The result of a job that an earlier try left behind.
     pub fn adopt(&self, work: &Work) -> Result<Option<Cached>> {
-        let (catalog, key) = (self.workbench.catalog(work)?, &self.query.key);
+        let (catalog, key) = (self.workbench.workspace.catalog(work)?, &self.query.key);
         if catalog.open_charge(key)?.is_none() {
             return Ok(None);
         }
-        let mut writer = self.workbench.results().writer()?;
+        let mut writer = self.workbench.workspace.results().writer()?;
         let charge = self.bigquery(work)?.adopt(
             key,
             &self.workbench.policy()?,
@@ -163,7 +155,7 @@ impl Paid<'_> {
 
     pub fn pay(&self, approval: Approval, work: &Work) -> Result<Cached> {
         let (catalog, mut writer) =
-            (self.workbench.catalog(work)?, self.workbench.results().writer()?);
+            (self.workbench.workspace.catalog(work)?, self.workbench.workspace.results().writer()?);
         let charge = self.bigquery(work)?.run(
             approval,
             &self.workbench.policy()?,
@@ -181,7 +173,8 @@ impl Paid<'_> {
         charge: Option<&Charge>,
         work: &Work,
     ) -> Result<Cached> {
-        let (catalog, results) = (self.workbench.catalog(work)?, self.workbench.results());
+        let (catalog, results) =
+            (self.workbench.workspace.catalog(work)?, self.workbench.workspace.results());
         let file = writer.keep(&self.table, work)?;
         let old = catalog.cached(&self.query.key)?;
         let entry = Cached {

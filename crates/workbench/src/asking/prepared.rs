@@ -7,7 +7,7 @@ use driftbook_notebook::SavedQuery;
 use driftbook_remote::{BoundQuery, Source, SourceKind};
 use driftbook_sql::SqlText;
 
-use crate::{Ask, Question, Workbench, files};
+use crate::{Ask, Question, Workbench, workspace::files};
 
 /// How deep saved queries may read each other. Beyond it, they do so in a circle.
 const MAX_DEPTH: usize = 5;

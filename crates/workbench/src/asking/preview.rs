@@ -101,6 +101,7 @@ impl Workbench {
             return Ok(Preview { cached: Some(cached), ..Preview::of(&prepared, name, price) });
         }
         let is_paid = self
+            .workspace
             .catalog(work)?
             .open_charge(&query.key)?
             .is_some_and(|charge| charge.billed_bytes.is_some());
@@ -121,7 +122,7 @@ impl Workbench {
             let vouch = |query: GoogleSql| {
                 let portions = query.portions()?;
                 query.to_duckdb()?;
-                Holdings::new(self.store().read(work)?.held()?).vouch_for(&portions)
+                Holdings::new(self.index.read(work)?.held()?).vouch_for(&portions)
             };
             let notes =
                 preview.note(local::parsed(&prepared.sql, &prepared.bindings).and_then(vouch))?;
@@ -182,7 +183,9 @@ impl Workbench {
 
         preview.price = policy.price(std::slice::from_ref(&estimate));
         if let Some(usd) = preview.price.usd {
-            preview.note(policy.within_budget(self.catalog(work)?.spent(&[&query.key])?, usd))?;
+            preview.note(
+                policy.within_budget(self.workspace.catalog(work)?.spent(&[&query.key])?, usd),
+            )?;
             let share = (policy.narrow_above / usd).min(0.5);
             if let Some(narrowed) = parsed
                 .filter(|_| policy.urges_narrowing(&preview.price))

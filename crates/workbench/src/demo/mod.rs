@@ -3,15 +3,20 @@
 mod pull_request;
 mod story;
 
-use driftbook_model::{Change, Result, Tags, Work};
+use driftbook_model::{Change, Commit, Result, Tags, Work};
 use driftbook_notebook::{Cell, Investigation};
 use driftbook_remote::{PerfCi, Source, SourceKind};
 use serde::Serialize;
 use ts_rs::TS;
 
 use crate::{
-    ReviewRequest, Reviewed, RunDetails, ScanRequest, Workbench, files, import::Reader,
-    notebook::findings_cell, review::Services,
+    ReviewRequest, Reviewed, RunDetails, ScanRequest, Workbench,
+    import::Importer,
+    index,
+    notebook::findings_cell,
+    reading::{Batch, Reader},
+    review::Services,
+    workspace::files,
 };
 
 const INVESTIGATION: &str = "checkout-slowdown";
@@ -30,12 +35,17 @@ fn simulated() -> Tags {
 impl Workbench {
     /// Asking again adds nothing, and leaves the investigation as the user has edited it.
     pub fn demo(&self, work: &Work) -> Result<Demo> {
-        let mut runs = Vec::new();
+        let (mut batch, change) = (Batch::default(), index::Change::titled("demo"));
         for commit in story::commits()? {
-            let folder = self.data_folder().join("demo").join(&commit.sha[..7]);
+            let folder = self.workspace.data_folder().join("demo").join(&commit.sha[..7]);
             for (name, text) in &commit.files {
                 files::create_unless_present(&folder.join(name), text)?;
             }
+            batch.commits.push(Commit {
+                time: Some(commit.time),
+                subject: Some(commit.subject.into()),
+                ..Commit::named(&commit.sha)
+            });
             let details = RunDetails {
                 commit: Some(commit.sha),
                 commit_time: Some(commit.time),
@@ -45,13 +55,14 @@ impl Workbench {
                 tags: simulated(),
                 ..RunDetails::default()
             };
-            let (read, leftovers) =
-                Reader { details, ..Reader::default() }.read_all(&[folder], work)?;
-            runs.extend(read);
-            leftovers.broken.into_iter().try_for_each(Err)?;
+            let reader = Reader { details, keeps_originals: true, ..Reader::default() };
+            let (runs, diagnostics) = reader.read_all(&[folder], work)?;
+            batch.runs.extend(runs);
+            diagnostics.broken.into_iter().try_for_each(Err)?;
         }
-        self.store().write(work, |session| session.add_runs(&runs))?;
-
+        self.index.write(&change, work, |transaction| {
+            Importer::default().store(transaction, batch, &Default::default())
+        })?;
         let findings = self
             .scan(
                 &ScanRequest {

@@ -13,10 +13,19 @@ const SECOND_RELEASE: usize = 16;
 /// Slows a benchmark, grows a function and breaks a test.
 const CULPRIT: usize = 18;
 
+const OTHER_SUBJECTS: [&str; 5] = [
+    "Update the translations",
+    "Show the tax on receipts",
+    "Tidy the admin pages",
+    "Log refused payments",
+    "Add a test of gift cards",
+];
+
 pub struct Commit {
     pub sha: String,
     pub time: Time,
     pub release: &'static str,
+    pub subject: &'static str,
     pub files: [(&'static str, String); 3],
 }
 
@@ -30,6 +39,11 @@ pub fn commits() -> Result<Vec<Commit>> {
             sha: (digest.id() + &digest.clone().and("b").id() + &digest.and("c").id())[..40].into(),
             time: Time::from_micros(first_monday.micros() + day * Time::MICROS_A_DAY)
                 .ok_or(Error::other("no such day"))?,
+            subject: match index {
+                CULPRIT => "Apply each discount to each line of the cart",
+                SECOND_RELEASE => "Store the search index in blocks",
+                _ => OTHER_SUBJECTS[index % OTHER_SUBJECTS.len()],
+            },
             release: RELEASES[usize::from(index >= SECOND_RELEASE)],
             files: [
                 ("bench.txt", benchmarks(index, &mut rng)),

@@ -1,11 +1,14 @@
 use std::fs;
 
-use driftbook_model::{Digest, IoContext, Record, Result, RunId, RunInfo, Signal, Tags, Time};
+use driftbook_model::{
+    Digest, IoContext, Record, Result, RunId, RunInfo, RunRole, Signal, Tags, Time,
+};
 use driftbook_remote::{Connection, GitHub, RunFilter, WorkflowArtifact, WorkflowRun};
+use driftbook_store::JOB_RECORD;
 use wildmatch::WildMatch;
 
-use super::{Harvest, JOB_RECORD};
-use crate::{RunDetails, files};
+use super::Harvest;
+use crate::{RunDetails, workspace::files};
 
 /// Artifacts are usually kept for so long.
 const DEFAULT_DAYS: i64 = 90;
@@ -44,7 +47,7 @@ pub(super) fn fetch(harvest: &mut Harvest, connection: Connection, repository: &
         work.advanced("Fetching workflow runs", done, runs.len());
         let job_key = format!("{place}/runs/{}/{}", run.id, run.attempt);
         let run_key = format!("{job_key}/{pattern}");
-        if run.state.is_none() || harvest.fetched.contains(&run_key) {
+        if run.state.is_none() || harvest.has(&run_key, &run.id.to_string()) {
             *if run.state.is_none() { &mut running } else { &mut known } += 1;
             continue;
         }
@@ -55,7 +58,7 @@ pub(super) fn fetch(harvest: &mut Harvest, connection: Connection, repository: &
             .filter(|artifact| WildMatch::new(pattern).matches(&artifact.name))
         {
             let key = format!("{place}/artifacts/{}", artifact.id);
-            if harvest.fetched.contains(&key) {
+            if harvest.has(&key, &run.id.to_string()) {
                 continue;
             } else if !artifact.is_expired
                 && artifact.bytes
@@ -108,22 +111,18 @@ fn job_run(
     run: &WorkflowRun,
     RunDetails { commit, commit_time, branch, job, url, state, tags, .. }: RunDetails,
 ) -> RunInfo {
+    let (id, source) =
+        (RunId(Digest::of("job run").and(key).id()), format!("{} {}", run.workflow, run.id));
     RunInfo {
-        run_id: RunId(Digest::of("job run").and(key).id()),
-        signal: Signal::Test,
-        format: "github".into(),
-        source: format!("{} {}", run.workflow, run.id),
-        label: None,
+        role: if run.pull.is_some() { RunRole::PullRequest } else { RunRole::MainLine },
         commit_sha: commit,
         commit_time,
         branch,
-        started_at: run.started_at,
         job,
         url,
         state,
         tags,
-        items: 0,
-        missing_files: Vec::new(),
+        ..RunInfo::new(id, Signal::Test, "github", &source, run.started_at)
     }
 }
 
@@ -154,6 +153,7 @@ fn bring(
 ) -> Result<bool> {
     let folder = harvest
         .workbench
+        .workspace
         .originals(&harvest.request.source)
         .join(Digest::of("artifact").and(key).id());
     // A folder, so that an artifact which is no result is skipped, and no error.
@@ -170,7 +170,7 @@ fn bring(
         files::replace_with(&path, |out| out.write_all(&bytes).cannot("write", &path))?;
     }
     details.tags.insert("artifact".into(), variant(run, artifact));
-    if !harvest.import(folder.clone(), details)? {
+    if !harvest.import(folder.clone(), details, run.commit_details.as_slice())? {
         fs::remove_dir_all(&folder).cannot("remove", &folder)?;
     }
     Ok(true)

@@ -5,15 +5,15 @@ mod prow;
 
 use std::{collections::HashSet, mem, path::PathBuf};
 
-use driftbook_model::{Day, Error, Record, Result, Time, Work, units::count};
+use driftbook_archive::{Action, Contents, Described};
+use driftbook_model::{Commit, Day, Error, Record, Result, RunInfo, Time, Work, units::count};
 use driftbook_remote::SourceKind;
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::{ImportReport, ImportRequest, RunDetails, Workbench, upkeep::Answered};
+use crate::{ImportReport, ImportRequest, RunDetails, Workbench, index::Change};
 
-/// The kind of record that says how a job's run ended, and the kind that says that something was fetched.
-pub(crate) const JOB_RECORD: &str = "job_run";
+/// The kind of record that says that something was fetched.
 const FETCHED: &str = "fetched";
 const MAX_UNWRITTEN: usize = 100;
 
@@ -42,7 +42,10 @@ struct Harvest<'a> {
     request: &'a HarvestRequest,
     since: Option<Time>,
     until: Option<Time>,
+    change: Change,
     fetched: HashSet<String>,
+    /// The builds of which a run was removed. Fetching brings it back, as importing its file would.
+    removed: HashSet<String>,
     unwritten: Vec<(String, Vec<Record>)>,
     report: ImportReport,
     /// Sentences for the summary.
@@ -51,18 +54,17 @@ struct Harvest<'a> {
 }
 
 impl Harvest<'_> {
+    fn has(&self, key: &str, build: &str) -> bool {
+        self.fetched.contains(key) && !self.removed.contains(build)
+    }
+
     /// Says whether the path held a result.
-    fn import(&mut self, path: PathBuf, details: RunDetails) -> Result<bool> {
-        let own = self.workbench.import(
-            &ImportRequest { paths: vec![path], details, ..ImportRequest::default() },
-            self.work,
-        )?;
+    fn import(&mut self, path: PathBuf, details: RunDetails, commits: &[Commit]) -> Result<bool> {
+        let request = ImportRequest { paths: vec![path], details, ..ImportRequest::default() };
+        let own = self.workbench.import_as_part(&request, &self.change, commits, self.work)?;
         let has_results =
             own.imported.len() + own.already_stored.len() + own.leftovers.broken.len() > 0;
-        self.report.imported.extend(own.imported);
-        self.report.already_stored.extend(own.already_stored);
-        self.report.leftovers.broken.extend(own.leftovers.broken);
-        self.report.leftovers.warnings.extend(own.leftovers.warnings);
+        self.report.absorb(own);
         Ok(has_results)
     }
 
@@ -76,26 +78,38 @@ impl Harvest<'_> {
 
     /// Also after the work was cancelled.
     fn write(&mut self) -> Result<()> {
-        let (unwritten, work) = (mem::take(&mut self.unwritten), Work::unwatched());
-        // A rebuilt store forgets what was fetched, so that runs whose downloads are gone are fetched again.
-        let jobs: Vec<_> = (unwritten.iter())
-            .filter(|(_, records)| records.len() > 1)
-            .map(|(key, records)| (key.clone(), records[1..].to_vec()))
-            .collect();
-        if !jobs.is_empty() {
-            self.workbench.keep_answer(Answered::records(jobs), &work)?;
-        }
-        let owners: Vec<_> =
-            unwritten.iter().map(|(key, records)| (key.as_str(), records.as_slice())).collect();
-        if owners.is_empty() {
+        let records = mem::take(&mut self.unwritten);
+        if records.is_empty() {
             return Ok(());
         }
-        self.workbench.store().write(&work, |session| session.put_records(&owners))
+        self.workbench
+            .index
+            .write(&self.change, &Work::unwatched(), |transaction| transaction.put_records(records))
     }
 
     fn remark(&mut self, number: usize, what: &str, noun: &str) {
         self.remarks.extend((number > 0).then(|| format!(" {what}: {}.", count(number, noun))));
     }
+}
+
+fn removed_builds(contents: &Contents) -> HashSet<String> {
+    let build = |run: &Described| {
+        let RunInfo { mut tags, identity, .. } = run.info();
+        Some((tags.remove("build_id")?, identity.content))
+    };
+    let runs = contents.runs();
+    let stored: HashSet<_> =
+        runs.values().flatten().filter_map(|live| build(live.described)).collect();
+    let imported = contents.actions().flat_map(|(_, action)| match action {
+        Action::Import(import) => import.runs.as_slice(),
+        _ => &[],
+    });
+    let removed = imported.filter(|run| runs.get(run.described.id()).is_some_and(Option::is_none));
+    removed
+        .filter_map(|run| build(&run.described))
+        .filter(|own| !stored.contains(own))
+        .map(|(build, _)| build)
+        .collect()
 }
 
 impl Workbench {
@@ -108,7 +122,7 @@ impl Workbench {
         let source = self.source(&request.source)?;
         let connection = self.connect(&request.source, &source, work)?;
         let fetched = self
-            .store()
+            .index
             .read(work)?
             .records::<bool>(FETCHED, None)?
             .into_iter()
@@ -119,7 +133,9 @@ impl Workbench {
             request,
             since: since?,
             until: until?,
+            change: Change::titled(format!("fetch {}", request.source)),
             fetched,
+            removed: removed_builds(&self.index.archive.contents()?),
             report: ImportReport::default(),
             remarks: Vec::new(),
             unwritten: Vec::new(),
@@ -144,7 +160,7 @@ impl Workbench {
                 ))
             }
         })?;
-        self.catalog(work)?.record_fetch(&request.source)?;
+        self.workspace.catalog(work)?.record_fetch(&request.source)?;
         report.summary = report.sentence() + &remarks.concat();
         Ok(report)
     }

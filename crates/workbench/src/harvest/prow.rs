@@ -5,7 +5,7 @@ use driftbook_model::{Digest, Error, IoContext, Result};
 use driftbook_remote::{Connection, Prow};
 
 use super::Harvest;
-use crate::{RunDetails, files};
+use crate::{RunDetails, workspace::files};
 
 /// Without a first day or a limit, so many of each job's newest runs are fetched.
 const DEFAULT_RUNS: usize = 200;
@@ -25,7 +25,7 @@ pub(super) fn fetch(harvest: &mut Harvest, connection: Connection) -> Result<()>
         for (done, build) in builds.iter().take(most).enumerate() {
             work.advanced(&format!("Fetching {job}"), done, builds.len().min(most));
             let key = format!("{place}/{}", build.id);
-            if harvest.fetched.contains(&key) {
+            if harvest.has(&key, &build.id) {
                 known += 1;
                 continue;
             }
@@ -53,7 +53,7 @@ pub(super) fn fetch(harvest: &mut Harvest, connection: Connection) -> Result<()>
                 continue;
             }
 
-            let originals = harvest.workbench.originals(&harvest.request.source);
+            let originals = harvest.workbench.workspace.originals(&harvest.request.source);
             let kept = originals.join(Digest::of("prow job").and(&place).id()).join(&build.id);
             own_files.iter().try_for_each(|(name, bytes)| keep(&kept, name, bytes))?;
             for name in prow.reports(&folder, work)? {
@@ -62,7 +62,11 @@ pub(super) fn fetch(harvest: &mut Harvest, connection: Connection) -> Result<()>
                         .map_or(Ok(()), |bytes| keep(&kept, &name, &bytes))?;
                 }
             }
-            harvest.import(kept, RunDetails { job: Some(job.clone()), ..RunDetails::default() })?;
+            harvest.import(
+                kept,
+                RunDetails { job: Some(job.clone()), ..RunDetails::default() },
+                &[],
+            )?;
             harvest.remember(key, None)?;
         }
     }

@@ -1,44 +1,35 @@
 //! From files to stored runs.
 
-mod ci;
-mod clues;
-mod folders;
-mod inputs;
-mod opening;
+mod corrections;
+mod matching;
 mod preview;
-mod reading;
-mod repeats;
-mod runs;
+
+mod storing;
 
 use std::path::{Path, PathBuf};
 
 use driftbook_formats::{Format, TableOptions};
+use driftbook_git::Repository;
 use driftbook_model::{
-    Digest, Error, IoContext, JobState, Result, Run, RunId, RunInfo, Tags, Time, Work, units::count,
+    Commit, Digest, Error, IoContext, Result, RunId, RunInfo, Work, units::count,
 };
-use driftbook_store::Session;
+pub use preview::TablePreview;
+
 use serde::{Deserialize, Serialize};
+pub(crate) use storing::Importer;
+use storing::Storing;
 use ts_rs::TS;
 
-use crate::{Workbench, files, scan::order, upkeep::WEB};
-pub use preview::TablePreview;
-pub(crate) use reading::{ImportDiagnostics, Reader};
+use crate::{
+    Workbench,
+    index::Change,
+    order,
+    reading::{CiJob, ImportDiagnostics, Reader, RunDetails},
+    workspace::{WEB, files},
+};
 
-/// What the user says of the runs, since their files do not.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
-#[serde(default)]
-#[ts(optional_fields)]
-pub struct RunDetails {
-    pub commit: Option<String>,
-    pub commit_time: Option<Time>,
-    pub branch: Option<String>,
-    pub time: Option<Time>,
-    pub label: Option<String>,
-    pub job: Option<String>,
-    pub url: Option<String>,
-    pub state: Option<JobState>,
-    pub tags: Tags,
-}
+/// A title names so many paths.
+const MAX_NAMED: usize = 3;
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 pub struct ImportRequest {
@@ -63,13 +54,21 @@ pub struct ImportReport {
     pub already_stored: Vec<RunInfo>,
     #[serde(flatten)]
     pub leftovers: ImportDiagnostics,
+    /// Those of `imported` that took the place of their earlier form.
+    pub replaced: Vec<RunId>,
+    /// Those of `already_stored` that got new details.
+    pub amended: Vec<RunId>,
+    /// What undoes it. None where it changed no run.
+    pub change: Option<String>,
 }
 
 impl ImportReport {
     pub(crate) fn sentence(&self) -> String {
         let ImportDiagnostics { skipped, broken, .. } = &self.leftovers;
         let others = [
+            (self.replaced.len(), "In place of their earlier form", "run"),
             (self.already_stored.len(), "Already stored", "run"),
+            (self.amended.len(), "Given the new details", "run"),
             (skipped.len(), "Skipped as no result", "file"),
             (broken.len(), "Could not be read", "file"),
         ];
@@ -78,6 +77,58 @@ impl ImportReport {
             others.map(|(number, what, noun)| format!(" {what}: {}.", count(number, noun)));
         format!("Imported {}.{}", count(self.imported.len(), "run"), others.collect::<String>())
     }
+
+    /// Adds a later part of the same change.
+    pub(crate) fn absorb(&mut self, part: Self) {
+        self.imported.extend(part.imported);
+        self.already_stored.extend(part.already_stored);
+        self.replaced.extend(part.replaced);
+        self.amended.extend(part.amended);
+        self.leftovers.broken.extend(part.leftovers.broken);
+        self.leftovers.warnings.extend(part.leftovers.warnings);
+        self.change = self.change.take().or(part.change);
+    }
+
+    fn add(&mut self, run: RunInfo, storing: Storing, change: &Change) {
+        self.replaced.extend((storing == Storing::Replaced).then(|| run.run_id.clone()));
+        self.amended.extend((storing == Storing::Amended).then(|| run.run_id.clone()));
+        if storing != Storing::Unchanged {
+            self.change = Some(change.id.to_string());
+        }
+        match storing {
+            Storing::Added | Storing::Replaced => self.imported.push(run),
+            Storing::Amended | Storing::Unchanged => self.already_stored.push(run),
+        }
+    }
+}
+
+/// As `import a.txt b.txt c.txt and 2 more`. An address loses its query, which may hold a token.
+fn title(paths: &[PathBuf]) -> String {
+    let shown =
+        |path: &PathBuf| path.to_string_lossy().split('?').next().unwrap_or_default().to_owned();
+    let more = paths
+        .len()
+        .checked_sub(MAX_NAMED)
+        .filter(|more| *more > 0)
+        .map(|more| format!("and {more} more"));
+    Vec::from_iter(
+        ["import".into()].into_iter().chain(paths.iter().take(MAX_NAMED).map(shown)).chain(more),
+    )
+    .join(" ")
+}
+
+/// `HEAD` names another commit tomorrow, so it is never stored.
+fn resolved(details: &RunDetails) -> Result<RunDetails> {
+    let mut details = details.clone();
+    if let Some(commit) = details.commit.as_mut().filter(|commit| commit.starts_with("HEAD")) {
+        *commit = Repository::around(Path::new(".")).resolve(commit).ok_or_else(|| {
+            Error::input(format!(
+                "git does not know {commit} here, and HEAD names another commit tomorrow"
+            ))
+            .help("give the hash, or run this in the repository")
+        })?;
+    }
+    Ok(details)
 }
 
 impl Workbench {
@@ -100,79 +151,64 @@ impl Workbench {
                 .map_or(address, |(_, rest)| rest),
             "-",
         );
-        let path = self.originals(WEB).join(Digest::of("download").and(&bytes).id()).join(name);
+        let path =
+            self.workspace.originals(WEB).join(Digest::of("download").and(&bytes).id()).join(name);
         files::replace_with(&path, |out| out.write_all(&bytes).cannot("write", &path))
             .map(|()| path)
     }
 
     /// A file that cannot be read is reported, and stops none of the others.
     pub fn import(&self, request: &ImportRequest, work: &Work) -> Result<ImportReport> {
-        if request.details.commit.as_deref().is_some_and(|commit| commit.starts_with("HEAD")) {
-            return Err(Error::input("HEAD names another commit tomorrow")
-                .help("give the hash, as in --commit $(git rev-parse HEAD)"));
-        }
-        let mut report = ImportReport::default();
+        self.import_as_part(request, &Change::titled(title(&request.paths)), &[], work)
+    }
+
+    /// As a part of a larger change, with what a service has said of the commits.
+    pub(crate) fn import_as_part(
+        &self,
+        request: &ImportRequest,
+        change: &Change,
+        commits: &[Commit],
+        work: &Work,
+    ) -> Result<ImportReport> {
+        let reader = Reader {
+            format: request.format.as_deref().map(Format::named).transpose()?,
+            details: resolved(&request.details)?,
+            table: request.table.clone(),
+            ci: request.reads_ci_variables.then(CiJob::from_variables).flatten(),
+            history_in: Some(self.root().into()),
+            keeps_originals: true,
+        };
         let paths = request
             .paths
             .iter()
             .map(|path| self.downloaded(path, work))
             .collect::<Result<Vec<_>>>()?;
-        let format = request.format.as_deref().map(Format::named).transpose()?;
-        let ci = request.reads_ci_variables.then(ci::from_variables).flatten();
-        let reader = Reader {
-            format,
-            details: request.details.clone(),
-            table: request.table.clone(),
-            ci,
-            seeks_clues: true,
-        };
-        let mut copies = Vec::new();
-        let leftovers = reader.read(&paths, work, |runs| {
-            let are_new = self.store().write(work, |session| {
-                let copied = session.copies_of(&runs)?;
-                let are_new = session.add_runs(&runs)?;
-                copies.extend(copied);
-                self.note_import(&reader, &paths, &runs, &are_new)?;
-                self.remove_in(session, mended(session, &runs)?).map(|_| are_new)
+        let (mut report, mut importer) = (ImportReport::default(), Importer::default());
+        let diagnostics = reader.read(&paths, work, |mut batch| {
+            batch.commits.extend_from_slice(commits);
+            let stored = self.index.write(change, work, |transaction| {
+                importer.store(transaction, batch, &reader.table)
             })?;
-            for (run, is_new) in runs.into_iter().zip(are_new) {
-                if is_new { &mut report.imported } else { &mut report.already_stored }
-                    .push(run.info);
-            }
+            stored.into_iter().for_each(|(run, storing)| report.add(run, storing, change));
             Ok(())
         });
-        report.leftovers = leftovers.map_err(|error| match report.imported.len() {
+        report.leftovers = diagnostics.map_err(|error| match report.imported.len() {
             0 => error,
-            done => Error {
-                help: Some(format!("{done} runs were stored first; importing again adds the rest")),
-                ..error
-            },
+            done => {
+                error.help(format!("{done} runs were stored first; importing again adds the rest"))
+            }
         })?;
-        copies.retain(|id| report.imported.iter().all(|run| run.run_id != *id));
-        report.leftovers.warnings.extend(repeats::counted_twice(&copies));
-        report.leftovers.warnings.extend(self.outdated(&report, work)?);
+        report.leftovers.warnings.extend((importer.repeats > 0).then(|| format!(
+"the same measurements as in {} are stored already under another commit, job, time or label, and both count. `driftbook undo` takes this import back",
+count(importer.repeats, "run")
+)));
+        report.leftovers.warnings.extend((importer.rivals > 0).then(|| format!(
+"another file of the same name gave other values for {}, and both count. If this one corrects it, remove the earlier import with `driftbook undo`",
+count(importer.rivals, "row")
+)));
         let with_commits = report.imported.iter().filter(|run| run.commit_sha.is_some());
         report.leftovers.warnings.extend(order::doubts(with_commits));
         report.summary = report.sentence();
         Ok(report)
     }
-}
-
-/// The partial runs whose place these take, since their broken files were mended.
-fn mended(session: &Session, runs: &[Run]) -> Result<Vec<RunId>> {
-    let place = |run: &RunInfo| {
-        (run.commit_sha.clone(), run.job.clone(), run.label.clone(), run.tags.clone())
-    };
-    let mut mended = Vec::new();
-    for old in session.partial_runs()? {
-        let old_files = session.files(&old.run_id)?;
-        let is_whole = |Run { info, files, .. }: &Run| {
-            info.signal == old.signal
-                && info.run_id != old.run_id
-                && place(info) == place(&old)
-                && old_files.iter().all(|file| files.contains(file))
-        };
-        mended.extend(runs.iter().any(is_whole).then_some(old.run_id.clone()));
-    }
-    Ok(mended)
 }

@@ -7,8 +7,7 @@ use driftbook_model::{Error, IoContext, Measurements, Result, Work, units::count
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::Reader;
-use crate::Workbench;
+use crate::{Workbench, reading::Reader};
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct TablePreview {
@@ -30,7 +29,8 @@ impl Workbench {
             table: options.clone(),
             ..Reader::default()
         };
-        let (runs, leftovers) = reader.read_all(&[path.into()], work)?;
+        let (runs, diagnostics) = reader.read_all(&[path.into()], work)?;
+        let runs: Vec<_> = runs.into_iter().map(|read| read.run).collect();
         let bytes = fs::read(path).cannot("read", path)?;
         let head = expand(&bytes)
             .and_then(|bytes| TableHead::read_with(&bytes, reader.parse_options()))
@@ -48,6 +48,6 @@ impl Workbench {
                 count(benchmarks.len(), "benchmark")
             )
         });
-        Ok(TablePreview { head, outcome, problem: leftovers.broken.into_iter().next() })
+        Ok(TablePreview { head, outcome, problem: diagnostics.broken.into_iter().next() })
     }
 }

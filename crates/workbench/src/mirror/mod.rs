@@ -4,33 +4,28 @@ mod holdings;
 mod plan;
 mod wanted;
 
+use driftbook_archive::Download;
 use driftbook_model::{
-    Engine, Error, Record, Result, Time, Work,
+    Engine, Error, Result, Work,
     openshift::Portion,
     units::{count, dollars, quantity},
 };
 use driftbook_remote::{Source, SourceKind};
-use driftbook_store::{Cached, ResultFile, Session};
+use driftbook_store::Cached;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
     Ask, Confirm, Workbench,
     asking::{Paid, bound, parsed, table_name},
-    upkeep::{Step, folder_name},
+    index::Change,
+    workspace::folder_name,
 };
 pub use holdings::Held;
 pub(crate) use holdings::Holdings;
 use holdings::described;
 pub use plan::FetchPlan;
 pub use wanted::{Wanted, WantedDays};
-
-/// The kind of record that says that a fetch is in the mirror.
-pub(crate) const LOADED: &str = "loaded";
-
-pub(crate) fn load_key(portion: &Portion, file: &str, fetched_at: Time) -> String {
-    format!("{file} {} {}", portion.table, fetched_at.micros())
-}
 
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct FetchRequest {
@@ -61,7 +56,7 @@ impl Workbench {
     }
 
     fn holdings(&self, work: &Work) -> Result<Holdings> {
-        Ok(Holdings::new(self.store().read(work)?.held()?))
+        Ok(Holdings::new(self.index.read(work)?.held()?))
     }
 
     fn wanted(&self, request: &FetchRequest) -> Result<(Source, Vec<Portion>)> {
@@ -107,11 +102,11 @@ impl Workbench {
     ) -> Result<Fetched> {
         let (name, (source, wanted)) = (&request.source, self.wanted(request)?);
         // Two fetches that overlap would each pay for the days that they share.
-        let _turn = self.take_turn("fetch", work)?;
+        let _turn = self.workspace.take_turn("fetch", work)?;
         let (mut fetched, mut unpaid) = (Fetched::default(), Vec::new());
         for portion in self.holdings(work)?.missing(&wanted) {
             let paid = self.part(name, &source, &portion);
-            let _turn = self.take_turn(&paid.query.key, work)?;
+            let _turn = self.workspace.take_turn(&paid.query.key, work)?;
             let left_behind = self
                 .cached(&paid.query.key, work)?
                 .map_or_else(|| paid.adopt(work), |cached| Ok(Some(cached)))?;
@@ -125,6 +120,7 @@ impl Workbench {
             let parts: Vec<_> =
                 unpaid.iter().map(|portion| self.part(name, &source, portion)).collect();
             let spent = self
+                .workspace
                 .catalog(work)?
                 .spent(&parts.iter().map(|paid| paid.query.key.as_str()).collect::<Vec<_>>())?;
             let policy = self.policy()?;
@@ -132,7 +128,7 @@ impl Workbench {
             let approvals =
                 policy.approve(estimates, confirm(&plan).or(request.max_cost), spent)?;
             for ((portion, paid), approval) in unpaid.iter().zip(parts).zip(approvals) {
-                let _turn = self.take_turn(&paid.query.key, work)?;
+                let _turn = self.workspace.take_turn(&paid.query.key, work)?;
                 let cached = paid.pay(approval, work).map_err(|error| error.at(None))?;
                 (fetched.billed_bytes, fetched.usd) =
                     (fetched.billed_bytes + cached.billed_bytes, fetched.usd + cached.usd);
@@ -162,45 +158,18 @@ impl Workbench {
         work: &Work,
     ) -> Result<()> {
         work.doing("Storing the rows");
-        let file = self.results().keep_for_mirror(&cached.file, &folder_name(&cached.source))?;
-        let (rows, fetched_at) = (self.rows_of(portion, &file)?, cached.ran_at);
-        self.store().write(work, |session| {
-            put(session, portion, &rows, &file, fetched_at)?;
-            self.note_step(&Step::Mirrored {
-                portion: portion.clone(),
-                file: file.clone(),
-                fetched_at,
-            })
-        })?;
+        let file =
+            self.workspace.results().keep_for_mirror(&cached.file, &folder_name(&cached.source))?;
+        let download = Download {
+            file,
+            fetched_at: cached.ran_at,
+            portion: serde_json::to_value(portion).map_err(Error::other)?,
+        };
+        self.index
+            .write(&Change::untitled(), work, |transaction| transaction.load_download(download))
+            .map_err(|error| error.within(described(portion)))?;
         fetched.parts.push(described(portion));
         fetched.rows += cached.rows;
         self.forget(cached, work)
     }
-
-    /// For a fetch that the journal has already.
-    pub(crate) fn fill_mirror(
-        &self,
-        portion: &Portion,
-        file: &str,
-        fetched_at: Time,
-        work: &Work,
-    ) -> Result<()> {
-        let rows = self.rows_of(portion, file)?;
-        self.store().write(work, |session| put(session, portion, &rows, file, fetched_at))
-    }
-
-    fn rows_of(&self, portion: &Portion, file: &str) -> Result<ResultFile> {
-        self.results().open(file).map_err(|error| error.within(described(portion)))
-    }
-}
-
-fn put(
-    session: &Session,
-    portion: &Portion,
-    rows: &ResultFile,
-    file: &str,
-    fetched_at: Time,
-) -> Result<()> {
-    session.mirror(portion, rows, fetched_at)?;
-    session.put_records(&[(&load_key(portion, file, fetched_at), &[Record::of(LOADED, &true)])])
 }

@@ -52,7 +52,7 @@ impl Workbench {
         };
         warnings.extend(
             self.policy()?
-                .within_budget(self.catalog(work)?.spent(&[])?, price.usd.unwrap_or(0.0))
+                .within_budget(self.workspace.catalog(work)?.spent(&[])?, price.usd.unwrap_or(0.0))
                 .err()
                 .map(|error| error.message),
         );
@@ -94,7 +94,7 @@ impl Workbench {
     /// Free.
     pub fn plan_fetch(&self, request: &FetchRequest, work: &Work) -> Result<FetchPlan> {
         let (source, wanted) = self.wanted(request)?;
-        let (catalog, mut unpaid) = (self.catalog(work)?, Vec::new());
+        let (catalog, mut unpaid) = (self.workspace.catalog(work)?, Vec::new());
         let missing = self.holdings(work)?.missing(&wanted);
         for portion in &missing {
             let key = self.part(&request.source, &source, portion).query.key;

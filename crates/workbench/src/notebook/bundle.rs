@@ -15,7 +15,7 @@ use ts_rs::TS;
 use zip::{CompressionMethod, ZipArchive, ZipWriter, result::ZipError, write::SimpleFileOptions};
 
 use super::{CellResult, Shown, is_fatal, pins::pin_id, reading::Reading};
-use crate::{Exported, OpenInvestigation, Workbench, files};
+use crate::{Exported, OpenInvestigation, Workbench, workspace::files};
 
 const VERSION: u32 = 1;
 const MANIFEST: &str = "driftbook.json";
@@ -134,7 +134,7 @@ impl Workbench {
         out: &mut dyn Write,
     ) -> io::Result<()> {
         let (mut archive, options) = (
-            ZipWriter::new(tempfile::tempfile_in(self.data_folder())?),
+            ZipWriter::new(tempfile::tempfile_in(self.workspace.data_folder())?),
             SimpleFileOptions::default(),
         );
         for (name, text) in texts {
@@ -146,7 +146,10 @@ impl Workbench {
                 format!("results/{table}.parquet"),
                 options.compression_method(CompressionMethod::Stored).large_file(true),
             )?;
-            io::copy(&mut self.results().bytes(table).map_err(io::Error::other)?, &mut archive)?;
+            io::copy(
+                &mut self.workspace.results().bytes(table).map_err(io::Error::other)?,
+                &mut archive,
+            )?;
         }
         let mut whole = archive.finish()?;
         whole.rewind()?;
@@ -174,7 +177,7 @@ impl Workbench {
         let (text, stem) = (bundle.needed(TEXT)?, files::slug(&manifest.name, "-"));
         let query = |name: &String| {
             Ok((
-                files::named(&self.queries_folder(), name, "sql")
+                files::named(&self.workspace.queries_folder(), name, "sql")
                     .map_err(|error| error.within(path.display()))?,
                 bundle.needed(&format!("queries/{name}.sql"))?,
             ))
@@ -195,13 +198,13 @@ impl Workbench {
                         "The query {name} here differs, and stays. The bundle's is {aside}, \
                          but a cell that is run again or compared with its pin takes yours."
                     ));
-                    files::named(&self.queries_folder(), &aside, "sql")?
+                    files::named(&self.workspace.queries_folder(), &aside, "sql")?
                 }
                 Err(_) => own_path,
             };
             files::create_unless_present(self.checked_inside(&path)?, &text)?;
         }
-        self.checked_inside(&self.investigations_folder())?;
+        self.checked_inside(&self.workspace.investigations_folder())?;
         let made = self.add_investigation_file(&stem, &text, work)?;
         Ok(Unpacked { name: made.name, path: made.path, notes })
     }
@@ -215,8 +218,9 @@ impl Workbench {
         if let Some(table) = table_of(&json).map_err(|error| bundle.damaged(error))? {
             let file =
                 bundle.archive.by_name(&format!("results/{table}.parquet")).map_err(Error::input);
-            let received = file
-                .and_then(|file| self.results().receive(&table, &mut file.take(MAX_TABLE_BYTES)));
+            let received = file.and_then(|file| {
+                self.workspace.results().receive(&table, &mut file.take(MAX_TABLE_BYTES))
+            });
             received.map_err(|error| bundle.damaged(error))?;
         }
         files::create_unless_present(&self.pin_path(id)?, &json).map(drop)

@@ -6,7 +6,7 @@ use driftbook_model::{Error, ErrorKind, Result, Work};
 use driftbook_notebook::Report;
 
 use super::{Shown, is_fatal, reading::Reading};
-use crate::{Exported, OpenInvestigation, Workbench, files};
+use crate::{Exported, OpenInvestigation, Workbench, workspace::files};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ReportOptions {
@@ -18,8 +18,8 @@ pub struct ReportOptions {
 
 impl Workbench {
     pub(super) fn check_target(&self, open: &OpenInvestigation, to: &Path) -> Result<()> {
-        let [to_file, own, others] =
-            [to, &open.path, &self.investigations_folder()].map(|path| path.canonicalize().ok());
+        let [to_file, own, others] = [to, &open.path, &self.workspace.investigations_folder()]
+            .map(|path| path.canonicalize().ok());
         let is_markdown = to.extension().is_some_and(|extension| extension == "md");
         if to_file.is_some_and(|to| {
             Some(&to) == own.as_ref()

@@ -8,7 +8,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{CellResult, Shown, reading::Reading};
-use crate::{Answer, OpenInvestigation, Workbench, asking::Target, files};
+use crate::{Answer, OpenInvestigation, Workbench, asking::Target, workspace::files};
 
 /// How a cell's result now differs from its pinned one.
 #[derive(Clone, Debug, Serialize, TS)]
@@ -40,7 +40,8 @@ impl Reading<'_> {
     /// With its table kept for good. Gives its id, and its text.
     pub(super) fn frozen(&self, mut result: CellResult) -> Result<(String, String)> {
         if let Shown::Table { answer } = &mut result.shown {
-            (answer.result, answer.table) = (self.workbench.results().pin(&answer.result)?, None);
+            (answer.result, answer.table) =
+                (self.workbench.workspace.results().pin(&answer.result)?, None);
         }
         let json = serde_json::to_string(&CellResult { is_pinned: true, ..result })
             .map_err(Error::other)?;
@@ -112,8 +113,11 @@ impl Reading<'_> {
             (Shown::Table { answer: old }, Shown::Table { answer: new })
                 if old.columns == new.columns =>
             {
-                let (result, gone, came) =
-                    self.workbench.results().difference(&old.result, &new.result, self.work)?;
+                let (result, gone, came) = self.workbench.workspace.results().difference(
+                    &old.result,
+                    &new.result,
+                    self.work,
+                )?;
                 rows =
                     Some(self.workbench.answer(result, now.time, "pinned against now".into())?)
                         .filter(|answer| answer.rows > 0);
@@ -157,7 +161,7 @@ impl Workbench {
     }
 
     fn pins_folder(&self) -> PathBuf {
-        self.data_folder().join("results").join("pins")
+        self.workspace.data_folder().join("results").join("pins")
     }
 
     pub(crate) fn broken_pins(&self) -> Vec<Error> {
@@ -175,7 +179,7 @@ impl Workbench {
         let Some(json) = files::read(&path)? else { return Ok(None) };
         let pinned: CellResult = serde_json::from_str(&json).map_err(|cause| damaged(&cause))?;
         match &pinned.shown {
-            Shown::Table { answer } if self.results().size(&answer.result).is_none() => {
+            Shown::Table { answer } if self.workspace.results().size(&answer.result).is_none() => {
                 Err(damaged(&format!("its rows, in {}.parquet, are gone", answer.result)))
             }
             _ => Ok(Some(pinned)),

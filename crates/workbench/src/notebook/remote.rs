@@ -126,6 +126,7 @@ impl Workbench {
         }
         let consent = confirm(&price).or(wanted.max_cost);
         let spent = self
+            .workspace
             .catalog(work)?
             .spent(&waiting.iter().map(|own| own.key.as_str()).collect::<Vec<_>>())?;
         let mut approvals = if estimates.is_empty() {
@@ -144,7 +145,7 @@ impl Workbench {
                         table: prepared.table_name(&key),
                         query: prepared.bound(name, source),
                     };
-                    let _turn = self.take_turn(&key, work)?;
+                    let _turn = self.workspace.take_turn(&key, work)?;
                     if (wanted.refresh || self.cached(&key, work)?.is_none())
                         && paid.adopt(work)?.is_none()
                     {

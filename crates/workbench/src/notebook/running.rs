@@ -135,7 +135,9 @@ impl Reading<'_> {
             }
             Cell::Trend { of, .. } => Shown::Trend { trend: workbench.trend(&of, work)? },
             Cell::Profile { base, new, .. } => {
-                workbench.shown_profiles(&ProfilePair::of_cell(&base, &new), work)?
+                let (title, svg, rows) =
+                    workbench.shown_profiles(&ProfilePair::of_cell(&base, &new), work)?;
+                Shown::Profile { title, svg, rows }
             }
             Cell::Review { pr, options } => {
                 let pr = pr.parse().map_err(|_| {
@@ -169,7 +171,7 @@ impl Reading<'_> {
                 }),
             );
         }
-        let session = self.workbench.store().read(self.work)?;
+        let session = self.workbench.current_findings(self.work)?;
         for reference in wanted {
             match self.workbench.finding_in(&session, &reference.id) {
                 Ok(found) => findings.push(found),
@@ -199,10 +201,9 @@ impl Reading<'_> {
                     workbench.status(work)?.data_stamp
                 ))
                 .id();
-            let known =
-                workbench.recent.answers().get(&key).cloned().filter(|answer| {
-                    !is_fresh && workbench.results().size(&answer.result).is_some()
-                });
+            let known = workbench.recent.answers().get(&key).cloned().filter(|answer| {
+                !is_fresh && workbench.workspace.results().size(&answer.result).is_some()
+            });
             let answer = known
                 .map_or_else(|| workbench.ask_locally(&prepared, tables, work), Ok)
                 .map_err(|error| self.explained(index, error.in_sql(&prepared.sql)))?;

@@ -3,7 +3,7 @@ use driftbook_remote::{Pyroscope, SourceKind};
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::{ImportReport, ImportRequest, RunDetails, Workbench, files};
+use crate::{ImportReport, ImportRequest, RunDetails, Workbench, workspace::files};
 
 const HOUR: i64 = 60 * 60 * 1_000_000;
 
@@ -64,6 +64,7 @@ impl Workbench {
         }
         let text = profile.to_string();
         let path = self
+            .workspace
             .originals(name)
             .join(Digest::of("profile").and(&text).id())
             .join(format!("{name}.json"));
@@ -88,7 +89,7 @@ impl Workbench {
         ];
         let warning = |limit| format!("the range may have been clipped: by default {limit}");
         report.leftovers.warnings.extend(limits.into_iter().flatten().map(warning));
-        self.catalog(work)?.record_fetch(name)?;
+        self.workspace.catalog(work)?.record_fetch(name)?;
         Ok(report)
     }
 }

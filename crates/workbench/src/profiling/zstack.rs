@@ -3,7 +3,7 @@
 use driftbook_analysis::Thresholds;
 use driftbook_model::{
     At, Change, Chart, ChartSide, Confidence, Digest, Error, ErrorKind, Evidence, Finding,
-    FindingKind, Point, Record, Result, RunId, Severity, Signal, Time, Work,
+    FindingKind, Point, Record, Result, RunId, Scope, Severity, Signal, Time, Work,
     units::{count, point_change, quantity},
 };
 use driftbook_remote::{SourceKind, ZStack};
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use ts_rs::TS;
 
-use crate::{ThresholdOverrides, TriagedFinding, Workbench, upkeep::Answered};
+use crate::{ThresholdOverrides, TriagedFinding, Workbench, index};
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -111,11 +111,11 @@ impl Workbench {
         let rows: Vec<_> =
             items(reply.get(list).ok_or_else(|| strange(source, list))?).map(row).collect();
         let stored = count(rows.len(), "row");
-        self.keep_answer(
-            Answered::records(vec![(format!("zstack {source} {kind} {id}"), rows)]),
-            work,
-        )?;
-        self.catalog(work)?.record_fetch(source)?;
+        let records = vec![(format!("zstack {source} {kind} {id}"), rows)];
+        self.index.write(&index::Change::untitled(), work, |transaction| {
+            transaction.put_records(records)
+        })?;
+        self.workspace.catalog(work)?.record_fetch(source)?;
         Ok(ZStackAnswer {
             findings: Vec::new(),
             summary: format!("Stored {stored} in the view zstack_functions."),
@@ -130,7 +130,7 @@ impl Workbench {
         overrides: ThresholdOverrides,
         work: &Work,
     ) -> Result<ZStackAnswer> {
-        let limits = overrides.over(self.settings()?.thresholds)?;
+        let limits = overrides.over(self.workspace.settings()?.thresholds)?;
         // The fields are typed as whole numbers, so one that is whole is sent as one.
         let sent =
             |limit: f64| if limit.fract() == 0.0 { json!(limit as i64) } else { json!(limit) };
@@ -145,15 +145,18 @@ impl Workbench {
         let reply = zstack.ask(&["regression", "check"], &[], Some(&body), work)?;
         let check = Check::read(source, [baseline, compare], &reply)?;
         let findings = check.findings(&limits)?;
-        self.keep_answer(Answered::findings(&check.group, &findings), work)?;
-        self.catalog(work)?.record_fetch(source)?;
+        let scope = Scope::Service { name: check.group.clone() };
+        self.index.write(&index::Change::untitled(), work, |transaction| {
+            transaction.put_findings(&scope, &findings)
+        })?;
+        self.workspace.catalog(work)?.record_fetch(source)?;
         let summary = format!(
             "{source} says {} of {}: {} saved to the inbox.",
             check.overall,
             check.labels.join(" → "),
             count(findings.len(), "finding")
         );
-        let decisions = self.decisions()?;
+        let decisions = self.workspace.decisions()?;
         let findings =
             findings.into_iter().map(|(finding, _)| TriagedFinding::new(finding, &decisions));
         Ok(ZStackAnswer { findings: findings.collect(), summary })
@@ -267,6 +270,9 @@ impl<'a> Check<'a> {
             tags: tags.map(|(key, value)| (key.into(), value.into())).into(),
             summary,
             evidence,
+            group_range: None,
+            commit_details: Vec::new(),
+            reach: None,
         };
         Ok((finding, self.chart(before, after)))
     }

@@ -14,7 +14,7 @@ use driftbook_model::{
 use serde_json::Value;
 
 use super::{gathering::Gathering, replies::NOT_AVAILABLE};
-use crate::{ImportRequest, RunDetails, Workbench, files};
+use crate::{ImportRequest, RunDetails, Workbench, workspace::files};
 
 const METRICS_FILE: &str = "all-query-metrics.tsv";
 
@@ -190,7 +190,7 @@ impl Workbench {
                 &other.run_id,
             ))
         });
-        let session = self.store().read(gathering.work)?;
+        let session = self.index.read(gathering.work)?;
         for run in runs.iter().filter(|run| run.format == "clickhouse-metrics") {
             for (_, mut row) in session.records::<PerfRow>("artifact_row", Some(&run.run_id.0))? {
                 if row.key.arch.is_empty() {

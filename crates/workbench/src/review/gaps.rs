@@ -121,8 +121,8 @@ impl Workbench {
                     && has(run, "arch", &key.arch)
             };
             for run in artifacts.runs.iter().filter(fits) {
-                let Measurements::Profile(profile) =
-                    self.store().read(work)?.load(run.clone())?.data
+                let Some(Measurements::Profile(profile)) =
+                    self.index.read(work)?.load_all(vec![run.clone()])?.pop().map(|run| run.data)
                 else {
                     continue;
                 };

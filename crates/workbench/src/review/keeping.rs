@@ -3,7 +3,7 @@
 use driftbook_analysis::review::RowEvidence;
 use driftbook_model::{
     Benchmark, Digest, Measure, Measurements, ProfileBuilder, Record, ReviewedRow, Run, RunFile,
-    RunId, RunInfo, SampleType, Series, Tags, Time,
+    RunId, RunIdentity, RunInfo, RunRole, SampleType, Series, Tags, Time,
     perf_ci::{History, RowKey, unit_of},
 };
 use serde_json::{Value, json};
@@ -34,21 +34,15 @@ fn run(id: Digest, format: &str, key: &RowKey, time: Time, tags: &Tags, data: Me
     tags.insert("arch".into(), key.arch.clone());
     let source = format!("{} {}", key.subject(), key.metric);
     let info = RunInfo {
-        run_id: RunId(id.id()),
-        signal: data.signal(),
-        format: format.into(),
-        source: source.clone(),
-        label: None,
-        commit_sha: None,
-        commit_time: None,
-        branch: None,
-        started_at: time,
-        job: None,
-        url: None,
-        state: None,
         tags,
         items: data.items(),
-        missing_files: Vec::new(),
+        identity: RunIdentity {
+            content: vec![id.id()],
+            is_dated: true,
+            is_row: true,
+            ..RunIdentity::default()
+        },
+        ..RunInfo::new(RunId(id.id()), data.signal(), format, &source, time)
     };
     Run { info, files: vec![RunFile { name: source, digest: id.id() }], data, records: Vec::new() }
 }
@@ -185,6 +179,7 @@ impl Gathering<'_> {
                 [("side", side), ("trace_type", kind)]
                     .map(|(name, value)| (name.into(), value.into())),
             );
+            run.info.role = RunRole::ComparisonSide;
             run.info.source = format!("{} {kind} {side}", run.info.source);
             run.info.commit_sha =
                 if side == SIDES[0] { of.old_sha.clone() } else { of.new_sha.clone() };

@@ -16,16 +16,13 @@ use std::collections::BTreeSet;
 use driftbook_analysis::review::judge;
 use driftbook_formats::expand;
 use driftbook_model::{
-    Error, ErrorKind, Record, Result, Review, Run, Tags, Time, Work, perf_ci::Known,
+    Error, ErrorKind, Record, Result, Review, Run, Scope, Tags, Time, Work, perf_ci::Known,
 };
 use driftbook_remote::{PerfCi, Source, SourceKind};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{
-    TriagedFinding, Workbench,
-    upkeep::{REVIEWS, Step},
-};
+use crate::{TriagedFinding, Workbench, index::Change, workspace::REVIEWS};
 use artifacts::Artifacts;
 use gathering::Gathering;
 pub(crate) use master::Count;
@@ -93,7 +90,7 @@ impl Workbench {
         let Services { dashboard, get, master, is_offline, mut tags } = services;
         request.check_metric()?;
         tags.insert("pr".into(), pr.to_string());
-        let replies = Replies::new(self.originals(REVIEWS), is_offline, request.refresh);
+        let replies = Replies::new(self.workspace.originals(REVIEWS), is_offline, request.refresh);
         let mut gathering = Gathering::new(&dashboard, get, replies, work);
         let mut missing = gathering.find_runs(request)?;
         let chosen: Vec<_> = gathering
@@ -130,7 +127,7 @@ impl Workbench {
         let keys: BTreeSet<_> = dossiers.iter().map(|dossier| dossier.row.key.clone()).collect();
         let counts = gathering.master_counts(*pr, &keys, &master)?;
         dossiers.iter_mut().for_each(|dossier| dossier.master = counts[&dossier.row.key].clone());
-        let thresholds = self.settings()?.thresholds;
+        let thresholds = self.workspace.settings()?.thresholds;
         let mut rows: Vec<_> = dossiers.iter().map(|dossier| judge(dossier, &thresholds)).collect();
 
         let mut records = gathering.records(*pr);
@@ -176,7 +173,7 @@ impl Workbench {
             Some(gathering.series(&dossier.row.key, dossier.history.as_ref().ok()?, &tags))
         });
         let runs: Vec<_> = histories.flatten().chain(gathering.profiles(&tags)).collect();
-        self.store_review(request, &review, &runs, &records, is_simulated, work)?;
+        self.store_review(request, &review, &runs, records, work)?;
         self.start_investigation(request)?;
         self.reviewed(request, review)
     }
@@ -186,23 +183,16 @@ impl Workbench {
         request: &ReviewRequest,
         review: &Review,
         runs: &[Run],
-        records: &[(String, Vec<Record>)],
-        is_simulated: bool,
+        records: Vec<(String, Vec<Record>)>,
         work: &Work,
     ) -> Result<()> {
-        let records: Vec<_> =
-            records.iter().map(|(owner, records)| (owner.as_str(), records.as_slice())).collect();
         let findings: Vec<_> =
             review.rows.iter().map(|row| (row.finding.clone(), row.chart.clone())).collect();
         work.doing("Storing the review");
-        self.store().write(work, |session| {
-            session.add_runs(runs)?;
-            // The demo's review has no downloads to be made from.
-            if !is_simulated {
-                self.note_step(&Step::Reviewed { pr: request.pr, options: request.options() })?;
-            }
-            session.put_records(&records)?;
-            session.save_findings(&request.key(), &[], &findings)
+        self.index.write(&Change::untitled(), work, |transaction| {
+            transaction.add_derived_runs(runs)?;
+            transaction.put_records(records)?;
+            transaction.put_findings(&Scope::Service { name: request.key() }, &findings)
         })
     }
 }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::files;
+use crate::workspace::files;
 
 /// Requests under way at once.
 const AT_ONCE: usize = 4;

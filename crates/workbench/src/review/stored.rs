@@ -5,7 +5,7 @@ use driftbook_notebook::{Cell, Investigation, Report};
 use driftbook_remote::SourceKind;
 
 use super::{ReviewRequest, Reviewed};
-use crate::{TriagedFinding, Workbench, files};
+use crate::{TriagedFinding, Workbench, workspace::files};
 
 impl Workbench {
     /// A source tells two reviews apart only where there are several.
@@ -39,7 +39,7 @@ impl Workbench {
     }
 
     pub(super) fn reviewed(&self, request: &ReviewRequest, review: Review) -> Result<Reviewed> {
-        let decisions = self.decisions()?;
+        let decisions = self.workspace.decisions()?;
         let findings = review
             .rows
             .iter()
@@ -51,7 +51,7 @@ impl Workbench {
     /// The review that a cell names, as it was last made, from any source if it names none. It sends nothing.
     pub fn stored_review(&self, pr: &u64, options: &[String], work: &Work) -> Result<Reviewed> {
         let request = ReviewRequest::of_cell(*pr, options);
-        let session = self.store().read(work)?;
+        let session = self.index.read(work)?;
         let mut stored: Option<(_, Review)> =
             session.records("review", Some(&request.key()))?.pop();
         if stored.is_none() && request.source.is_none() {

@@ -3,14 +3,17 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use driftbook_analysis::{
-    history::{self, History, MIN_RUNS, ScanConfig},
+    history::{self, History, MIN_RUNS},
     stats::median,
 };
-use driftbook_model::{Result, RunInfo, Signal, Tags, Work, units::count};
+use driftbook_model::{
+    Result, RunInfo, RunRole, Scope, SeriesKey, SeriesSettings, Signal, Tags, units::count,
+};
 use driftbook_store::{RunKey, Samples, Session, StoredMeasure};
 use rayon::prelude::*;
 
-use super::{Batch, Found, ScanRequest};
+use super::{Found, Search};
+use crate::reading::PULL_REQUEST_TAG;
 
 /// So many samples are held at a time.
 const MAX_SAMPLES: usize = 16_000_000;
@@ -24,21 +27,19 @@ pub(crate) struct BenchmarkRuns {
 }
 
 impl BenchmarkRuns {
-    pub fn of(session: &Session, admits: impl Fn(&RunInfo) -> bool) -> Result<Self> {
+    pub fn of(
+        session: &Session,
+        settings: &SeriesSettings,
+        admits: impl Fn(&RunInfo) -> bool,
+    ) -> Result<Self> {
         let mut all = session.keyed_runs(Signal::Benchmark)?;
-        // A ClickHouse job's values are two sides of one comparison, and no history.
-        all.retain(|(_, run)| {
-            !(run.format.starts_with("clickhouse") && run.tags.contains_key("side"))
-        });
-        // Places come from every run, so that no filter changes an id.
-        let own_places = history::places(&all.iter().map(|(_, run)| run).collect::<Vec<_>>());
+        all.retain(|(_, run)| run.role != RunRole::ComparisonSide && admits(run));
         let (mut runs, mut known) = (
             Self { keys: Vec::new(), infos: Vec::new(), place_of: Vec::new(), places: Vec::new() },
             HashMap::new(),
         );
-        for ((key, info), place) in
-            all.into_iter().zip(own_places).filter(|((_, info), _)| admits(info))
-        {
+        for (key, info) in all {
+            let SeriesKey(place) = SeriesKey::of(&info, settings);
             runs.place_of.push(*known.entry(place).or_insert_with_key(|place| {
                 runs.places.push(place.clone());
                 runs.places.len() - 1
@@ -117,15 +118,49 @@ pub(crate) fn variants(places: &[&Tags]) -> Vec<Tags> {
         .collect()
 }
 
+/// A note, where hosts that come back run after run share a series, or where a tag leaves each series too short.
+fn series_note(runs: &BenchmarkRuns) -> Option<String> {
+    const RUNS_A_HOST: usize = 3;
+    let mut hosts = BTreeMap::<_, BTreeMap<_, usize>>::new();
+    for (run, place) in runs.infos.iter().zip(&runs.place_of) {
+        if let Some(host) = &run.machine.host {
+            *hosts.entry(place).or_default().entry(host).or_default() += 1;
+        }
+    }
+    let recur =
+        |own: &&BTreeMap<_, usize>| own.len() > 1 && own.values().all(|runs| *runs >= RUNS_A_HOST);
+    if let Some(own) = hosts.values().find(recur) {
+        let names = Vec::from_iter(own.keys());
+        return Some(format!(
+            "Runs of {} share a series. If their speeds differ, give each its own in driftbook.toml: [series] hosts = {names:?}",
+            count(names.len(), "host")
+        ));
+    }
+    let mut values = BTreeMap::<_, BTreeSet<_>>::new();
+    runs.places
+        .iter()
+        .flatten()
+        .for_each(|(key, value)| _ = values.entry(key).or_default().insert(value));
+    let is_changing = |(key, own): &(&String, BTreeSet<_>)| {
+        !["branch", "job", PULL_REQUEST_TAG].contains(&key.as_str())
+            && own.len() >= MIN_RUNS
+            && 2 * own.len() > runs.infos.len()
+    };
+    values.into_iter().find(is_changing).map(|(key, _)| {
+        format!("The tag {key} has another value in most runs, and each is a series. To join them, set in driftbook.toml: [series] ignore_tags = [{key:?}]")
+    })
+}
+
 pub(super) fn scan(
-    session: &Session,
-    request: &ScanRequest,
-    judge: ScanConfig,
+    &Search { session, request, config, series, work }: &Search,
     found: &mut Found,
-    work: &Work,
 ) -> Result<()> {
-    const NAME: &str = "scan of benchmarks";
-    let runs = BenchmarkRuns::of(session, |run| request.admits(run))?;
+    let runs = BenchmarkRuns::of(session, series, |run| request.admits(run))?;
+    let scanned: BTreeSet<_> = runs.infos.iter().map(|run| &run.run_id).collect();
+    found.replace(|stored| {
+        stored.scope == Scope::Benchmarks
+            && (request.is_of_all_runs() || scanned.contains(&stored.finding.at.run_id))
+    });
     if runs.keys.is_empty() {
         return Ok(());
     }
@@ -133,7 +168,7 @@ pub(super) fn scan(
     let benchmarks: Vec<_> =
         measures.chunk_by(|one, other| one.measure.benchmark == other.measure.benchmark).collect();
     let (mut held, mut done, mut mixed) = (0, 0, Vec::new());
-    let (mut findings, mut lengths) = (BTreeMap::<Tags, Vec<_>>::new(), Vec::new());
+    let (mut findings, mut lengths) = (Vec::new(), Vec::new());
     for batch in benchmarks.chunk_by(|last, _| {
         held += last.iter().map(|measure| measure.samples).sum::<usize>();
         held < MAX_SAMPLES || std::mem::take(&mut held) == 0
@@ -154,15 +189,14 @@ pub(super) fn scan(
             histories.sort_by_key(|history| history.place);
             let findings: Vec<_> = histories
                 .chunk_by(|one, other| one.place == other.place)
-                .flat_map(|metrics| history::scan(metrics, judge))
+                .flat_map(|metrics| history::scan(metrics, config))
                 .collect();
             let lengths: Vec<_> = histories.iter().map(|history| history.values.len()).collect();
             let mixed = histories.iter().filter(|history| history.is_mixed());
             Ok((findings, lengths, mixed.map(|own| &own.measure.benchmark).collect::<Vec<_>>()))
         });
         for (own, own_lengths, own_mixed) in scanned.collect::<Result<Vec<_>>>()? {
-            own.into_iter()
-                .for_each(|pair| findings.entry(pair.0.tags.clone()).or_default().push(pair));
+            findings.extend(own);
             lengths.extend(own_lengths);
             mixed.extend(own_mixed);
         }
@@ -170,7 +204,7 @@ pub(super) fn scan(
 
     history::tell_namesakes_apart(
         measures.iter().map(|stored| &stored.measure.benchmark),
-        findings.values_mut().flatten().map(|(finding, _)| finding),
+        findings.iter_mut().map(|(finding, _)| finding),
     );
     let short = lengths.iter().filter(|length| **length < MIN_RUNS).count();
     found.searched.push(format!("{} benchmark series", lengths.len() - short));
@@ -187,18 +221,8 @@ pub(super) fn scan(
             mixed.len()
         )
     }));
-    let scanned: BTreeSet<_> = runs.infos.iter().map(|run| &run.run_id).collect();
-    found.replace(|stored| {
-        stored.comparison.starts_with(NAME) && scanned.contains(&stored.finding.at.run_id)
-    });
-    for (place, findings) in findings {
-        let own =
-            runs.infos.iter().zip(&runs.place_of).filter(|(_, own)| runs.places[**own] == place);
-        found.add(Batch {
-            comparison: format!("{NAME} {place:?}"),
-            runs: own.map(|(run, _)| run.run_id.clone()).collect(),
-            findings,
-        });
-    }
+    found.notes.extend(series_note(&runs));
+    found.earlier.pass_on_ids(&mut findings);
+    found.add(Scope::Benchmarks, findings);
     Ok(())
 }

@@ -2,32 +2,25 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use driftbook_analysis::{
-    history::ScanConfig,
-    review::{RowEvidence, judge},
-};
+use driftbook_analysis::review::{RowEvidence, judge};
 use driftbook_model::{
-    Result, Tags, Work,
+    Result, Scope, Tags,
     perf_ci::{PerfRow, PrRun, unit_of},
     units::count,
 };
-use driftbook_store::Session;
 
-use super::{Batch, Found, ScanRequest};
+use super::{Found, Search};
 
 pub(super) fn scan(
-    session: &Session,
-    request: &ScanRequest,
-    ScanConfig { thresholds, .. }: ScanConfig,
+    &Search { session, request, config, .. }: &Search,
     found: &mut Found,
-    _: &Work,
 ) -> Result<()> {
     let mut rows = BTreeMap::<_, Vec<PerfRow>>::new();
     session
         .records("artifact_row", None)?
         .into_iter()
         .for_each(|(run, row)| rows.entry(run).or_default().push(row));
-    let mut runs = session.runs()?;
+    let mut runs = if rows.is_empty() { Vec::new() } else { session.runs()? };
     // A review has judged its own artifacts, with the dashboard to overrule them.
     runs.retain(|run| {
         request.admits(run)
@@ -36,10 +29,20 @@ pub(super) fn scan(
     });
     // The metrics file has the job's last word on a query that perf.py also judged.
     runs.sort_by_key(|run| run.format != "clickhouse-metrics");
-    let mut seen = BTreeSet::new();
+    let (mut seen, mut files) =
+        (BTreeSet::new(), session.files_of(&Vec::from_iter(runs.iter().map(|run| &run.run_id)))?);
+    found.replace(|stored| {
+        stored.scope == Scope::Reports
+            && (request.is_of_all_runs()
+                || runs.iter().any(|run| run.run_id == stored.finding.at.run_id))
+    });
     for run in &runs {
-        let scope =
-            session.files(&run.run_id)?.into_iter().map(|file| file.digest).collect::<String>();
+        let scope = files
+            .remove(&run.run_id)
+            .into_iter()
+            .flatten()
+            .map(|file| file.digest)
+            .collect::<String>();
         let place = PrRun {
             run_id: run.run_id.0.clone(),
             old_sha: None,
@@ -70,14 +73,12 @@ pub(super) fn scan(
                         other_metrics,
                         ..RowEvidence::local(scope.clone(), tags.clone(), place.clone(), row)
                     },
-                    thresholds,
+                    config.thresholds,
                 );
                 own.push((judged.finding, judged.chart));
             }
         }
-        let comparison = format!("scan {}", run.run_id);
-        found.replace(|stored| stored.comparison == comparison);
-        found.add(Batch { comparison, runs: vec![run.run_id.clone()], findings: own });
+        found.add(Scope::Reports, own);
     }
     found
         .searched

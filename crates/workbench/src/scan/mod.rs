@@ -3,23 +3,34 @@
 mod benchmarks;
 mod clickhouse;
 mod filters;
-pub(crate) mod order;
 mod profiles;
+mod rules;
+mod saving;
 mod test_results;
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 pub(crate) use benchmarks::{BenchmarkRuns, variants};
-use driftbook_analysis::{history::ScanConfig, regroup};
+use driftbook_analysis::history::ScanConfig;
 use driftbook_model::{
-    Chart, Error, Finding, Result, RunId, RunInfo, Signal, Tags, Time, Work, units::count,
+    Commit, Error, Finding, Result, RunInfo, Scope, SeriesSettings, Signal, Tags, TestSelection,
+    Time, Work, units::count,
 };
-use driftbook_store::{Session, StoredFinding};
+use driftbook_store::Session;
+use saving::Found;
+pub(crate) use saving::{earlier_findings, regroup_stored};
 use serde::{Deserialize, Serialize};
 pub(crate) use test_results::ci_history;
 use ts_rs::TS;
 
-use crate::{ThresholdOverrides, TriagedFinding, Workbench};
+use crate::{
+    Workbench,
+    index::{Change, SearchKind, Searched},
+    order,
+    reading::CommitLookup,
+    thresholds::ThresholdOverrides,
+    triaged::TriagedFinding,
+};
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[serde(default)]
@@ -53,6 +64,34 @@ pub(crate) fn has_tags(run: &RunInfo, tags: &Tags) -> bool {
 }
 
 impl ScanRequest {
+    /// Whether it leaves out no run of the signals that it searches.
+    fn is_of_all_runs(&self) -> bool {
+        self.branch.is_none()
+            && self.selection() == TestSelection::default()
+            && self.until.is_none()
+    }
+
+    fn selection(&self) -> TestSelection {
+        TestSelection {
+            job: self.job.clone(),
+            tags: self.tags.clone(),
+            base_tags: self.base_tags.clone(),
+        }
+    }
+
+    fn searches(&self, signal: Signal) -> bool {
+        self.signal.is_none_or(|own| own == signal)
+    }
+
+    /// The kinds of search that it is the whole of.
+    fn completes(&self) -> Vec<SearchKind> {
+        let kinds = [SearchKind::Benchmarks, SearchKind::Profiles, SearchKind::Tests].into_iter();
+        let is_whole = self.is_of_all_runs() && self.since.is_none();
+        kinds
+            .filter(|kind| is_whole && kind.signal().is_some_and(|signal| self.searches(signal)))
+            .collect()
+    }
+
     fn admits(&self, run: &RunInfo) -> bool {
         self.selects(run) && self.reaches(run)
     }
@@ -89,114 +128,136 @@ pub struct AlwaysFlaky {
     pub tags: Tags,
 }
 
-/// The findings that rest on some runs.
-struct Batch {
-    comparison: String,
-    runs: Vec<RunId>,
-    findings: Vec<(Finding, Chart)>,
-}
-
-/// What a scan has found so far, and what that does to the inbox.
-#[derive(Default)]
-struct Found {
-    stored: Vec<StoredFinding>,
-    since: Option<Time>,
-    batches: Vec<Batch>,
-    /// Earlier findings that stay though they were not made again, and the ids of those that go.
-    carried: Vec<Finding>,
-    removed: Vec<String>,
-    /// As a scan of some runs sees them. The inbox keeps what the scan of all runs made of them.
-    in_part: Vec<Finding>,
-    /// As `12 tests`.
-    searched: Vec<String>,
-    notes: Vec<String>,
-    always_flaky: Vec<AlwaysFlaky>,
-}
-
-impl Found {
-    fn covers(&self, finding: &Finding) -> bool {
-        self.since.is_none_or(|since| finding.at.time >= since)
-    }
-
-    /// These stored findings go, unless they are made again or lie before what was asked for.
-    fn replace(&mut self, is_own: impl Fn(&StoredFinding) -> bool) {
-        let own: Vec<_> = self
-            .stored
-            .iter()
-            .filter(|stored| is_own(stored) && self.covers(&stored.finding))
-            .map(|stored| stored.finding.id.clone())
-            .collect();
-        self.removed.extend(own);
-    }
-
-    /// Takes out the findings that the scan named `whole` has stored.
-    fn narrowed(&mut self, whole: &str, findings: &mut Vec<(Finding, Chart)>) {
-        let of_whole = self.stored.iter().filter(|stored| stored.comparison == whole);
-        let ids: HashSet<_> = of_whole.map(|stored| &stored.finding.id).collect();
-        let taken = findings.extract_if(.., |(finding, _)| ids.contains(&finding.id));
-        self.in_part.extend(taken.map(|(finding, _)| finding));
-    }
-
-    fn add(&mut self, mut batch: Batch) {
-        batch.findings.retain(|(finding, _)| self.covers(finding));
-        self.batches.push(batch);
-    }
-
-    /// Gives all stored findings, worst first.
-    fn save(&self, session: &Session) -> Result<Vec<Finding>> {
-        session.remove_findings(&self.removed.iter().collect::<Vec<_>>())?;
-        session.update_findings(&self.carried.iter().collect::<Vec<_>>())?;
-        for Batch { comparison, runs, findings } in
-            self.batches.iter().filter(|batch| !batch.findings.is_empty())
-        {
-            session.add_findings(comparison, &runs.iter().collect::<Vec<_>>(), findings)?;
-        }
-        regroup_stored(session)
-    }
-
-    /// A note on the findings that were stored, and are no longer.
-    fn taken_away(&self, saved: &[Finding]) -> Option<String> {
-        let ids: HashSet<_> = saved.iter().map(|finding| &finding.id).collect();
-        let gone = self.stored.iter().filter(|stored| !ids.contains(&stored.finding.id)).count();
-        (gone > 0).then(|| {
-            let gone = count(gone, "finding");
-            format!("Taken out of the inbox, until a scan finds the same again: {gone}.")
-        })
-    }
-
-    /// Only what this scan made, worst first. What is stored knows of later runs.
-    fn unsaved(&self, runs: &[RunInfo]) -> Vec<Finding> {
-        let made = self.batches.iter().flat_map(|batch| &batch.findings);
-        let mut findings: Vec<_> = made.map(|(finding, _)| finding.clone()).collect();
-        findings.sort_by(Finding::worst_first);
-        regroup(&mut findings, runs);
-        findings
-    }
-}
-
-/// Brings the groups of all stored findings up to date, and gives the findings, worst first.
-pub(crate) fn regroup_stored(session: &Session) -> Result<Vec<Finding>> {
-    let stored: Vec<_> = session.findings()?.into_iter().map(|stored| stored.finding).collect();
-    let mut findings = stored.clone();
-    regroup(&mut findings, &session.runs()?);
-    session.update_findings(
-        &findings
-            .iter()
-            .zip(&stored)
-            .filter(|(new, old)| new != old)
-            .map(|(new, _)| new)
-            .collect::<Vec<_>>(),
-    )?;
-    Ok(findings)
+/// What each signal's search is given.
+struct Search<'a> {
+    session: &'a Session,
+    request: &'a ScanRequest,
+    config: ScanConfig<'a>,
+    series: &'a SeriesSettings,
+    work: &'a Work,
 }
 
 impl Workbench {
-    pub(crate) fn known_ids(&self, stored: &[StoredFinding]) -> Result<HashSet<String>> {
-        Ok(stored
-            .iter()
-            .map(|stored| stored.finding.id.clone())
-            .chain(self.decisions()?.into_keys())
-            .collect())
+    /// Also gives the ids of the findings that the request covers.
+    fn search(
+        &self,
+        request: &ScanRequest,
+        session: &Session,
+        work: &Work,
+    ) -> Result<(Found, HashSet<String>)> {
+        let settings = self.workspace.settings()?;
+        let series = settings.series.clone();
+        let (thresholds, rules) = request.thresholds.with_rules(settings)?;
+        let stored = session.findings()?;
+        let earlier = earlier_findings(&stored, &self.workspace)?;
+        let mut found = Found { stored, earlier, since: request.since, ..Found::default() };
+        let search = Search {
+            session,
+            request,
+            config: ScanConfig { thresholds: &thresholds, rules: &rules },
+            series: &series,
+            work,
+        };
+        type Scan = fn(&Search, &mut Found) -> Result<()>;
+        let scans: [(Signal, Scan); 4] = [
+            (Signal::Benchmark, clickhouse::scan),
+            (Signal::Benchmark, benchmarks::scan),
+            (Signal::Profile, profiles::scan),
+            (Signal::Test, test_results::scan),
+        ];
+        let mut wanted = scans.iter().filter(|(signal, _)| request.searches(*signal));
+        session.cancellable(work, || wanted.try_for_each(|(_, scan)| scan(&search, &mut found)))?;
+
+        let (mut ids, mut muted) = (HashSet::new(), 0);
+        for (_, findings) in &mut found.batches {
+            muted += findings.extract_if(.., |(finding, _)| rules.mutes(finding)).count();
+            findings.retain(|(finding, _)| ids.insert(finding.id.clone()));
+        }
+        let others = found.carried.iter().chain(&found.in_part);
+        ids.extend(
+            others.filter(|own| found.covers(own) && !rules.mutes(own)).map(|own| own.id.clone()),
+        );
+        found
+            .notes
+            .extend((muted > 0).then(|| format!("Muted by a rule: {}.", count(muted, "finding"))));
+        Ok((found, ids))
+    }
+
+    /// Gives all stored findings, worst first.
+    fn save_found(
+        &self,
+        found: &Found,
+        searched: &Searched,
+        kinds: &[SearchKind],
+        work: &Work,
+    ) -> Result<Vec<Finding>> {
+        work.doing("Saving findings");
+        self.index.write(&Change::untitled(), work, |transaction| {
+            searched.mark(kinds, transaction.session, &self.workspace, || found.save(transaction))
+        })
+    }
+
+    /// Searches again with the workspace's settings, for those of these kinds that are scans.
+    pub(crate) fn refresh_scans(&self, kinds: &[SearchKind], work: &Work) -> Result<()> {
+        for kind in kinds.iter().filter(|kind| kind.signal().is_some()) {
+            let session = self.index.read(work)?;
+            let searched = Searched::now(&session, &self.workspace)?;
+            let stored = session.findings()?.into_iter();
+            let selections: BTreeSet<_> = match kind {
+                SearchKind::TestSelections => stored
+                    .filter_map(|stored| {
+                        if let Scope::Tests { selection, .. } = stored.scope {
+                            Some(selection)
+                        } else {
+                            None
+                        }
+                    })
+                    .filter(|selection| *selection != TestSelection::default())
+                    .collect(),
+                _ => [TestSelection::default()].into(),
+            };
+            drop(session);
+            let last = selections.len().saturating_sub(1);
+            if selections.is_empty() {
+                self.index.write(&Change::untitled(), work, |own| {
+                    searched.mark(&[*kind], own.session, &self.workspace, || Ok(()))
+                })?;
+            }
+            for (place, TestSelection { job, tags, base_tags }) in
+                selections.into_iter().enumerate()
+            {
+                let request = ScanRequest {
+                    signal: kind.signal(),
+                    job,
+                    tags,
+                    base_tags,
+                    ..ScanRequest::default()
+                };
+                let (found, _) = self.search(&request, &self.index.read(work)?, work)?;
+                self.save_found(
+                    &found,
+                    &searched,
+                    Some(*kind).filter(|_| place == last).as_slice(),
+                    work,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What git here adds to the commits whose ancestry is unknown, since their runs may have been imported without it.
+    fn unknown_commits(&self, session: &Session, runs: &[RunInfo]) -> Result<Vec<Commit>> {
+        let mut git = CommitLookup::around(&[self.root().into()]);
+        git.ask(
+            runs.iter()
+                .filter(|run| run.position.is_none())
+                .filter_map(|run| run.commit_sha.clone()),
+        );
+        let (mut commits, known) = (git.take_learnt(), session.timeline()?);
+        commits.retain(|commit| {
+            known.commit(&commit.id).is_none_or(|own| own.clone().or(commit.clone()) != *own)
+        });
+        Ok(commits)
     }
 
     pub fn scan(&self, request: &ScanRequest, work: &Work) -> Result<Scanned> {
@@ -207,64 +268,55 @@ impl Workbench {
         {
             return Err(Error::input("a window must be longer than nothing"));
         }
-        let (thresholds, rules) = request.thresholds.with_rules(self.settings()?)?;
-        let session = self.store().read(work)?;
+        let mut session = self.index.read(work)?;
         filters::check(&session, request)?;
-        let mut found =
-            Found { stored: session.findings()?, since: request.since, ..Found::default() };
-        found.notes.extend(order::doubts(session.runs()?.iter().filter(|run| request.admits(run))));
-        let judge = ScanConfig {
-            thresholds: &thresholds,
-            rules: &rules,
-            known: &self.known_ids(&found.stored)?,
-        };
-        session.cancellable(work, || {
-            [clickhouse::scan, benchmarks::scan, profiles::scan]
-                .iter()
-                .try_for_each(|scan| scan(&session, request, judge, &mut found, work))?;
-            match request.signal {
-                None | Some(Signal::Test) => {
-                    test_results::scan(&session, request, judge, &mut found, work)
-                }
-                _ => Ok(()),
+        let (mut runs, kinds) = (session.runs()?, request.completes());
+        if request.until.is_none() {
+            let commits = self.unknown_commits(&session, &runs)?;
+            // What a part of the history shows under other thresholds must not be swept away by a search that is overdue.
+            let overdue =
+                match kinds.is_empty() && request.thresholds != ThresholdOverrides::default() {
+                    true => Searched::now(&session, &self.workspace)?
+                        .stale(&session, &self.workspace)?,
+                    false => Vec::new(),
+                };
+            if !commits.is_empty() || !overdue.is_empty() {
+                drop(session);
+                self.index.write(&Change::untitled(), work, |transaction| {
+                    transaction.add_commits(&commits)
+                })?;
+                self.refresh_scans(&overdue, work)?;
+                session = self.index.read(work)?;
+                runs = session.runs()?;
             }
-        })?;
-        drop(session);
-
-        let (mut ids, mut muted) = (HashSet::new(), 0);
-        for batch in &mut found.batches {
-            let all = batch.findings.len();
-            batch.findings.retain(|(finding, _)| !rules.mutes(finding));
-            muted += all - batch.findings.len();
-            batch.findings.retain(|(finding, _)| ids.insert(finding.id.clone()));
         }
-        ids.extend(
-            (found.carried.iter().chain(&found.in_part))
-                .filter(|finding| found.covers(finding) && !rules.mutes(finding))
-                .map(|finding| finding.id.clone()),
-        );
+        let searched = Searched::now(&session, &self.workspace)?;
+        let (mut found, ids) = self.search(request, &session, work)?;
+        drop(session);
+        if found.lacks_base {
+            return Err(Error::input("no run of tests has the base's tags")
+                .help("`driftbook runs --format csv` shows each run's tags"));
+        }
+        found.notes.splice(0..0, order::doubts(runs.iter().filter(|run| request.admits(run))));
+
         let mut findings = if let Some(until) = request.until {
             found.notes.push(format!(
                 "This is how things stood at {}. Nothing was saved, and the inbox is as it was.",
                 until.to_minute()
             ));
-            found.unsaved(&self.store().read(work)?.runs()?)
+            found.unsaved(&runs)
         } else {
-            work.doing("Saving findings");
-            let mut saved = self.store().write(work, |session| found.save(session))?;
+            let mut saved = self.save_found(&found, &searched, &kinds, work)?;
             found.notes.extend(found.taken_away(&saved));
             for own in &found.in_part {
-                saved.iter_mut().filter(|one| one.id == own.id).for_each(|one| {
-                    *one = Finding { group: one.group.clone(), ..own.clone() };
-                });
+                for one in saved.iter_mut().filter(|one| one.id == own.id) {
+                    let Finding { group, group_range, commit_details, .. } = one.clone();
+                    *one = Finding { group, group_range, commit_details, ..own.clone() };
+                }
             }
             saved
         };
         findings.retain(|finding| ids.contains(&finding.id));
-
-        found
-            .notes
-            .extend((muted > 0).then(|| format!("Muted by a rule: {}.", count(muted, "finding"))));
         let recovered = findings.iter().filter(|finding| finding.recovered).count();
         let recovered =
             if recovered > 0 { format!(" Recovered since: {recovered}.") } else { String::new() };
@@ -276,7 +328,7 @@ impl Workbench {
                 found.searched.join(", ")
             ),
         };
-        let decisions = self.decisions()?;
+        let decisions = self.workspace.decisions()?;
         let findings =
             findings.into_iter().map(|finding| TriagedFinding::new(finding, &decisions)).collect();
         Ok(Scanned { findings, summary, notes: found.notes, always_flaky: found.always_flaky })

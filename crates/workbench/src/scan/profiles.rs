@@ -1,51 +1,42 @@
 //! Stored profiles across commits, and the steps in them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use driftbook_analysis::{Side, history::ScanConfig, scan_profiles};
-use driftbook_model::{Result, Signal, Work, units::count};
-use driftbook_store::Session;
+use driftbook_analysis::{Side, scan_profiles};
+use driftbook_model::{Result, RunRole, Scope, SeriesKey, Signal, units::count};
 
-use super::{Batch, Found, ScanRequest};
+use super::{Found, Search};
 
 /// A series never mixes branches, jobs, tags, formats or sample types.
 pub(super) fn scan(
-    session: &Session,
-    request: &ScanRequest,
-    judge: ScanConfig,
+    &Search { session, request, config, series, work }: &Search,
     found: &mut Found,
-    work: &Work,
 ) -> Result<()> {
-    let mut series = BTreeMap::<String, Vec<_>>::new();
+    let (mut all, mut scanned) = (BTreeMap::<_, Vec<_>>::new(), HashSet::new());
     for (_, run) in session.keyed_runs(Signal::Profile)? {
-        // A ClickHouse job's profiles are two sides of one comparison, and no history.
-        if run.commit_sha.is_some() && !run.tags.contains_key("side") && request.admits(&run) {
-            series
-                .entry(serde_json::json!([run.place(), run.format]).to_string())
-                .or_default()
-                .push(run);
+        if run.commit_sha.is_some() && run.role != RunRole::ComparisonSide && request.admits(&run) {
+            scanned.insert(run.run_id.clone());
+            all.entry((SeriesKey::of(&run, series), run.format.clone())).or_default().push(run);
         }
     }
-    series.retain(|_, runs| runs.len() > 1);
-    found
-        .searched
-        .extend((!series.is_empty()).then(|| count(series.len(), "set") + " of profiles"));
-    for (label, infos) in series {
+    found.replace(|stored| {
+        stored.scope == Scope::Profiles
+            && (request.is_of_all_runs() || scanned.contains(&stored.finding.at.run_id))
+    });
+    all.retain(|_, runs| runs.len() > 1);
+    found.searched.extend((!all.is_empty()).then(|| count(all.len(), "set") + " of profiles"));
+    let mut findings = Vec::new();
+    for ((SeriesKey(place), format), infos) in all {
         work.doing("Following functions across commits");
-        let (comparison, ids) = (
-            format!("scan of profiles {label}"),
-            infos.iter().map(|run| run.run_id.clone()).collect(),
-        );
-        let runs = infos
-            .into_iter()
-            .map(|info| work.check().and_then(|()| session.load(info)))
-            .collect::<Result<_>>()?;
-        found.replace(|stored| stored.comparison == comparison);
-        found.add(Batch {
-            comparison,
-            runs: ids,
-            findings: scan_profiles(&Side { label, runs }, judge.thresholds),
-        });
+        work.check()?;
+        // Findings' ids derive from this label.
+        let label = serde_json::json!([place, format]).to_string();
+        findings.extend(scan_profiles(
+            &Side { label, runs: session.load_all(infos)? },
+            config.thresholds,
+        ));
     }
+    found.earlier.pass_on_ids(&mut findings);
+    found.add(Scope::Profiles, findings);
     Ok(())
 }

@@ -2,25 +2,26 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use driftbook_analysis::{
-    ci::{MIN_RATIO, MIN_SECONDS, Search, Timed, WindowOptions, Windows, is_left_out},
-    history::ScanConfig,
+use driftbook_analysis::ci::{
+    self, MIN_RATIO, MIN_SECONDS, Timed, WindowOptions, Windows, is_left_out,
 };
-use driftbook_model::{Error, Result, RunInfo, Tags, Work, units::count};
-use driftbook_store::{CiHistory, RunKey, Session};
+use driftbook_model::{Result, RunInfo, RunRole, Scope, Tags, TestSelection, units::count};
+use driftbook_store::{CiHistory, JOB_RECORD, RunKey, Session};
 
-use super::{AlwaysFlaky, Batch, Found, ScanRequest, has_tags};
-use crate::harvest::JOB_RECORD;
+use super::{AlwaysFlaky, Found, Search, has_tags};
+use crate::reading::PULL_REQUEST_TAG;
 
 /// With the runs of jobs that were fetched and left no test report.
 pub(crate) fn ci_history(session: &Session) -> Result<CiHistory<'_>> {
     let mut history = session.ci_history()?;
-    history.runs.extend(
-        session
-            .records::<RunInfo>(JOB_RECORD, None)?
-            .into_iter()
-            .map(|(_, run)| (RunKey::NONE, run)),
-    );
+    for (_, mut run) in session.records::<RunInfo>(JOB_RECORD, None)? {
+        // Those of format 1 have only the tag.
+        if run.tags.contains_key(PULL_REQUEST_TAG) {
+            run.role = RunRole::PullRequest;
+        }
+        session.timeline()?.place(&mut run);
+        history.runs.push((RunKey::NONE, run));
+    }
     history.runs.sort_by(|one, other| one.1.order().cmp(&other.1.order()));
     Ok(history)
 }
@@ -55,11 +56,8 @@ fn always_failing_note(names: &BTreeSet<String>, flags: Option<String>) -> Optio
 }
 
 pub(super) fn scan(
-    session: &Session,
-    request: &ScanRequest,
-    judge: ScanConfig,
+    &Search { session, request, config, work, .. }: &Search,
     found: &mut Found,
-    work: &Work,
 ) -> Result<()> {
     work.doing("Reading test results");
     let history = ci_history(session)?;
@@ -68,7 +66,9 @@ pub(super) fn scan(
         history.runs.iter().map(|(_, run)| run).partition(|run| is_left_out(run));
     // A pull request's failures are its author's, and no history of the branch.
     let (pulls, runs): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| {
-        run.tags.contains_key("pr") && request.job.is_none() && !request.tags.contains_key("pr")
+        run.role == RunRole::PullRequest
+            && request.job.is_none()
+            && !request.tags.contains_key(PULL_REQUEST_TAG)
     });
     let is_base =
         |run: &RunInfo| !request.base_tags.is_empty() && has_tags(run, &request.base_tags);
@@ -83,8 +83,9 @@ pub(super) fn scan(
             .collect::<Vec<_>>()
     });
     if own_base.as_ref().is_some_and(Vec::is_empty) {
-        return Err(Error::input("no run of tests has the base's tags")
-            .help("`driftbook runs --format csv` shows each run's tags"));
+        found.replace(|stored| matches!(&stored.scope, Scope::Tests { selection, .. } if *selection == request.selection()));
+        found.lacks_base = true;
+        return Ok(());
     }
     let admitted: Vec<_> =
         runs.iter().copied().filter(|run| request.admits(run) && !is_base(run)).collect();
@@ -95,13 +96,19 @@ pub(super) fn scan(
     };
     let (all, unused) = Windows::all(admitted, own_base, &options);
 
+    // A line that has too few runs left to search has no findings either.
+    found.replace(|stored| {
+    matches!(&stored.scope, Scope::Tests { line, selection } if *selection == request.selection()
+        && request.branch.is_none() && request.recent_days.is_none()
+        && all.iter().all(|windows| windows.line != *line))
+});
     let (mut tests, mut by_chance) = (HashSet::new(), 0);
     let (mut always_failing, mut flags) = (BTreeSet::new(), None);
     for (done, windows) in all.iter().enumerate() {
         work.advanced("Scanning tests", done, all.len());
         let own_keys: Vec<_> = windows.runs.iter().map(|run| keys[&run.run_id]).collect();
         let search =
-            Search::new(windows, history.results(&own_keys, None)?, judge.thresholds.alpha);
+            ci::Search::new(windows, history.results(&own_keys, None)?, config.thresholds.alpha);
         work.check()?;
         let sides = windows
             .cell_of
@@ -112,7 +119,7 @@ pub(super) fn scan(
         let timed: Vec<_> =
             timed.into_iter().map(|(name, seconds)| Timed { name, seconds }).collect();
         let mut findings =
-            search.findings(&history.messages(&own_keys, &search.failing())?, &timed, judge);
+            search.findings(&history.messages(&own_keys, &search.failing())?, &timed);
         for (finding, _) in &mut findings {
             finding.tags.extend(
                 request
@@ -123,35 +130,29 @@ pub(super) fn scan(
             );
         }
 
-        let scan_of = |job: &Option<String>, tags: &Tags| {
-            format!("scan of tests {:?} {:?} {job:?} {tags:?}", windows.line, request.base_tags)
-        };
-        let (comparison, whole) =
-            (scan_of(&request.job, &request.tags), scan_of(&None, &Tags::new()));
-        if comparison != whole && request.until.is_none() {
+        found.earlier.pass_on_ids(&mut findings);
+        let scope_of = |selection| Scope::Tests { line: windows.line.clone(), selection };
+        let scope = scope_of(request.selection());
+        let whole = scope_of(TestSelection {
+            base_tags: request.base_tags.clone(),
+            ..TestSelection::default()
+        });
+        if scope != whole && request.until.is_none() {
             found.narrowed(&whole, &mut findings);
         }
-        let is_earlier = |stored: &driftbook_store::StoredFinding| {
-            stored.comparison == comparison
-                && !findings.iter().any(|(finding, _)| finding.id == stored.finding.id)
-        };
-        for earlier in found
+        let made: HashSet<_> = findings.iter().map(|(finding, _)| &finding.id).collect();
+        for stored in found
             .stored
             .iter()
-            .filter(|stored| is_earlier(stored))
-            .map(|stored| stored.finding.clone())
-            .collect::<Vec<_>>()
+            .filter(|stored| stored.scope == scope && !made.contains(&stored.finding.id))
         {
-            match search.carry_over(earlier.clone()) {
+            let has_its_run = keys.contains_key(&stored.finding.at.run_id);
+            match search.carry_over(stored.finding.clone()).filter(|_| has_its_run) {
                 Some(kept) => found.carried.push(kept),
-                None => found.removed.push(earlier.id),
+                None => found.removed.push(stored.finding.id.clone()),
             }
         }
-        found.add(Batch {
-            comparison,
-            runs: windows.runs.iter().map(|run| run.run_id.clone()).collect(),
-            findings,
-        });
+        found.add(scope, findings);
         tests.extend(search.names().cloned());
         by_chance += search.by_chance;
         always_failing.extend(search.always_failing.iter().cloned());

@@ -5,8 +5,8 @@ mod evidence;
 use std::ops::Range;
 
 use driftbook_model::{
-    At, Change, Chart, Confidence, Digest, Evidence, Finding, FindingKind, RunInfo, Signal, Tags,
-    TestName, TestRecords, TrendOf, Tried,
+    At, Change, Chart, Confidence, Digest, Evidence, Finding, FindingKind, Reach, RunInfo, Signal,
+    Tags, TestName, TestRecords, TrendOf, Tried,
     units::{number, point_change},
 };
 
@@ -20,8 +20,9 @@ use super::{
     windows::against,
 };
 use crate::{
-    draft::{Draft, Judgement, Level, Placement, anchor_of, name_of, onset_at, severity},
-    history::ScanConfig,
+    draft::{
+        Draft, Judgement, Level, Placement, name_of, onset_at, order_in_doubt, reach, severity,
+    },
     pairing::in_brackets,
     stats::Rate,
     thresholds::tidy,
@@ -44,25 +45,32 @@ impl<'a> Search<'a> {
             .and(what)
     }
 
-    /// By the first bad run. Of `others` that it could as well be, one that is known already is preferred.
+    /// By the first bad run. `others` are the runs that could as well be the first.
     pub(super) fn id<'b>(
         &self,
         name: &TestName,
         what: &str,
         first: &'b RunInfo,
         others: impl Iterator<Item = &'b RunInfo>,
-        judge: Option<ScanConfig>,
-    ) -> String {
+    ) -> (String, Option<Reach>) {
         let test = self.identity(name, what);
-        let at = |run: &RunInfo| test.clone().and(anchor_of(run)).id();
-        let known = judge.filter(|judge| !judge.known.is_empty()).and_then(|judge| {
-            [first].into_iter().chain(others).map(at).find(|id| judge.known.contains(id))
-        });
-        known.unwrap_or_else(|| at(first))
+        let at = |anchor: &str| test.clone().and(anchor).id();
+        (at(first.anchor()), reach([first].into_iter().chain(others), |anchor| [at(anchor)]))
     }
 
-    pub(super) fn place(&self, draft: Draft, id: String, at: At, terms: &Tags) -> (Finding, Chart) {
-        let first = self.windows.runs.iter().find(|run| run.run_id == at.run_id);
+    pub(super) fn place(
+        &self,
+        mut draft: Draft,
+        (id, reach): (String, Option<Reach>),
+        at: At,
+        terms: &Tags,
+    ) -> (Finding, Chart) {
+        let position = self.windows.runs.iter().position(|run| run.run_id == at.run_id);
+        if let Some(doubt) = position.and_then(|first| order_in_doubt(&self.windows.runs, first)) {
+            draft.evidence.push(doubt);
+            draft.judgement.confidence = draft.judgement.confidence.min(Confidence::Medium);
+        }
+        let first = position.map(|first| &self.windows.runs[first]);
         let place = first.map(|run| name_of(run)).unwrap_or_default();
         let mut tags = self.windows.line.clone();
         tags.extend(
@@ -82,7 +90,7 @@ impl<'a> Search<'a> {
         let labels = [format!("before {place}"), format!("from {place}")];
         let group = format!("tests on {}", at.time.day());
         let (mut finding, mut chart) =
-            draft.placed(Placement { id, at, variant: Tags::new(), labels, tags, group });
+            draft.placed(Placement { id, reach, at, variant: Tags::new(), labels, tags, group });
         finding.title += &in_brackets(terms);
         finding.compared = self.windows.describe();
         chart.trend = trend;
@@ -128,7 +136,6 @@ impl<'a> Search<'a> {
         is_job: bool,
         suspect: &Suspect,
         said: &[FailureMessage],
-        judge: ScanConfig,
     ) -> (Finding, Chart) {
         let (windows, counted) = (self.windows, suspect.counted);
         let (own, elsewhere) = suspect.split(windows, &test.results);
@@ -215,13 +222,13 @@ impl<'a> Search<'a> {
         let (id, at) = if is_undated {
             // The window's first run is another one each day.
             let at = At { range: None, ..onset_at(&runs, start, start..start + 1) };
-            (self.identity(&test.name, &what).id(), at)
+            ((self.identity(&test.name, &what).id(), None), at)
         } else {
-            let others = runs[episode.conceivable.clone()].iter().copied();
-            (
-                self.id(&test.name, &what, runs[start], others, Some(judge)),
-                self.onset(&own, &runs, &episode),
-            )
+            // The run before is there too, since the first bad run of an earlier search may have been removed.
+            let others = runs[episode.conceivable.start.saturating_sub(1)..episode.conceivable.end]
+                .iter()
+                .copied();
+            (self.id(&test.name, &what, runs[start], others), self.onset(&own, &runs, &episode))
         };
         let (mut finding, chart) = self.place(draft, id, at, &suspect.terms);
         finding.compared = against(&runs[episode.results.clone()], &runs[..before.trials as usize]);

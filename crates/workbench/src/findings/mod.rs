@@ -1,0 +1,163 @@
+//! The inbox.
+
+use std::collections::HashMap;
+
+use driftbook_model::{Chart, Error, ErrorKind, Finding, Result, Triage, Work};
+use driftbook_notebook::Report;
+use driftbook_store::Session;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{
+    Workbench,
+    index::{SearchKind, Searched},
+    triaged::TriagedFinding,
+};
+
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct ListedFinding {
+    pub finding: TriagedFinding,
+    /// Whether triage has taken it out of the inbox.
+    pub closed: bool,
+    pub spark: Vec<f64>,
+    /// A scan found it, and no comparison of two sides.
+    pub is_of_history: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct ChartedFinding {
+    pub finding: TriagedFinding,
+    pub chart: Chart,
+}
+
+/// The findings, and what their reader should know first.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct Inbox {
+    pub findings: Vec<ListedFinding>,
+    /// That runs are lacking, or that the findings are of older runs, and why.
+    pub notes: Vec<String>,
+}
+
+impl Workbench {
+    fn stale_searches(&self, session: &Session) -> Result<Vec<SearchKind>> {
+        Searched::now(session, &self.workspace)?.stale(session, &self.workspace)
+    }
+
+    fn refresh(&self, work: &Work) -> Result<()> {
+        // The window asks from several places at once, and only the first need search.
+        let _turn = self.workspace.take_turn("search", work)?;
+        let stale = self.stale_searches(&self.index.read(work)?)?;
+        self.refresh_scans(&stale, work)?;
+        if stale.contains(&SearchKind::Comparisons) {
+            self.refresh_comparisons(work)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The store, once whatever has changed has been searched again. Where that fails, a notice says why.
+    pub(crate) fn current_findings(&self, work: &Work) -> Result<Session> {
+        let session = self.index.read(work)?;
+        if self.stale_searches(&session)?.is_empty() {
+            return Ok(session);
+        }
+        drop(session);
+        match self.refresh(work) {
+        Err(error) if error.kind == ErrorKind::Cancelled => return Err(error),
+        Err(error) => self.index.notice(format!(
+            "These findings may be out of date. Runs or settings have changed, and searching again failed: {error}"
+        )),
+        Ok(()) => (),
+    }
+        self.index.read(work)
+    }
+
+    pub fn inbox(&self, work: &Work) -> Result<Inbox> {
+        Ok(Inbox { findings: self.findings(work)?, notes: self.index.take_notices() })
+    }
+
+    /// Every finding that no rule mutes, worst first. What has changed since the last search is searched first.
+    pub fn findings(&self, work: &Work) -> Result<Vec<ListedFinding>> {
+        let decisions = self.workspace.decisions()?;
+        let stored = self.current_findings(work)?.findings()?;
+        let rules = self.workspace.settings()?.rules;
+        let listed =
+            stored.into_iter().filter(|stored| !rules.mutes(&stored.finding)).map(|stored| {
+                let finding = TriagedFinding::new(stored.finding, &decisions);
+                ListedFinding {
+                    closed: finding.triage.is_closed(),
+                    finding,
+                    spark: stored.spark,
+                    is_of_history: stored.scope.is_of_history(),
+                }
+            });
+        Ok(listed.collect())
+    }
+
+    /// `id` may be cut short, as long as it fits one finding alone.
+    pub fn finding(&self, id: &str, work: &Work) -> Result<ChartedFinding> {
+        self.finding_in(&self.current_findings(work)?, id)
+    }
+
+    pub(crate) fn finding_in(&self, session: &Session, id: &str) -> Result<ChartedFinding> {
+        let mut matches = session.findings_starting(id)?;
+        let Some((finding, chart)) = matches.pop() else {
+            let help = "`driftbook findings list --all` shows those that are; \
+                        `compare --save` stores more";
+            return Err(Error::input(format!("finding {id} is not in this store")).help(help));
+        };
+        if id.is_empty() || !matches.is_empty() {
+            let message = format!("more than one finding's id starts with \"{id}\"");
+            return Err(Error::input(message).help("give more of the id"));
+        }
+        Ok(ChartedFinding {
+            finding: TriagedFinding::new(finding, &self.workspace.decisions()?),
+            chart,
+        })
+    }
+
+    /// Ready to paste into a review.
+    pub fn finding_markdown(&self, id: &str, work: &Work) -> Result<String> {
+        let found = self.finding(id, work)?.finding;
+        let mut report = Report::short();
+        report.finding(&found.finding, &found.decision());
+        Ok(report.into_text())
+    }
+
+    /// The findings at the same commits as this one, itself first.
+    pub fn companions(&self, id: &str, work: &Work) -> Result<Vec<Finding>> {
+        let own = self.finding(id, work)?.finding.finding;
+        let others = self.findings(work)?.into_iter().map(|listed| listed.finding.finding);
+        let others: Vec<_> =
+            others.filter(|other| other.group == own.group && other.id != own.id).collect();
+        Ok([own].into_iter().chain(others).collect())
+    }
+
+    /// Decides on all of them, or on none if one is not found.
+    pub fn triage(
+        &self,
+        ids: &[String],
+        triage: &Triage,
+        work: &Work,
+    ) -> Result<Vec<TriagedFinding>> {
+        if triage.link.as_ref().is_some_and(|link| {
+            !link.is_empty() && !link.starts_with("https://") && !link.starts_with("http://")
+        }) {
+            return Err(Error::input("the link is not a web address")
+                .help("it starts with https://; anything else can go in the note"));
+        }
+        let stored = self.current_findings(work)?.findings()?;
+        let by_id: HashMap<_, _> =
+            stored.iter().map(|stored| (&stored.finding.id, &stored.finding)).collect();
+        let find = |id: &String| {
+            by_id.get(id).map_or_else(
+                || Ok(self.finding(id, work)?.finding.finding),
+                |finding| Ok((*finding).clone()),
+            )
+        };
+        let findings = ids.iter().map(find).collect::<Result<Vec<_>>>()?;
+        self.workspace.decide(&findings, triage)?;
+        let decisions = self.workspace.decisions()?;
+        Ok(findings.into_iter().map(|finding| TriagedFinding::new(finding, &decisions)).collect())
+    }
+}

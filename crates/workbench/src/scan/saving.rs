@@ -1,0 +1,141 @@
+//! What a search has found, and what that does to the stored findings.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use driftbook_analysis::{Earlier, EarlierFindings, regroup};
+use driftbook_model::{Chart, Finding, Result, RunInfo, Scope, Time, units::count};
+use driftbook_store::{Session, StoredFinding};
+
+use super::AlwaysFlaky;
+use crate::{index::Transaction, workspace::Workspace};
+
+#[derive(Default)]
+pub(super) struct Found {
+    pub stored: Vec<StoredFinding>,
+    pub earlier: EarlierFindings,
+    pub since: Option<Time>,
+    pub batches: Vec<(Scope, Vec<(Finding, Chart)>)>,
+    /// Earlier findings that stay though they were not made again, and the ids of those that go.
+    pub carried: Vec<Finding>,
+    pub removed: Vec<String>,
+    /// As a scan of some runs sees them. The inbox keeps what the scan of all runs made of them.
+    pub in_part: Vec<Finding>,
+    /// As `12 tests`.
+    pub searched: Vec<String>,
+    pub notes: Vec<String>,
+    pub always_flaky: Vec<AlwaysFlaky>,
+    /// No run of tests has the tags that were given for the base.
+    pub lacks_base: bool,
+}
+
+/// The stored findings and the decisions, whose ids new findings take over.
+pub(crate) fn earlier_findings(
+    stored: &[StoredFinding],
+    workspace: &Workspace,
+) -> Result<EarlierFindings> {
+    let of_history = stored.iter().filter(|stored| stored.scope.is_of_history());
+    let earlier = of_history.map(|StoredFinding { finding, .. }| Earlier {
+        id: finding.id.clone(),
+        change: Some((finding.change_key(), finding.at.time)),
+        is_decided: false,
+    });
+    Ok(earlier.chain(workspace.decided_findings()?).collect())
+}
+
+/// Brings the groups of all stored findings up to date, and gives the findings, worst first.
+pub(crate) fn regroup_stored(session: &Session) -> Result<Vec<Finding>> {
+    let stored: Vec<_> = session.findings()?.into_iter().map(|stored| stored.finding).collect();
+    let mut findings = stored.clone();
+    if !findings.is_empty() {
+        regroup(&mut findings, &session.runs()?);
+    }
+    let changed = findings.iter().zip(&stored).filter(|(new, old)| new != old);
+    session.update_findings(&changed.map(|(new, _)| new).collect::<Vec<_>>())?;
+    Ok(findings)
+}
+
+/// The ids of the findings in each scope of tests.
+fn of_tests<'a>(
+    findings: impl Iterator<Item = (&'a Scope, &'a String)>,
+) -> BTreeMap<&'a Scope, BTreeSet<&'a String>> {
+    let mut ids = BTreeMap::<_, BTreeSet<_>>::new();
+    for (scope, id) in findings.filter(|(scope, _)| matches!(scope, Scope::Tests { .. })) {
+        ids.entry(scope).or_default().insert(id);
+    }
+    ids
+}
+
+impl Found {
+    pub fn covers(&self, finding: &Finding) -> bool {
+        self.since.is_none_or(|since| finding.at.time >= since)
+    }
+
+    /// These stored findings go, unless they are made again or lie before what was asked for.
+    pub fn replace(&mut self, is_own: impl Fn(&StoredFinding) -> bool) {
+        let own =
+            self.stored.iter().filter(|stored| is_own(stored) && self.covers(&stored.finding));
+        let own: Vec<_> = own.map(|stored| stored.finding.id.clone()).collect();
+        self.removed.extend(own);
+    }
+
+    /// Takes out the findings that the scope `whole` has stored.
+    pub fn narrowed(&mut self, whole: &Scope, findings: &mut Vec<(Finding, Chart)>) {
+        let of_whole = self.stored.iter().filter(|stored| stored.scope == *whole);
+        let ids: HashSet<_> = of_whole.map(|stored| &stored.finding.id).collect();
+        let taken = findings.extract_if(.., |(finding, _)| ids.contains(&finding.id));
+        self.in_part.extend(taken.map(|(finding, _)| finding));
+    }
+
+    pub fn add(&mut self, scope: Scope, mut findings: Vec<(Finding, Chart)>) {
+        findings.retain(|(finding, _)| self.covers(finding));
+        self.batches.push((scope, findings));
+    }
+
+    /// Gives all stored findings, worst first.
+    pub fn save(&self, transaction: &mut Transaction) -> Result<Vec<Finding>> {
+        let session = transaction.session;
+        session.remove_findings(&self.removed.iter().collect::<Vec<_>>())?;
+        session.update_findings(&self.carried.iter().collect::<Vec<_>>())?;
+        self.batches
+            .iter()
+            .try_for_each(|(scope, findings)| session.add_findings(scope, findings))?;
+        let findings = regroup_stored(session)?;
+
+        // A test's finding stays when its runs have left the windows, so no later search could make it again.
+        let removed: HashSet<_> = self.removed.iter().collect();
+        let old = || self.stored.iter().map(|stored| (&stored.scope, &stored.finding.id));
+        let made = self
+            .batches
+            .iter()
+            .flat_map(|(scope, own)| own.iter().map(move |(finding, _)| (scope, &finding.id)));
+        let (before, after) =
+            (of_tests(old()), of_tests(old().filter(|(_, id)| !removed.contains(id)).chain(made)));
+        for scope in BTreeSet::from_iter(before.keys().chain(after.keys())) {
+            if before.get(scope) != after.get(scope) {
+                transaction.archive_findings(scope)?;
+            }
+        }
+        Ok(findings)
+    }
+
+    /// A note on the findings that were stored, and are no longer.
+    pub fn taken_away(&self, saved: &[Finding]) -> Option<String> {
+        let ids: HashSet<_> = saved.iter().map(|finding| &finding.id).collect();
+        let gone = self.stored.iter().filter(|stored| !ids.contains(&stored.finding.id)).count();
+        (gone > 0).then(|| {
+            format!(
+                "Taken out of the inbox, until a scan finds the same again: {}.",
+                count(gone, "finding")
+            )
+        })
+    }
+
+    /// Only what this scan made, worst first. What is stored knows of later runs.
+    pub fn unsaved(&self, runs: &[RunInfo]) -> Vec<Finding> {
+        let made = self.batches.iter().flat_map(|(_, findings)| findings);
+        let mut findings: Vec<_> = made.map(|(finding, _)| finding.clone()).collect();
+        findings.sort_by(Finding::worst_first);
+        regroup(&mut findings, runs);
+        findings
+    }
+}
