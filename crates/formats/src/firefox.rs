@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags, Time};
+use driftbook_model::{Machine, Measurements, ProfileBuilder, SampleType, Signal, Tags, Time};
 use indexmap::IndexMap;
 use serde_json::Value;
 
@@ -143,5 +143,19 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         .as_f64()
         .filter(|millis| *millis > 1e12)
         .and_then(|millis| Time::from_micros((millis * 1e3) as i64));
-    Ok(Parsed::single(Measurements::Profile(profile.finish(0)), time, Vec::new()))
+    Ok(Parsed::single(Measurements::Profile(profile.finish(0)), time, Vec::new())
+        .on_machine(&machine(&file["meta"])))
+}
+
+fn machine(meta: &Value) -> Machine {
+    // As `Intel Mac OS X 10.15`. samply names a Linux distribution, which may not say that it is one.
+    let described = meta["oscpu"].as_str().unwrap_or_default().to_lowercase();
+    let system =
+        ["macos", "mac os x", "windows", "linux"].into_iter().find(|name| described.contains(name));
+    Machine {
+        cpu: json::word(&meta["CPUName"]),
+        cores: json::cores(&meta["logicalCPUs"]),
+        system: system.and_then(Machine::system_named),
+        host: None,
+    }
 }

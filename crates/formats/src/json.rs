@@ -124,6 +124,11 @@ pub fn index(value: &Value) -> Option<usize> {
         .map(|number| number as usize)
 }
 
+/// A number of cores. Producers write 0 or -1 where they do not know.
+pub fn cores(value: &Value) -> Option<u32> {
+    word(value)?.parse().ok().filter(|cores| *cores > 0)
+}
+
 /// A number, bare or in quotes. It may not be finite.
 pub fn number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| value.as_str()?.parse().ok())

@@ -81,6 +81,11 @@ impl Parsed {
         }
     }
 
+    pub(crate) fn on_machine(mut self, machine: &Machine) -> Self {
+        self.runs.iter_mut().for_each(|run| run.machine = machine.clone());
+        self
+    }
+
     /// Refuses a profile that nothing could be done with, whichever format it came in.
     pub(crate) fn checked(self) -> Result<Self, Fault> {
         for run in &self.runs {

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, slice};
 
-use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags};
+use driftbook_model::{Machine, Measurements, ProfileBuilder, SampleType, Signal, Tags};
 use indexmap::IndexMap;
 
 use crate::{
@@ -151,5 +151,23 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             &types.iter().map(value).collect::<Vec<_>>(),
         );
     }
-    Ok(Parsed::single(Measurements::Profile(profile.finish(0)), None, Vec::new()))
+    Ok(Parsed::single(Measurements::Profile(profile.finish(0)), None, Vec::new())
+        .on_machine(&machine(content)))
+}
+
+/// From the comments that `perf script --header` starts with.
+fn machine(content: &Content) -> Machine {
+    let field = |name: &str| {
+        let lines = content.lines().map(|(_, line)| line).filter(|line| !line.is_empty());
+        let mut fields = lines
+            .map_while(|line| line.strip_prefix('#'))
+            .filter_map(|line| line.split_once(" : "));
+        fields.find(|(key, _)| key.trim() == name).map(|(_, value)| value.trim().to_owned())
+    };
+    Machine {
+        cpu: field("cpudesc"),
+        cores: field("nrcpus online").and_then(|cores| cores.parse().ok()),
+        system: Machine::system_named("linux"),
+        host: field("hostname"),
+    }
 }

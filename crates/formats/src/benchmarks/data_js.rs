@@ -1,9 +1,9 @@
 //! The history that github-action-benchmark publishes. It is read as JSON, and never run.
 
-use driftbook_model::{Benchmark, Measurements, Signal, Time};
+use driftbook_model::{Benchmark, Commit, Measurements, Signal, Time};
 use serde_json::Value;
 
-use super::{Metric, Results};
+use super::{Metric, Results, go};
 use crate::{Content, Fault, Format, Match, Parsed, ParsedRun, finite_number, json};
 
 const PREFIX: &str = "window.BENCHMARK_DATA";
@@ -44,6 +44,27 @@ fn add(results: &mut Results, suite: &str, tool: &str, bench: &Value) -> Option<
     Some(())
 }
 
+fn commit(given: &Value) -> Option<Commit> {
+    let parent =
+        |parent: &Value| [parent, &parent["sha"], &parent["id"]].into_iter().find_map(json::word);
+    Some(Commit {
+        id: json::word(&given["id"])?,
+        parents: given["parents"].as_array().and_then(|all| all.iter().map(parent).collect()),
+        time: json::time(&given["timestamp"]),
+        subject: given["message"].as_str().and_then(Commit::subject_of),
+        author: ["name", "username"].iter().find_map(|key| json::word(&given["author"][key])),
+        url: json::word(&given["url"]),
+    })
+}
+
+/// The action moves the `-4` of a Go benchmark's name to a note, as `4 procs`.
+fn go_cores(entry: &Value) -> Option<u32> {
+    let procs = |bench: &Value| {
+        bench["extra"].as_str()?.lines().find_map(|line| line.strip_suffix(" procs")?.parse().ok())
+    };
+    go::cores(json::items(&entry["benches"]).iter().map(procs)).filter(|_| entry["tool"] == "go")
+}
+
 fn parse(content: &Content) -> Result<Parsed, Fault> {
     let text = content.text().trim_end().trim_end_matches(';');
     // Blanks take the prefix's place, so that an error's column is the file's.
@@ -75,6 +96,8 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             run.metadata.time =
                 Some(recorded.or(run.metadata.commit_time).ok_or_else(|| fault("it has no date"))?);
             run.metadata.url = json::word(&entry["commit"]["url"]);
+            run.commit = commit(&entry["commit"]);
+            run.machine.cores = go_cores(entry);
             run.tag("repo", &repository.into());
             run.is_of_history = true;
             runs.push(run);

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use driftbook_model::{Benchmark, Measure, Measurements, Series, Signal, Tags, units::count};
+use driftbook_model::{
+    Benchmark, Machine, Measure, Measurements, Series, Signal, Tags, units::count,
+};
 use indexmap::IndexMap;
 
 use crate::{Content, Fault, Format, Match, Parsed, ParsedRun, excerpt, finite_number};
@@ -193,15 +195,28 @@ impl<'a> Reader<'a> {
         let warnings = warnings.into_iter().flatten().chain(pooled).collect();
 
         let runs = self.machines.into_iter().map(|(tags, samples)| {
+            let procs = samples.keys().map(|(_, name, _)| name.rsplit_once('-')?.1.parse().ok());
+            let machine = Machine {
+                cpu: tags.get("cpu").cloned(),
+                cores: cores(procs),
+                system: tags.get("goos").and_then(|name| Machine::system_named(name)),
+                host: None,
+            };
             let series = samples.into_iter().map(|((package, name, unit), values)| {
                 let benchmark = Benchmark { scope: package.into(), name: name.into() };
                 let declared = self.declared.get(unit).copied().unwrap_or_default();
                 in_base_units(benchmark, unit, declared, values)
             });
-            ParsedRun { tags, ..ParsedRun::of(Measurements::Benchmarks(series.collect())) }
+            ParsedRun { tags, machine, ..ParsedRun::of(Measurements::Benchmarks(series.collect())) }
         });
         Ok(Parsed { runs: runs.collect(), warnings })
     }
+}
+
+/// From each benchmark's GOMAXPROCS, which is the number of cores unless `-cpu` varies it.
+pub(super) fn cores(mut procs: impl Iterator<Item = Option<u32>>) -> Option<u32> {
+    let first = procs.next()??;
+    (first > 0 && procs.all(|other| other == Some(first))).then_some(first)
 }
 
 fn in_base_units(

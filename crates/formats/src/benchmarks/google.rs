@@ -95,6 +95,8 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     results.finish(|run| {
         // Old versions print the month first, which is left unread.
         run.metadata.time = context["date"].as_str().and_then(|date| date.parse().ok());
+        run.machine.host = json::word(&context["host_name"]);
+        run.machine.cores = json::cores(&context["num_cpus"]);
         run.tag("host", &context["host_name"]);
         run.tag("cpus", &context["num_cpus"]);
     })

@@ -1,6 +1,6 @@
 //! pytest-benchmark's JSON.
 
-use driftbook_model::Signal;
+use driftbook_model::{Machine, Signal};
 
 use super::{Metric, Results, named};
 use crate::{Content, Fault, Format, Parsed, json};
@@ -46,6 +46,14 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             json::word(&commit["branch"]).filter(|branch| !branch.starts_with('('));
         run.metadata.commit_time = json::time(&commit["time"]);
         run.metadata.time = json::time(&file["datetime"]);
+        run.machine = Machine {
+            // Old versions call it `brand`.
+            cpu: (["brand_raw", "brand"].iter())
+                .find_map(|key| json::word(&machine["cpu"][key]).filter(|cpu| cpu != "unknown")),
+            cores: json::cores(&machine["cpu"]["count"]),
+            system: machine["system"].as_str().and_then(Machine::system_named),
+            host: json::word(&machine["node"]),
+        };
         run.tag("host", &machine["node"]);
         run.tag("arch", &machine["machine"]);
         run.tag("cpu", &machine["cpu"]["brand_raw"]);

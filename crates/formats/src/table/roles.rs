@@ -78,6 +78,12 @@ impl Role {
     }
 }
 
+/// The column with one of these names, unless the user has given it a role.
+pub fn column_named(grid: &Grid, options: &TableOptions, names: &[&str]) -> Option<usize> {
+    (grid.header.iter())
+        .position(|name| options.role(name).is_none() && names.contains(&plain(name).as_str()))
+}
+
 fn is_numeric(grid: &Grid, column: usize) -> bool {
     let (numbers, others): (Vec<_>, Vec<_>) =
         grid.filled(column).take(200).partition(|(_, cell)| numbers::split(cell).is_some());

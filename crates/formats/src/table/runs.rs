@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use driftbook_model::{Measure, Measurements, Series, Time};
+use driftbook_model::{Commit, Measure, Measurements, Series, Time};
 use indexmap::{IndexMap, IndexSet};
 
 use super::{
@@ -14,7 +14,7 @@ use super::{
     numbers, roles, units,
 };
 use crate::{
-    Fault, Parsed, ParsedRun,
+    Fault, FileMetadata, Parsed, ParsedRun,
     benchmarks::{Metric, named},
     excerpt,
 };
@@ -26,7 +26,10 @@ pub fn of(grid: Grid, options: &TableOptions) -> Result<Parsed, Fault> {
     let (roles, mut warnings) = roles::guess(&grid, options)?;
     warnings.extend(grid.notes.iter().cloned());
     roles::check(&grid, &roles)?;
-    let table = Table { grid, roles, unit: options.unit.as_deref().unwrap_or_default() };
+    let message = roles::column_named(&grid, options, &["commit_message", "message"]);
+    let author = roles::column_named(&grid, options, &["author"]);
+    let table =
+        Table { grid, roles, message, author, unit: options.unit.as_deref().unwrap_or_default() };
     let times = |role| match table.columns(role)[..] {
         [] => Ok(Vec::new()),
         ref columns => dates::column(&table.grid, columns, options.dates),
@@ -52,6 +55,7 @@ pub fn of(grid: Grid, options: &TableOptions) -> Result<Parsed, Fault> {
             let mut run = table.run(rows[0], series);
             (run.metadata.time, run.metadata.commit_time) =
                 (time.or(commit_time).copied(), commit_time.copied());
+            run.commit = table.commit(rows[0], &run.metadata);
             runs.push(run);
         }
     }
@@ -83,6 +87,9 @@ type Measures<'a> = HashMap<(usize, &'a str, &'a str, &'a str), ((Arc<Measure>, 
 struct Table<'a> {
     grid: Grid,
     roles: Vec<Role>,
+    /// The columns that describe a row's commit.
+    message: Option<usize>,
+    author: Option<usize>,
     unit: &'a str,
 }
 
@@ -111,6 +118,18 @@ impl Table<'_> {
             .iter()
             .any(|role| self.roles.contains(role));
         run
+    }
+
+    fn commit(&self, row: usize, metadata: &FileMetadata) -> Option<Commit> {
+        let [message, author] = [self.message, self.author]
+            .map(|column| Some(self.grid.cell(row, column?)).filter(|cell| !is_missing(cell)));
+        message.or(author)?;
+        Some(Commit {
+            time: metadata.commit_time,
+            subject: message.and_then(Commit::subject_of),
+            author: author.map(String::from),
+            ..Commit::named(metadata.commit.as_ref()?)
+        })
     }
 
     fn series<'a>(

@@ -1,6 +1,6 @@
 //! The Common Test Report Format.
 
-use driftbook_model::{Measurements, Signal, Status, TestName, Time};
+use driftbook_model::{Machine, Measurements, Signal, Status, TestName, Time};
 
 use super::{Case, Cases, Repeats, kept_message};
 use crate::{Content, Fault, Format, Parsed, json};
@@ -67,5 +67,8 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     let (known, environment) = (&mut parsed.runs[0].metadata, &results["environment"]);
     [known.commit, known.branch, known.url] =
         ["commit", "branchName", "buildUrl"].map(|key| json::word(&environment[key]));
+    // Node's name for Windows.
+    let platform = environment["osPlatform"].as_str().map(|name| name.replace("win32", "windows"));
+    parsed.runs[0].machine.system = platform.as_deref().and_then(Machine::system_named);
     Ok(parsed)
 }

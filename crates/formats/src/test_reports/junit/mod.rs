@@ -1,6 +1,7 @@
 //! JUnit XML, in the dialects of the tools that write it.
 
 mod duration;
+mod machine;
 
 use std::{borrow::Cow, fmt};
 
@@ -85,6 +86,7 @@ struct Report {
     times: Vec<Option<String>>,
     started: Option<Time>,
     has_suite: bool,
+    machines: machine::Machines,
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
@@ -156,6 +158,10 @@ impl Report {
             _ if self.case.is_some() => Open::Other,
             _ if is_suite(element) => self.open_suite(element)?,
             _ if tag.eq_ignore_ascii_case("testcase") => self.open_case(element)?,
+            _ if tag == "property" => {
+                self.machines.note_property(element);
+                Open::Other
+            }
             _ => Open::Other,
         };
         self.open.push(open);
@@ -190,6 +196,7 @@ impl Report {
         let time = timestamp.parse().ok().filter(|time: &Time| time.micros() > 0);
         self.started = self.started.into_iter().chain(time).min();
         self.has_suite = true;
+        self.machines.note_suite(element)?;
         let (outer_name, outer_repeats) = self.suite();
         Ok(Open::Suite {
             repeats: Repeats::of_suite(&name, &schema).unwrap_or(outer_repeats),
@@ -283,5 +290,6 @@ impl Report {
         let empty = report.cases.is_empty().then(|| "the report holds no test case".to_owned());
         let warnings = unreadable.into_iter().chain(empty).collect();
         Parsed::single(Measurements::Tests(vec![report]), self.started, warnings)
+            .on_machine(&self.machines.agreed())
     }
 }
