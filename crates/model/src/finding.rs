@@ -101,7 +101,15 @@ impl Finding {
             .id()
     }
 
-    /// One of the commits that it names, with what is known of it.
+    /// Whether an earlier search's finding is this very change, whatever its id.
+pub fn supersedes(&self, earlier: &Self) -> bool {
+    self.id == earlier.id
+        || self.reach.as_ref().is_some_and(|reach| {
+            reach.ids.contains(&earlier.id) || (reach.from..=reach.to).contains(&earlier.at.time) && self.change_key() == earlier.change_key()
+        })
+}
+
+/// One of the commits that it names, with what is known of it.
     pub fn commit(&self, id: &str) -> Commit {
         let known = self.commit_details.iter().find(|commit| commit.id == id);
         known.cloned().unwrap_or_else(|| Commit::named(id))

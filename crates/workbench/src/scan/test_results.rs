@@ -147,7 +147,8 @@ pub(super) fn scan(
             .filter(|stored| stored.scope == scope && !made.contains(&stored.finding.id))
         {
             let has_its_run = keys.contains_key(&stored.finding.at.run_id);
-            match search.carry_over(stored.finding.clone()).filter(|_| has_its_run) {
+let is_renamed = findings.iter().any(|(finding, _)| finding.supersedes(&stored.finding));
+            match search.carry_over(stored.finding.clone()).filter(|_| has_its_run && !is_renamed) {
                 Some(kept) => found.carried.push(kept),
                 None => found.removed.push(stored.finding.id.clone()),
             }
