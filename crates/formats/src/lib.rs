@@ -20,6 +20,7 @@ mod pprof;
 mod speedscope;
 mod table;
 mod test_reports;
+mod units;
 
 use driftbook_model::{Error, RowSink, Signal};
 

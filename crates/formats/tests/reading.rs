@@ -68,6 +68,30 @@ fn go_values_are_stored_in_base_units_with_their_direction() {
 }
 
 #[test]
+fn go_scales_only_the_units_that_benchstat_does() {
+    for (printed, metric, unit, of_three, higher) in [
+        ("sec/op", "time", "s", 3.0, Some(false)),
+        ("B/s", "throughput", "B/s", 3.0, Some(true)),
+        ("allocs/op", "allocs/op", "allocs/op", 3.0, Some(false)),
+        ("p99-ns", "p99-ns", "s", 3e-9, None),
+        ("ns/s", "ns/s", "s", 3e-9, None),
+        ("disk-MB/s", "disk-MB/s", "B/s", 3e6, None),
+        ("MB/sec", "MB/sec", "B", 3e6, None),
+        ("peak-RSS-bytes", "peak-RSS-bytes", "B", 3.0, None),
+        ("ms/op", "ms/op", "ms/op", 3.0, None),
+        ("KB/op", "KB/op", "KB/op", 3.0, None),
+        ("req/s", "req/s", "req/s", 3.0, None),
+    ] {
+        let found = series(&format!("BenchmarkA 1 3 {printed}\n")).remove(0);
+        let (own, way) = (&found.measure, found.higher_is_better);
+        assert_eq!(
+            (&*own.metric, &*own.unit, found.values[0], way),
+            (metric, unit, of_three, higher)
+        );
+    }
+}
+
+#[test]
 fn a_custom_go_unit_has_no_direction_until_a_unit_line_gives_one() {
     let found =
         series("BenchmarkA 1 3 hits/op 2000 gc-ns/op\nUnit hits/op better=higher assume=exact\n");

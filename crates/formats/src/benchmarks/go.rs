@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use driftbook_model::{
-    Benchmark, Machine, Measure, Measurements, Series, Signal, Tags, units::count,
-};
+use driftbook_model::{Benchmark, Machine, Measurements, Series, Signal, Tags, units::count};
 use indexmap::IndexMap;
 
-use crate::{Content, Fault, Format, Match, Parsed, ParsedRun, excerpt, finite_number};
+use crate::{
+    Content, Fault, Format, Match, Parsed, ParsedRun, excerpt, finite_number, units::Metric,
+};
 
 pub const FORMAT: Format = Format {
     name: "go",
@@ -225,27 +225,13 @@ fn in_base_units(
     declared: Declared,
     values: Vec<f64>,
 ) -> Series {
-    let (metric, higher_is_better) = match printed {
-        "ns/op" | "sec/op" => ("time", Some(false)),
-        "MB/s" | "B/s" => ("throughput", Some(true)),
-        "B/op" | "allocs/op" => (printed, Some(false)),
-        _ => (printed, None),
-    };
-    let (numerator, denominator) = printed.split_once('/').unwrap_or((printed, ""));
-    let (unit, convert): (_, fn(f64) -> f64) = match (numerator.rsplit('-').next(), denominator) {
-        (Some("MB"), "s") => ("B/s", |value| value * 1e6),
-        (Some("B" | "bytes"), "s") => ("B/s", |value| value),
-        (Some("ns"), _) => ("s", |value| value / 1e9),
-        (Some("sec"), _) => ("s", |value| value),
-        (Some("MB"), _) => ("B", |value| value * 1e6),
-        (Some("B" | "bytes"), _) => ("B", |value| value),
-        _ => (printed, |value| value),
-    };
+    let metric = Metric::of_go_unit(printed);
+    let convert = |value| metric.in_base_unit(value).clamp(f64::MIN, f64::MAX);
     Series {
-        measure: Measure { benchmark, metric: metric.into(), unit: unit.into() }.into(),
+        measure: metric.of(&benchmark).into(),
         is_summary: false,
-        higher_is_better: declared.higher_is_better.or(higher_is_better),
+        higher_is_better: declared.higher_is_better.or(metric.higher_is_better),
         exact: declared.exact,
-        values: values.into_iter().map(|value| convert(value).clamp(f64::MIN, f64::MAX)).collect(),
+        values: values.into_iter().map(convert).collect(),
     }
 }

@@ -8,16 +8,14 @@ pub mod google;
 pub mod hyperfine;
 pub mod jmh;
 pub mod libtest;
-mod metric;
 pub mod pytest;
 
 use std::sync::Arc;
 
 use driftbook_model::{Benchmark, Measure, Measurements, Series, units::count};
 use indexmap::IndexMap;
-pub(crate) use metric::Metric;
 
-use crate::{Fault, Parsed, ParsedRun};
+use crate::{Fault, Parsed, ParsedRun, units::Metric};
 
 /// One run's measurements, as they are read.
 #[derive(Default)]

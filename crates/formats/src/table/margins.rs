@@ -3,9 +3,12 @@
 use super::{
     Role, TableOptions, dates,
     grid::{Grid, is_missing},
-    numbers, units,
+    numbers,
 };
-use crate::{benchmarks::Metric, excerpt};
+use crate::{
+    excerpt,
+    units::{self, Metric},
+};
 
 const TOTALS: [&str; 11] = [
     "total",

@@ -8,7 +8,6 @@ mod numbers;
 mod parquet;
 mod roles;
 mod runs;
-mod units;
 
 use std::collections::BTreeMap;
 

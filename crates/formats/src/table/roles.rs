@@ -6,8 +6,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{TableOptions, dates, grid::Grid, numbers, units};
-use crate::Fault;
+use super::{TableOptions, dates, grid::Grid, numbers};
+use crate::{Fault, units};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]

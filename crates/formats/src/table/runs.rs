@@ -11,12 +11,13 @@ use indexmap::{IndexMap, IndexSet};
 use super::{
     Decimal, Role, TableOptions, dates,
     grid::{Grid, is_missing},
-    numbers, roles, units,
+    numbers, roles,
 };
 use crate::{
     Fault, FileMetadata, Parsed, ParsedRun,
-    benchmarks::{Metric, named},
+    benchmarks::named,
     excerpt,
+    units::{self, Metric},
 };
 
 pub fn of(grid: Grid, options: &TableOptions) -> Result<Parsed, Fault> {

@@ -1,6 +1,6 @@
 //! The `time` attribute: seconds, spelled as the producer's locale had it.
 
-use crate::finite_number;
+use crate::{finite_number, units::split_duration};
 
 /// What a comma before exactly three digits means in one report.
 #[derive(Clone, Copy)]
@@ -39,12 +39,7 @@ fn has_decimal_comma(number: &str) -> bool {
 
 /// None for what is unreadable, ambiguous or negative.
 pub fn seconds(time: &str, comma: Comma) -> Option<f64> {
-    const UNITS: [(&str, f64); 5] =
-        [("ns", 1e9), ("us", 1e6), ("µs", 1e6), ("ms", 1e3), ("s", 1.0)];
-    let time = time.trim();
-    let (number, per_second) = (UNITS.iter())
-        .find_map(|(unit, per_second)| Some((time.strip_suffix(unit)?.trim_end(), *per_second)))
-        .unwrap_or((time, 1.0));
+    let (number, scale) = split_duration(time.trim());
     let value = match comma {
         _ if !number.contains(',') => finite_number(number),
         _ if has_decimal_comma(number) => finite_number(&number.replace('.', "").replace(',', ".")),
@@ -53,7 +48,7 @@ pub fn seconds(time: &str, comma: Comma) -> Option<f64> {
         Comma::Thousands => finite_number(&number.replace(',', "")),
         Comma::Unknown => None,
     };
-    value.filter(|value| *value >= 0.0).map(|value| value / per_second)
+    value.filter(|value| *value >= 0.0).map(|value| scale.apply(value))
 }
 
 #[cfg(test)]
@@ -76,6 +71,8 @@ mod tests {
             ("1.7e-05", 1.7e-5),
             ("250ms", 0.25),
             ("80us", 8e-5),
+            ("3 µs", 3e-6),
+            ("2 min", 120.0),
         ] {
             assert_eq!(read(&[time]), [Some(expected)], "{time}");
         }

@@ -1,6 +1,6 @@
 //! Units as people type them.
 
-use crate::benchmarks::Metric;
+use super::Metric;
 
 fn is_known(unit: &str) -> bool {
     Metric::of_unit(unit).higher_is_better.is_some()

@@ -2,47 +2,14 @@
 
 use driftbook_model::{Benchmark, Measure};
 
+use super::scale::{Scale, bytes, seconds};
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Metric {
     name: String,
     unit: String,
     pub higher_is_better: Option<bool>,
-    /// Kept apart, since dividing by 10⁹ is exact where multiplying by 10⁻⁹ is not.
-    times: f64,
-    over: f64,
-}
-
-/// A unit of time in seconds, as a numerator and a denominator.
-fn seconds(unit: &str) -> Option<(f64, f64)> {
-    let unit = unit.to_lowercase();
-    Some(match unit.strip_suffix('s').filter(|stem| stem.len() > 2).unwrap_or(&unit) {
-        "ps" | "picosecond" => (1.0, 1e12),
-        "ns" | "nsec" | "nanosecond" | "nano" => (1.0, 1e9),
-        "us" | "µs" | "μs" | "usec" | "microsecond" | "micro" => (1.0, 1e6),
-        "ms" | "msec" | "millisecond" | "milli" => (1.0, 1e3),
-        "s" | "sec" | "second" => (1.0, 1.0),
-        "min" | "minute" => (60.0, 1.0),
-        "h" | "hr" | "hour" => (3600.0, 1.0),
-        "day" => (86400.0, 1.0),
-        _ => return None,
-    })
-}
-
-fn bytes(unit: &str) -> Option<f64> {
-    // With a small b after a capital, as in Mb, they are bits.
-    if unit.ends_with('b') && unit.starts_with(char::is_uppercase) {
-        return None;
-    }
-    Some(match unit.to_lowercase().as_str() {
-        "b" | "byte" | "bytes" => 1.0,
-        "kb" => 1e3,
-        "mb" => 1e6,
-        "gb" => 1e9,
-        "kib" => 1024.0,
-        "mib" => 1_048_576.0,
-        "gib" => 1_073_741_824.0,
-        _ => return None,
-    })
+    scale: Scale,
 }
 
 fn is_operation(word: &str) -> bool {
@@ -74,10 +41,10 @@ impl Metric {
         let (what, per) = match printed.to_lowercase().as_str() {
             "hz" => ("ops", "s"),
             rate @ ("rps" | "qps" | "tps" | "fps" | "iops") => {
-                return Self::new("throughput", rate, Some(true), (1.0, 1.0));
+                return Self::new("throughput", rate, Some(true), Scale::ONE);
             }
             rate if is_scaled_rate(rate) => {
-                return Self::new("throughput", printed, Some(true), (1.0, 1.0));
+                return Self::new("throughput", printed, Some(true), Scale::ONE);
             }
             _ => printed.split_once('/').or(printed.split_once(" per ")).unwrap_or((printed, "op")),
         };
@@ -85,34 +52,31 @@ impl Metric {
         match (seconds(what), bytes(what), seconds(per)) {
             (Some(scale), _, _) if is_operation(per) => Self::new("time", "s", Some(false), scale),
             (Some(scale), _, None) => Self::new(printed, "s", Some(false), scale),
-            (None, Some(size), Some((times, over))) => {
-                Self::new("throughput", "B/s", Some(true), (size * over, times))
+            (None, Some(size), Some(time)) => {
+                Self::new("throughput", "B/s", Some(true), size.per(time))
             }
-            (None, None, Some((times, over))) => {
+            (None, None, Some(time)) => {
                 let unit = format!("{}/s", if is_operation(what) { "ops" } else { what });
-                Self::new("throughput", &unit, Some(true), (over, times))
+                Self::new("throughput", &unit, Some(true), Scale::ONE.per(time))
             }
-            (None, Some(size), None) => Self::new(
-                if what == printed { "size" } else { printed },
-                "B",
-                Some(false),
-                (size, 1.0),
-            ),
+            (None, Some(size), None) => {
+                Self::new(if what == printed { "size" } else { printed }, "B", Some(false), size)
+            }
             _ => {
                 let is_cost = ["allocs", "cycles", "instructions"].contains(&what);
                 let name = if printed.is_empty() { "value" } else { printed };
-                Self::new(name, printed, is_cost.then_some(false), (1.0, 1.0))
+                Self::new(name, printed, is_cost.then_some(false), Scale::ONE)
             }
         }
     }
 
-    fn new(
+    pub(super) fn new(
         name: &str,
         unit: &str,
         higher_is_better: Option<bool>,
-        (times, over): (f64, f64),
+        scale: Scale,
     ) -> Self {
-        Self { name: name.into(), unit: unit.into(), higher_is_better, times, over }
+        Self { name: name.into(), unit: unit.into(), higher_is_better, scale }
     }
 
     #[must_use]
@@ -136,7 +100,7 @@ impl Metric {
     }
 
     pub fn in_base_unit(&self, value: f64) -> f64 {
-        value * self.times / self.over
+        self.scale.apply(value)
     }
 
     pub fn of(&self, benchmark: &Benchmark) -> Measure {
