@@ -1,9 +1,8 @@
 use std::{borrow::Cow, cell::OnceCell};
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::Encoding;
 
-use crate::{HEAD_BYTES, TableOptions};
+use crate::{HEAD_BYTES, TableOptions, decode_text};
 
 /// A file's bytes after decompression, and the same as text for the readers that want that.
 pub struct Content<'a> {
@@ -21,14 +20,7 @@ impl<'a> Content<'a> {
     /// Empty for binary content.
     pub fn text(&self) -> &str {
         self.text.get_or_init(|| {
-            if !is_text(self.bytes) {
-                return Cow::Borrowed("");
-            }
-            // `decode` obeys a byte order mark whatever encoding it is given.
-            match UTF_8.decode(self.bytes) {
-                (text, _, true) if !is_mostly_utf8(&text) => guess(self.bytes).decode(self.bytes).0,
-                (text, ..) => text,
-            }
+            if is_text(self.bytes) { decode_text(self.bytes).text } else { Cow::Borrowed("") }
         })
     }
 
@@ -47,16 +39,4 @@ pub fn is_text(bytes: &[u8]) -> bool {
     let head = &bytes[..bytes.len().min(HEAD_BYTES)];
     let controls = head.iter().filter(|byte| matches!(byte, 0..=6)).count();
     Encoding::for_bom(head).is_some() || controls * 50 <= head.len()
-}
-
-/// Captured output can put a few bad bytes in a UTF-8 file, which must not garble its names.
-fn is_mostly_utf8(text: &str) -> bool {
-    let replaced = text.matches(char::REPLACEMENT_CHARACTER).count();
-    text.chars().filter(|letter| !letter.is_ascii()).count() > 2 * replaced
-}
-
-fn guess(bytes: &[u8]) -> &'static Encoding {
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(bytes, true);
-    detector.guess(None, Utf8Detection::Deny)
 }

@@ -20,6 +20,7 @@ mod pprof;
 mod speedscope;
 mod table;
 mod test_reports;
+mod text;
 mod units;
 
 use driftbook_model::{Error, RowSink, Signal};
@@ -34,6 +35,7 @@ pub use limits::MAX_BYTES;
 pub use parsed::{FileMetadata, Parsed, ParsedRun};
 pub use table::{DateOrder, Decimal, Role, TableHead, TableOptions};
 pub use test_reports::prow::{PROW, ProwRun};
+pub use text::{DecodedText, decode_text};
 
 /// A kind of result file.
 pub struct Format {
