@@ -57,7 +57,7 @@ fn decoder(packed: &[u8]) -> io::Result<Box<dyn Read + '_>> {
 }
 
 /// How much is left in `content`, which is not kept. It stops once that is more than fits in `room`.
-pub fn measure(content: impl Read, room: &Room) -> (u64, io::Result<()>) {
+fn measure(content: impl Read, room: &Room) -> (u64, io::Result<()>) {
     let most = room.left() + 1;
     let mut content = io::BufReader::with_capacity(1 << 18, content.take(most));
     let outcome = io::copy(&mut content, &mut io::sink()).map(drop);

@@ -2,19 +2,27 @@ use std::{borrow::Cow, cell::OnceCell};
 
 use encoding_rs::Encoding;
 
-use crate::{HEAD_BYTES, TableOptions, decode_text};
+use crate::{HEAD_BYTES, ParquetReader, ParseOptions, TableOptions, decode_text};
 
 /// A file's bytes after decompression, and the same as text for the readers that want that.
 pub struct Content<'a> {
     pub bytes: &'a [u8],
     pub symbols: Option<&'a [u8]>,
     pub table: Option<&'a TableOptions>,
+    pub parquet: Option<ParquetReader>,
     text: OnceCell<Cow<'a, str>>,
 }
 
 impl<'a> Content<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, symbols: None, table: None, text: OnceCell::new() }
+        Self::with(bytes, ParseOptions::default())
+    }
+
+    pub fn with(
+        bytes: &'a [u8],
+        ParseOptions { symbols, table, parquet }: ParseOptions<'a>,
+    ) -> Self {
+        Self { bytes, symbols, table, parquet, text: OnceCell::new() }
     }
 
     /// Empty for binary content.

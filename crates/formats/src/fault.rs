@@ -36,6 +36,12 @@ impl Fault {
     }
 }
 
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self { place: None, cause: error.message, help: error.help }
+    }
+}
+
 /// The start of `text` in quotes, for a message.
 pub fn excerpt(text: &str) -> String {
     let start: String = text.chars().take(60).collect();

@@ -23,7 +23,7 @@ mod test_reports;
 mod text;
 mod units;
 
-use driftbook_model::{Error, RowSink, Signal};
+use driftbook_model::{Error, Signal};
 
 pub use archive::{MAX_NESTED, is_archive, members};
 pub use benchmarks::criterion::{CriterionFolder, CriterionName};
@@ -33,7 +33,7 @@ pub use fault::Fault;
 use fault::excerpt;
 pub use limits::MAX_BYTES;
 pub use parsed::{FileMetadata, Parsed, ParsedRun};
-pub use table::{DateOrder, Decimal, Role, TableHead, TableOptions};
+pub use table::{DateOrder, Decimal, ParquetReader, Role, TableHead, TableOptions};
 pub use test_reports::prow::{PROW, ProwRun};
 pub use text::{DecodedText, decode_text};
 
@@ -136,34 +136,42 @@ pub struct ParseOptions<'a> {
     pub parquet: Option<ParquetReader>,
 }
 
-/// Sends a Parquet file's column names as the first row, and then at most so many rows as text.
-pub type ParquetReader = fn(&[u8], usize, &mut dyn RowSink) -> Result<(), Error>;
-
 pub fn read_with(
     bytes: &[u8],
     options: ParseOptions,
     detection: Detection,
 ) -> Result<Option<(&'static Format, Parsed)>, Broken> {
     let bytes = compression::expand(bytes).map_err(|fault| Broken { format: None, fault })?;
-    let mut content = Content::new(&bytes);
-    (content.symbols, content.table) = (options.symbols, options.table);
-    let first = |least| FORMATS.iter().find(|format| (format.recognise)(&content) >= least);
-    let format = match detection {
+    let content = Content::with(&bytes, options);
+    let (format, parsed) = match detection {
+        Detection::Strict if table::is_parquet(&bytes) => {
+            (&table::FORMAT, table::read_parquet(&content, Match::Certain))
+        }
+        Detection::Lenient if table::is_parquet(&bytes) => {
+            (&table::FORMAT, table::read_parquet(&content, Match::Possible))
+        }
+        _ => match detect(&content, detection) {
+            Some(format) => (format, Some((format.parse)(&content))),
+            None => return Ok(None),
+        },
+    };
+    let checked = parsed.map(|parsed| Ok((format, parsed?.checked()?)));
+    checked.transpose().map_err(|fault| Broken { format: Some(format), fault })
+}
+
+fn detect(content: &Content, detection: Detection) -> Option<&'static Format> {
+    let first = |least| FORMATS.iter().find(|format| (format.recognise)(content) >= least);
+    match detection {
         Detection::Strict => first(Match::Certain),
         // Much text could be a table, so that is tried last.
         Detection::Lenient => first(Match::Certain).or_else(|| {
             FORMATS
                 .iter()
-                .filter(|format| (format.recognise)(&content) >= Match::Possible)
+                .filter(|format| (format.recognise)(content) >= Match::Possible)
                 .min_by_key(|format| format.name == table::FORMAT.name)
         }),
         Detection::Given(format) => Some(format),
-    };
-    let Some(format) = format else { return Ok(None) };
-    let parsed = (format.parse)(&content)
-        .and_then(Parsed::checked)
-        .map_err(|fault| Broken { format: Some(format), fault })?;
-    Ok(Some((format, parsed)))
+    }
 }
 
 /// How much of a file [`may_be_result`] wants to see.

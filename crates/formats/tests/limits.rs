@@ -1,21 +1,9 @@
 //! Small files that ask for a great deal are refused, in words that name the limit.
 #![allow(clippy::unwrap_used)]
 
-use std::{
-    io::{Cursor, Write},
-    sync::Arc,
-};
+use std::io::{Cursor, Write};
 
-use driftbook_formats::{Detection, Format, TableHead, expand, members, read};
-use parquet::{
-    basic::{Compression, Encoding},
-    data_type::{ByteArray, ByteArrayType},
-    file::{
-        properties::{WriterProperties, WriterPropertiesBuilder, WriterVersion},
-        writer::SerializedFileWriter,
-    },
-    schema::parser::parse_message_type,
-};
+use driftbook_formats::{Detection, Format, expand, members, read};
 use prost::encoding::encode_varint;
 
 const UNPACKS: &str = "it unpacks to more than the limit of 1.2 GB";
@@ -208,91 +196,6 @@ fn pprof_is_limited_in_size_entries_types_and_the_text_that_it_repeats() {
 fn a_sparse_table_is_limited_in_cells() {
     let rows = (0..10_001).map(|row| format!("{{\"c{row}\": 1}}\n")).collect::<String>();
     assert_refused("table", rows, "larger than the limit of 100,000,000 cells");
-}
-
-/// `rows` cells of `77`, in a column within so many groups.
-fn parquet(rows: usize, groups: usize, compression: Compression) -> Vec<u8> {
-    parquet_of(
-        &vec!["77".into(); rows],
-        groups,
-        WriterProperties::builder().set_compression(compression),
-    )
-}
-
-fn parquet_of(cells: &[ByteArray], groups: usize, properties: WriterPropertiesBuilder) -> Vec<u8> {
-    let (open, close) = ("required group g {".repeat(groups), "}".repeat(groups));
-    let schema = format!("message m {{ {open} optional binary value (UTF8); {close} }}");
-    let schema = Arc::new(parse_message_type(&schema).unwrap());
-    let mut file =
-        SerializedFileWriter::new(Vec::new(), schema, properties.build().into()).unwrap();
-    let mut group = file.next_row_group().unwrap();
-    let mut column = group.next_column().unwrap().unwrap();
-    column.typed::<ByteArrayType>().write_batch(cells, Some(&vec![1; cells.len()]), None).unwrap();
-    column.close().unwrap();
-    group.close().unwrap();
-    file.into_inner().unwrap()
-}
-
-/// A 32-bit field of Thrift that follows the one before it.
-fn next_field(value: u64) -> Vec<u8> {
-    let mut bytes = vec![0x15];
-    encode_varint(value << 1, &mut bytes);
-    bytes
-}
-
-#[test]
-fn parquet_is_refused_for_what_its_pages_claim() {
-    for compression in [Compression::SNAPPY, Compression::GZIP(Default::default())] {
-        let clean = parquet(3, 0, compression);
-        assert_eq!(TableHead::read(&clean, &Default::default()).unwrap().rows, [["77"]; 3]);
-        for (unpacked, entries) in [(2_000_000_000, 1), (6, 2_000_000_000)] {
-            // A dictionary page: its type, its two sizes, and then its own header.
-            let sizes = [2, unpacked, 0].map(next_field).concat();
-            let page = [sizes, vec![0x4c], next_field(entries), next_field(0), vec![0, 0]].concat();
-            let mut bytes = clean.clone();
-            bytes[4..4 + page.len()].copy_from_slice(&page);
-            assert_refused("table", bytes, UNPACKS);
-        }
-    }
-}
-
-#[test]
-fn parquet_is_refused_for_what_its_footer_claims() {
-    let deep = parquet(1, 100, Compression::SNAPPY);
-    assert_refused("table", deep, "more than the limit of 100 nested groups");
-
-    // Counts of rows that take four bytes, and then claim 2²⁷ − 1 in as many.
-    let mut bytes = parquet(1 << 20, 0, Compression::SNAPPY);
-    let counts: Vec<_> = memchr::memmem::find_iter(&bytes, b"\x16\x80\x80\x80\x01").collect();
-    counts.iter().for_each(|at| bytes[at + 1..at + 5].copy_from_slice(b"\xfe\xff\xff\x7f"));
-    assert_refused("table", bytes, "larger than the limit of 100,000,000 cells");
-}
-
-#[test]
-fn parquet_texts_in_a_delta_encoding_are_held_to_their_pages_count() {
-    let cells: Vec<ByteArray> = (0..300).map(|at| (at * at).to_string().as_str().into()).collect();
-    for (encoding, lists) in
-        [(Encoding::DELTA_LENGTH_BYTE_ARRAY, 1), (Encoding::DELTA_BYTE_ARRAY, 2)]
-    {
-        for version in [WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0] {
-            let properties = WriterProperties::builder().set_dictionary_enabled(false);
-            let clean = parquet_of(
-                &cells,
-                0,
-                properties.set_encoding(encoding).set_writer_version(version),
-            );
-            assert_eq!(TableHead::read(&clean, &Default::default()).unwrap().rows[5], ["25"]);
-            // Blocks of 128 in four parts, and 300 values.
-            let heads: Vec<_> =
-                memchr::memmem::find_iter(&clean, b"\x80\x01\x04\xac\x02").collect();
-            assert_eq!(heads.len(), lists);
-            for at in heads {
-                let mut bytes = clean.clone();
-                bytes[at + 3..at + 9].copy_from_slice(b"\xff\xff\xff\xff\xff\x01");
-                assert_refused("table", bytes, "miscounts its texts");
-            }
-        }
-    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ use ts_rs::TS;
 
 use crate::{
     ResultFile, Results,
-    engine::{OrFail, identifier, literal, path_literal},
+    engine::{OrFail, failure, identifier, literal},
 };
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
@@ -59,7 +59,7 @@ impl ResultFile {
                 ),
                 _ => format!("NULL, NULL, NULL, count(DISTINCT {name})"),
             };
-            let sql = format!("SELECT count(*) - count({name}), {figures} FROM {}", self.source);
+            let sql = format!("SELECT count(*) - count({name}), {figures} FROM {}", self.printable);
             let (nulls, low, middle, high, distinct): (usize, _, _, _, _) =
                 self.engine.query_row(&sql, [], |row| row.try_into()).or_fail()?;
             let spread = match (low, middle, high) {
@@ -76,13 +76,7 @@ impl ResultFile {
 
 impl Results {
     fn derived(&self, file: &ResultFile, query: &str, work: &Work) -> Result<String> {
-        let scratch = self.scratch()?;
-        let copy = format!(
-            "COPY ({query}) TO {} (FORMAT parquet, USE_TMP_FILE false)",
-            path_literal(&scratch)
-        );
-        file.engine.cancellable(work, || file.engine.run(&copy))?;
-        self.keep_disposable(scratch)
+        self.keep_query(&file.engine, query, work, &|cause, _| failure(cause))
     }
 
     pub fn arranged(

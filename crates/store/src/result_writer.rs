@@ -11,7 +11,7 @@ use tempfile::TempPath;
 
 use crate::{
     Results,
-    engine::{Engine, identifier, literal, path_literal},
+    engine::{identifier, literal, path_literal},
     results::exact_path,
 };
 
@@ -99,7 +99,7 @@ impl ResultWriter {
             format!("{decode}({column}) AS {name}")
         };
         let names: Vec<_> = numbered().map(output).collect();
-        let (engine, parquet) = (Engine::start(&self.results.folder)?, self.results.scratch()?);
+        let (engine, parquet) = (self.results.engine()?, self.results.scratch()?);
         // A second thread would double the memory: each holds a row group, and a few times the largest object.
         let sql = format!(
             "SET threads = 1;

@@ -1,5 +1,9 @@
 //! Query results as Parquet files, which are read without holding the store.
 
+mod sql_type;
+mod typing;
+mod unions;
+
 use std::{
     fs::{self, File},
     io::{self, Read},
@@ -12,8 +16,11 @@ use driftbook_model::{Column, ColumnKind, Error, IoContext, Result, RowSink, Wor
 use duckdb::arrow::array::{Array, AsArray};
 use tempfile::TempPath;
 
+pub(crate) use self::sql_type::SqlType;
+use self::typing::TypedFile;
 use crate::engine::{Engine, OrFail, identifier, path_literal};
 
+pub(crate) const FOLDER: &str = "results";
 /// Starts the name of a result that is free to compute again.
 const DISPOSABLE: &str = "local-";
 const PINNED: &str = "pinned-";
@@ -28,7 +35,12 @@ pub struct Results {
 
 impl Results {
     pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.join("results") }
+        Self { folder: folder.join(FOLDER) }
+    }
+
+    /// It spills beside the store, where no file is taken for a result.
+    pub(crate) fn engine(&self) -> Result<Engine> {
+        Engine::start(self.folder.parent().unwrap_or(&self.folder))
     }
 
     /// A place to write a result, which is removed unless it is kept.
@@ -39,11 +51,31 @@ impl Results {
         Ok(file.cannot("write in", &self.folder)?.into_temp_path())
     }
 
-    /// Names a result by its content, and gives that name. It lasts a day from then.
-    pub(crate) fn keep_disposable(&self, scratch: TempPath) -> Result<String> {
+    /// Runs `query` to its end, and gives the name of its result, which lasts a day from then.
+    /// `explain` is given DuckDB's complaint, and the SQL in front of the query.
+    pub(crate) fn keep_query(
+        &self,
+        engine: &Engine,
+        query: &str,
+        work: &Work,
+        explain: &dyn Fn(&duckdb::Error, &str) -> Error,
+    ) -> Result<String> {
+        let scratch = self.scratch()?;
+        engine.cancellable(work, || typing::write(engine, query, &scratch, explain))?;
         self.keep(scratch, DISPOSABLE)
     }
 
+    /// Only local SQL lists types. A source's answer has the name of its table in front.
+    pub(crate) fn typed(&self, engine: &Engine, name: &str) -> Result<TypedFile> {
+        let path = self.path(name)?;
+        if name.starts_with(DISPOSABLE) || name.starts_with(PINNED) {
+            TypedFile::open(engine, &path)
+        } else {
+            Ok(TypedFile::plain(&path))
+        }
+    }
+
+    /// Names a result by its content, and gives that name.
     pub(crate) fn keep(&self, scratch: TempPath, prefix: &str) -> Result<String> {
         let name = name_of(&scratch, prefix)?;
         self.place(scratch, &name).map(|()| name)
@@ -145,22 +177,18 @@ impl Results {
         if !path.is_file() {
             return Err(Error::input("this result is no longer kept").help("run the query again"));
         }
-        let engine = Engine::start(&self.folder)?;
+        let engine = self.engine()?;
         engine.use_utc();
-        let source = parquet_source(&path);
+        let file = self.typed(&engine, name)?;
+        let (source, printable) = (file.table(), file.printable_table());
         let describe = format!("DESCRIBE FROM {source}");
         let columns = engine.all(&describe, [], |row| {
             Ok(Column { name: row.get(0)?, kind: kind(&row.get::<_, String>(1)?) })
         })?;
         let count = format!("SELECT count(*) FROM {source}");
         let rows = engine.query_row(&count, [], |row| row.get(0)).or_fail()?;
-        Ok(ResultFile { engine, source, columns, rows })
+        Ok(ResultFile { engine, source, printable, columns, rows })
     }
-}
-
-/// Whether local SQL may have made this result. A source's answer has the name of its table in front.
-pub(crate) fn may_be_local(name: &str) -> bool {
-    name.starts_with(DISPOSABLE) || name.starts_with(PINNED)
 }
 
 fn name_of(path: &Path, prefix: &str) -> Result<String> {
@@ -171,6 +199,10 @@ fn name_of(path: &Path, prefix: &str) -> Result<String> {
 
 /// A literal that DuckDB's readers take for exactly this file, whatever the folders above it are called.
 pub(crate) fn exact_path(path: &Path) -> String {
+    // A pattern is split at a backslash and so matches nothing. DuckDB then takes it for a file's name.
+    if cfg!(unix) && path.to_string_lossy().contains('\\') {
+        return path_literal(path);
+    }
     let pattern: String = (path.to_string_lossy().chars())
         .map(|letter| if "*?[".contains(letter) { format!("[{letter}]") } else { letter.into() })
         .collect();
@@ -188,6 +220,7 @@ fn kind(sql_type: &str) -> ColumnKind {
         "STRUCT" | "MAP" | "JSON" => ColumnKind::Json,
         "BOOLEAN" => ColumnKind::Boolean,
         "FLOAT" | "DOUBLE" | "DECIMAL" => ColumnKind::Number,
+        "BIGNUM" => ColumnKind::Number,
         _ if name.ends_with("INT") || name.ends_with("INTEGER") => ColumnKind::Number,
         _ => ColumnKind::Text,
     }
@@ -196,7 +229,9 @@ fn kind(sql_type: &str) -> ColumnKind {
 /// One whole result.
 pub struct ResultFile {
     pub(crate) engine: Engine,
+    /// SQL for it as a table, and the same for values that only become text.
     pub(crate) source: String,
+    pub(crate) printable: String,
     pub columns: Vec<Column>,
     pub rows: usize,
 }
@@ -217,7 +252,7 @@ impl ResultFile {
             format!("LIMIT {take} OFFSET {skip}")
         };
         self.engine.run("SET streaming_buffer_size = '32MB'")?;
-        let sql = format!("SELECT {list} FROM {} {limit}", self.source);
+        let sql = format!("SELECT {list} FROM {} {limit}", self.printable);
         let mut statement = self.engine.prepare(&sql).or_fail()?;
         drop(statement.stream_arrow([]).or_fail()?);
         let mut sent = 0;

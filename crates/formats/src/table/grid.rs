@@ -15,7 +15,7 @@ pub const MAX_CELLS: usize = 100_000_000;
 /// Past this, the text gets all the room that it may ever need, since each growth holds it twice.
 const LARGE_TEXT: usize = 200_000_000;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Grid {
     pub header: Vec<String>,
     /// None where numbers are typed, and so always have a decimal point.
@@ -47,16 +47,17 @@ impl Grid {
         Self { header, noun, ..Self::default() }
     }
 
-    /// Reads at most `most_rows`. `is_named` says whether the user has given a column of this name a role.
+    /// Reads at most `most_rows` of text, and all of Parquet. `is_named` says whether the user has given a column of this name a role.
     pub fn read(
         content: &Content,
         most_rows: usize,
         is_named: &dyn Fn(&str) -> bool,
     ) -> Result<Self, Fault> {
-        let text = content.text().trim_start();
         if parquet::is_parquet(content.bytes) {
-            parquet::read(content.bytes, most_rows)
-        } else if text.starts_with('{') {
+            return parquet::read(content, &|_| true)?.ok_or_else(no_header);
+        }
+        let text = content.text().trim_start();
+        if text.starts_with('{') {
             if most_rows == usize::MAX {
                 json::check_size(text)?;
             }

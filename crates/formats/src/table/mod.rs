@@ -19,6 +19,7 @@ pub use roles::Role;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+pub use self::parquet::ParquetReader;
 pub(crate) use self::parquet::is_parquet;
 use crate::{Content, Fault, Format, Match, ParseOptions, Parsed};
 
@@ -66,13 +67,10 @@ pub struct TableHead {
 impl TableHead {
     const ROWS: usize = 6;
 
-    pub fn read(bytes: &[u8], options: &TableOptions) -> Result<Self, Fault> {
-        Self::read_with(bytes, ParseOptions { table: Some(options), ..ParseOptions::default() })
-    }
-
     pub fn read_with(bytes: &[u8], options: ParseOptions) -> Result<Self, Fault> {
+        let content = Content::with(bytes, options);
         let options = &options.table.cloned().unwrap_or_default();
-        let grid = read_grid(&Content::new(bytes), usize::MAX, options)?;
+        let grid = read_grid(&content, usize::MAX, options)?;
         let by_name = || {
             grid.header
                 .iter()
@@ -97,13 +95,31 @@ fn read_grid(content: &Content, most_rows: usize, options: &TableOptions) -> Res
 
 fn recognise(content: &Content) -> Match {
     let options = content.table.cloned().unwrap_or_default();
-    let grid = match read_grid(content, RECOGNISING_ROWS, &options) {
-        Ok(grid) if grid.rows() > 0 => grid,
-        _ => return recognise_broken(content, &options),
+    match read_grid(content, RECOGNISING_ROWS, &options) {
+        Ok(grid) if grid.rows() > 0 => fit(&grid, &options),
+        _ => recognise_broken(content, &options),
+    }
+}
+
+/// Recognises and parses in one pass, since opening a Parquet file is costly. None where it fits less than `least`.
+pub(crate) fn read_parquet(content: &Content, least: Match) -> Option<Result<Parsed, Fault>> {
+    let options = content.table.cloned().unwrap_or_default();
+    let trimmed = |mut grid| {
+        margins::trim(&mut grid, &options);
+        grid
     };
+    let is_wanted = |head: &Grid| {
+        let head = trimmed(head.clone());
+        head.rows() == 0 || fit(&head, &options) >= least
+    };
+    let grid = parquet::read(content, &is_wanted).transpose()?;
+    Some(grid.and_then(|grid| runs::of(trimmed(grid), &options)))
+}
+
+fn fit(grid: &Grid, options: &TableOptions) -> Match {
     let by_name: Vec<_> =
         grid.header.iter().filter_map(|name| options.role_by_name(name)).collect();
-    let roles = roles::guess(&grid, &options).map_or(by_name.clone(), |(roles, _)| roles);
+    let roles = roles::guess(grid, options).map_or(by_name.clone(), |(roles, _)| roles);
     let has = |role| roles.contains(&role) && by_name.contains(&role);
     // A log has times and numbers too, but in lines of JSON and among text.
     let is_plain = grid.separator.is_some() && roles.iter().all(|role| *role != Role::Ignore);
@@ -126,9 +142,7 @@ fn recognise_broken(content: &Content, options: &TableOptions) -> Match {
     };
     let first = content.lines().map(|(_, line)| line).find(|line| !line.is_empty());
     let first = first.filter(|line| line.len() < MAX_HEADER_BYTES);
-    if is_parquet(content.bytes) {
-        Match::Certain
-    } else if !first.is_some_and(|line| names_history(&line.to_lowercase())) {
+    if !first.is_some_and(|line| names_history(&line.to_lowercase())) {
         Match::No
     } else if read_grid(content, 1, options).is_ok_and(|grid| grid.rows() > 0) {
         Match::Certain

@@ -2,11 +2,6 @@ use std::collections::BTreeMap;
 
 use driftbook_formats::{CriterionFolder, CriterionName, Parsed};
 use driftbook_model::Measurements;
-use parquet::{
-    data_type::{ByteArray, ByteArrayType},
-    file::writer::SerializedFileWriter,
-    schema::parser::parse_message_type,
-};
 use proptest::{
     collection::{btree_map, vec},
     prelude::*,
@@ -35,25 +30,7 @@ fn bytes(text: impl ToString) -> Vec<u8> {
     text.to_string().into_bytes()
 }
 
-fn parquet(times: &Times) -> Vec<u8> {
-    let names = ["commit", "benchmark", "value", "unit"]
-        .map(|name| format!("required binary {name} (UTF8);"));
-    let schema = parse_message_type(&format!("message m {{ {} }}", names.concat())).unwrap();
-    let mut file =
-        SerializedFileWriter::new(Vec::new(), schema.into(), Default::default()).unwrap();
-    let mut group = file.next_row_group().unwrap();
-    for at in 0..names.len() {
-        let cell = |(name, time): (&String, u32)| ["c1", name, &time.to_string(), "ns"][at].into();
-        let cells: Vec<ByteArray> = samples(times).map(cell).collect();
-        let mut column = group.next_column().unwrap().unwrap();
-        column.typed::<ByteArrayType>().write_batch(&cells, None, None).unwrap();
-        column.close().unwrap();
-    }
-    group.close().unwrap();
-    file.into_inner().unwrap()
-}
-
-pub const WRITERS: [(&str, Writer); 13] = [
+pub const WRITERS: [(&str, Writer); 12] = [
     ("go", |all| bytes(lines(samples(all), |(name, time)| format!("{name} \t10\t{time} ns/op")))),
     ("libtest", |all| {
         bytes(lines(samples(all), |(name, time)| {
@@ -115,7 +92,6 @@ pub const WRITERS: [(&str, Writer); 13] = [
         };
         bytes(lines(samples(all), row))
     }),
-    ("table", parquet),
 ];
 
 fn nanos(parsed: &Parsed) -> Times {

@@ -11,8 +11,8 @@ use ts_rs::TS;
 
 use crate::{
     Results, Session, Store,
-    engine::{Engine, OrFail, identifier, json, literal, path_literal},
-    results::{exact_path, may_be_local, parquet_source},
+    engine::{OrFail, identifier, json, path_literal},
+    results::exact_path,
 };
 
 /// A DuckDB instance of its own. It holds the store for reading until it is dropped.
@@ -54,7 +54,7 @@ impl Store {
             engine.run(&format!(
                 "CREATE OR REPLACE TEMP VIEW {} AS FROM {}",
                 identifier(table),
-                typed_source(engine, &results, result)?
+                results.typed(engine, result)?.table()
             ))?;
         }
         for (name, binding) in bindings {
@@ -74,8 +74,10 @@ impl Store {
             engine.execute(&sql, [json(&binding.values)?]).or_fail()?;
         }
         engine.run(include_str!("findings.sql"))?;
-        let folder = path_literal(&results.folder.join(""));
-        engine.run(&format!(include_str!("confine.sql"), folder = folder))?;
+        // DuckDB checks both the pattern that it is given and the file that it finds.
+        let folder = results.folder.join("");
+        let folders = format!("{}, {}", path_literal(&folder), exact_path(&folder));
+        engine.run(&format!(include_str!("confine.sql"), folders = folders))?;
         Ok(Sandbox { session, results })
     }
 }
@@ -100,64 +102,7 @@ impl Sandbox {
     pub fn run(&self, sql: &str, work: &Work) -> Result<String> {
         let engine = &self.session.engine;
         let query = statement::single_query(engine, sql)?;
-        let scratch = self.results.scratch()?;
-        engine.cancellable(work, || {
-            let before = "DESCRIBE FROM (\n";
-            let describe = engine
-                .prepare(&format!("{before}{query}\n)"))
-                .and_then(|mut statement| statement.query_map([], |row| row.try_into())?.collect());
-            let columns: Vec<(String, String)> =
-                describe.map_err(|cause| explain(&cause, before, query))?;
-            let list = columns.iter().map(storable).collect::<Vec<_>>().join(", ");
-            let before = format!("COPY (SELECT {list} FROM (\n");
-            let to = path_literal(&scratch);
-            let mark = |(key, kind): (&str, &str)| {
-                let own = columns.iter().filter(|(_, own)| own == kind).map(|(name, _)| name);
-                Ok(format!("{key}: {}", literal(&json(&own.collect::<Vec<_>>())?)))
-            };
-            let marks = RESTORED.map(mark).into_iter().collect::<Result<Vec<_>>>()?;
-            let marks = format!("KV_METADATA {{{}}}", marks.join(", "));
-            let copy = format!(
-                "{before}{query}\n)) TO {to} (FORMAT parquet, USE_TMP_FILE false, {marks})"
-            );
-            engine.execute_batch(&copy).map_err(|cause| explain(&cause, &before, query))
-        })?;
-        self.results.keep_disposable(scratch)
-    }
-}
-
-/// The types that a result holds as others, each after the key under which it lists such columns.
-const RESTORED: [(&str, &str); 2] = [("intervals", "INTERVAL"), ("integers", "HUGEINT")];
-
-/// A result as a table, in which those columns have their own types again. Only local SQL lists them.
-fn typed_source(engine: &Engine, results: &Results, name: &str) -> Result<String> {
-    let path = &results.path(name)?;
-    if !may_be_local(name) {
-        return Ok(parquet_source(path));
-    }
-    let mut casts = Vec::new();
-    for (key, kind) in RESTORED {
-        let sql = format!(
-            "SELECT unnest(decode(value)::JSON::VARCHAR[]) FROM parquet_kv_metadata({}) WHERE key = '{key}'",
-            exact_path(path)
-        );
-        casts.extend(engine.all(&sql, [], |row| {
-            Ok(format!("{0}::{kind} AS {0}", identifier(&row.get::<_, String>(0)?)))
-        })?);
-    }
-    Ok(match casts.is_empty() {
-        true => parquet_source(path),
-        false => format!("(SELECT * REPLACE ({}) FROM {})", casts.join(", "), parquet_source(path)),
-    })
-}
-
-/// Parquet would round or refuse some of DuckDB's types, the type of `sum` over integers among them.
-fn storable((name, sql_type): &(String, String)) -> String {
-    let name = identifier(name);
-    match sql_type.as_str() {
-        "HUGEINT" | "UHUGEINT" => format!("{name}::DECIMAL(38, 0) AS {name}"),
-        "INTERVAL" | "BIGNUM" | "BIT" => format!("{name}::VARCHAR AS {name}"),
-        _ => name,
+        self.results.keep_query(engine, query, work, &|cause, before| explain(cause, before, query))
     }
 }
 

@@ -1,60 +1,65 @@
-//! Parquet as a grid.
+//! Parquet as a grid, from the rows that the caller's reader sends.
 
-mod claims;
-mod deltas;
-mod panics;
+mod footer;
 mod thrift;
 
-use std::fmt;
+use driftbook_model::{Error, RowSink};
 
-use bytes::Bytes;
-use driftbook_model::Time;
-use parquet::{
-    file::reader::{FileReader, SerializedFileReader},
-    record::Field,
+use super::{
+    RECOGNISING_ROWS,
+    grid::{Grid, MAX_CELLS},
 };
+use crate::{Content, Fault, MAX_BYTES};
 
-use super::grid::Grid;
-use crate::Fault;
+/// Sends the column names of a Parquet file as the first row, and then its rows as text until the sink fails.
+/// It refuses a table with more cells, or more bytes of text, than the two numbers.
+pub type ParquetReader = fn(&[u8], usize, u64, &mut dyn RowSink) -> Result<(), Error>;
 
 pub fn is_parquet(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PAR1")
 }
 
-fn damaged(cause: impl fmt::Display) -> Fault {
-    Fault::new(format!("the Parquet data is damaged or cut short ({cause})"))
-}
-
-pub fn read(bytes: &[u8], most_rows: usize) -> Result<Grid, Fault> {
-    // The library panics on some kinds of damage.
-    panics::caught(|| read_rows(bytes, most_rows))
-        .unwrap_or_else(|| Err(Fault::new("the Parquet data is damaged")))
-}
-
-fn read_rows(bytes: &[u8], most_rows: usize) -> Result<Grid, Fault> {
-    claims::check(bytes)?;
-    let file = SerializedFileReader::new(Bytes::copy_from_slice(bytes)).map_err(damaged)?;
-    let fields = file.metadata().file_metadata().schema().get_fields();
-    let mut grid = Grid::new("row", fields.iter().map(|field| field.name().into()).collect());
-    for (number, row) in (1..).zip(file.get_row_iter(None).map_err(damaged)?).take(most_rows) {
-        grid.push(number, row.map_err(damaged)?.get_column_iter().map(|(_, field)| text(field)))?;
+/// None, and the rest is left unread, where the first rows are not wanted.
+pub fn read(content: &Content, is_wanted: &dyn Fn(&Grid) -> bool) -> Result<Option<Grid>, Fault> {
+    let reader = content.parquet.ok_or_else(|| Fault::new("Parquet cannot be read here"))?;
+    footer::check(content.bytes)?;
+    let mut rows = Rows { grid: None, is_wanted, stopped: None };
+    let outcome = reader(content.bytes, MAX_CELLS, MAX_BYTES, &mut rows);
+    match (rows.stopped, outcome) {
+        (Some(Stop::Unwanted), _) => Ok(None),
+        (Some(Stop::Refused(fault)), _) => Err(fault),
+        (None, Err(error)) => Err(error.into()),
+        (None, Ok(())) => {
+            Ok(rows.grid.filter(|grid| grid.rows() >= RECOGNISING_ROWS || is_wanted(grid)))
+        }
     }
-    Ok(grid)
 }
 
-fn text(field: &Field) -> String {
-    let time = |micros: Option<i64>| {
-        micros.and_then(Time::from_micros).map_or("a time out of range".into(), String::from)
-    };
-    match field {
-        Field::Null => String::new(),
-        Field::Str(text) => text.clone(),
-        Field::Bytes(bytes) => String::from_utf8_lossy(bytes.data()).into(),
-        Field::Double(value) => value.to_string(),
-        Field::Float(value) => value.to_string(),
-        Field::Date(days) => time(i64::from(*days).checked_mul(Time::MICROS_A_DAY)),
-        Field::TimestampMillis(millis) => time(millis.checked_mul(1000)),
-        Field::TimestampMicros(micros) => time(Some(*micros)),
-        other => other.to_string(),
+enum Stop {
+    Unwanted,
+    Refused(Fault),
+}
+
+struct Rows<'a> {
+    grid: Option<Grid>,
+    is_wanted: &'a dyn Fn(&Grid) -> bool,
+    stopped: Option<Stop>,
+}
+
+impl RowSink for Rows<'_> {
+    fn row(&mut self, values: &[Option<&str>]) -> Result<(), Error> {
+        let cells = values.iter().map(|value| value.unwrap_or_default());
+        let Some(grid) = &mut self.grid else {
+            self.grid = Some(Grid::new("row", cells.map(String::from).collect()));
+            return Ok(());
+        };
+        self.stopped = match grid.push(grid.rows() + 1, cells) {
+            Err(fault) => Some(Stop::Refused(fault)),
+            Ok(()) if grid.rows() == RECOGNISING_ROWS && !(self.is_wanted)(grid) => {
+                Some(Stop::Unwanted)
+            }
+            Ok(()) => return Ok(()),
+        };
+        Err(Error::cancelled())
     }
 }
