@@ -3,8 +3,8 @@
 
 use driftbook_formats::{
     ProwRun, expand, is_archive, members,
-    perf_ci::{Artifact, dashboard, read_artifacts},
-};
+    };
+use driftbook_clickhouse_review::{artifacts::{Artifact, read_artifacts}, dashboard};
 use driftbook_fuzz::{assert_sound, read_as};
 
 const ARTIFACTS: [&str; 5] =

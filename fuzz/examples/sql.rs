@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use driftbook_model::{Binding, Bindings, Engine, ValueType};
+use driftbook_openshift::{OpenShift, portions};
 use driftbook_sql::{GoogleSql, SqlText};
 
 libfuzzer_sys::fuzz_target!(|sql: &str| {
@@ -24,10 +25,10 @@ libfuzzer_sys::fuzz_target!(|sql: &str| {
 
     let Ok(sql) = SqlText::new(sql, Engine::BigQuery).with_datasets(&bindings) else { return };
     let now = "2026-05-15T12:00:00Z".parse().unwrap();
-    let Ok(Ok(query)) = GoogleSql::parse(&sql, &bindings, now) else { return };
+    let Ok(Ok(query)) = GoogleSql::parse(&sql, &bindings, now, &OpenShift) else { return };
     for remark in query.check(&BTreeMap::new()) {
         assert!(remark.position <= Some(sql.chars().count()));
     }
     assert!(query.narrowed(0.5).is_none_or(|narrowed| narrowed.days > 0));
-    let _ = (query.portions(), query.to_duckdb());
+    let _ = (portions(&query), query.to_duckdb());
 });

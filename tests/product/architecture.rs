@@ -7,6 +7,8 @@ use serde_json::Value;
 const MIDDLE: [&str; 8] =
     ["analysis", "archive", "formats", "git", "notebook", "remote", "sql", "store"];
 
+const INTEGRATIONS: [&str; 3] = ["clickhouse-review", "openshift", "zstack"];
+
 /// Each library with the only crates that may use it.
 const KEPT_IN: [(&str, &[&str]); 6] = [
     ("duckdb", &["driftbook-store"]),
@@ -24,7 +26,12 @@ fn may_use(user: &str, used: &str) -> bool {
     match user.strip_prefix("driftbook-") {
         None => ["cli", "workbench"].contains(&used),
         Some("cli") => used == "workbench",
-        Some("workbench") => used == "model" || MIDDLE.contains(&used),
+        Some("workbench") => {
+            used == "model" || MIDDLE.contains(&used) || INTEGRATIONS.contains(&used)
+        }
+        Some(user) if INTEGRATIONS.contains(&user) => {
+            ["analysis", "formats", "model", "remote", "sql"].contains(&used)
+        }
         Some(user) => MIDDLE.contains(&user) && used == "model",
     }
 }
@@ -50,7 +57,11 @@ fn one_package_has_binaries_so_that_installing_from_git_needs_no_name() {
 #[test]
 fn dependencies_point_one_way_and_databases_and_the_network_stay_in_their_crates() {
     let packages = packages("Cargo.toml");
-    assert_eq!(packages.len(), MIDDLE.len() + 4, "a new crate needs its place here");
+    assert_eq!(
+        packages.len(),
+        MIDDLE.len() + INTEGRATIONS.len() + 4,
+        "a new crate needs its place here"
+    );
     for package in &packages {
         let dependencies = package["dependencies"].as_array().unwrap();
         for used in dependencies.iter().filter(|used| used["kind"] != "dev") {

@@ -203,3 +203,11 @@ fn an_import_is_undone_as_a_whole_and_so_is_a_removal_and_an_undoing() {
     assert_eq!((workspace.json("runs"), workspace.findings()), (json!([]), json!([])));
     workspace.line("undo").exits(2).says("nothing to undo");
 }
+
+#[test]
+fn the_demo_is_undone_with_its_review() {
+    let workspace = Workspace::new();
+    workspace.line("demo").exits(0);
+    workspace.line("undo").exits(0);
+    assert_eq!((workspace.count_runs(), workspace.findings()), (0, json!([])));
+}

@@ -171,3 +171,14 @@ fn a_run_records_the_machine_that_its_file_or_its_job_names() {
         json!([{"cpu": "Xeon 8375C", "cores": null, "system": "linux"}, {"cpu": null, "cores": 8, "system": "darwin"}])
     );
 }
+
+#[test]
+fn a_relative_revision_is_stored_as_its_hash_or_refused() {
+    let (workspace, _) = rebased();
+    workspace.write("late.txt", "BenchmarkLate-8 100 5 ns/op\n");
+    workspace.line("import late.txt --commit mian~1").exits(2).says("git does not know mian~1");
+    let hash = workspace.git(&["rev-parse", "main~1"]);
+    let imported = workspace.json("import late.txt --commit main~1");
+    assert_eq!(imported["imported"][0]["commit_sha"], hash.trim());
+    workspace.line("imports").exits(0).says(&format!("import late.txt --commit {}", &hash[..7]));
+}

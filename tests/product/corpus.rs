@@ -35,7 +35,14 @@ fn imported(folder: &str) -> (Workspace, Vec<Expected>) {
     for of_file in rows.chunk_by(|one, other| one["file"] == other["file"]) {
         let file = &of_file[0]["file"];
         workspace
-            .run(&["import", corpus(folder).join(file).to_str().unwrap(), "--label", file, "--job", file])
+            .run(&[
+                "import",
+                corpus(folder).join(file).to_str().unwrap(),
+                "--label",
+                file,
+                "--job",
+                file,
+            ])
             .exits(0);
     }
     (workspace, rows)

@@ -233,3 +233,16 @@ fn two_people_who_decide_on_different_findings_do_not_conflict_in_git() {
     workspace.git(&["merge", "one", "--message", "Merge"]);
     assert_eq!(column(&workspace.findings(), "triage"), json!(["expected", "expected"]));
 }
+
+#[test]
+fn a_decision_follows_runs_that_are_amended_into_another_series() {
+    let workspace = Workspace::new();
+    workspace.write("history.csv", history(30));
+    workspace.line("import history.csv").exits(0);
+    decide(&workspace, &workspace.findings()[0]);
+    let decided = || workspace.sql("SELECT id FROM findings WHERE triage = 'expected'");
+    let before = decided();
+    assert_eq!(before.as_array().unwrap().len(), 1);
+    workspace.line("import history.csv --branch trunk").exits(0).says("Given the new details");
+    assert_eq!(decided(), before);
+}

@@ -195,3 +195,20 @@ fn a_file_that_is_compared_and_saved_is_the_run_that_was_imported() {
     workspace.line("compare old.txt new.txt --save").exits(0);
     assert_eq!((workspace.count_runs(), &workspace.findings()[0]["at"]["run_id"]), (2, &id));
 }
+
+#[test]
+fn a_history_counts_once_when_two_things_about_it_change_together() {
+    let workspace = Workspace::new();
+    workspace.write("q.csv", "time;commit;parse (ms)\n01/02/2026;a1;1,500\n01/03/2026;a2;1,600\n");
+    workspace.line("import q.csv --dates mdy --decimal point").exits(0);
+    workspace.line("import q.csv --dates dmy --decimal comma").exits(0);
+    assert_eq!(workspace.count_runs(), 2);
+
+    let nightly = |last| format!("time,commit,load (ms)\n2026-05-01,b1,10\n2026-05-02,b2,{last}\n");
+    workspace.write("nightly.csv", nightly(11));
+    workspace.line("import nightly.csv --branch main").exits(0);
+    workspace.write("nightly.csv", nightly(12));
+    workspace.line("import nightly.csv --branch dev").exits(0);
+    assert_eq!(workspace.count_runs(), 4);
+    assert_eq!(workspace.value("SELECT count(*) FROM runs WHERE branch = 'dev'"), 2);
+}

@@ -10,6 +10,8 @@ pub struct Earlier {
     pub id: String,
     /// Its [`Finding::change_key`] and the time of its first run, where those were written down.
     pub change: Option<(String, Time)>,
+    /// Its [`Finding::start_key`], likewise.
+    pub start: Option<String>,
     pub is_decided: bool,
 }
 
@@ -18,12 +20,14 @@ pub struct EarlierFindings {
     /// Whether each id has a decision.
     ids: HashMap<String, bool>,
     by_change: HashMap<String, Vec<(Time, String)>>,
+    by_start: HashMap<String, String>,
 }
 
 impl FromIterator<Earlier> for EarlierFindings {
     fn from_iter<I: IntoIterator<Item = Earlier>>(all: I) -> Self {
         let mut earlier = Self::default();
-        for Earlier { id, change, is_decided } in all {
+        for Earlier { id, change, start, is_decided } in all {
+            earlier.by_start.extend(start.map(|start| (start, id.clone())));
             if let Some((key, time)) = change {
                 earlier.by_change.entry(key).or_default().push((time, id.clone()));
             }
@@ -66,6 +70,16 @@ impl EarlierFindings {
         let alike = alike
             .filter(|(time, _)| (reach.from..=reach.to).contains(time))
             .map(|(time, id)| ((1, time.micros().abs_diff(finding.at.time.micros())), id));
-        known(&finding.id).map(|id| ((0, 0), id)).into_iter().chain(alike).chain(near).collect()
+        let amended = finding
+            .start_key()
+            .and_then(|start| self.by_start.get(&start))
+            .map(|id| ((usize::MAX, 0), id));
+        known(&finding.id)
+            .map(|id| ((0, 0), id))
+            .into_iter()
+            .chain(alike)
+            .chain(near)
+            .chain(amended)
+            .collect()
     }
 }

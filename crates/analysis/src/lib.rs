@@ -9,7 +9,7 @@ mod groups;
 pub mod history;
 mod pairing;
 mod profiles;
-pub mod review;
+
 mod rules;
 pub mod stats;
 mod test_results;
@@ -26,11 +26,11 @@ pub use groups::regroup;
 pub use pairing::Side;
 use pairing::Sides;
 pub use profiles::{
-    CheckItem, Difference, FlameFrame, FunctionRow, Neighbours, RegressionCheck, plain_check,
+    Crossing, Crossings, Difference, FlameFrame, FunctionRow, Neighbours, crossings,
     scan as scan_profiles,
 };
 pub use rules::{Better, Rule, Rules};
-pub use thresholds::Thresholds;
+pub use thresholds::{Thresholds, reaches, tidy};
 
 /// Everything that comparing two sides showed.
 #[derive(Debug, Default)]

@@ -61,12 +61,12 @@ impl Thresholds {
 }
 
 /// Removes the error of binary fractions, by which 8.2 − 3.2 would fall short of 5.
-pub(crate) fn tidy(percent: f64) -> f64 {
+pub fn tidy(percent: f64) -> f64 {
     if percent.abs() < 1e6 { (percent * 1e9).round() / 1e9 } else { percent }
 }
 
 /// Whether a change of either sign is at least `threshold`. No change reaches any.
-pub(crate) fn reaches(change: f64, threshold: f64) -> bool {
+pub fn reaches(change: f64, threshold: f64) -> bool {
     tidy(change) != 0.0 && tidy(change).abs() >= threshold
 }
 

@@ -12,20 +12,20 @@ pub struct Fault {
 }
 
 impl Fault {
-    pub(crate) fn new(cause: impl fmt::Display) -> Self {
+    pub fn new(cause: impl fmt::Display) -> Self {
         Self { place: None, cause: cause.to_string(), help: None }
     }
 
-    pub(crate) fn at(place: impl fmt::Display, cause: impl fmt::Display) -> Self {
+    pub fn at(place: impl fmt::Display, cause: impl fmt::Display) -> Self {
         Self { place: Some(place.to_string()), ..Self::new(cause) }
     }
 
     /// `line` counts from 1.
-    pub(crate) fn on_line(line: usize, cause: impl fmt::Display) -> Self {
+    pub fn on_line(line: usize, cause: impl fmt::Display) -> Self {
         Self::at(format_args!("line {line}"), cause)
     }
 
-    pub(crate) fn help(self, help: impl Into<String>) -> Self {
+    pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }
 

@@ -1,6 +1,6 @@
 //! Bytes in, measurements out. Each format is one module and one line of [`FORMATS`].
 //!
-//! No reader opens a file, and only `perf_ci` looks at a file's name: extensions lie.
+//! No reader opens a file or looks at its name: extensions lie.
 
 mod archive;
 mod benchmarks;
@@ -14,7 +14,7 @@ mod folded;
 mod json;
 mod limits;
 mod parsed;
-pub mod perf_ci;
+
 mod perf_script;
 mod pprof;
 mod speedscope;
@@ -29,9 +29,9 @@ pub use archive::{MAX_NESTED, is_archive, members};
 pub use benchmarks::criterion::{CriterionFolder, CriterionName};
 pub use compression::{expand, is_compressed};
 use content::Content;
-pub use fault::Fault;
-use fault::excerpt;
-pub use limits::MAX_BYTES;
+pub use fault::{Fault, excerpt};
+pub use json::items;
+pub use limits::{MAX_BYTES, MAX_DEPTH};
 pub use parsed::{FileMetadata, Parsed, ParsedRun};
 pub use table::{DateOrder, Decimal, ParquetReader, Role, TableHead, TableOptions};
 pub use test_reports::prow::{PROW, ProwRun};
@@ -73,6 +73,17 @@ pub const FORMATS: &[Format] = &[
 ];
 
 impl Format {
+    /// One that is not in [`FORMATS`], because its files make sense only together.
+    pub const fn of_folders(name: &'static str, title: &'static str, signal: Signal) -> Self {
+        Self {
+            name,
+            title,
+            signal,
+            recognise: |_| Match::No,
+            parse: |_| Err(Fault::new("it is read with its neighbours")),
+        }
+    }
+
     pub fn named(name: &str) -> Result<&'static Self, Error> {
         let name = match name.to_lowercase().as_str() {
             "csv" | "tsv" | "jsonl" | "parquet" | "otava-csv" => "table",
@@ -187,6 +198,6 @@ pub fn may_be_result(head: &[u8]) -> bool {
 }
 
 /// A finite decimal number. Rust's own parser also takes `inf` and `NaN`.
-fn finite_number(text: &str) -> Option<f64> {
+pub fn finite_number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|value: &f64| value.is_finite())
 }

@@ -61,11 +61,7 @@ impl ParsedRun {
 }
 
 impl Parsed {
-    pub(crate) fn single(
-        data: Measurements,
-        time: Option<Time>,
-        mut warnings: Vec<String>,
-    ) -> Self {
+    pub fn single(data: Measurements, time: Option<Time>, mut warnings: Vec<String>) -> Self {
         if let Measurements::Profile(Profile { functions, .. }) = &data {
             let addresses = functions.iter().filter(|name| name.starts_with("0x")).count();
             warnings.extend((2 * addresses > functions.len()).then(|| {
@@ -87,7 +83,7 @@ impl Parsed {
     }
 
     /// Refuses a profile that nothing could be done with, whichever format it came in.
-    pub(crate) fn checked(self) -> Result<Self, Fault> {
+    pub fn checked(self) -> Result<Self, Fault> {
         for run in &self.runs {
             let Measurements::Profile(profile) = &run.data else { continue };
             profile.stacks.iter().try_for_each(|stack| limits::check_depth(stack.len()))?;

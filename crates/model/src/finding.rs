@@ -89,6 +89,17 @@ impl Finding {
 
     /// The same for findings that differ only in when the change began.
     pub fn change_key(&self) -> String {
+        self.movement().and_all(self.tags.iter().flat_map(|(key, value)| [key, value])).id()
+    }
+
+    /// The same for findings that begin at one run, whatever series that run has been amended into. A test has none,
+    /// since its findings in several jobs may begin at one run.
+    pub fn start_key(&self) -> Option<String> {
+        (self.signal != Signal::Test).then(|| self.movement().and("at").and(&self.at.run_id.0).id())
+    }
+
+    /// What moved, and which way.
+    fn movement(&self) -> Digest {
         use FindingKind::{Drift, JobFailing, MassFailure, NoiseRise, StoppedRunning};
         let is_own_kind =
             [Drift, NoiseRise, JobFailing, MassFailure, StoppedRunning].contains(&self.kind);
@@ -97,19 +108,19 @@ impl Finding {
         Digest::of("change")
             .and_all([&self.signal.to_string(), &self.subject, &self.metric, &self.unit, &kind])
             .and([u8::from(rose)])
-            .and_all(self.tags.iter().flat_map(|(key, value)| [key, value]))
-            .id()
     }
 
     /// Whether an earlier search's finding is this very change, whatever its id.
-pub fn supersedes(&self, earlier: &Self) -> bool {
-    self.id == earlier.id
-        || self.reach.as_ref().is_some_and(|reach| {
-            reach.ids.contains(&earlier.id) || (reach.from..=reach.to).contains(&earlier.at.time) && self.change_key() == earlier.change_key()
-        })
-}
+    pub fn supersedes(&self, earlier: &Self) -> bool {
+        self.id == earlier.id
+            || self.reach.as_ref().is_some_and(|reach| {
+                reach.ids.contains(&earlier.id)
+                    || (reach.from..=reach.to).contains(&earlier.at.time)
+                        && self.change_key() == earlier.change_key()
+            })
+    }
 
-/// One of the commits that it names, with what is known of it.
+    /// One of the commits that it names, with what is known of it.
     pub fn commit(&self, id: &str) -> Commit {
         let known = self.commit_details.iter().find(|commit| commit.id == id);
         known.cloned().unwrap_or_else(|| Commit::named(id))

@@ -13,10 +13,11 @@ mod field;
 mod finding;
 mod identity;
 mod machine;
+mod mirror;
 mod numbering;
-pub mod openshift;
+
 mod parameter;
-pub mod perf_ci;
+
 mod profile;
 mod review;
 mod run;
@@ -44,10 +45,11 @@ pub use finding::{
 };
 pub use identity::{RunIdentity, benchmarks_digest};
 pub use machine::Machine;
+pub use mirror::{MirrorUpdate, MirroredSlice, Slice};
 pub use numbering::{NumberedMap, NumberedSet};
 pub use parameter::{Binding, Bindings, Engine, Parameter, ValueType};
 pub use profile::{FunctionCost, Profile, ProfileBuilder, SYMBOL_ADVICE, Sample, SampleType};
-pub use review::{Review, ReviewedRow, RowGroup, Section};
+pub use review::{PrRun, Review, ReviewedRow, RowGroup, Section};
 pub use run::{
     JobState, Measurements, Record, Run, RunFile, RunId, RunInfo, RunRole, Signal, Tags,
 };

@@ -37,7 +37,7 @@ impl Machine {
         match name.as_str() {
             "" => None,
             "macos" | "mac os x" | "osx" => Some("darwin".into()),
-            _ if name.starts_with("windows") => Some("windows".into()),
+            _ if name == "win32" || name.starts_with("windows") => Some("windows".into()),
             _ => Some(name),
         }
     }

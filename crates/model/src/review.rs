@@ -3,7 +3,22 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Chart, Finding, Time, perf_ci::PrRun};
+use crate::{Chart, Finding, Time};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct PrRun {
+    pub run_id: String,
+    pub old_sha: Option<String>,
+    pub new_sha: Option<String>,
+    pub time: Option<Time>,
+    pub arches: Vec<String>,
+}
+
+impl PrRun {
+    pub fn covers(&self, arch: &str) -> bool {
+        self.arches.is_empty() || self.arches.iter().any(|own| own == arch)
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
 pub struct Review {

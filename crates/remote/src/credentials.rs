@@ -70,7 +70,7 @@ enum Credential {
 /// A source with its credentials. There is none while offline, nor for a host that may not have them.
 pub struct Connection {
     pub(crate) http: Http,
-    pub(crate) name: String,
+    pub name: String,
     pub(crate) source: Source,
     credential: Credential,
     /// Where the credentials came from, in words.

@@ -45,7 +45,7 @@ pub struct Http {
 }
 
 #[derive(Clone)]
-pub(crate) struct Request {
+pub struct Request {
     pub url: Url,
     pub headers: Vec<(&'static str, SecretString)>,
     /// Makes it a POST: the content type, and the content.
@@ -57,19 +57,19 @@ pub(crate) struct Request {
     pub most_bytes: u64,
 }
 
-pub(crate) struct Reply {
+pub struct Reply {
     pub status: u16,
     headers: HeaderMap,
     body: SpooledTempFile,
     secrets: Vec<SecretString>,
 }
 
-pub(crate) fn unreachable(message: impl std::fmt::Display) -> Error {
+pub fn unreachable(message: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Unreachable, message)
 }
 
 /// What the source `name` said against a request.
-pub(crate) fn refused(name: &str, reply: &mut Reply) -> Error {
+pub fn refused(name: &str, reply: &mut Reply) -> Error {
     let body = reply.json().unwrap_or_default();
     let said = [
         &body["error"]["details"],
@@ -326,7 +326,7 @@ impl Http {
 
     /// Repeats the request after a network fault, or while `is_transient` says so of its reply. The
     /// last reply is given whatever its status. So the request must be safe to repeat.
-    pub(crate) fn send(
+    pub fn send(
         &self,
         request: &Request,
         is_transient: impl Fn(&mut Reply) -> bool,

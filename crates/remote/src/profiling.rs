@@ -1,4 +1,4 @@
-//! The profiling services: ZStack, Pyroscope, and any address that answers with a profile.
+//! Pyroscope, and any address that answers with a profile.
 
 use std::{
     io::{self, Write},
@@ -16,7 +16,12 @@ use crate::{
 };
 
 impl Connection {
-    fn call(
+    pub fn base(&self) -> Result<Url> {
+        self.source.base()
+    }
+
+    /// Posts `body` as JSON, or gets where there is none.
+    pub fn call(
         &self,
         base: Url,
         path: &[&str],
@@ -35,41 +40,12 @@ impl Connection {
     }
 }
 
-pub struct ZStack(pub Connection);
-
-impl ZStack {
-    /// `path` is below `/api/v1/profiling`, of which the source's address may have all or the start.
-    pub fn ask(
-        &self,
-        path: &[&str],
-        query: &[(&str, &str)],
-        body: Option<&Value>,
-        work: &Work,
-    ) -> Result<Value> {
-        work.doing("Asking ZStack");
-        let mut url = self.0.source.base()?;
-        const PREFIX: [&str; 3] = ["api", "v1", "profiling"];
-        let has = (1..=3)
-            .rfind(|parts| url.path().trim_end_matches('/').ends_with(&PREFIX[..*parts].join("/")))
-            .unwrap_or(0);
-        if !query.is_empty() {
-            url.query_pairs_mut().extend_pairs(query);
-        }
-        let mut reply =
-            self.0.call(url, &[&PREFIX[has..], path].concat(), body, "x-tenant-id", work)?;
-        reply
-            .json()
-            .filter(|answer| reply.is_success() && answer.is_object())
-            .ok_or_else(|| refused(&self.0.name, &mut reply))
-    }
-}
-
 pub struct Pyroscope(pub Connection);
 
 impl Pyroscope {
     fn ask(&self, method: &str, body: &Value, work: &Work) -> Result<Reply> {
         self.0.call(
-            self.0.source.base()?,
+            self.0.base()?,
             &["querier.v1.QuerierService", method],
             Some(body),
             "x-scope-orgid",

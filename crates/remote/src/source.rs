@@ -7,7 +7,7 @@ use ts_rs::TS;
 use url::Url;
 
 /// Each segment is escaped, so none can lead elsewhere.
-pub(crate) fn below(mut base: Url, segments: impl IntoIterator<Item: AsRef<str>>) -> Url {
+pub fn below(mut base: Url, segments: impl IntoIterator<Item: AsRef<str>>) -> Url {
     if let Ok(mut path) = base.path_segments_mut() {
         path.pop_if_empty().extend(segments);
     }

@@ -2,10 +2,7 @@
 
 use std::{collections::BTreeSet, convert::Infallible, fmt, ops::ControlFlow};
 
-use driftbook_model::{
-    Binding, Bindings, Day, Engine, Error, Result, Time, ValueType,
-    openshift::{self, CiTable, Detail, Portion},
-};
+use driftbook_model::{Binding, Bindings, Day, Engine, Error, Result, Time, ValueType};
 use sqlparser::{
     ast::{Expr, ObjectName, Query, Statement, Value, visit_expressions_mut, visit_statements},
     dialect::BigQueryDialect,
@@ -13,7 +10,7 @@ use sqlparser::{
 };
 
 use crate::{
-    SqlText,
+    SqlText, Warehouse,
     depth::{Depth, too_nested},
     reading::{self, Reading, Scan},
     text::Lines,
@@ -33,11 +30,6 @@ impl TableName {
         let (table, dataset) = (parts.pop().unwrap_or_default(), parts.pop().unwrap_or_default());
         Self { project: (!parts.is_empty()).then(|| parts.join(".")), dataset, table }
     }
-
-    /// Which OpenShift CI table it is, in whichever project.
-    pub fn known(&self) -> Option<CiTable> {
-        self.table.parse().ok().filter(|_| openshift::DATASETS.contains(&self.dataset.as_str()))
-    }
 }
 
 impl fmt::Display for TableName {
@@ -55,6 +47,7 @@ pub struct GoogleSql {
     pub(crate) reading: Reading,
     pub(crate) now: Time,
     pub(crate) depth: Depth,
+    pub(crate) warehouse: &'static dyn Warehouse,
     bindings: Bindings,
 }
 
@@ -76,7 +69,12 @@ fn only_select() -> Error {
 impl GoogleSql {
     /// Fails for anything but one query. The inner error is why the parser cannot read it, which
     /// BigQuery may all the same.
-    pub fn parse(sql: &str, bindings: &Bindings, now: Time) -> Result<Result<Self, String>> {
+    pub fn parse(
+        sql: &str,
+        bindings: &Bindings,
+        now: Time,
+        warehouse: &'static dyn Warehouse,
+    ) -> Result<Result<Self, String>> {
         let text = SqlText::new(sql, Engine::BigQuery);
         let is_query = text
             .first_word()
@@ -85,7 +83,9 @@ impl GoogleSql {
             return Err(only_select());
         }
         match text.depth() {
-            Ok(depth) => depth.with_stack(|| Self::read(sql, text, depth, bindings, now)),
+            Ok(depth) => {
+                depth.with_stack(|| Self::read(sql, text, depth, bindings, now, warehouse))
+            }
             Err(cause) => Ok(Err(cause)),
         }
     }
@@ -96,6 +96,7 @@ impl GoogleSql {
         depth: Depth,
         bindings: &Bindings,
         now: Time,
+        warehouse: &'static dyn Warehouse,
     ) -> Result<Result<Self, String>> {
         let mut statements = match Parser::parse_sql(&BigQueryDialect {}, sql) {
             Ok(statements) => statements,
@@ -114,61 +115,30 @@ impl GoogleSql {
             return Ok(Err("pipe syntax is not followed".into()));
         }
         let lines = Lines::of(sql);
-        let reading = reading::read(&query, &lines, bindings, now);
-        Ok(Ok(Self { text, lines, query: *query, reading, now, depth, bindings: bindings.clone() }))
+        let reading = reading::read(&query, &lines, bindings, now, warehouse);
+        Ok(Ok(Self {
+            text,
+            lines,
+            query: *query,
+            reading,
+            now,
+            depth,
+            warehouse,
+            bindings: bindings.clone(),
+        }))
+    }
+
+    pub fn scans(&self) -> &[Scan] {
+        &self.reading.scans
+    }
+
+    /// The day on which it is asked.
+    pub fn today(&self) -> Day {
+        self.now.day()
     }
 
     pub fn tables(&self) -> BTreeSet<&TableName> {
         self.reading.scans.iter().map(|scan| &scan.table).collect()
-    }
-
-    /// What a mirror must hold for the query to give its whole answer there.
-    pub fn portions(&self) -> Result<Vec<Portion>> {
-        self.reading
-            .scans
-            .iter()
-            .map(|scan| self.portion(scan).map_err(|error| error.at(scan.position)))
-            .collect()
-    }
-
-    fn portion(&self, scan: &Scan) -> Result<Portion> {
-        let name = &scan.table;
-        let is_mirrored =
-            name.project.as_deref().is_none_or(|project| project == openshift::PROJECT);
-        let table = name.known().filter(|_| is_mirrored).ok_or_else(|| {
-            Error::input(format!("the mirror does not hold {name}"))
-                .help("it holds only the OpenShift CI tables")
-        })?;
-        if let Some(column) = &scan.unknown_column {
-            return Err(Error::input(format!("the mirror has no column {column} in {table}")));
-        }
-        let days = table.partition_column().map(|column| match scan.days(column) {
-            (Some(first), Some(last)) if first > last => Err(Error::input(format!(
-                "{table} is read from {first} to {last}, which is no day at all"
-            ))),
-            (Some(first), last) => Ok((first, last.unwrap_or(self.now.day()).min(self.now.day()))),
-            (None, _) => Err(Error::input(format!(
-                "the mirror cannot tell from which day on {table} is read"
-            ))
-            .help(format!(
-                "compare {column} with a date, as in {column} >= DATETIME('2026-05-01')"
-            ))),
-        });
-        let least = table.detail_of("");
-        Ok(Portion {
-            dataset: name.dataset.clone(),
-            table,
-            days: days.transpose()?,
-            only: table
-                .filter_columns()
-                .map(|columns| columns.map(|column| scan.values(column)))
-                .unwrap_or_default(),
-            detail: scan
-                .columns
-                .iter()
-                .map(|column| table.detail_of(column))
-                .fold(least, Detail::max),
-        })
     }
 
     /// Keeps at most `share` of the days, and at least the last one. None for a range that is not
@@ -186,8 +156,7 @@ impl GoogleSql {
         let starts: Vec<_> = starts
             .filter_map(|(scan, condition)| Some((scan, condition, condition.start.as_ref()?)))
             .collect();
-        let (scan, condition, _) =
-            starts.iter().min_by_key(|(scan, ..)| scan.table.known() != Some(CiTable::Junit))?;
+        let (scan, condition, _) = starts.iter().min_by_key(|(scan, ..)| scan.tries().is_none())?;
         let (first, last) = scan.days(&condition.column);
         let (first, last) = (first?, last.unwrap_or(self.now.day()).min(self.now.day()));
         let all = last.days_since(first) + 1;

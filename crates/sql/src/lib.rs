@@ -7,7 +7,10 @@ mod google_sql;
 mod reading;
 mod text;
 mod translate;
+mod warehouse;
 
 pub use checks::{Level, Partitioning, Remark};
 pub use google_sql::{GoogleSql, Narrowed, TableName};
+pub use reading::{Habit, Reading, Scan};
 pub use text::{Rewritten, SqlText};
+pub use warehouse::{KnownTable, TryColumns, Warehouse};

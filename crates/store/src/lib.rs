@@ -1,7 +1,7 @@
 //! The workspace's two databases, and the sandbox in which people's SQL runs.
 //!
 //! Nothing is held open between operations, so the window and any number of commands can share a
-//! workspace. This crate knows no file format and no statistic.
+//! workspace. This crate knows no statistic, and no file format but Parquet, which DuckDB decodes.
 
 mod catalog;
 

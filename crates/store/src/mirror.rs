@@ -1,9 +1,6 @@
-//! The local copy of parts of the OpenShift CI tables, and the record of which parts those are.
+//! The local copy of parts of a warehouse's tables, and the record of which parts those are.
 
-use driftbook_model::{
-    Result, Time,
-    openshift::{Detail, HeldSlice, Portion, Slice},
-};
+use driftbook_model::{MirrorUpdate, MirroredSlice, Result, Slice, Time};
 use duckdb::{params, types::FromSqlError};
 
 use crate::{
@@ -15,7 +12,7 @@ use crate::{
 const SLICE_COLUMNS: [&str; 3] = ["release", "job", "test"];
 
 impl Session {
-    pub fn held(&self) -> Result<Vec<HeldSlice>> {
+    pub fn held(&self) -> Result<Vec<MirroredSlice>> {
         let sql = "SELECT dataset, ci_table, day::VARCHAR, release, job, test, detail, fetched_at
                    FROM internal.mirror_slices ORDER BY ALL";
         self.engine.all(sql, [], |row| {
@@ -24,70 +21,42 @@ impl Session {
                 .map(|day| day.parse())
                 .transpose()
                 .map_err(unreadable)?;
-            Ok(HeldSlice {
+            Ok(MirroredSlice {
                 dataset: row.get(0)?,
-                table: row.get::<_, String>(1)?.parse().map_err(unreadable)?,
+                table: row.get(1)?,
                 slice: Slice { day, only: [row.get(3)?, row.get(4)?, row.get(5)?] },
-                detail: row.get::<_, String>(6)?.parse().map_err(unreadable)?,
+                detail: row.get(6)?,
                 fetched_at: Time::from_micros(row.get(7)?).ok_or(FromSqlError::InvalidType)?,
             })
         })
     }
 
-    /// Puts `rows` in the place of whatever the mirror had of the portion, but for the rows of days
-    /// that it holds whole and in more detail: those were paid for too.
-    pub fn mirror(&self, portion: &Portion, rows: &ResultFile, fetched_at: Time) -> Result<()> {
-        let (slices, dataset) = (portion.slices(), &portion.dataset);
-        let is_touched = |held: &HeldSlice| {
-            held.dataset == *dataset
-                && held.table == portion.table
-                && slices.iter().any(|slice| slice.day == held.slice.day)
-        };
-        let (mut kept, mut finer) = (Vec::new(), Vec::new());
-        for held in self.held()?.into_iter().filter(is_touched) {
-            let is_whole = held.slice.day.is_some_and(|day| held.fetched_at.day() > day);
-            match held.detail > portion.detail {
-                true if is_whole => finer.push(held.slice.clone()),
-                false if !slices.iter().any(|slice| slice.contains(&held.slice)) => (),
-                _ => continue,
-            }
-            kept.push(held);
-        }
-
-        self.replace_rows(portion, rows, &slices, &finer)?;
-        let old = kept.iter().map(|held| (&held.slice, held.detail, held.fetched_at));
-        let new = slices.iter().map(|slice| (slice, portion.detail, fetched_at));
-        self.replace_slices(portion, old.chain(new))
+    pub fn mirror(&self, update: &MirrorUpdate, rows: &ResultFile) -> Result<()> {
+        self.replace_rows(update, rows)?;
+        self.replace_slices(update)
     }
 
-    /// Leaves `wanted` as a table of that name.
-    fn replace_rows(
-        &self,
-        portion: &Portion,
-        rows: &ResultFile,
-        wanted: &[Slice],
-        finer: &[Slice],
-    ) -> Result<()> {
-        let (engine, Portion { table, dataset, .. }) = (&self.engine, portion);
+    /// Leaves the replaced slices as the table `wanted`.
+    fn replace_rows(&self, update: &MirrorUpdate, rows: &ResultFile) -> Result<()> {
+        let (engine, MirrorUpdate { table, dataset, .. }) = (&self.engine, update);
         let listed = |slices: &[Slice]| {
             json(&slices.iter().map(|slice| (slice.day, &slice.only)).collect::<Vec<_>>())
         };
-        for (name, slices) in [("wanted", wanted), ("finer", finer)] {
+        for (name, slices) in [("wanted", &update.replaced), ("spared", &update.spared)] {
             let sql = format!(
                 "CREATE OR REPLACE TEMP TABLE {name} AS SELECT (value ->> '/0')::DATE AS day,
                  value ->> '/1/0' AS release, value ->> '/1/1' AS job, value ->> '/1/2' AS test FROM json_each(?)"
             );
             engine.execute(&sql, [listed(slices)?]).or_fail()?;
         }
-        let day =
-            portion.table.partition_column().map(|column| format!("s.day = r.{column}::DATE"));
-        let filters = portion.table.filter_columns().into_iter().flatten().zip(SLICE_COLUMNS);
+        let day = update.day_column.map(|column| format!("s.day = r.{column}::DATE"));
+        let filters = update.filter_columns.into_iter().flatten().zip(SLICE_COLUMNS);
         let filters =
             filters.map(|(column, own)| format!("(s.{own} IS NULL OR s.{own} = r.{column})"));
         let within =
             ["true".into()].into_iter().chain(day).chain(filters).collect::<Vec<_>>().join(" AND ");
         let is_replaced = format!(
-            "EXISTS (FROM wanted s WHERE {within}) AND NOT EXISTS (FROM finer s WHERE {within})"
+            "EXISTS (FROM wanted s WHERE {within}) AND NOT EXISTS (FROM spared s WHERE {within})"
         );
         engine
             .execute(
@@ -96,7 +65,7 @@ impl Session {
             )
             .or_fail()?;
         // A column that the source left out fails here, rather than passing for NULL.
-        let columns = portion.columns().into_iter().map(identifier).collect::<Vec<_>>().join(", ");
+        let columns = update.columns.iter().copied().map(identifier).collect::<Vec<_>>().join(", ");
         let sql = format!(
             "INSERT INTO internal.ci_{table} BY NAME SELECT ? AS dataset, {columns} FROM {} r WHERE {is_replaced}",
             rows.source
@@ -104,20 +73,18 @@ impl Session {
         engine.execute(&sql, [dataset]).map(drop).or_fail()
     }
 
-    /// Makes these the record of what is held on the days of the table `wanted`.
-    fn replace_slices<'a>(
+    /// Renews the record of what is held on the days of the table `wanted`.
+    fn replace_slices(
         &self,
-        portion: &Portion,
-        held: impl Iterator<Item = (&'a Slice, Detail, Time)>,
+        MirrorUpdate { dataset, table, held, .. }: &MirrorUpdate,
     ) -> Result<()> {
-        let (engine, table, dataset) = (&self.engine, portion.table.to_string(), &portion.dataset);
-
+        let engine = &self.engine;
         let sql = "DELETE FROM internal.mirror_slices s WHERE dataset = ? AND ci_table = ?
                    AND EXISTS (FROM wanted w WHERE w.day IS NOT DISTINCT FROM s.day)";
-        engine.execute(sql, [dataset, &table]).or_fail()?;
+        engine.execute(sql, [dataset, table]).or_fail()?;
         let mut appender =
             engine.appender_to_catalog_and_db("mirror_slices", "store", "internal").or_fail()?;
-        for (slice, detail, fetched_at) in held {
+        for MirroredSlice { slice, detail, fetched_at, .. } in held {
             let [release, job, test] = &slice.only;
             let day = slice.day.map(String::from);
             appender
@@ -128,7 +95,7 @@ impl Session {
                     release,
                     job,
                     test,
-                    detail.to_string(),
+                    detail,
                     fetched_at.to_sql()
                 ])
                 .or_fail()?;

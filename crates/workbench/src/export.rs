@@ -1,17 +1,14 @@
 //! Reports and tables that leave the workspace.
 
-use std::{
-    io,
-    path::{Path, PathBuf},
-};
+use std::path::Path;
 
-use driftbook_model::{Error, Finding, IoContext, Result, Signal, TrendOf, Work};
+use driftbook_model::{Finding, Result, Signal, TrendOf, Work};
 use driftbook_notebook::{Excerpt, TableFormat, test_trend_svg, trend_svg};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use ts_rs::TS;
 
 use crate::{
-    ProfilePair, ReportOptions, TriagedFinding, Workbench, cache_table, charges_table,
+    Exported, ProfilePair, ReportOptions, TriagedFinding, Workbench, cache_table, charges_table,
     findings_table, mirror_table, runs_table, table_of, workspace::files,
 };
 
@@ -75,13 +72,6 @@ impl Export {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, TS)]
-pub struct Exported {
-    pub files: Vec<PathBuf>,
-    /// Cells that could not be shown. A report says so in their place.
-    pub failures: Vec<Error>,
-}
-
 impl Workbench {
     pub fn export(&self, export: &Export, to: &Path, work: &Work) -> Result<Exported> {
         match export {
@@ -122,25 +112,6 @@ impl Workbench {
             Export::Mirror => write_table(&mirror_table(&self.mirrored(work)?), to)?,
         }
         Ok(Exported { files: vec![to.into()], failures: Vec::new() })
-    }
-
-    /// As Parquet where the file is so named, and else as CSV.
-    pub(crate) fn write_result(&self, result: &str, to: &Path, work: &Work) -> Result<()> {
-        work.doing("Writing the table");
-        let file = self.workspace.results().open(result)?;
-        files::replace_with(to, |out| {
-            match to.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("parquet"))
-            {
-                true => io::copy(&mut self.workspace.results().bytes(result)?, out)
-                    .map(drop)
-                    .cannot("write", to),
-                false => file.send(
-                    0..usize::MAX,
-                    &mut *TableFormat::Csv.writer(&file.columns, out)?,
-                    work,
-                ),
-            }
-        })
     }
 }
 

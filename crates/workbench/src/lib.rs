@@ -4,24 +4,22 @@
 //! neither decides anything for itself.
 
 pub mod api;
-mod asking;
-mod cache;
+
 mod compare;
 mod demo;
 mod export;
 mod findings;
-mod grid;
-mod harvest;
+
 mod import;
 mod index;
-mod investigations;
-mod library;
+
 mod maintenance;
-mod mirror;
+
 mod notebook;
 mod opening;
 mod order;
-mod profiling;
+
+mod query;
 mod reading;
 mod records;
 mod review;
@@ -29,52 +27,63 @@ mod runs;
 mod scan;
 mod selection;
 mod sources;
-mod spending;
+mod sync;
+
 mod status;
 mod thresholds;
 mod trends;
 mod triaged;
 mod workspace;
 
-pub use asking::{Answer, Ask, Confirm, FollowUp, MirrorOffer, Narrower, Preview, Question};
-pub use cache::CachePick;
 pub use compare::{CompareRequest, Comparison, ComparisonReport, Flame, ProfilePair};
 pub use demo::Demo;
-pub use driftbook_analysis::{Better, FunctionRow, Neighbours, RegressionCheck, Rule};
+pub use driftbook_analysis::{Better, FunctionRow, Neighbours, Rule};
+pub use driftbook_clickhouse_review::{RowFilter, perf_ci};
 pub use driftbook_formats::{DateOrder, Decimal, FORMATS, Role, TableOptions};
 pub use driftbook_model::*;
 pub use driftbook_notebook::{
     Cell, Excerpt, Investigation, Report, SavedQuery, TableFormat, write_failed,
 };
+pub use driftbook_openshift::{Held, WantedDays};
 pub use driftbook_remote::{Auth, Price, Source, SourceKind};
 pub use driftbook_sql::{Level, Remark};
 pub use driftbook_store::{Arrangement, Cached, PastQuery};
-pub use export::{Export, Exported};
+pub use driftbook_zstack::RegressionCheck;
+pub use export::Export;
 pub use findings::{ChartedFinding, Inbox, ListedFinding};
-pub use harvest::HarvestRequest;
 pub use import::{ImportReport, ImportRequest, TablePreview};
-pub use investigations::{InvestigationEntry, OpenInvestigation};
-pub use library::LibraryEntry;
 pub use maintenance::{Checkup, Downloads, Space, Treatment};
-pub use mirror::{FetchPlan, FetchRequest, Fetched, Held, Wanted, WantedDays};
 pub use notebook::{
-    CellPlan, CellResult, NotebookPrice, PinChange, RemoteCells, ReportOptions, Shown, Template,
-    Unpacked,
+    CellPlan, CellResult, Exported, InvestigationEntry, NotebookPrice, OpenInvestigation,
+    PinChange, RemoteCells, ReportOptions, Shown, Template, Unpacked,
 };
 pub use opening::remembered_workspaces;
-pub use profiling::{MergeRequest, ZStackAnswer, ZStackRequest};
+pub use query::{
+    Answer, Ask, CachePick, Confirm, FetchPlan, FetchRequest, Fetched, FollowUp, LibraryEntry,
+    MirrorOffer, Narrower, Period, Preview, Question, Spending, Wanted,
+};
 pub use reading::RunDetails;
 pub use records::{cache_table, charges_table, findings_table, mirror_table, runs_table, table_of};
-pub use review::{ReviewRequest, Reviewed, RowFilter};
+pub use review::{ReviewRequest, Reviewed};
 pub use runs::{PastChange, Removal};
 pub use scan::{AlwaysFlaky, ScanRequest, Scanned};
 pub use selection::Selection;
 pub use sources::SourceEntry;
-pub use spending::{Period, Spending};
 pub use status::WorkspaceStatus;
+pub use sync::{
+    FetchOptions, FetchOutcome, HarvestRequest, MergeRequest, ZStackAnswer, ZStackRequest,
+};
 pub use thresholds::ThresholdOverrides;
 pub use trends::SeriesEntry;
 pub use triaged::TriagedFinding;
+
+/// What is known of the OpenShift CI tables in BigQuery, and of the parts of them that a mirror holds.
+pub mod openshift {
+    pub use driftbook_model::Slice;
+    pub use driftbook_openshift::{
+        CiTable, DATASETS, Detail, HeldSlice, LEGACY_COLUMNS, PROJECT, Portion,
+    };
+}
 
 /// One workspace. It holds nothing open, so it is cheap to keep and safe to share.
 #[derive(Clone)]

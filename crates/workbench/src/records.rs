@@ -2,10 +2,11 @@
 
 use driftbook_model::{Column, ColumnKind, Commit, Row, RunInfo};
 use driftbook_notebook::Excerpt;
+use driftbook_openshift::Held;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::{Cached, Charge, Held, TriagedFinding};
+use crate::{Cached, Charge, TriagedFinding};
 
 /// The fields that are named, with spaces between them. A path such as `at/commit` is the column `at_commit`.
 pub fn table_of<T: Serialize>(records: &[T], fields: &str) -> Excerpt {

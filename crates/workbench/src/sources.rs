@@ -1,20 +1,12 @@
 //! The services that a workspace names, and signing in to them.
 
-use driftbook_model::{Bindings, Engine, Error, ErrorKind, Result, Work};
-use driftbook_remote::{
-    BigQuery, ClickHouse, Connection, GitHub, Keyring, PerfCi, Prow, Pyroscope, RunFilter, Source,
-    SourceKind, ZStack,
-};
+use driftbook_model::{Engine, Error, Result, Work};
+use driftbook_remote::{Connection, Keyring, Source, SourceKind};
 use driftbook_store::SourceState;
 use serde::Serialize;
-use toml_edit::Item;
 use ts_rs::TS;
 
-use crate::{
-    Workbench,
-    asking::bound,
-    workspace::{settings::check_name, user_settings::UserSettings},
-};
+use crate::{Workbench, workspace::user_settings::UserSettings};
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct SourceEntry {
@@ -114,21 +106,6 @@ impl Workbench {
         self.workspace.settings()?.sources.into_iter().map(entry).collect()
     }
 
-    /// Sends nothing. Naming the host approves it for this user's credentials.
-    pub fn add_source(&self, name: &str, source: &Source, _: &Work) -> Result<()> {
-        check_name(name)?;
-        source.check()?;
-        if self.workspace.settings()?.sources.get(name).is_some_and(|old| old != source) {
-            return Err(Error::input(format!("there is a source {name} already"))
-                .help("remove it first, or edit driftbook.toml"));
-        }
-        let entry = toml_edit::ser::to_document(source).map_err(Error::other)?.as_table().clone();
-        UserSettings::approve(source)?;
-        self.workspace.edit_settings("sources", |sources| {
-            drop(sources.insert(name, Item::Table(entry.into_iter().collect())))
-        })
-    }
-
     /// Also removes its secret. What was fetched from it stays.
     pub fn remove_source(&self, name: &str, work: &Work) -> Result<()> {
         let source = self.source(name)?;
@@ -148,68 +125,5 @@ impl Workbench {
             None => (),
         }
         UserSettings::approve(&source)
-    }
-
-    fn probe(&self, name: &str, source: &Source, work: &Work) -> Result<String> {
-        if source.kind == SourceKind::PerfCi {
-            let (dashboard, mut body) = (PerfCi::new(&self.http, source)?, Vec::new());
-            dashboard.download(&dashboard.endpoint(&["runs"], &[("q", "0")]), &mut body, work)?;
-            let runs = driftbook_formats::perf_ci::dashboard::runs(
-                &serde_json::from_slice(&body).unwrap_or_default(),
-                0,
-            );
-            let strange = |_| {
-                Error::new(
-                    ErrorKind::Unreachable,
-                    format!("{name} does not answer as the dashboard does"),
-                )
-                .help("its url ends in /api/v1")
-            };
-            return runs.map(|_| format!("{name} answers.")).map_err(strange);
-        }
-        let connection = self.connect(name, source, work)?;
-        let sentence = format!("{name} answers, signed in by {}.", connection.signed_in_by);
-        let query = bound("test", "SELECT 1", &Bindings::new(), name, source);
-        match source.kind {
-            SourceKind::BigQuery => BigQuery(connection).dry_run(query, true, work).map(drop),
-            SourceKind::ZStack => ZStack(connection)
-                .ask(
-                    &["trend"],
-                    &[
-                        ("profileType", "cpu"),
-                        ("metric", "self_pct"),
-                        ("funcName", "main"),
-                        ("limit", "1"),
-                    ],
-                    None,
-                    work,
-                )
-                .map(drop),
-            SourceKind::GitHub => {
-                GitHub(connection).newest_run(&RunFilter::default(), work).map(drop)
-            }
-            SourceKind::Prow => Prow(connection).probe(work),
-            SourceKind::Pyroscope => Pyroscope(connection).profile_types(work).map(drop),
-            _ => ClickHouse(connection).run(
-                &query.sql,
-                &query.bindings,
-                &mut self.workspace.results().writer()?,
-                work,
-            ),
-        }?;
-        Ok(sentence)
-    }
-
-    /// Asks something that is free, and says how it signed in.
-    pub fn test_source(&self, name: &str, work: &Work) -> Result<String> {
-        let source = self.source(name)?;
-        let outcome = self.probe(name, &source, work);
-        let problem = outcome.as_ref().err();
-        if !self.is_offline() && problem.is_none_or(|error| error.kind != ErrorKind::Cancelled) {
-            self.workspace
-                .catalog(work)?
-                .record_test(name, problem.map(|error| error.message.as_str()))?;
-        }
-        outcome
     }
 }

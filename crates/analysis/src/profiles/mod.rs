@@ -22,7 +22,7 @@ use crate::{
 };
 pub use difference::{Difference, FlameFrame, FunctionRow, Neighbours};
 pub use history::scan;
-pub use plain::{CheckItem, RegressionCheck, plain_check};
+pub use plain::{Crossing, Crossings, crossings};
 use pool::{Pool, Pools};
 use verdict::Contrast;
 

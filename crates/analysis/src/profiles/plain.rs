@@ -1,7 +1,6 @@
-//! ZStack's CheckRegression response: the four thresholds on self share, and nothing else.
+//! The four thresholds on self share, and nothing else: no test of noise or of absolute cost.
 
-use driftbook_model::{Error, FindingKind, Result, Run, Severity, Time};
-use serde::Serialize;
+use driftbook_model::{Error, FindingKind, Result, Run, Severity};
 
 use super::{
     crossed,
@@ -9,37 +8,27 @@ use super::{
 };
 use crate::{Side, Thresholds, pairing::Sides, thresholds::tidy};
 
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct RegressionCheck {
-    pub report_id: String,
-    pub baseline_label: String,
-    pub compare_label: String,
-    pub profile_type: String,
-    pub severity: String,
-    pub created_at: Time,
-    pub regression_detected: bool,
-    pub changed_functions: Vec<CheckItem>,
-    pub new_hotspots: Vec<CheckItem>,
-    pub disappeared_hotspots: Vec<CheckItem>,
+/// The functions whose self share crosses a threshold between two sides.
+pub struct Crossings {
+    /// The same for the same two sides.
+    pub id: String,
+    pub sample_type: String,
+    /// The greatest rise first.
+    pub functions: Vec<Crossing>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct CheckItem {
-    pub func_name: String,
-    pub baseline_pct: f64,
-    pub compare_pct: f64,
-    pub delta_pct: f64,
-    pub direction: String,
+pub struct Crossing {
+    pub function: String,
+    pub kind: FindingKind,
+    pub severity: Severity,
+    /// In percent.
+    pub before: f64,
+    pub after: f64,
+    /// In points.
+    pub delta: f64,
 }
 
-pub fn plain_check(
-    base: &Side,
-    new: &Side,
-    thresholds: &Thresholds,
-    now: Time,
-) -> Result<RegressionCheck> {
+pub fn crossings(base: &Side, new: &Side, thresholds: &Thresholds) -> Result<Crossings> {
     let [base_runs, new_runs] = [base, new].map(|side| side.runs.iter().collect::<Vec<&Run>>());
     let pooled = default_types(&base_runs, &new_runs)
         .into_iter()
@@ -50,48 +39,26 @@ pub fn plain_check(
         Error::input(format!("{} and {} have no profiles to compare", base.label, new.label))
     })?;
     let [before, after] = pools.sides();
-    let mut items: Vec<_> = (pools.names.iter().enumerate())
+    let mut functions: Vec<_> = (pools.names.iter().enumerate())
         .filter_map(|(function, name)| {
             let (before, after) = (tidy(before.share(function)), tidy(after.share(function)));
             let (kind, _, severity) = crossed(before, after, thresholds)?;
-            let direction = if after > before { "increased" } else { "decreased" }.into();
-            let item = CheckItem {
-                func_name: name.clone(),
-                baseline_pct: before,
-                compare_pct: after,
-                delta_pct: tidy(after - before),
-                direction,
-            };
-            Some((kind, (after > before).then_some(severity), item))
+            Some(Crossing {
+                function: name.clone(),
+                kind,
+                severity,
+                before,
+                after,
+                delta: tidy(after - before),
+            })
         })
         .collect();
-    items.sort_by(|one, other| {
-        other
-            .2
-            .delta_pct
-            .total_cmp(&one.2.delta_pct)
-            .then_with(|| one.2.func_name.cmp(&other.2.func_name))
+    functions.sort_by(|one, other| {
+        other.delta.total_cmp(&one.delta).then_with(|| one.function.cmp(&other.function))
     });
-    let of_kind = |wanted| {
-        items.iter().filter(|(kind, ..)| *kind == wanted).map(|(.., item)| item.clone()).collect()
-    };
-    let severity: Option<Severity> = items.iter().filter_map(|(_, severity, _)| *severity).max();
-    let name = pools.sample_type.name.as_str();
-    Ok(RegressionCheck {
-        report_id: Sides::new(base, new).id,
-        baseline_label: base.label.clone(),
-        compare_label: new.label.clone(),
-        profile_type: match name {
-            _ if name.starts_with("alloc") || name.starts_with("inuse") => "heap",
-            "goroutine" | "goroutines" => "goroutine",
-            _ => "cpu",
-        }
-        .into(),
-        severity: severity.map_or("NONE".into(), |severity| severity.to_string().to_uppercase()),
-        created_at: now,
-        regression_detected: severity.is_some(),
-        changed_functions: of_kind(FindingKind::ShareChanged),
-        new_hotspots: of_kind(FindingKind::NewHotspot),
-        disappeared_hotspots: of_kind(FindingKind::DisappearedHotspot),
+    Ok(Crossings {
+        id: Sides::new(base, new).id,
+        sample_type: pools.sample_type.name.clone(),
+        functions,
     })
 }

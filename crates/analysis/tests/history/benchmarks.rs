@@ -131,7 +131,11 @@ fn a_known_id_is_kept_when_the_step_moves_by_a_run() {
     let id = scanned(&early).remove(0).id;
     assert_ne!(scanned(&late)[0].id, id);
     assert_eq!(
-        scanned_knowing(&late, &[Earlier { id: id.clone(), change: None, is_decided: true }])[0].id,
+        scanned_knowing(
+            &late,
+            &[Earlier { id: id.clone(), change: None, start: None, is_decided: true }]
+        )[0]
+        .id,
         id
     );
 }
@@ -143,9 +147,10 @@ fn a_decision_goes_to_the_same_change_nearby_and_to_no_other() {
     let decision = |id: &str, like: &Finding, day: usize| Earlier {
         id: id.into(),
         change: Some((like.change_key(), crate::run(0, day, &[]).time())),
+        start: None,
         is_decided: true,
     };
-    let stored = Earlier { id: own[0].id.clone(), change: None, is_decided: false };
+    let stored = Earlier { id: own[0].id.clone(), change: None, start: None, is_decided: false };
     let earlier = [
         stored,
         decision("near", &own[0], 42),

@@ -1,14 +1,15 @@
 use clap::Args;
 use driftbook_workbench::{
-    Ask, Error, FetchPlan, FetchRequest, Fetched, HarvestRequest, Question, Result, SourceKind,
-    Wanted, WantedDays, mirror_table,
-    openshift::{DATASETS, Detail},
+    FetchOptions, FetchOutcome, FetchPlan, FetchRequest, Fetched, Result, mirror_table,
+    openshift::Detail,
 };
 
 use super::fetch_profiles::ProfileOptions;
 use crate::{
     Context, Exit, cost,
+    output::{Format, Output},
     values::{amount, key_and_value, word},
+    verdicts,
 };
 
 #[derive(Args)]
@@ -74,66 +75,54 @@ struct Days {
     /// Only this test; likewise
     #[arg(long = "test", value_name = "TEST")]
     tests: Vec<String>,
-    /// jobs (no tests), counts (by day, reduced in BigQuery), rows, messages (rows with failure_message) or all
-    #[arg(long, default_value = "rows", value_parser = word::<Detail>)]
-    detail: Detail,
-    /// ci_analysis_us or ci_analysis_qe
-    #[arg(long, default_value = DATASETS[0])]
-    dataset: String,
+    /// jobs (no tests), counts (by day, reduced in BigQuery), rows, messages (rows with failure_message) or all [default: rows]
+    #[arg(long, value_parser = word::<Detail>)]
+    detail: Option<Detail>,
+    /// ci_analysis_us or ci_analysis_qe [default: ci_analysis_us]
+    #[arg(long)]
+    dataset: Option<String>,
 }
 
 impl Fetch {
-    pub fn run(self, context: &Context) -> Result<Exit> {
-        let Days { since, until, releases, jobs, tests, detail, dataset } = self.days;
-        let kind = context.workbench.source_kind(&self.source)?;
-        match kind {
-            SourceKind::Pyroscope | SourceKind::ZStack | SourceKind::GitHub | SourceKind::Prow
-                if self.dry_run =>
-            {
-                return Err(Error::input(format!(
-                    "a {kind} source costs nothing, so it has no dry run"
-                )));
+    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
+        let mut options = FetchOptions::default();
+        options.since = self.days.since;
+        options.until = self.days.until;
+        options.releases = self.days.releases;
+        options.jobs = self.days.jobs;
+        options.tests = self.days.tests;
+        options.detail = self.days.detail;
+        options.dataset = self.days.dataset;
+        options.query = self.query;
+        options.parameters = self.parameters;
+        options.max_cost = self.max_cost;
+        options.dry_run = self.dry_run;
+        options.workflows = self.runs.workflows;
+        options.branch = self.runs.branch;
+        options.event = self.runs.event;
+        options.artifact = self.runs.artifact;
+        options.max_megabytes = self.runs.max_megabytes;
+        options.limit = self.runs.limit;
+        self.profiles.add_to(&mut options);
+
+        let confirm = |plan: &FetchPlan| consent(plan, options.max_cost, out);
+        match workbench.fetch_from(&self.source, &options, &confirm, work)? {
+            FetchOutcome::Runs(report) => super::import::print(&report, out),
+            FetchOutcome::Findings(answer) => {
+                if out.format != Format::Json && !answer.findings.is_empty() {
+                    verdicts::list(&answer.findings, out)?;
+                }
+                verdicts::gated(
+                    &answer.findings,
+                    options.fail_on,
+                    out.outcome(&answer, &answer.summary),
+                )
             }
-            SourceKind::Pyroscope => {
-                return self.profiles.pyroscope(self.source, [since, until], context);
+            FetchOutcome::Mirrored(fetched) => {
+                out.outcome(&fetched, &fetched.summary).map(|()| Exit::Done)
             }
-            SourceKind::ZStack => return self.profiles.zstack(&self.source, context),
-            SourceKind::GitHub | SourceKind::Prow => {
-                let RunOptions { workflows, branch, event, artifact, max_megabytes, limit } =
-                    self.runs;
-                let request = HarvestRequest {
-                    source: self.source,
-                    since,
-                    until,
-                    jobs: [jobs, workflows].concat(),
-                    branch,
-                    event,
-                    artifact,
-                    limit,
-                    max_megabytes,
-                };
-                return super::import::print(
-                    &context.workbench.fetch_runs(&request, &context.work)?,
-                    &context.out,
-                );
-            }
-            _ => (),
+            FetchOutcome::Planned(plan) => show_plan(&plan, out).map(|()| Exit::Done),
         }
-        let (since, until) = (since.unwrap_or("-7d".into()), until.unwrap_or("-1d".into()));
-        let wanted = match self.query {
-            Some(name) => Wanted::Query {
-                ask: Ask { parameters: self.parameters, ..Ask::new(Question::Saved { name }) },
-            },
-            None => {
-                Wanted::Days(WantedDays { dataset, since, until, releases, jobs, tests, detail })
-            }
-        };
-        let request = FetchRequest { source: self.source, wanted, max_cost: self.max_cost };
-        if self.dry_run {
-            return print_plan(&request, context).map(|()| Exit::Done);
-        }
-        let fetched = confirmed(&request, context)?;
-        context.out.outcome(&fetched, &fetched.summary).map(|()| Exit::Done)
     }
 }
 
@@ -141,8 +130,16 @@ pub fn print_plan(
     request: &FetchRequest,
     Context { workbench, work, out }: &Context,
 ) -> Result<()> {
-    let plan = workbench.plan_fetch(request, work)?;
-    out.outcome(&plan, format!("{}{}", listed(&plan), cost::sentence(&plan.price)))
+    show_plan(&workbench.plan_fetch(request, work)?, out)
+}
+
+fn show_plan(plan: &FetchPlan, out: &Output) -> Result<()> {
+    out.outcome(plan, format!("{}{}", listed(plan), cost::sentence(&plan.price)))
+}
+
+fn consent(plan: &FetchPlan, max_cost: Option<f64>, out: &Output) -> Option<f64> {
+    out.note(format!("{}{}", listed(plan), plan.price.headline));
+    cost::consent(&plan.price, max_cost, out)
 }
 
 fn listed(plan: &FetchPlan) -> String {
@@ -154,11 +151,7 @@ pub fn confirmed(
     request: &FetchRequest,
     Context { workbench, work, out }: &Context,
 ) -> Result<Fetched> {
-    let confirm = |plan: &FetchPlan| {
-        out.note(format!("{}{}", listed(plan), plan.price.headline));
-        cost::consent(&plan.price, request.max_cost, out)
-    };
-    workbench.fetch_confirming(request, &confirm, work)
+    workbench.fetch_confirming(request, &|plan| consent(plan, request.max_cost, out), work)
 }
 
 pub fn list_mirror(Context { workbench, work, out }: &Context) -> Result<()> {

@@ -1,10 +1,9 @@
-//! What `fetch` does with a profiling service.
+//! The options of `fetch` for a profiling service.
 
 use clap::Args;
-use driftbook_workbench::{Error, MergeRequest, Result, Severity, ZStackRequest};
+use driftbook_workbench::{FetchOptions, Severity};
 
-use super::import;
-use crate::{Context, Exit, output::Format, thresholds::Thresholds, values, verdicts};
+use crate::{thresholds::Thresholds, values};
 
 #[derive(Args)]
 pub struct ProfileOptions {
@@ -40,49 +39,16 @@ pub struct ProfileOptions {
 }
 
 impl ProfileOptions {
-    pub fn pyroscope(
-        self,
-        source: String,
-        [since, until]: [Option<String>; 2],
-        Context { workbench, work, out }: &Context,
-    ) -> Result<Exit> {
-        let Self { selector, profile_type, label, commit, .. } = self;
-        let selector = selector.ok_or_else(|| {
-            Error::input("say which profiles to merge")
-                .help("as in --selector '{service_name=\"shop\"}'")
-        })?;
-        let (since, until) = (since.unwrap_or("-1h".into()), until.unwrap_or("now".into()));
-        import::print(
-            &workbench.fetch_merged(
-                &MergeRequest { source, selector, profile_type, since, until, label, commit },
-                work,
-            )?,
-            out,
-        )
-    }
-
-    pub fn zstack(self, source: &str, Context { workbench, work, out }: &Context) -> Result<Exit> {
-        let request = match (self.check.as_deref(), self.baseline, self.top, self.trend) {
-            (Some([baseline, compare]), ..) => ZStackRequest::Check {
-                baseline: baseline.clone(),
-                compare: compare.clone(),
-                thresholds: self.thresholds.into(),
-            },
-            (_, Some(id), ..) => ZStackRequest::Baseline { id },
-            (_, _, Some(session), _) => ZStackRequest::Top { session },
-            (.., Some(function)) => ZStackRequest::Trend {
-                function,
-                profile_type: self.profile_type.unwrap_or("cpu".into()),
-            },
-            _ => {
-                return Err(Error::input("say what to fetch")
-                    .help("give --check, --baseline, --top or --trend"));
-            }
-        };
-        let answer = workbench.fetch_zstack(source, &request, work)?;
-        if out.format != Format::Json && !answer.findings.is_empty() {
-            verdicts::list(&answer.findings, out)?;
-        }
-        verdicts::gated(&answer.findings, self.fail_on, out.outcome(&answer, &answer.summary))
+    pub fn add_to(self, options: &mut FetchOptions) {
+        options.selector = self.selector;
+        options.profile_type = self.profile_type;
+        options.label = self.label;
+        options.commit = self.commit;
+        options.baseline = self.baseline;
+        options.top = self.top;
+        options.trend = self.trend;
+        options.fail_on = self.fail_on;
+        options.check = self.check.and_then(|sides| sides.try_into().ok());
+        options.thresholds = self.thresholds.into();
     }
 }

@@ -23,10 +23,10 @@ pub struct Import {
     paths: Vec<PathBuf>,
     #[arg(long = "as", value_name = "FORMAT", help = formats())]
     file_format: Option<String>,
-    /// The commit that was measured, as a hash or HEAD. Test reports imported together with it are one run
+    /// The commit that was measured, as a hash, HEAD or main~1. Test reports imported together with it are one run
     #[arg(long, value_parser = Word::new())]
     commit: Option<String>,
-    /// When the commit was made. History is ordered by it
+    /// When the commit was made. It orders the commits whose ancestry git cannot tell
     #[arg(long, value_name = "TIME")]
     commit_time: Option<Time>,
     /// The branch of the commit

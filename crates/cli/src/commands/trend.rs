@@ -133,7 +133,7 @@ fn print_benchmark(trend: &Trend, out: &Output) -> Result<()> {
                         let commit = point.run.commit_headline().unwrap_or_default();
                         [
                             point.run.time.to_minute(),
-                            commit.into(),
+                            commit,
                             shown(point.value),
                             format!("{} to {}", shown(point.low), shown(point.high)),
                             point.run.run_id.0[..8].into(),

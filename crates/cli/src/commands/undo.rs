@@ -36,5 +36,5 @@ pub fn list(Context { workbench, work, out }: &Context) -> Result<()> {
         Format::Table => words(["id", "time (UTC)", "what", "effect"], changes.iter().map(row)),
         _ => table_of(&changes, "id at title added replaced amended removed is_undone undoes"),
     };
-    out.list(&changes, &table, "Nothing has been imported yet. Try: driftbook import PATH")
+    out.list(&changes, &table, "There is no import or removal to undo.")
 }

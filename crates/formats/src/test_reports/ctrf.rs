@@ -68,7 +68,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     [known.commit, known.branch, known.url] =
         ["commit", "branchName", "buildUrl"].map(|key| json::word(&environment[key]));
     // Node's name for Windows.
-    let platform = environment["osPlatform"].as_str().map(|name| name.replace("win32", "windows"));
-    parsed.runs[0].machine.system = platform.as_deref().and_then(Machine::system_named);
+    let platform = environment["osPlatform"].as_str();
+    parsed.runs[0].machine.system = platform.and_then(Machine::system_named);
     Ok(parsed)
 }

@@ -3,7 +3,7 @@
 
 mod archives;
 mod benchmarks;
-mod perf_ci;
+
 mod profiles;
 mod test_reports;
 

@@ -129,7 +129,7 @@ pub const WRITERS: [(&str, Writer); 9] = [
     ("pprof-json", pprof_json),
 ];
 
-pub fn weights(profile: &Profile) -> BTreeMap<String, f64> {
+fn weights(profile: &Profile) -> BTreeMap<String, f64> {
     let mut sums = BTreeMap::new();
     for sample in &profile.samples {
         let names = profile.stacks[sample.stack as usize].iter();

@@ -2,7 +2,6 @@
 
 use std::{convert::Infallible, ops::ControlFlow};
 
-use driftbook_model::openshift::LEGACY_COLUMNS;
 use sqlparser::ast::{
     DuplicateTreatment, Expr, Function, FunctionArguments, Ident, Query, Visit, Visitor, WindowType,
 };
@@ -15,12 +14,6 @@ pub struct Facts {
     /// Where it adds up rows, to which a retry would add.
     pub counts_at: Option<Option<usize>>,
     pub aggregates: bool,
-}
-
-/// Whether rows that agree in these columns are tries of one test in one run.
-pub fn names_each_test(origins: &Origins) -> bool {
-    let has = |names: [&str; 2]| origins.iter().any(|(_, column)| names.contains(column));
-    has(["test_name", "test_id"]) && has(["file_path", "prowjob_build_id"])
 }
 
 /// The output's names, which `GROUP BY`, `HAVING`, `QUALIFY` and `ORDER BY` see before the tables' own.
@@ -44,8 +37,26 @@ impl Reader<'_> {
         facts
     }
 
+    /// Whether rows that agree in these columns are tries of one test in one run.
+    pub(super) fn names_each_test(&self, origins: &Origins) -> bool {
+        let has = |names: &[&str]| origins.iter().any(|(_, column)| names.contains(column));
+        let mut tables = self.reading.scans.iter().filter_map(|scan| scan.tries());
+        tables.any(|tries| has(&[tries.test_name, tries.test_id]) && has(tries.run))
+    }
+
+    fn is_test_name(&self, column: &str) -> bool {
+        self.reading
+            .scans
+            .iter()
+            .filter_map(|scan| scan.tries())
+            .any(|tries| tries.test_name == column)
+    }
+
     pub(super) fn note_legacy(&mut self, origins: &Origins, position: Option<usize>) {
-        let legacy = origins.iter().filter(|(_, column)| LEGACY_COLUMNS.contains(column));
+        let scans = &self.reading.scans;
+        let legacy = origins.iter().filter(|(scan, column)| {
+            scans[*scan].known.as_ref().is_some_and(|table| table.legacy_columns.contains(column))
+        });
         self.reading
             .habits
             .extend(legacy.map(|(_, column)| (Habit::FiltersOnLegacy(column), position)));
@@ -117,7 +128,7 @@ impl Walk<'_, '_> {
         match &function.over {
             Some(WindowType::WindowSpec(window)) => {
                 let partition = self.reader.keys(&window.partition_by, self.aliases).origins;
-                if name == "row_number" && names_each_test(&partition) {
+                if name == "row_number" && self.reader.names_each_test(&partition) {
                     self.facts.origins.extend(partition.iter().map(|(scan, _)| (*scan, RANK)));
                 }
             }
@@ -139,7 +150,7 @@ impl Walk<'_, '_> {
                 .facts(subject, self.aliases)
                 .origins
                 .iter()
-                .any(|(_, column)| *column == "test_name")
+                .any(|(_, column)| self.reader.is_test_name(column))
         {
             self.reader
                 .reading

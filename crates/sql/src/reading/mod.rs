@@ -7,16 +7,17 @@ mod select;
 
 use std::{collections::BTreeSet, convert::Infallible, ops::ControlFlow};
 
-use driftbook_model::{Bindings, Day, Time, openshift::CiTable};
+use driftbook_model::{Bindings, Day, Time};
 use sqlparser::ast::{ObjectName, Query, SetExpr, SetQuantifier, Spanned, visit_relations};
 
-use crate::{TableName, text::Lines};
+use crate::{KnownTable, TableName, TryColumns, Warehouse, text::Lines};
 use condition::Condition;
 use constant::Constants;
 
 /// One place where a table is read.
 pub struct Scan {
     pub table: TableName,
+    pub known: Option<KnownTable>,
     pub position: Option<usize>,
     /// Only those of its own `SELECT`: BigQuery does not promise to push others down to it.
     pub conditions: Vec<Condition>,
@@ -27,6 +28,10 @@ pub struct Scan {
 }
 
 impl Scan {
+    pub(crate) fn tries(&self) -> Option<TryColumns> {
+        self.known.as_ref()?.tries
+    }
+
     pub fn on<'a>(&'a self, column: &'a str) -> impl Iterator<Item = &'a Condition> {
         self.conditions
             .iter()
@@ -50,7 +55,7 @@ impl Scan {
     }
 }
 
-/// Something about the use of `junit` that the checks remark on.
+/// Something about the use of a known table that its warehouse may remark on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Habit {
     FiltersOnLegacy(&'static str),
@@ -81,12 +86,13 @@ struct Relation {
     scan: Option<usize>,
     /// It still has a row for each try of a test.
     has_retries: bool,
-    /// Where a `*` over `junit` brought its columns.
+    /// Where a `*` over a table of tries brought its columns.
     star: Option<usize>,
 }
 
 struct Reader<'a> {
     lines: &'a Lines,
+    warehouse: &'a dyn Warehouse,
     constants: Constants<'a>,
     reading: Reading,
     named: Vec<Relation>,
@@ -95,10 +101,17 @@ struct Reader<'a> {
     visited: BTreeSet<Option<usize>>,
 }
 
-pub fn read(query: &Query, lines: &Lines, bindings: &Bindings, now: Time) -> Reading {
+pub fn read(
+    query: &Query,
+    lines: &Lines,
+    bindings: &Bindings,
+    now: Time,
+    warehouse: &dyn Warehouse,
+) -> Reading {
     let constants = Constants { bindings, now };
     let mut reader = Reader {
         lines,
+        warehouse,
         constants,
         reading: Reading::default(),
         named: Vec::new(),
@@ -174,26 +187,26 @@ impl Reader<'_> {
 
     fn scan(&mut self, name: &ObjectName) -> Relation {
         let (table, index) = (TableName::of(name), self.reading.scans.len());
-        let (known, alias) = (table.known(), table.table.to_lowercase());
-        let columns = known
-            .into_iter()
-            .flat_map(CiTable::columns)
-            .map(|name| (name.into(), Origins::from([(index, name)])));
+        let (known, alias) = (self.warehouse.table(&table), table.table.to_lowercase());
+        let columns = known.iter().flat_map(|table| &table.columns);
+        let columns = columns.map(|&name| (name.into(), Origins::from([(index, name)]))).collect();
         let scan = Scan {
             table,
+            known,
             position: self.position(name),
             conditions: Vec::new(),
             columns: BTreeSet::new(),
             unknown_column: None,
         };
-        self.reading.scans.push(scan);
-        Relation {
+        let relation = Relation {
             alias,
-            columns: columns.collect(),
-            is_open: known.is_none(),
+            columns,
+            is_open: scan.known.is_none(),
             scan: Some(index),
-            has_retries: known == Some(CiTable::Junit),
+            has_retries: scan.tries().is_some(),
             star: None,
-        }
+        };
+        self.reading.scans.push(scan);
+        relation
     }
 }

@@ -2,16 +2,12 @@
 
 use std::ops::Range;
 
-use driftbook_model::openshift::CiTable;
 use sqlparser::ast::{
     Expr, GroupByExpr, JoinConstraint, JoinOperator, ObjectName, OrderBy, Select, SelectItem,
     TableAlias, TableFactor, TableWithJoins, WildcardAdditionalOptions,
 };
 
-use super::{
-    Habit, Origins, RANK, Reader, Relation,
-    expressions::{Facts, names_each_test},
-};
+use super::{Habit, Origins, RANK, Reader, Relation, expressions::Facts};
 
 /// A filter, and the relations of its `SELECT` whose rows it can remove.
 type Filter<'a> = (&'a Expr, Range<usize>);
@@ -55,8 +51,8 @@ impl Reader<'_> {
             self.use_all(&output);
         }
 
-        let keeps_one_try =
-            filtered_on.iter().any(|(_, column)| *column == RANK) || names_each_test(&grouped_by);
+        let keeps_one_try = filtered_on.iter().any(|(_, column)| *column == RANK)
+            || self.names_each_test(&grouped_by);
         let has_retries =
             self.scope().iter().any(|relation| relation.has_retries) && !keeps_one_try;
         if let Some(position) = counting.filter(|_| has_retries) {
@@ -241,10 +237,9 @@ impl Reader<'_> {
         for relation in
             self.scope().iter().filter(|relation| alias.is_none_or(|alias| relation.alias == alias))
         {
-            let is_junit = relation
-                .scan
-                .is_some_and(|scan| self.reading.scans[scan].table.known() == Some(CiTable::Junit));
-            output.star = output.star.or(position.filter(|_| is_junit || relation.star.is_some()));
+            let has_tries =
+                relation.scan.is_some_and(|scan| self.reading.scans[scan].tries().is_some());
+            output.star = output.star.or(position.filter(|_| has_tries || relation.star.is_some()));
             output.is_open |= relation.is_open;
             for column in relation.columns.iter().filter(|(name, _)| !except.contains(name)) {
                 facts.origins.extend(&column.1);

@@ -5,7 +5,7 @@ mod tables;
 
 use std::{collections::BTreeSet, ops::Range};
 
-use driftbook_model::{Engine, openshift};
+use driftbook_model::Engine;
 pub(crate) use parameters::variable;
 use sqlparser::{
     dialect::{BigQueryDialect, ClickHouseDialect, Dialect, DuckDbDialect},
@@ -168,11 +168,8 @@ impl SqlText {
         })
     }
 
-    /// Whether it names an OpenShift CI table between backticks, as only GoogleSQL can.
-    pub fn names_bigquery_table(&self) -> bool {
-        let is_ci = |text: &str| {
-            [openshift::PROJECT].iter().chain(&openshift::DATASETS).any(|name| text.contains(name))
-        };
-        self.quoted().any(|(_, text)| text.starts_with('`') && is_ci(&text))
+    /// What stands between backticks, with them.
+    pub fn backticked(&self) -> impl Iterator<Item = String> {
+        self.quoted().map(|(_, text)| text).filter(|text| text.starts_with('`'))
     }
 }

@@ -207,7 +207,7 @@ impl VisitorMut for Translator<'_> {
         let alias = match factor {
             TableFactor::Table { name, alias, args: None, version: None, sample: None, .. } => {
                 let table = TableName::of(name);
-                if table.known().is_some() {
+                if self.source.warehouse.table(&table).is_some() {
                     *name = vec![Ident::new(table.dataset), Ident::new(table.table)].into();
                 } else if name.0.len() > 1 {
                     return self.refuse(&format!("the table {name}"), name);

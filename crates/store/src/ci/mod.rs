@@ -6,7 +6,6 @@ use std::collections::{HashMap, HashSet};
 
 use driftbook_model::{
     Digest, Outcome, Result, RunId, RunInfo, Signal, Tags, TestName, TestRecords, Time, Tried,
-    openshift::{DATASETS, role_of},
 };
 use duckdb::{
     arrow::{
@@ -52,7 +51,7 @@ fn mirrored(row: &duckdb::Row) -> duckdb::Result<(RunKey, RunInfo)> {
         ("Release", text("release")?),
         ("build_id", build.clone()),
         ("pr", text("pr")?),
-        ("dataset", (dataset != DATASETS[0]).then_some(dataset)),
+        ("dataset", Some(dataset)),
     ];
     tags.extend(own.into_iter().filter_map(|(key, value)| Some((key.into(), value?))));
     let source = format!(
@@ -62,7 +61,6 @@ fn mirrored(row: &duckdb::Row) -> duckdb::Result<(RunKey, RunInfo)> {
     );
     let run_id = RunId(build.unwrap_or(Digest::of("counts of a day").and(&source).id()));
     let info = RunInfo {
-        role: role_of(job.as_deref(), &tags),
         job,
         url: text("url")?,
         state: text("state")?.and_then(|state| state.parse().ok()),
@@ -73,10 +71,13 @@ fn mirrored(row: &duckdb::Row) -> duckdb::Result<(RunKey, RunInfo)> {
 }
 
 impl Session {
-    pub fn ci_history(&self) -> Result<CiHistory<'_>> {
+    /// `describe` completes each run that is made from the mirror.
+    pub fn ci_history(&self, describe: fn(&mut RunInfo)) -> Result<CiHistory<'_>> {
         self.engine.run(include_str!("views.sql"))?;
         let mut runs = self.keyed_runs(Signal::Test)?;
-        runs.extend(self.engine.all("FROM mirror_runs", [], mirrored)?);
+        let mut of_mirror = self.engine.all("FROM mirror_runs", [], mirrored)?;
+        of_mirror.iter_mut().for_each(|(_, run)| describe(run));
+        runs.extend(of_mirror);
         let name = |row: &duckdb::Row| {
             Ok((
                 row.get(0)?,

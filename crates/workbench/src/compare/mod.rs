@@ -7,10 +7,11 @@ mod sides;
 
 use std::path::PathBuf;
 
-use driftbook_analysis::{Compared, RegressionCheck, Subject, regroup};
+use driftbook_analysis::{Compared, Subject, regroup};
 use driftbook_formats::TableOptions;
 use driftbook_model::{Change, Chart, Error, Result, Severity, Tags, Time, Work, units::count};
 use driftbook_store::Session;
+use driftbook_zstack::RegressionCheck;
 pub(crate) use flame::Trees;
 pub use flame::{Flame, ProfilePair};
 use serde::{Deserialize, Serialize};
@@ -196,7 +197,7 @@ impl Workbench {
     pub fn plain_check(&self, request: &CompareRequest, work: &Work) -> Result<RegressionCheck> {
         let Sides { base, new, .. } = self.both_sides(request, &mut Vec::new(), work)?;
         let thresholds = request.thresholds.over(self.workspace.settings()?.thresholds)?;
-        driftbook_analysis::plain_check(&base, &new, &thresholds, Time::now())
+        driftbook_zstack::plain_check(&base, &new, &thresholds, Time::now())
     }
 }
 

@@ -3,9 +3,10 @@
 mod pull_request;
 mod story;
 
+use driftbook_clickhouse_review::dashboard::PerfCi;
 use driftbook_model::{Change, Commit, Result, Tags, Work};
 use driftbook_notebook::{Cell, Investigation};
-use driftbook_remote::{PerfCi, Source, SourceKind};
+use driftbook_remote::{Source, SourceKind};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -87,10 +88,10 @@ impl Workbench {
             *cell = findings_cell(&together);
         }
         files::create_unless_present(
-            &self.investigation_path(INVESTIGATION)?,
+            &self.workspace.investigation_path(INVESTIGATION)?,
             &investigation.to_text(template),
         )?;
-        let reviewed = self.review_simulated_pull_request(work)?;
+        let reviewed = self.review_simulated_pull_request(&change, work)?;
         Ok(Demo {
             runs: self
                 .runs(work)?
@@ -102,7 +103,11 @@ impl Workbench {
         })
     }
 
-    fn review_simulated_pull_request(&self, work: &Work) -> Result<Reviewed> {
+    fn review_simulated_pull_request(
+        &self,
+        change: &index::Change,
+        work: &Work,
+    ) -> Result<Reviewed> {
         let source =
             Source { url: Some(pull_request::ADDRESS.into()), ..Source::usual(SourceKind::PerfCi) };
         let services = Services {
@@ -110,6 +115,7 @@ impl Workbench {
             get: &pull_request::get,
             master: Ok(("the simulation".into(), &pull_request::count)),
             is_offline: false,
+            change,
             tags: simulated(),
         };
         let request = ReviewRequest {

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use driftbook_model::{Day, Result, perf_ci::MasterCounts};
+use driftbook_clickhouse_review::perf_ci::MasterCounts;
+use driftbook_model::{Day, Result};
 use fastrand::Rng;
 use serde_json::{Value, json};
 

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use driftbook_model::{Measurements, Result, Run, RunId, RunInfo, Series, Time, is_same_commit};
 use driftbook_store::Session;
 
-use super::matching::{Match, StoredRun, differ_in_place, given_time};
+use super::matching::{Match, StoredRun, differ_in_job_or_tag, differ_in_place, given_time};
 
 fn has_same_commit(new: &RunInfo, old: &RunInfo) -> bool {
     match (&new.commit_sha, &old.commit_sha) {
@@ -53,7 +53,7 @@ pub fn find(
     }
 
     let (mut moved, mut edited) = (Vec::new(), Vec::new());
-    for (position, Run { info: new, .. }) in imported.iter().enumerate() {
+    for (position, Run { info: new, files, .. }) in imported.iter().enumerate() {
         if !new.identity.is_row || matches[position] != Match::New {
             continue;
         }
@@ -62,7 +62,13 @@ pub fn find(
         let shares_a_row = |old: &RunInfo| same_history.contains(&(&new.source, &old.source));
         let alike = |found: Option<&'_ Vec<usize>>| {
             let all = found.cloned().into_iter().flatten().map(|at| (at, &stored[at].info));
-            all.filter(|(_, old)| old.format == new.format && !differ_in_place(new, old))
+            // The file's other rows are being amended, so this one may have another branch or label too.
+            let is_amended = |old: &RunInfo| {
+                is_same_file(old) && shares_a_row(old) && !differ_in_job_or_tag(new, old)
+            };
+            all.filter(move |(_, old)| {
+                old.format == new.format && (!differ_in_place(new, old) || is_amended(old))
+            })
         };
         let (time, swapped) = (given_time(new), swapped_time(new));
         let is_moved = |old: &RunInfo| match has_same_commit(new, old) {
@@ -81,6 +87,20 @@ pub fn find(
         moved.extend(
             alike(by_content.get(&new.identity.content))
                 .filter(|(_, old)| is_moved(old))
+                .map(|(at, _)| (position, at, true)),
+        );
+        // The same bytes, with both the dates and the numbers read in the other way.
+        let is_reread = |at: usize, old: &RunInfo| {
+            has_same_commit(new, old)
+                && stored[at]
+                    .files
+                    .iter()
+                    .map(|file| &file.digest)
+                    .eq(files.iter().map(|file| &file.digest))
+        };
+        moved.extend(
+            alike(swapped.and_then(|_| by_time.get(&swapped)))
+                .filter(|(at, old)| is_reread(*at, old))
                 .map(|(at, _)| (position, at, true)),
         );
         edited.extend(

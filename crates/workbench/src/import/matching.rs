@@ -52,10 +52,13 @@ pub fn given_time(run: &RunInfo) -> Option<i64> {
 
 /// Whether they differ in where they ran or in what they are called.
 pub fn differ_in_place(new: &RunInfo, old: &RunInfo) -> bool {
-    differ(new.job.as_ref(), old.job.as_ref())
+    differ_in_job_or_tag(new, old)
         || differ(new.branch.as_ref(), old.branch.as_ref())
         || differ(new.label.as_ref(), old.label.as_ref())
-        || differ_in_a_tag(&new.tags, &old.tags)
+}
+
+pub fn differ_in_job_or_tag(new: &RunInfo, old: &RunInfo) -> bool {
+    differ(new.job.as_ref(), old.job.as_ref()) || differ_in_a_tag(&new.tags, &old.tags)
 }
 
 fn agreement(new: &RunInfo, old: &RunInfo, may_repeat: bool) -> Agreement {

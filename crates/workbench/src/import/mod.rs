@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use driftbook_formats::{Format, TableOptions};
 use driftbook_git::Repository;
 use driftbook_model::{
-    Commit, Digest, Error, IoContext, Result, RunId, RunInfo, Work, units::count,
+    Commit, Digest, Error, IoContext, Result, RunId, RunInfo, Work, short_commit, units::count,
 };
 pub use preview::TablePreview;
 
@@ -103,7 +103,10 @@ impl ImportReport {
 }
 
 /// As `import a.txt b.txt c.txt and 2 more`. An address loses its query, which may hold a token.
-fn title(paths: &[PathBuf]) -> String {
+fn title(paths: &[PathBuf], details: &RunDetails) -> String {
+    let commit =
+        details.commit.as_deref().map(|commit| format!("--commit {}", short_commit(commit)));
+    let label = details.label.as_ref().map(|label| format!("--label {label}"));
     let shown =
         |path: &PathBuf| path.to_string_lossy().split('?').next().unwrap_or_default().to_owned();
     let more = paths
@@ -112,18 +115,23 @@ fn title(paths: &[PathBuf]) -> String {
         .filter(|more| *more > 0)
         .map(|more| format!("and {more} more"));
     Vec::from_iter(
-        ["import".into()].into_iter().chain(paths.iter().take(MAX_NAMED).map(shown)).chain(more),
+        ["import".into()]
+            .into_iter()
+            .chain(paths.iter().take(MAX_NAMED).map(shown))
+            .chain([more, commit, label].into_iter().flatten()),
     )
     .join(" ")
 }
 
-/// `HEAD` names another commit tomorrow, so it is never stored.
+/// `HEAD` and `main~1` name other commits tomorrow, so they are never stored.
 fn resolved(details: &RunDetails) -> Result<RunDetails> {
     let mut details = details.clone();
-    if let Some(commit) = details.commit.as_mut().filter(|commit| commit.starts_with("HEAD")) {
+    let is_relative =
+        |name: &str| name.starts_with("HEAD") || name.contains(['~', '^']) || name.contains("@{");
+    if let Some(commit) = details.commit.as_mut().filter(|commit| is_relative(commit)) {
         *commit = Repository::around(Path::new(".")).resolve(commit).ok_or_else(|| {
             Error::input(format!(
-                "git does not know {commit} here, and HEAD names another commit tomorrow"
+                "git does not know {commit} here, and tomorrow it may name another commit"
             ))
             .help("give the hash, or run this in the repository")
         })?;
@@ -159,7 +167,12 @@ impl Workbench {
 
     /// A file that cannot be read is reported, and stops none of the others.
     pub fn import(&self, request: &ImportRequest, work: &Work) -> Result<ImportReport> {
-        self.import_as_part(request, &Change::titled(title(&request.paths)), &[], work)
+        self.import_as_part(
+            request,
+            &Change::titled(title(&request.paths, &resolved(&request.details)?)),
+            &[],
+            work,
+        )
     }
 
     /// As a part of a larger change, with what a service has said of the commits.

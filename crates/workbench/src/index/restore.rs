@@ -10,6 +10,7 @@ use driftbook_formats::ParsedRun;
 use driftbook_model::{
     Error, Measurements, Record, Result, Run, RunInfo, Work, benchmarks_digest, is_same_commit,
 };
+use driftbook_openshift::Portion;
 use driftbook_store::{Results, Session};
 use rayon::prelude::*;
 
@@ -182,6 +183,8 @@ pub(super) fn load_download(
     results: &Results,
     download: &Download,
 ) -> Result<()> {
-    let portion = serde_json::from_value(download.portion.clone()).map_err(Error::other)?;
-    session.mirror(&portion, &results.open(&download.file)?, download.fetched_at)
+    let portion: Portion =
+        serde_json::from_value(download.portion.clone()).map_err(Error::other)?;
+    let update = portion.update(session.held()?, download.fetched_at)?;
+    session.mirror(&update, &results.open(&download.file)?)
 }

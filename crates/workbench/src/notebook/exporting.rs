@@ -1,12 +1,14 @@
 //! An investigation as files: Markdown, HTML, or a table for each named cell.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use driftbook_model::{Error, ErrorKind, Result, Work};
 use driftbook_notebook::Report;
+use serde::Serialize;
+use ts_rs::TS;
 
 use super::{Shown, is_fatal, reading::Reading};
-use crate::{Exported, OpenInvestigation, Workbench, workspace::files};
+use crate::{OpenInvestigation, Workbench, workspace::files};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ReportOptions {
@@ -14,6 +16,13 @@ pub struct ReportOptions {
     pub is_short: bool,
     /// For a folder of tables.
     pub as_parquet: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, TS)]
+pub struct Exported {
+    pub files: Vec<PathBuf>,
+    /// Cells that could not be shown. A report says so in their place.
+    pub failures: Vec<Error>,
 }
 
 impl Workbench {

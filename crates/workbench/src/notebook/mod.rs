@@ -2,6 +2,7 @@
 
 mod bundle;
 mod exporting;
+mod investigations;
 mod pins;
 mod reading;
 mod remote;
@@ -16,7 +17,9 @@ use ts_rs::TS;
 
 use crate::{Answer, ChartedFinding, Reviewed};
 pub use bundle::Unpacked;
+pub use exporting::Exported;
 pub use exporting::ReportOptions;
+pub use investigations::{InvestigationEntry, OpenInvestigation};
 pub use pins::PinChange;
 pub use reading::CellPlan;
 pub use remote::{NotebookPrice, RemoteCells};

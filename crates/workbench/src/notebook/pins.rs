@@ -8,7 +8,7 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::{CellResult, Shown, reading::Reading};
-use crate::{Answer, OpenInvestigation, Workbench, asking::Target, workspace::files};
+use crate::{Answer, OpenInvestigation, Workbench, query::Target, workspace::files};
 
 /// How a cell's result now differs from its pinned one.
 #[derive(Clone, Debug, Serialize, TS)]

@@ -11,7 +11,7 @@ use ts_rs::TS;
 
 use crate::{
     Ask, Question, Workbench,
-    asking::{Prepared, Target},
+    query::{Prepared, Target},
 };
 
 /// What the window needs to know of a cell before it runs.

@@ -9,7 +9,7 @@ use ts_rs::TS;
 use super::reading::Reading;
 use crate::{
     Ask, Confirm, Workbench,
-    asking::{Paid, Prepared, Target},
+    query::{Paid, Prepared, Target},
 };
 
 /// Which cells are to ask their source.

@@ -11,7 +11,7 @@ use driftbook_notebook::{Cell, FindingRef, Investigation, draw_chart};
 use super::{CellResult, Shown, reading::Reading, remote};
 use crate::{
     Answer, ProfilePair, Workbench,
-    asking::{Target, listed},
+    query::{Target, listed},
 };
 
 const MAX_CHARTED_ROWS: usize = 200_000;

@@ -6,7 +6,7 @@ use std::{
 };
 
 use driftbook_formats::{CriterionFolder, CriterionName, PROW, ParsedRun, ProwRun};
-use driftbook_model::{Digest, Error, Measurements, Time, openshift, units::count};
+use driftbook_model::{Digest, Error, Measurements, Time, units::count};
 
 use super::{
     Context, ImportDiagnostics, Reader, Reports,
@@ -230,6 +230,6 @@ fn prow_runs(
         whole.provenance.originals.push(originals_of(marks.iter()));
         whole
     }));
-    runs.iter_mut().for_each(|read| read.run.info.role = openshift::role_of(job, tags));
+    runs.iter_mut().for_each(|read| read.run.info.role = driftbook_openshift::role_of(job, tags));
     runs
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use driftbook_clickhouse_review::artifacts::{Artifact, read_artifacts};
 use driftbook_formats::{
     Broken, Detection, FORMATS, Fault, Format, MAX_NESTED, ParseOptions, Parsed, ProwRun, expand,
     is_archive, members,
-    perf_ci::{Artifact, read_artifacts},
 };
 use driftbook_model::{Digest, Error};
 use rayon::prelude::*;
@@ -211,15 +211,18 @@ fn read(
             );
             Reading::Broken(None, Error::input(format!("{}: {cause}", input.place())).help(help))
         }
-        Err(_) if input.was_found && given.is_some_and(|format| !looks_like(bytes, format)) => {
+        Err(_)
+            if input.was_found
+                && given.is_some_and(|format| !looks_like(bytes, options, format)) =>
+        {
             Reading::Skipped
         }
         Err(Broken { format, fault }) => Reading::broken(input, format, fault),
     }
 }
 
-fn looks_like(bytes: &[u8], format: &Format) -> bool {
-    match driftbook_formats::read(bytes, Detection::Strict) {
+fn looks_like(bytes: &[u8], options: ParseOptions, format: &Format) -> bool {
+    match driftbook_formats::read_with(bytes, options, Detection::Strict) {
         Ok(found) => found.is_some_and(|(found, _)| found.name == format.name),
         Err(broken) => broken.format.is_none_or(|found| found.name == format.name),
     }

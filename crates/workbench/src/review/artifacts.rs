@@ -6,14 +6,14 @@ use std::{
     path::{MAIN_SEPARATOR, Path},
 };
 
-use driftbook_formats::perf_ci::dashboard::{self, Shard};
-use driftbook_model::{
-    Error, ErrorKind, IoContext, Result, RunInfo, Tags,
-    perf_ci::{PerfRow, RowKey},
+use driftbook_clickhouse_review::perf_ci::{PerfRow, RowKey};
+use driftbook_clickhouse_review::{
+    dashboard::{self, Shard},
+    gathering::{Gathering, NOT_AVAILABLE},
 };
+use driftbook_model::{Error, ErrorKind, IoContext, Result, RunInfo, Tags};
 use serde_json::Value;
 
-use super::{gathering::Gathering, replies::NOT_AVAILABLE};
 use crate::{ImportRequest, RunDetails, Workbench, workspace::files};
 
 const METRICS_FILE: &str = "all-query-metrics.tsv";
@@ -45,48 +45,45 @@ fn is_wanted(link: &&String) -> bool {
         || name.ends_with(".svg")
 }
 
-impl Gathering<'_> {
-    fn report(&mut self, segments: &[&str]) -> Result<Result<Value, String>> {
-        let Some(address) = self.dashboard.artifact(segments) else {
-            return Ok(Err("the source has no --artifacts-url".into()));
-        };
-        let mut found = Err(String::new());
-        for address in [address.clone(), address + ".zst"] {
-            self.replies.fetch(
-                "Finding artifacts",
-                vec![address.clone()],
-                true,
-                self.get,
-                self.work,
-            )?;
-            found = self.replies.json(&address);
-            if found != Err(NOT_AVAILABLE.into()) {
-                break;
-            }
+fn report(gathering: &mut Gathering, segments: &[&str]) -> Result<Result<Value, String>> {
+    let Some(address) = gathering.dashboard.artifact(segments) else {
+        return Ok(Err("the source has no --artifacts-url".into()));
+    };
+    let mut found = Err(String::new());
+    for address in [address.clone(), address + ".zst"] {
+        gathering.replies.fetch(
+            "Finding artifacts",
+            vec![address.clone()],
+            true,
+            gathering.get,
+            gathering.work,
+        )?;
+        found = gathering.replies.json(&address);
+        if found != Err(NOT_AVAILABLE.into()) {
+            break;
         }
-        Ok(found)
     }
+    Ok(found)
+}
 
-    fn download(&self, link: &str, to: &Path) -> Result<()> {
-        if to.exists() {
+fn download(gathering: &Gathering, link: &str, to: &Path) -> Result<()> {
+    if to.exists() {
+        return Ok(());
+    }
+    let (absent, not_available) =
+        (to.with_added_extension("absent"), || Error::new(ErrorKind::Unreachable, NOT_AVAILABLE));
+    if absent.exists() && (gathering.replies.is_offline || !gathering.replies.refresh) {
+        return Err(not_available());
+    }
+    gathering.work.doing(&format!("Downloading {}", file_name(link)));
+    files::replace_with(to, |out| {
+        if gathering.dashboard.download(link, out, gathering.work)?
+            || gathering.dashboard.download(&format!("{link}.zst"), out, gathering.work)?
+        {
             return Ok(());
         }
-        let (absent, not_available) = (to.with_added_extension("absent"), || {
-            Error::new(ErrorKind::Unreachable, NOT_AVAILABLE)
-        });
-        if absent.exists() && (self.replies.is_offline || !self.replies.refresh) {
-            return Err(not_available());
-        }
-        self.work.doing(&format!("Downloading {}", file_name(link)));
-        files::replace_with(to, |out| {
-            if self.dashboard.download(link, out, self.work)?
-                || self.dashboard.download(&format!("{link}.zst"), out, self.work)?
-            {
-                return Ok(());
-            }
-            files::create_unless_present(&absent, "").and(Err(not_available()))
-        })
-    }
+        files::create_unless_present(&absent, "").and(Err(not_available()))
+    })
 }
 
 impl Workbench {
@@ -101,14 +98,13 @@ impl Workbench {
         let (number, mut artifacts) = (pr.to_string(), Artifacts::default());
         let commit = match commit {
             Some(commit) => Ok(commit),
-            None => gathering.report(&["PRs", &number, "commits.json"])?.and_then(|commits| {
+            None => report(gathering, &["PRs", &number, "commits.json"])?.and_then(|commits| {
                 dashboard::last_commit(&commits).ok_or("the PR has no commits".into())
             }),
         };
         artifacts.commit = commit.clone().ok();
         let shards = match &commit {
-            Ok(commit) => gathering
-                .report(&["PRs", &number, commit, "result_pr.json"])?
+            Ok(commit) => report(gathering, &["PRs", &number, commit, "result_pr.json"])?
                 .map(|result| dashboard::shards(&result)),
             Err(why) => Err(why.clone()),
         };
@@ -149,7 +145,7 @@ impl Workbench {
                 |letter: char| !letter.is_ascii_alphanumeric() && !"-_.".contains(letter),
                 "_",
             );
-            match gathering.download(link, &folder.join(&name)) {
+            match download(gathering, link, &folder.join(&name)) {
                 Err(error) if error.kind == ErrorKind::Unreachable => {
                     artifacts.missing.push(format!("{}, {name}: {error}", shard.name))
                 }

@@ -1,17 +1,14 @@
 //! The rows and the stacks that the artifacts have, and the dashboard lacks.
 
-use driftbook_analysis::review::RowEvidence;
-use driftbook_model::{
-    Measurements, Result, RunInfo, Signal, Tags, Work,
-    perf_ci::{Frame, PrRun, RowKey, TRACE_TYPES, unit_of},
-};
-
-use super::{
+use driftbook_clickhouse_review::perf_ci::{Frame, PrRun, RowKey, TRACE_TYPES, unit_of};
+use driftbook_clickhouse_review::{
     RowFilter,
-    artifacts::Artifacts,
-    endpoint::Part,
-    gathering::{Gathering, paired},
+    gathering::{Gathering, Part, paired},
+    verdict::RowEvidence,
 };
+use driftbook_model::{Measurements, Result, RunInfo, Signal, Tags, Work};
+
+use super::artifacts::Artifacts;
 use crate::Workbench;
 
 impl Workbench {
@@ -20,7 +17,7 @@ impl Workbench {
         &self,
         gathering: &mut Gathering,
         artifacts: &Artifacts,
-        dossiers: &mut Vec<RowEvidence>,
+        cases: &mut Vec<RowEvidence>,
         (scope, tags): (&str, &Tags),
         filter: &RowFilter,
     ) -> Result<Option<String>> {
@@ -33,7 +30,7 @@ impl Workbench {
             .filter(|row| {
                 row.is_changed
                     && is_wanted(&row.key)
-                    && dossiers.iter().all(|known| known.row.key != row.key)
+                    && cases.iter().all(|known| known.row.key != row.key)
             })
             .collect();
         let runs = gathering.runs.clone();
@@ -66,25 +63,24 @@ impl Workbench {
                 time: None,
                 arches: Vec::new(),
             };
-            dossiers.push(RowEvidence::local(
+            cases.push(RowEvidence::local(
                 scope.into(),
                 tags.clone(),
                 run_of(&row.key).cloned().unwrap_or(unlisted),
                 row.clone(),
             ));
         }
-        for dossier in dossiers
+        for case in cases
             .iter_mut()
-            .filter(|dossier| !artifacts.runs.is_empty() && dossier.run.new_sha == artifacts.commit)
+            .filter(|case| !artifacts.runs.is_empty() && case.run.new_sha == artifacts.commit)
         {
             for kind in TRACE_TYPES {
-                let is_had =
-                    dossier.flames.iter().any(|(own, frames)| *own == kind && frames.is_ok());
+                let is_had = case.flames.iter().any(|(own, frames)| *own == kind && frames.is_ok());
                 if !is_had
                     && let Some(frames) =
-                        self.artifact_frames(artifacts, &dossier.row.key, kind, gathering.work)?
+                        self.artifact_frames(artifacts, &case.row.key, kind, gathering.work)?
                 {
-                    dossier.flames.insert(0, (kind, Ok(frames)));
+                    case.flames.insert(0, (kind, Ok(frames)));
                 }
             }
         }

@@ -1,34 +1,38 @@
-//! Reviewing a ClickHouse pull request: gather, judge, keep.
+//! Reviewing a ClickHouse pull request: gather, assess, keep.
 
 mod artifacts;
-mod endpoint;
+
 mod gaps;
-mod gathering;
-mod keeping;
+
 mod master;
-mod replies;
+
 mod request;
 mod stored;
-mod wording;
 
 use std::collections::BTreeSet;
 
-use driftbook_analysis::review::judge;
+use driftbook_clickhouse_review::perf_ci::Known;
+use driftbook_clickhouse_review::{
+    RowFilter,
+    dashboard::PerfCi,
+    gathering::{Count, Gathering, Get, Replies, headline, master_records},
+    verdict::assess,
+};
 use driftbook_formats::expand;
 use driftbook_model::{
-    Error, ErrorKind, Record, Result, Review, Run, Scope, Tags, Time, Work, perf_ci::Known,
+    Error, ErrorKind, IoContext, Record, Result, Review, Run, Scope, Tags, Time, Work,
 };
-use driftbook_remote::{PerfCi, Source, SourceKind};
+use driftbook_remote::{Source, SourceKind};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{TriagedFinding, Workbench, index::Change, workspace::REVIEWS};
+use crate::{
+    TriagedFinding, Workbench,
+    index::Change,
+    workspace::{REVIEWS, files},
+};
 use artifacts::Artifacts;
-use gathering::Gathering;
-pub(crate) use master::Count;
-pub(crate) use replies::Get;
-use replies::Replies;
-pub use request::{ReviewRequest, RowFilter};
+pub use request::ReviewRequest;
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct Reviewed {
@@ -48,6 +52,8 @@ pub(crate) struct Services<'a> {
     pub is_offline: bool,
     /// For its findings and its runs.
     pub tags: Tags,
+    /// What it is stored as a part of.
+    pub change: &'a Change,
 }
 
 impl Workbench {
@@ -76,6 +82,7 @@ impl Workbench {
                 .map(|(_, server)| (server.origin().unwrap_or_default(), &count as Count)),
             is_offline: self.is_offline(),
             tags: Tags::new(),
+            change: &Change::untitled(),
         };
         self.review_with(request, services, work)
     }
@@ -87,12 +94,19 @@ impl Workbench {
         work: &Work,
     ) -> Result<Reviewed> {
         let ReviewRequest { pr, filter, .. } = request;
-        let Services { dashboard, get, master, is_offline, mut tags } = services;
+        let Services { dashboard, get, master, is_offline, mut tags, change } = services;
         request.check_metric()?;
         tags.insert("pr".into(), pr.to_string());
-        let replies = Replies::new(self.workspace.originals(REVIEWS), is_offline, request.refresh);
+        let replies = Replies::new(
+            self.workspace.originals(REVIEWS),
+            |path, bytes| {
+                files::replace_with(path, |out| out.write_all(bytes).cannot("write", path))
+            },
+            is_offline,
+            request.refresh,
+        );
         let mut gathering = Gathering::new(&dashboard, get, replies, work);
-        let mut missing = gathering.find_runs(request)?;
+        let mut missing = gathering.find_runs(*pr, filter, request.artifacts)?;
         let chosen: Vec<_> = gathering
             .runs
             .iter()
@@ -103,9 +117,9 @@ impl Workbench {
         gathering.go_deep(&changed)?;
 
         let scope = format!("pull request {pr}");
-        let mut dossiers: Vec<_> = changed
+        let mut cases: Vec<_> = changed
             .iter()
-            .filter_map(|(key, run)| gathering.dossier(key, run, &scope, &tags))
+            .filter_map(|(key, run)| gathering.row_evidence(key, run, &scope, &tags))
             .collect();
         let commit = chosen.first().and_then(|run| run.new_sha.clone());
         let artifacts = if request.artifacts {
@@ -114,9 +128,9 @@ impl Workbench {
             Artifacts::default()
         };
         let overruled =
-            self.fill_gaps(&mut gathering, &artifacts, &mut dossiers, (&scope, &tags), filter)?;
+            self.fill_gaps(&mut gathering, &artifacts, &mut cases, (&scope, &tags), filter)?;
         let readable = gathering.readable_runs();
-        if readable == 0 && dossiers.is_empty() && artifacts.rows.is_empty() {
+        if readable == 0 && cases.is_empty() && artifacts.rows.is_empty() {
             let causes = [missing, gathering.missing(), artifacts.missing].concat().join("; ");
             return Err(Error::new(
                 ErrorKind::Unreachable,
@@ -124,17 +138,17 @@ impl Workbench {
             ));
         }
 
-        let keys: BTreeSet<_> = dossiers.iter().map(|dossier| dossier.row.key.clone()).collect();
+        let keys: BTreeSet<_> = cases.iter().map(|case| case.row.key.clone()).collect();
         let counts = gathering.master_counts(*pr, &keys, &master)?;
-        dossiers.iter_mut().for_each(|dossier| dossier.master = counts[&dossier.row.key].clone());
+        cases.iter_mut().for_each(|case| case.master = counts[&case.row.key].clone());
         let thresholds = self.workspace.settings()?.thresholds;
-        let mut rows: Vec<_> = dossiers.iter().map(|dossier| judge(dossier, &thresholds)).collect();
+        let mut rows: Vec<_> = cases.iter().map(|case| assess(case, &thresholds)).collect();
 
         let mut records = gathering.records(*pr);
-        let judged = dossiers.iter().zip(&rows);
-        records.extend(judged.map(|(dossier, row)| keeping::master_records(*pr, dossier, row)));
+        let assessed = cases.iter().zip(&rows);
+        records.extend(assessed.map(|(case, (_, row))| master_records(*pr, case, row)));
         records.push((format!("runs of {scope}"), gathering.run_records(*pr)));
-        rows.sort_by(|one, other| one.finding.worst_first(&other.finding));
+        rows.sort_by(|(_, one), (_, other)| one.finding.worst_first(&other.finding));
         missing.extend(gathering.missing());
         let uncounted: BTreeSet<_> =
             counts.values().filter_map(|counts| counts.as_ref().err()).collect();
@@ -143,15 +157,18 @@ impl Workbench {
         let is_simulated = tags.contains_key("data");
         let simulated = if is_simulated { " (simulated)" } else { "" };
         let limits = filter.words();
+        let headline = headline(
+            &rows,
+            readable > 0 && readable == gathering.runs.len(),
+            gathering.changed(&chosen, &RowFilter::default()).len() - changed.len(),
+            gathering.runs.first().and_then(|run| run.new_sha.as_ref()),
+        );
+        let rows: Vec<_> = rows.into_iter().map(|(_, row)| row).collect();
         let review = Review {
             pr: *pr,
             title: format!("Performance review of PR {pr}{simulated}"),
-            headline: wording::headline(
-                &rows,
-                readable > 0 && readable == gathering.runs.len(),
-                gathering.changed(&chosen, &RowFilter::default()).len() - changed.len(),
-                gathering.runs.first().and_then(|run| run.new_sha.as_ref()),
-            ),
+            headline,
+
             notes: gathering
                 .notes(&rows)
                 .into_iter()
@@ -169,11 +186,11 @@ impl Workbench {
         };
 
         records.push((request.key(), vec![Record::of("review", &review)]));
-        let histories = dossiers.iter().filter_map(|dossier| {
-            Some(gathering.series(&dossier.row.key, dossier.history.as_ref().ok()?, &tags))
+        let histories = cases.iter().filter_map(|case| {
+            Some(gathering.series(&case.row.key, case.history.as_ref().ok()?, &tags))
         });
         let runs: Vec<_> = histories.flatten().chain(gathering.profiles(&tags)).collect();
-        self.store_review(request, &review, &runs, records, work)?;
+        self.store_review(request, &review, &runs, records, change, work)?;
         self.start_investigation(request)?;
         self.reviewed(request, review)
     }
@@ -184,12 +201,13 @@ impl Workbench {
         review: &Review,
         runs: &[Run],
         records: Vec<(String, Vec<Record>)>,
+        change: &Change,
         work: &Work,
     ) -> Result<()> {
         let findings: Vec<_> =
             review.rows.iter().map(|row| (row.finding.clone(), row.chart.clone())).collect();
         work.doing("Storing the review");
-        self.index.write(&Change::untitled(), work, |transaction| {
+        self.index.write(change, work, |transaction| {
             transaction.add_derived_runs(runs)?;
             transaction.put_records(records)?;
             transaction.put_findings(&Scope::Service { name: request.key() }, &findings)

@@ -32,7 +32,7 @@ impl Workbench {
             cells,
         };
         files::create_unless_present(
-            &self.investigation_path(&self.investigation_name(request)?)?,
+            &self.workspace.investigation_path(&self.investigation_name(request)?)?,
             &investigation.to_text(""),
         )
         .map(drop)

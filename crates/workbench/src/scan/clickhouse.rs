@@ -2,12 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use driftbook_analysis::review::{RowEvidence, judge};
-use driftbook_model::{
-    Result, Scope, Tags,
-    perf_ci::{PerfRow, PrRun, unit_of},
-    units::count,
-};
+use driftbook_clickhouse_review::perf_ci::{PerfRow, PrRun, unit_of};
+use driftbook_clickhouse_review::verdict::{RowEvidence, assess};
+use driftbook_model::{Result, Scope, Tags, units::count};
 
 use super::{Found, Search};
 
@@ -68,7 +65,7 @@ pub(super) fn scan(
                 && (row.is_changed || (row.is_unstable && !unit_of(&row.key.metric).is_empty()))
             {
                 let other_metrics = Ok(rows.iter().filter(is_sibling).cloned().collect());
-                let judged = judge(
+                let (_, judged) = assess(
                     &RowEvidence {
                         other_metrics,
                         ..RowEvidence::local(scope.clone(), tags.clone(), place.clone(), row)

@@ -37,6 +37,7 @@ pub(crate) fn earlier_findings(
     let earlier = of_history.map(|StoredFinding { finding, .. }| Earlier {
         id: finding.id.clone(),
         change: Some((finding.change_key(), finding.at.time)),
+        start: None,
         is_decided: false,
     });
     Ok(earlier.chain(workspace.decided_findings()?).collect())

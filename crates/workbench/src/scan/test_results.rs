@@ -13,7 +13,7 @@ use crate::reading::PULL_REQUEST_TAG;
 
 /// With the runs of jobs that were fetched and left no test report.
 pub(crate) fn ci_history(session: &Session) -> Result<CiHistory<'_>> {
-    let mut history = session.ci_history()?;
+    let mut history = session.ci_history(driftbook_openshift::describe_mirrored)?;
     for (_, mut run) in session.records::<RunInfo>(JOB_RECORD, None)? {
         // Those of format 1 have only the tag.
         if run.tags.contains_key(PULL_REQUEST_TAG) {
@@ -147,7 +147,8 @@ pub(super) fn scan(
             .filter(|stored| stored.scope == scope && !made.contains(&stored.finding.id))
         {
             let has_its_run = keys.contains_key(&stored.finding.at.run_id);
-let is_renamed = findings.iter().any(|(finding, _)| finding.supersedes(&stored.finding));
+            let is_renamed =
+                findings.iter().any(|(finding, _)| finding.supersedes(&stored.finding));
             match search.carry_over(stored.finding.clone()).filter(|_| has_its_run && !is_renamed) {
                 Some(kept) => found.carried.push(kept),
                 None => found.removed.push(stored.finding.id.clone()),

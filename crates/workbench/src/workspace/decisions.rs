@@ -18,9 +18,10 @@ pub type Decisions = BTreeMap<String, Triage>;
 struct Decision {
     #[serde(flatten)]
     triage: Triage,
-    /// With `since`, these let it find its change again under another id.
+    /// These three let it find its change again under another id.
     change: Option<String>,
     since: Option<Time>,
+    start: Option<String>,
 }
 
 impl Workspace {
@@ -48,9 +49,10 @@ impl Workspace {
     }
 
     pub fn decided_findings(&self) -> Result<impl Iterator<Item = Earlier> + use<>> {
-        let earlier = |(id, Decision { change, since, .. })| Earlier {
+        let earlier = |(id, Decision { change, since, start, .. })| Earlier {
             id,
             change: change.zip(since),
+            start,
             is_decided: true,
         };
         Ok(self.all_decisions()?.into_iter().map(earlier))
@@ -78,6 +80,9 @@ impl Workspace {
                         }
                         document["change"] = value(finding.change_key());
                         document["since"] = value(finding.at.time.to_string());
+                        if let Some(start) = finding.start_key() {
+                            document["start"] = value(start);
+                        }
                     },
                 )
             })

@@ -6,6 +6,7 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use driftbook_formats::{DecodedText, decode_text};
 use driftbook_model::{Digest, Error, IoContext, Result};
 use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
@@ -18,15 +19,16 @@ pub fn read(path: &Path) -> Result<Option<String>> {
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
         bytes => bytes.cannot("read", path)?,
     };
-    let encoding =
-        encoding_rs::Encoding::for_bom(&bytes).map_or(encoding_rs::UTF_8, |(encoding, _)| encoding);
-    let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes);
-    if is_damaged {
+    let DecodedText { text, encoding, has_bom, is_damaged } = decode_text(&bytes);
+    // These files are written back, and a wrong guess at the encoding would then stay in them.
+    if is_damaged || !(has_bom || encoding == "UTF-8") {
+        let (text, encoding) =
+            if has_bom { (text, encoding) } else { (String::from_utf8_lossy(&bytes), "UTF-8") };
         let line = text.split('\u{fffd}').next().unwrap_or_default().matches('\n').count() + 1;
-        let message = format!("{}, line {line}: this is not {}", path.display(), encoding.name());
+        let message = format!("{}, line {line}: this is not {encoding}", path.display());
         return Err(Error::input(message).help("save the file as UTF-8"));
     }
-    Ok(Some(text.into()))
+    Ok(Some(if has_bom { format!("\u{feff}{text}") } else { text.into() }))
 }
 
 /// A missing file reads as an empty one.

@@ -53,6 +53,10 @@ impl Workspace {
     }
 
     /// Where a source's downloads are kept as they came.
+    pub fn investigation_path(&self, name: &str) -> Result<PathBuf> {
+        files::named(&self.investigations_folder(), name, "md")
+    }
+
     pub fn originals(&self, source: &str) -> PathBuf {
         self.all_originals().join(folder_name(source))
     }

@@ -1,7 +1,0 @@
-//! Fetching from profiling services.
-
-mod pyroscope;
-mod zstack;
-
-pub use pyroscope::MergeRequest;
-pub use zstack::{ZStackAnswer, ZStackRequest};

@@ -1,0 +1,181 @@
+//! Copying parts of the OpenShift CI tables into the store, through the cost gate.
+
+mod plan;
+
+use driftbook_archive::Download;
+use driftbook_model::{
+    Engine, Error, Result, Work,
+    units::{count, dollars, quantity},
+};
+use driftbook_openshift::{
+    Held, HeldSlice, Holdings, Portion, WantedDays, described, portions, query_for,
+};
+use driftbook_remote::{Source, SourceKind};
+use driftbook_store::Cached;
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use crate::{
+    Ask, Confirm, Workbench,
+    index::Change,
+    query::{Paid, bound, parsed, table_name},
+    workspace::folder_name,
+};
+pub use plan::FetchPlan;
+
+#[derive(Clone, Debug, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Wanted {
+    Days(WantedDays),
+    /// Whatever this query needs in order to run on the mirror.
+    Query {
+        ask: Ask,
+    },
+}
+
+#[derive(Clone, Debug, Deserialize, TS)]
+pub struct FetchRequest {
+    pub source: String,
+    pub wanted: Wanted,
+    /// The most dollars that the user agrees to, for all the parts together.
+    pub max_cost: Option<f64>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, TS)]
+pub struct Fetched {
+    pub summary: String,
+    pub parts: Vec<String>,
+    pub rows: usize,
+    pub billed_bytes: u64,
+    pub usd: f64,
+}
+
+impl Workbench {
+    pub fn mirrored(&self, work: &Work) -> Result<Vec<Held>> {
+        Ok(self.holdings(work)?.listed())
+    }
+
+    /// The source that `on` names, or else the only one that can fill the mirror.
+    pub fn fetch_source(&self, on: Option<&str>) -> Result<String> {
+        on.filter(|name| *name != "local")
+            .map_or_else(|| Ok(self.only_source(Engine::BigQuery)?.0), |name| Ok(name.into()))
+    }
+
+    fn holdings(&self, work: &Work) -> Result<Holdings> {
+        Ok(Holdings::new(HeldSlice::all(self.index.read(work)?.held()?)?))
+    }
+
+    fn wanted(&self, request: &FetchRequest) -> Result<(Source, Vec<Portion>)> {
+        let source = self.source(&request.source)?;
+        if source.kind != SourceKind::BigQuery {
+            return Err(Error::input(format!("a {} source has nothing to fetch", source.kind))
+                .help("a ClickHouse is asked with `driftbook sql --on`, and a dashboard with `driftbook review`"));
+        }
+        let portions = match &request.wanted {
+            Wanted::Days(days) => days.portions()?,
+            Wanted::Query { ask } => {
+                let prepared = self.prepare(&Ask { on: Some("local".into()), ..ask.clone() })?;
+                if prepared.engine != Engine::BigQuery {
+                    return Err(Error::input("this query does not read the OpenShift CI tables"));
+                }
+                let query = parsed(&prepared.sql, &prepared.bindings)?;
+                query
+                    .to_duckdb()
+                    .and(portions(&query))
+                    .map_err(|error| error.in_sql(&prepared.sql))?
+            }
+        };
+        Ok((source, portions))
+    }
+
+    fn part<'a>(&'a self, name: &'a str, source: &'a Source, portion: &Portion) -> Paid<'a> {
+        let ((sql, bindings), title) =
+            (query_for(portion), format!("fetch {}", described(portion)));
+        let query = bound(&title, &sql, &bindings, name, source);
+        Paid { workbench: self, name, source, table: table_name(&title, &query.key), query }
+    }
+
+    pub fn fetch(&self, request: &FetchRequest, work: &Work) -> Result<Fetched> {
+        self.fetch_confirming(request, &|_| None, work)
+    }
+
+    /// Each part is stored as soon as it has come, so a fetch that stops is taken up where it was.
+    pub fn fetch_confirming(
+        &self,
+        request: &FetchRequest,
+        confirm: Confirm<FetchPlan>,
+        work: &Work,
+    ) -> Result<Fetched> {
+        let (name, (source, wanted)) = (&request.source, self.wanted(request)?);
+        // Two fetches that overlap would each pay for the days that they share.
+        let _turn = self.workspace.take_turn("fetch", work)?;
+        let (mut fetched, mut unpaid) = (Fetched::default(), Vec::new());
+        for portion in self.holdings(work)?.missing(&wanted) {
+            let paid = self.part(name, &source, &portion);
+            let _turn = self.workspace.take_turn(&paid.query.key, work)?;
+            let left_behind = self
+                .cached(&paid.query.key, work)?
+                .map_or_else(|| paid.adopt(work), |cached| Ok(Some(cached)))?;
+            match left_behind {
+                Some(cached) => self.load(&portion, &cached, &mut fetched, work)?,
+                None => unpaid.push(portion),
+            }
+        }
+        if !unpaid.is_empty() {
+            let (plan, estimates) = self.plan(name, &source, &unpaid, work)?;
+            let parts: Vec<_> =
+                unpaid.iter().map(|portion| self.part(name, &source, portion)).collect();
+            let spent = self
+                .workspace
+                .catalog(work)?
+                .spent(&parts.iter().map(|paid| paid.query.key.as_str()).collect::<Vec<_>>())?;
+            let policy = self.policy()?;
+            policy.within_budget(spent, plan.price.usd.unwrap_or(0.0))?;
+            let approvals =
+                policy.approve(estimates, confirm(&plan).or(request.max_cost), spent)?;
+            for ((portion, paid), approval) in unpaid.iter().zip(parts).zip(approvals) {
+                let _turn = self.workspace.take_turn(&paid.query.key, work)?;
+                let cached = paid.pay(approval, work).map_err(|error| error.at(None))?;
+                (fetched.billed_bytes, fetched.usd) =
+                    (fetched.billed_bytes + cached.billed_bytes, fetched.usd + cached.usd);
+                self.load(portion, &cached, &mut fetched, work)?;
+            }
+        }
+        let Fetched { parts, rows, billed_bytes, usd, .. } = &fetched;
+        fetched.summary = match parts.len() {
+            0 => "Nothing to fetch: the mirror holds all of it.".into(),
+            parts => format!(
+                "Fetched {} in {}. Billed {}, {}.",
+                count(*rows, "row"),
+                count(parts, "part"),
+                quantity(*billed_bytes as f64, "B"),
+                dollars(*usd)
+            ),
+        };
+        Ok(fetched)
+    }
+
+    /// The result stays cached until the store has it, so a crash in between costs nothing.
+    fn load(
+        &self,
+        portion: &Portion,
+        cached: &Cached,
+        fetched: &mut Fetched,
+        work: &Work,
+    ) -> Result<()> {
+        work.doing("Storing the rows");
+        let file =
+            self.workspace.results().keep_for_mirror(&cached.file, &folder_name(&cached.source))?;
+        let download = Download {
+            file,
+            fetched_at: cached.ran_at,
+            portion: serde_json::to_value(portion).map_err(Error::other)?,
+        };
+        self.index
+            .write(&Change::untitled(), work, |transaction| transaction.load_download(download))
+            .map_err(|error| error.within(described(portion)))?;
+        fetched.parts.push(described(portion));
+        fetched.rows += cached.rows;
+        self.forget(cached, work)
+    }
+}
