@@ -1,6 +1,7 @@
 //! The two promises: programs keep working, and what was stored opens.
 
 mod interface;
+mod library;
 mod stored;
 
 use crate::{
