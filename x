@@ -20,7 +20,7 @@ usage: ./x COMMAND
   cli ARGS…          build and run the command line
   test [--all] [FILTER]
                      run the tests, the real window's included; --all adds those on real SQL engines
-  lint [--fix]       rustfmt, clippy, Biome and tsc
+  lint [--fix]       rustfmt, clippy, Biome, tsc, ruff and mypy
   bench [OPTIONS] [WORKLOAD…]
                      time Driftbook beside its peers; with no arguments, also score it and kill it 200 times
   fuzz [SECONDS] [TARGET]
@@ -92,6 +92,9 @@ lint() {
   cargo fmt --manifest-path fuzz/Cargo.toml --check
   npx biome ci --error-on-warnings
   npx tsc --project ui
+  need_python_tools lint ruff==0.14.0 mypy==1.18.2
+  .deps/lint/bin/ruff check --no-cache scripts
+  .deps/lint/bin/mypy --strict --cache-dir "$target/mypy" scripts
   cargo clippy --locked --workspace --all-targets -- --deny warnings
   cargo clippy --locked --manifest-path fuzz/Cargo.toml --examples --target-dir "$target/fuzz" -- --deny warnings
 }

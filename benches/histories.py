@@ -5,8 +5,8 @@ import random
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-MIN_STEP = 0.03
-MIN_APART = 25
+LEAST_STEP = 0.03
+LEAST_APART = 25
 
 
 class History(NamedTuple):
@@ -66,12 +66,12 @@ def history(rng: random.Random, noise: str, runs: int, has_steps: bool) -> Histo
     deviation, level = rng.uniform(0.005, 0.05), 10 ** rng.uniform(-1, 4)
     tick = level * deviation * rng.uniform(0.8, 2)
     steps = [0, 0] if has_steps else []
-    while any(later - earlier < MIN_APART for earlier, later in zip(steps, steps[1:])):
-        steps = sorted(rng.randrange(MIN_APART, runs - MIN_APART) for _ in range(rng.randint(1, 3)))
+    while any(later - earlier < LEAST_APART for earlier, later in zip(steps, steps[1:])):
+        steps = sorted(rng.randrange(LEAST_APART, runs - LEAST_APART) for _ in range(rng.randint(1, 3)))
     values: list[float | None] = []
     for run, draw in zip(range(runs), NOISES[noise](rng)):
         if run in steps:
-            level *= math.exp(rng.choice([-1, 1]) * max(rng.uniform(2, 8) * deviation, MIN_STEP * 1.02))
+            level *= math.exp(rng.choice([-1, 1]) * max(rng.uniform(2, 8) * deviation, LEAST_STEP * 1.02))
         value = level * math.exp(deviation * draw)
         is_missing = noise == "gaps" and rng.random() < 0.15 and run not in steps
         values.append(None if is_missing else round(value / tick) * tick if noise == "coarse timer" else value)

@@ -5,6 +5,7 @@ mod places;
 mod profiles;
 mod queries;
 mod review;
+mod undoing;
 
 use std::path::Path;
 
