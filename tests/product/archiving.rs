@@ -180,7 +180,7 @@ fn an_import_is_undone_as_a_whole_and_so_is_a_removal_and_an_undoing() {
     let report = workspace.json("import history.csv --label mended");
     let mended = contents(&workspace);
     workspace.line("undo").exits(0).says(
-        "Undid \"import history.csv\", which added 10 runs, replaced 2 runs, amended 58 runs.",
+        "Undid \"import history.csv --label mended\", which added 10 runs, replaced 2 runs, amended 58 runs.",
     );
     assert_eq!(contents(&workspace), original);
     let listed = workspace.json("imports");

@@ -173,8 +173,9 @@ fn a_run_records_the_machine_that_its_file_or_its_job_names() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_relative_revision_is_stored_as_its_hash_or_refused() {
-    let (workspace, _) = rebased();
+    let workspace = rebased().0.with_git();
     workspace.write("late.txt", "BenchmarkLate-8 100 5 ns/op\n");
     workspace.line("import late.txt --commit mian~1").exits(2).says("git does not know mian~1");
     let hash = workspace.git(&["rev-parse", "main~1"]);

@@ -11,7 +11,7 @@ fn a_source_is_not_added_with_the_settings_of_another_kind() {
     for (kind, own, other) in [
         ("bigquery", "--project p", "--bucket"),
         ("clickhouse", "--user u", "--project"),
-        ("perf-ci", "", "--user"),
+        ("perf-ci", "--auth none", "--user"),
         ("zstack", "--tenant t", "--location"),
         ("pyroscope", "--tenant t --user u", "--repo"),
         ("github", "--repo a/b", "--tenant"),
@@ -21,7 +21,7 @@ fn a_source_is_not_added_with_the_settings_of_another_kind() {
         let refused = workspace.line(&format!("{add} {other} x")).exits(2);
         refused.says(&format!("a {kind} source does not take {other}"));
         assert!(!workspace.read("driftbook.toml").contains(&format!("[sources.{kind}]")));
-        workspace.line(add.trim()).exits(0);
+        workspace.line(&add).exits(0);
     }
 }
 

@@ -452,24 +452,6 @@ before: number, after: number, delta: number, is_noise: boolean, shares_text: st
  */
 costs_text: string, };
 
-export type HarvestRequest = { source: string, 
-/**
- * A day, or days ago as in `-7d`.
- */
-since?: string, until?: string, 
-/**
- * Prow's jobs, or the files of GitHub's workflows.
- */
-jobs: Array<string>, branch?: string, event?: string, 
-/**
- * A pattern for the names of GitHub's artifacts.
- */
-artifact?: string, 
-/**
- * Only so many of the newest runs of each job.
- */
-limit?: number, max_megabytes?: number, };
-
 export type Held = { table: string, days: string, 
 /**
  * The release, job and test that it is limited to.
@@ -894,6 +876,24 @@ export type RunLink = { run_id: RunId, source: string, commit: string | null, co
 
 export type RunRole = "main_line" | "pull_request" | "comparison_side" | "aggregate";
 
+export type RunsRequest = { source: string, 
+/**
+ * A day, or days ago as in `-7d`.
+ */
+since?: string, until?: string, 
+/**
+ * Prow's jobs, or the files of GitHub's workflows.
+ */
+jobs: Array<string>, branch?: string, event?: string, 
+/**
+ * A pattern for the names of GitHub's artifacts.
+ */
+artifact?: string, 
+/**
+ * Only so many of the newest runs of each job.
+ */
+limit?: number, max_megabytes?: number, };
+
 export type SavedQuery = { title: string, 
 /**
  * The header's other comments.
@@ -1206,7 +1206,7 @@ export type Operations = {
   test_trend: { request: { of: TrendOf, by: string | null }, reply: TestTrend },
   rules: { request: Record<string, never>, reply: Array<[string, Rule]> },
   set_rule: { request: { pattern: string, rule: Rule }, reply: null },
-  fetch_runs: { request: { request: HarvestRequest }, reply: ImportReport },
+  fetch_runs: { request: { request: RunsRequest }, reply: ImportReport },
   review: { request: { request: ReviewRequest }, reply: Reviewed },
   stored_review: { request: { pr: number, options: Array<string> }, reply: Reviewed },
   review_again: { request: { pr: number, options: Array<string>, artifacts: boolean }, reply: Reviewed },

@@ -48,10 +48,7 @@ pub const SEVERITY: OneOf<Severity> = OneOf(&["info", "warning", "critical"], Ph
 pub const SIGNAL: OneOf<Signal> = OneOf(&["benchmark", "profile", "test"], PhantomData);
 pub const TRIAGE_STATE: OneOf<TriageState> =
     OneOf(&["open", "acknowledged", "expected", "false-alarm", "fixed"], PhantomData);
-pub const SOURCE_KIND: OneOf<SourceKind> = OneOf(
-    &["bigquery", "clickhouse", "perf-ci", "zstack", "pyroscope", "github", "prow"],
-    PhantomData,
-);
+pub const SOURCE_KIND: OneOf<SourceKind> = OneOf(SourceKind::NAMES, PhantomData);
 pub const TEMPLATE: OneOf<Template> =
     OneOf(&["pr-review", "test-failure", "profile-regression", "weekly-ci-health"], PhantomData);
 

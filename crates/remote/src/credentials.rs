@@ -169,15 +169,8 @@ impl Connection {
                 request.secrets.push(encoded.as_str().into());
                 ("authorization", format!("Basic {encoded}").into())
             }
-            SourceKind::BigQuery
-            | SourceKind::PerfCi
-            | SourceKind::ZStack
-            | SourceKind::GitHub
-            | SourceKind::Prow
-            | SourceKind::Pyroscope => {
-                ("authorization", format!("Bearer {}", secret.expose_secret()).into())
-            }
             SourceKind::ClickHouse => ("x-clickhouse-key", secret.clone()),
+            _ => ("authorization", format!("Bearer {}", secret.expose_secret()).into()),
         });
         request.secrets.push(secret);
         Ok(request)

@@ -2,7 +2,7 @@ use std::env;
 
 use driftbook_model::{Engine, Error, Result};
 use serde::{Deserialize, Serialize};
-use strum::Display;
+use strum::{Display, VariantNames};
 use ts_rs::TS;
 use url::Url;
 
@@ -14,7 +14,7 @@ pub fn below(mut base: Url, segments: impl IntoIterator<Item: AsRef<str>>) -> Ur
     base
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, Display, VariantNames)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
 pub enum SourceKind {
@@ -32,6 +32,8 @@ pub enum SourceKind {
 }
 
 impl SourceKind {
+    pub const NAMES: &'static [&'static str] = <Self as VariantNames>::VARIANTS;
+
     fn usual_url(self) -> &'static str {
         match self {
             Self::BigQuery => "https://bigquery.googleapis.com/bigquery/v2",

@@ -56,7 +56,7 @@ operations! {
     test_trend(of: TrendOf, by: Option<String>) -> TestTrend;
     rules() -> Vec<(String, Rule)>;
     set_rule(pattern: String, rule: Rule) -> ();
-    fetch_runs(request: HarvestRequest) -> ImportReport;
+    fetch_runs(request: RunsRequest) -> ImportReport;
     review(request: ReviewRequest) -> Reviewed;
     stored_review(pr: u64, options: Vec<String>) -> Reviewed;
     review_again(pr: u64, options: Vec<String>, artifacts: bool) -> Reviewed;

@@ -71,11 +71,14 @@ pub use selection::Selection;
 pub use sources::SourceEntry;
 pub use status::WorkspaceStatus;
 pub use sync::{
-    FetchOptions, FetchOutcome, HarvestRequest, MergeRequest, ZStackAnswer, ZStackRequest,
+    FetchOptions, FetchOutcome, MergeRequest, RunsRequest, ZStackAnswer, ZStackRequest,
 };
 pub use thresholds::ThresholdOverrides;
 pub use trends::SeriesEntry;
 pub use triaged::TriagedFinding;
+
+/// The name under which [`RunsRequest`] was released.
+pub type HarvestRequest = RunsRequest;
 
 /// What is known of the OpenShift CI tables in BigQuery, and of the parts of them that a mirror holds.
 pub mod openshift {

@@ -68,7 +68,7 @@ fn every_place_speaks_when_empty_full_or_damaged_and_the_window_rebuilds_the_sto
     tour(&window, "failed", [help, help, help, "Noisiest benchmarks", help, "Spending"]);
     window.press("Data");
     window.press("Check and repair");
-    window.shows("Brought back 60 runs");
+    window.shows("Brought back 314 runs");
     window.screenshot("tour-repaired");
 }
 
@@ -96,7 +96,7 @@ fn eight_commands_write_at_once_while_the_window_reads() {
     window.press("Data");
     window.shows("No runs yet");
     let running: Vec<_> = (0..8)
-        .map(|n| workspace.start(&["import", "history.csv", "--label", &n.to_string()]))
+        .map(|n| workspace.start(&["import", "history.csv", "--job", &n.to_string()]))
         .collect();
     for child in running {
         crate::workspace::Ran::from(child.wait_with_output().unwrap()).exits(0);

@@ -53,7 +53,7 @@ pub fn find(
     }
 
     let (mut moved, mut edited) = (Vec::new(), Vec::new());
-    for (position, Run { info: new, files, .. }) in imported.iter().enumerate() {
+    for (position, Run { info: new, .. }) in imported.iter().enumerate() {
         if !new.identity.is_row || matches[position] != Match::New {
             continue;
         }
@@ -89,20 +89,14 @@ pub fn find(
                 .filter(|(_, old)| is_moved(old))
                 .map(|(at, _)| (position, at, true)),
         );
-        // The same bytes, with both the dates and the numbers read in the other way.
-        let is_reread = |at: usize, old: &RunInfo| {
-            has_same_commit(new, old)
-                && stored[at]
-                    .files
-                    .iter()
-                    .map(|file| &file.digest)
-                    .eq(files.iter().map(|file| &file.digest))
+        // The same file and commit, with both the dates and the numbers read in the other way.
+        let is_reread = |old: &RunInfo| {
+            new.commit_sha.is_some() && has_same_commit(new, old) && is_same_file(old)
         };
-        moved.extend(
-            alike(swapped.and_then(|_| by_time.get(&swapped)))
-                .filter(|(at, old)| is_reread(*at, old))
-                .map(|(at, _)| (position, at, true)),
+        let reread = alike(
+            swapped.filter(|swapped| Some(*swapped) != time).and_then(|_| by_time.get(&swapped)),
         );
+        edited.extend(reread.filter(|(_, old)| is_reread(old)).map(|(at, _)| (position, at, true)));
         edited.extend(
             alike(by_time.get(&time))
                 .filter(|(_, old)| is_edited(old))

@@ -102,18 +102,21 @@ impl<'a> LatestFacts<'a> {
         }))
     }
 
-    /// Empties the owners that only undone changes had filled.
+    /// Empties the owners and the services' scopes that only undone changes had filled. Other scopes follow their runs.
     pub fn emptied(&self, contents: &Contents) -> FactSet {
-        let undone =
-            contents.all_actions().filter(|(_, entry, _)| contents.undone.contains(&entry.change));
-        let owners = undone.flat_map(|(.., action)| match action {
-            Action::Facts(facts) => facts.owners.as_slice(),
-            _ => &[],
-        });
-        let owners: BTreeSet<_> = owners.filter(|owner| !self.owners.contains_key(owner)).collect();
+        let (mut owners, mut scopes) = (BTreeSet::new(), BTreeSet::new());
+        for (_, entry, action) in contents.all_actions() {
+            if let Action::Facts(facts) = action
+                && contents.undone.contains(&entry.change)
+            {
+                owners.extend(facts.owners.iter().filter(|owner| !self.owners.contains_key(owner)));
+                scopes.extend(facts.scopes.iter().filter(|scope| !self.scopes.contains_key(scope)));
+            }
+        }
+        scopes.retain(|scope| matches!(scope, Scope::Service { .. }));
         FactSet {
             records: owners.into_iter().map(|owner| (owner.clone(), Vec::new())).collect(),
-            findings: Vec::new(),
+            findings: scopes.into_iter().map(|scope| (scope.clone(), Vec::new())).collect(),
         }
     }
 

@@ -18,7 +18,7 @@ const MAX_UNWRITTEN: usize = 100;
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 #[serde(default)]
 #[ts(optional_fields)]
-pub struct HarvestRequest {
+pub struct RunsRequest {
     pub source: String,
     /// A day, or days ago as in `-7d`.
     pub since: Option<String>,
@@ -37,7 +37,7 @@ pub struct HarvestRequest {
 /// One fetch, as it goes.
 pub(super) struct RunFetch<'a> {
     pub workbench: &'a Workbench,
-    pub request: &'a HarvestRequest,
+    pub request: &'a RunsRequest,
     pub since: Option<Time>,
     pub until: Option<Time>,
     change: Change,
@@ -116,8 +116,8 @@ fn removed_builds(contents: &Contents) -> HashSet<String> {
 }
 
 impl Workbench {
-    pub fn fetch_runs(&self, request: &HarvestRequest, work: &Work) -> Result<ImportReport> {
-        let HarvestRequest {
+    pub fn fetch_runs(&self, request: &RunsRequest, work: &Work) -> Result<ImportReport> {
+        let RunsRequest {
             source,
             since,
             until,
@@ -172,7 +172,7 @@ impl RunFetch<'_> {
             max_megabytes,
             ..
         } = options.clone();
-        let request = &HarvestRequest {
+        let request = &RunsRequest {
             source: name.into(),
             since,
             until,

@@ -19,7 +19,7 @@ use crate::{
     Confirm, FetchPlan, Fetched, ImportReport, Workbench,
     workspace::{settings::check_name, user_settings::UserSettings},
 };
-pub use ci_runs::HarvestRequest;
+pub use ci_runs::RunsRequest;
 pub use options::FetchOptions;
 use options::{Flag, refuse_others};
 pub use pyroscope::MergeRequest;
