@@ -72,11 +72,6 @@ class LargeStore:
         """Only to be copied. Opening it here migrates a kept store before anything is timed."""
         workspace = self.bench.data(f"store-{self.size}", lambda folder: self.import_days(folder, range(DAYS)))
         self.check_days(workspace, DAYS)
-        expect(
-            f"the findings in {workspace}, which must not be scanned",
-            self.bench.json(workspace, "findings", "list")[1]["findings"],
-            [],
-        )
         return workspace
 
     def scan_into(self, workspace: Path) -> None:

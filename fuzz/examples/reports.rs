@@ -1,10 +1,11 @@
 //! Test reports, Prow's files, ClickHouse's artifacts and replies, and archives.
 #![no_main]
 
-use driftbook_formats::{
-    ProwRun, expand, is_archive, members,
-    };
-use driftbook_clickhouse_review::{artifacts::{Artifact, read_artifacts}, dashboard};
+use driftbook_clickhouse_review::{
+    artifacts::{Artifact, read_artifacts},
+    dashboard,
+};
+use driftbook_formats::{ProwRun, expand, is_archive, members};
 use driftbook_fuzz::{assert_sound, read_as};
 
 const ARTIFACTS: [&str; 5] =

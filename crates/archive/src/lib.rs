@@ -12,6 +12,7 @@ use std::{
     fs,
     io::ErrorKind,
     path::{Path, PathBuf},
+    thread,
 };
 
 pub use contents::{Contents, LiveRun};
@@ -22,6 +23,8 @@ pub use entry::{
 };
 pub use files::{ContentId, Lost, Packed};
 use serde::Deserialize;
+
+const WRITERS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Archive {
@@ -48,6 +51,18 @@ impl Archive {
 
     pub fn keep(&self, object: &Packed) -> Result<()> {
         object.write(&self.object_path(&object.id))
+    }
+
+    /// Each write mostly waits for the disk, which serves several in one flush. So they get threads of their own.
+    pub fn keep_all(&self, objects: &[&Packed]) -> Result<()> {
+        thread::scope(|scope| {
+            let shares = objects.chunks(objects.len().div_ceil(WRITERS).max(1));
+            let keep = |share: &[&Packed]| share.iter().try_for_each(|object| self.keep(object));
+            let writers: Vec<_> = shares.map(|share| scope.spawn(move || keep(share))).collect();
+            writers.into_iter().try_for_each(|writer| {
+                writer.join().map_err(|_| Error::other("archiving the files failed"))?
+            })
+        })
     }
 
     pub fn object(&self, id: &ContentId) -> Result<Result<Vec<u8>, Lost>> {

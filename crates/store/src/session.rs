@@ -91,6 +91,7 @@ impl Store {
         }
         self.while_writable(engine, || {
             engine.run("BEGIN")?;
+            session.forget_input_digests()?;
             let value = engine.cancellable(work, || change(&session))?;
             work.check()?;
             engine.run("COMMIT").map(|()| value)

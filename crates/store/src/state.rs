@@ -12,6 +12,9 @@ use crate::{
     runs::unreadable,
 };
 
+/// The key of the digests that were remembered by the last write, if it did so.
+const INPUTS: &str = "input digests";
+
 impl Session {
     pub fn indexed(&self) -> Result<BTreeSet<String>> {
         Ok(self
@@ -51,15 +54,33 @@ impl Session {
     }
 
     pub fn set_state(&self, key: &str, value: &impl Serialize) -> Result<()> {
-        self.engine.execute("DELETE FROM internal.state WHERE key = ?", [key]).or_fail()?;
+        self.remove_state(key)?;
         self.engine
             .execute("INSERT INTO internal.state VALUES (?, ?)", [key, &json(value)?])
             .map(drop)
             .or_fail()
     }
 
+    fn remove_state(&self, key: &str) -> Result<()> {
+        self.engine.execute("DELETE FROM internal.state WHERE key = ?", [key]).map(drop).or_fail()
+    }
+
+    /// Spares readers a pass over all runs until the next write. No run may change after this in the same transaction.
+    pub fn remember_input_digests(&self) -> Result<()> {
+        self.forget_input_digests()?;
+        self.set_state(INPUTS, &self.input_digests()?)
+    }
+
+    pub(crate) fn forget_input_digests(&self) -> Result<()> {
+        self.remove_state(INPUTS)
+    }
+
     /// For each signal that has runs, a text that changes whenever they do.
     pub fn input_digests(&self) -> Result<BTreeMap<Signal, String>> {
+        if let Some(remembered) = self.state(INPUTS)? {
+            return Ok(remembered);
+        }
+
         let read = |row: &duckdb::Row| {
             Ok((row.get::<_, String>(0)?.parse().map_err(unreadable)?, row.get(1)?))
         };

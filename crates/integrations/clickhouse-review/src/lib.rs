@@ -4,6 +4,7 @@
 pub mod artifacts;
 pub mod dashboard;
 mod filter;
+#[cfg(feature = "client")]
 pub mod gathering;
 pub mod perf_ci;
 pub mod verdict;

@@ -106,7 +106,8 @@ impl Searched {
         last.extend(marked.map(|(kind, inputs)| {
             (*kind, Digests { inputs: inputs.clone(), loose_decisions: loose.clone() })
         }));
-        session.set_state(KEY, &last).map(|()| saved)
+        session.set_state(KEY, &last)?;
+        session.remember_input_digests().map(|()| saved)
     }
 
     /// Takes the stored findings as they are.

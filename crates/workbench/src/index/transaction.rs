@@ -14,7 +14,6 @@ use driftbook_model::{
     Chart, Commit, Error, Finding, Record, Result, Run, RunId, RunInfo, Scope, Time, Work,
 };
 use driftbook_store::Session;
-use rayon::prelude::*;
 
 use super::{Index, facts::FactSet, restore};
 use crate::reading::{KeptFile, Provenance, ReadRun};
@@ -139,7 +138,7 @@ pub(super) fn keep_files(archive: &Archive, files: &[Arc<KeptFile>]) -> Result<(
     let mut seen = HashSet::new();
     let objects: Vec<_> =
         files.iter().flat_map(|file| &file.objects).filter(|own| seen.insert(&own.id)).collect();
-    objects.into_par_iter().try_for_each(|object| archive.keep(object))
+    archive.keep_all(&objects)
 }
 
 /// Keeps the measurements of runs that have no originals, and gives the action that archives them.

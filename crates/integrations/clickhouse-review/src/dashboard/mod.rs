@@ -1,5 +1,6 @@
 //! The dashboard's JSON. Any field may be absent or new, so only a reply with none of what was asked for fails.
 
+#[cfg(feature = "client")]
 mod client;
 mod coverage;
 mod rows;
@@ -8,6 +9,7 @@ mod shards;
 use std::{cmp::Reverse, collections::BTreeSet};
 
 use crate::perf_ci::{ChangePoint, Frame, History, Known, PrRun};
+#[cfg(feature = "client")]
 pub use client::PerfCi;
 pub use coverage::coverage;
 use driftbook_model::Time;
