@@ -124,7 +124,9 @@ need_python_tools() {
 
 # The emulator would download its DuckDB extension, so that is installed from PyPI beforehand.
 need_engines() {
-  need_python_tools engines bqemulator==1.4.0 duckdb==1.5.5 duckdb-extension-spatial==1.5.5 numpy chdb-core
+  # OpenTelemetry's packages must be of one release, and pip finds none while the newest lacks a package.
+  need_python_tools engines bqemulator==1.4.0 duckdb==1.5.5 duckdb-extension-spatial==1.5.5 numpy chdb-core \
+    opentelemetry-{api,sdk,exporter-otlp}==1.45.1 opentelemetry-instrumentation-{fastapi,grpc}==0.66b1
   local folder=$PWD/.deps/engines
   [[ -d $folder/.duckdb ]] || HOME=$folder "$folder/bin/python" -c \
     'import duckdb, sys; duckdb.install_extension(sys.argv[1])' "$(find "$folder/lib" -name spatial.duckdb_extension)"
