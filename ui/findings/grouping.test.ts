@@ -3,7 +3,8 @@ import { inboxRows } from "./grouping";
 
 function listed(id, group, signal, change = "regression") {
   const at = { commit: group.repeat(20), range: {}, time: "2026-05-18T23:30:00Z" };
-  return { finding: { id, group, signal, change, at } };
+  const commit_details = [{ id: "aa".repeat(20), time: null, subject: "Validate every field" }];
+  return { finding: { id, group, signal, change, at, commit_details } };
 }
 
 test("a group stands where its worst finding would, and only regressions agree", () => {
@@ -14,7 +15,7 @@ test("a group stands where its worst finding would, and only regressions agree",
     listed("4", "bb", "benchmark", "improvement"),
   ]);
   expect(rows.map((row) => row.heading ?? row.key)).toEqual([
-    "aaaaaaa · 18 May 2026 · two signals agree",
+    "aaaaaaa · 18 May 2026 · two signals agree · Validate every field",
     "1",
     "3",
     "bbbbbbb · 18 May 2026",
