@@ -248,6 +248,7 @@ impl Draft<'_> {
             interval: None,
             evidence: self.evidence,
             group_range: None,
+            history: None,
             commit_details: Vec::new(),
             reach,
         };

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 use ts_rs::TS;
 
-use crate::{Commit, Digest, RunId, Signal, Tags, Time, Triage, short_commit};
+use crate::{Commit, Digest, HistoryFacts, RunId, Signal, Tags, Time, Triage, short_commit};
 
 /// One conclusion about one benchmark, function or test, with every reason for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -51,6 +51,9 @@ pub struct Finding {
     /// What is known of each commit that it names.
     #[serde(default)]
     pub commit_details: Vec<Commit>,
+    /// Only a finding in a benchmark's history has them.
+    #[serde(default)]
+    pub history: Option<HistoryFacts>,
     /// Only a finding that a search of history has just made has one.
     #[serde(skip)]
     pub reach: Option<Reach>,

@@ -11,6 +11,7 @@ mod digest;
 mod error;
 mod field;
 mod finding;
+mod history_facts;
 mod identity;
 mod machine;
 mod mirror;
@@ -43,6 +44,7 @@ pub use field::{Field, FieldType, RecordSink};
 pub use finding::{
     At, Change, CommitRange, Confidence, Effect, Evidence, Finding, FindingKind, Reach, Severity,
 };
+pub use history_facts::{Ending, HistoryFacts, MachineEvidence, SuiteMove};
 pub use identity::{RunIdentity, benchmarks_digest};
 pub use machine::Machine;
 pub use mirror::{MirrorUpdate, MirroredSlice, Slice};

@@ -44,7 +44,11 @@ pub struct Trend {
 pub struct TrendPoint {
     #[serde(flatten)]
     pub run: RunLink,
+    /// As measured.
     pub value: f64,
+    /// With the run's machine taken out, where the series is adjusted. The level and the band are then of these.
+    #[serde(default)]
+    pub adjusted: Option<f64>,
     pub level: f64,
     /// The normal band: p05 to p95 of the runs at this level.
     pub low: f64,

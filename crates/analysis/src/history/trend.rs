@@ -16,6 +16,7 @@ pub fn trend(history: &History, judge: ScanConfig, earlier: &EarlierFindings) ->
         points.extend(stretch.runs.clone().map(|run| TrendPoint {
             run: RunLink::of(history.runs[run]),
             value: history.values[run],
+            adjusted: None,
             level: stretch.at(run),
             low: stretch.at(run) + below,
             high: stretch.at(run) + above,

@@ -148,6 +148,7 @@ impl<'a> Check<'a> {
             summary,
             evidence,
             group_range: None,
+            history: None,
             commit_details: Vec::new(),
             reach: None,
         };
