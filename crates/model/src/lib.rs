@@ -9,6 +9,7 @@ mod commit;
 mod day;
 mod digest;
 mod error;
+mod event;
 mod field;
 mod finding;
 mod history_facts;
@@ -40,6 +41,7 @@ pub use commit::{Commit, abbreviates, is_hash, is_same_commit, short_commit};
 pub use day::Day;
 pub use digest::Digest;
 pub use error::{Error, ErrorKind, IoContext, Result};
+pub use event::{Event, EventCommit, EventSection, Tone};
 pub use field::{Field, FieldType, RecordSink};
 pub use finding::{
     At, Change, CommitRange, Confidence, Effect, Evidence, Finding, FindingKind, Reach, Severity,

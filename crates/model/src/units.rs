@@ -72,6 +72,61 @@ pub fn percent_change(percent: f64) -> String {
     format!("{percent:+.1}%")
 }
 
+/// From this many times as much, or as little, a factor reads better than a percentage.
+const MIN_FACTOR: f64 = 2.0;
+
+/// How many times as large the larger side is, where that is the way to say it.
+fn factor(percent: f64) -> Option<String> {
+    let ratio = 1.0 + percent / 100.0;
+    let factor = ratio.max(ratio.recip());
+    (ratio > 0.0 && factor.is_finite() && factor >= MIN_FACTOR)
+        .then(|| format!("{}×", rough(factor)))
+}
+
+/// Whole from 10 on, and with one decimal below: `1,173`, `23`, `9.7`.
+fn rough(size: f64) -> String {
+    match size {
+        ..0.1 => number(size),
+        ..10.0 => number((size * 10.0).round() / 10.0),
+        _ => number(size.round()),
+    }
+}
+
+/// A relative change for a narrow column: `+31%`, `-9.7%`, `2.1×`, `from 0`.
+pub fn change_size(percent: f64) -> String {
+    match factor(percent) {
+        _ if !percent.is_finite() => "from 0".into(),
+        Some(factor) if percent > 0.0 => factor,
+        _ if (-100.0..-99.0).contains(&percent) => format!("{}%", number(percent)),
+        _ => format!("{}{}%", if percent < 0.0 { "-" } else { "+" }, rough(percent.abs())),
+    }
+}
+
+/// Whether a unit is an amount for each second, as `B/s` and `ops/s` are.
+pub fn is_rate(unit: &str) -> bool {
+    ["/s", "/sec", "/second"].iter().any(|end| unit.ends_with(end))
+}
+
+/// A relative change of a metric, to follow "is", "got" or a name: `23% slower`, `1,173× slower`,
+/// `9.7% less throughput`, `2.1× more allocations`. It is infinite for a change from zero.
+pub fn change_words(percent: f64, metric: &str, unit: &str) -> String {
+    let (rose, metric) = (percent > 0.0, metric.replace('_', " "));
+    if !percent.is_finite() {
+        return format!("{metric} up from 0");
+    } else if percent <= -100.0 {
+        return format!("{metric} down {}", if percent < -100.0 { "below 0" } else { "to 0" });
+    }
+    let size = factor(percent).unwrap_or_else(|| format!("{}%", rough(percent.abs())));
+    let is_plural = metric.ends_with('s') && !metric.ends_with("ss");
+    match (unit, rose) {
+        ("s", true) if metric == "time" => format!("{size} slower"),
+        ("s", false) if metric == "time" => format!("{size} faster"),
+        (_, true) => format!("{size} more {metric}"),
+        (_, false) if is_plural => format!("{size} fewer {metric}"),
+        (_, false) => format!("{size} less {metric}"),
+    }
+}
+
 /// A difference of two percentages: `+5.5 pt`.
 pub fn point_change(points: f64) -> String {
     format!("{points:+.1} pt").replace(".0 ", " ")
@@ -101,6 +156,25 @@ mod tests {
             (1_234_567.0, "allocs/op", "1,234,567 allocs/op"),
         ] {
             assert_eq!(quantity(value, unit), text);
+        }
+    }
+
+    #[test]
+    fn a_large_change_is_a_factor_and_a_change_says_which_way_it_went() {
+        for (percent, metric, unit, size, words) in [
+            (117_244.2, "time", "s", "1,173×", "1,173× slower"),
+            (23.24, "time", "s", "+23%", "23% slower"),
+            (-75.0, "time", "s", "-75%", "4× faster"),
+            (-99.9, "time", "s", "-99.9%", "1,000× faster"),
+            (-9.7, "throughput", "B/s", "-9.7%", "9.7% less throughput"),
+            (110.0, "allocations", "", "2.1×", "2.1× more allocations"),
+            (-5.0, "allocations", "", "-5%", "5% fewer allocations"),
+            (8.0, "cpu_time", "s", "+8%", "8% more cpu time"),
+            (f64::INFINITY, "allocations", "", "from 0", "allocations up from 0"),
+            (-100.0, "time", "s", "-100%", "time down to 0"),
+        ] {
+            assert_eq!(change_size(percent), size);
+            assert_eq!(change_words(percent, metric, unit), words);
         }
     }
 

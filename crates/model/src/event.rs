@@ -1,0 +1,130 @@
+//! One thing that happened, with the findings that show it.
+
+use serde::{Deserialize, Serialize};
+use strum::Display;
+use ts_rs::TS;
+
+use crate::{At, Commit, Evidence, Severity, Triage, TriageState, short_commit};
+
+/// The unit of the inbox, of triage and of a report. Every finding is in exactly one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
+pub struct Event {
+    /// Derived from where and how it began, so it stays when findings join it.
+    pub id: String,
+    /// `checkout and pricing got slower`
+    pub title: String,
+    pub at: At,
+    /// That of its least settled finding, so a finding that joins later opens it again.
+    pub triage: TriageState,
+    pub triage_note: Option<String>,
+    pub triage_link: Option<String>,
+    pub section: EventSection,
+    /// Their ids, worst first.
+    pub findings: Vec<String>,
+    /// Those in which the cause may lie, as far as known, likeliest first.
+    pub commits: Vec<EventCommit>,
+    /// That of its worst finding.
+    pub severity: Severity,
+    /// The title with its day: `checkout and pricing got slower on 18 May 2026`.
+    pub heading: String,
+    /// The second line of its row in a list: `18 May 2026 · 5 benchmarks, 1 function, 1 test`.
+    pub subtitle: String,
+    /// For the end of its row: `+31%`, `2.1×`, `8 tests`.
+    pub size_text: String,
+    pub tone: Tone,
+    /// What happened, and whether the machine explains it, in plain words.
+    pub summary: String,
+    /// What `commits` are: `one of 3 commits that were not measured apart`.
+    pub cause_text: String,
+    pub next_step: String,
+    /// About the event as a whole. Each finding has its own as well.
+    pub evidence: Vec<Evidence>,
+    /// The ids of the findings that a decision on the event would change.
+    pub covers: Vec<String>,
+    /// `A decision covers 6 of its 7 findings. 1 keeps its earlier decision.`
+    pub covers_text: String,
+}
+
+impl Event {
+    pub fn decision(&self) -> Triage {
+        Triage {
+            state: self.triage,
+            note: self.triage_note.clone(),
+            link: self.triage_link.clone(),
+        }
+    }
+
+    /// What the terminal and a report say after the summary, each under a name.
+    pub fn facts(&self) -> Vec<(&'static str, String)> {
+        let note = self.triage_note.as_ref().map(|note| format!(": {note}"));
+        let link = self.triage_link.as_ref().map(|link| format!(" ({link})"));
+        let triage = [Some(self.triage.words()), note, link].into_iter().flatten().collect();
+        let facts = [
+            Some(("Section", self.section.heading().into())),
+            (self.decision() != Triage::default()).then_some(("Triage", triage)),
+            Some(("Next step", self.next_step.clone())),
+            Some(("Cause", self.cause_text.clone())),
+        ];
+        facts.into_iter().flatten().collect()
+    }
+}
+
+/// In the order of the inbox.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum EventSection {
+    Attention,
+    /// There is evidence of a cause outside the code.
+    Machine,
+    Unconfirmed,
+    Improvement,
+    /// Undone, no longer measured, or itself the return from a few odd runs.
+    Over,
+}
+
+impl EventSection {
+    pub fn heading(self) -> &'static str {
+        match self {
+            Self::Attention => "Needs a look",
+            Self::Machine => "Probably the machines",
+            Self::Unconfirmed => "Not yet confirmed",
+            Self::Improvement => "Improvements",
+            Self::Over => "Over or retired",
+        }
+    }
+}
+
+/// The colour of an event's size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Tone {
+    Worse,
+    Better,
+    Neutral,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct EventCommit {
+    pub commit: String,
+    pub subject: Option<String>,
+    pub author: Option<String>,
+    pub url: Option<String>,
+    /// How many files it changes, where git is there to say.
+    pub files: Option<usize>,
+}
+
+impl EventCommit {
+    pub fn new(Commit { id, subject, author, url, .. }: Commit, files: Option<usize>) -> Self {
+        Self { commit: id, subject, author, url, files }
+    }
+
+    /// As `9f3c1ab Drop the price cache (Ann)`, with as much of that as is known.
+    pub fn describe(&self) -> String {
+        let author = self.author.as_ref().map(|author| format!("({author})"));
+        let parts = [Some(short_commit(&self.commit).to_owned()), self.subject.clone(), author];
+        Vec::from_iter(parts.into_iter().flatten()).join(" ")
+    }
+}
