@@ -24,7 +24,7 @@ impl Span<'_> {
 }
 
 /// The run that places each commit. A commit's own time is trusted before that of any run of it.
-fn first_runs(runs: &[RunInfo]) -> HashMap<&str, &RunInfo> {
+pub(crate) fn first_runs(runs: &[RunInfo]) -> HashMap<&str, &RunInfo> {
     let rank = |run: &RunInfo| (run.commit_time.is_none(), run.order().0);
     let mut firsts = HashMap::<&str, &RunInfo>::new();
     for (commit, run) in runs.iter().filter_map(|run| Some((run.commit_sha.as_deref()?, run))) {

@@ -5,6 +5,7 @@ mod changes;
 pub mod ci;
 mod draft;
 mod earlier;
+pub mod events;
 mod groups;
 pub mod history;
 mod pairing;

@@ -2,6 +2,7 @@
 
 mod commands;
 mod cost;
+mod events;
 mod examples;
 mod output;
 mod progress;

@@ -1,10 +1,7 @@
 //! Findings in the terminal, and the exit status that they lead to.
 
-use std::collections::HashMap;
-
 use driftbook_workbench::{
-    Column, ColumnKind, Excerpt, Finding, FindingKind, Report, Result, Severity, TriageState,
-    TriagedFinding, findings_table,
+    FindingKind, Report, Result, Severity, TriageState, TriagedFinding, findings_table,
 };
 
 use crate::{
@@ -74,44 +71,10 @@ pub fn list(findings: &[TriagedFinding], out: &Output) -> Result<()> {
     out.table(&table)
 }
 
-/// As `2026-05-01 9f3c1ab Cache the price list`.
-fn since(finding: &Finding) -> String {
-    let commit = finding.at.commit.as_ref().map(|id| format!(" {}", finding.commit(id).headline()));
-    format!("{}{}", finding.at.time.day(), commit.unwrap_or_default())
-}
-
-/// Findings at the same commits stand together, where the worst of them would, and each says where it began.
-pub fn list_in_groups(findings: &[TriagedFinding], out: &Output) -> Result<()> {
-    let mut firsts = HashMap::new();
-    for (place, one) in findings.iter().enumerate() {
-        firsts.entry(&one.finding.group).or_insert(place);
-    }
-    let mut sorted: Vec<_> = findings.iter().collect();
-    sorted.sort_by_key(|one| firsts[&one.finding.group]);
-    let groups = || sorted.chunk_by(|one, other| one.finding.group == other.finding.group);
-
-    let mut table: Excerpt = words(HEADER, sorted.iter().copied().map(cells));
-    table.columns.insert(0, Column::new("since", ColumnKind::Text));
-    let marks = groups().flat_map(|group| {
-        let later = group.windows(2).map(|pair| match since(&pair[1].finding) {
-            own if own == since(&pair[0].finding) => "  ″".into(),
-            own => format!("& {own}"),
-        });
-        [since(&group[0].finding)].into_iter().chain(later)
-    });
-    table.rows.iter_mut().zip(marks).for_each(|(row, mark)| row.insert(0, Some(mark)));
-    if !out.is_too_narrow_for(&table) {
-        return out.table(&table);
-    }
-    let paragraphs = groups().map(|group| {
-        let at_once = group.chunk_by(|one, other| since(&one.finding) == since(&other.finding));
-        let parts = at_once.map(|own| {
-            let lines: String = own.iter().copied().map(two_lines).collect();
-            format!("Since {}\n{lines}", since(&own[0].finding))
-        });
-        parts.collect::<String>() + "\n"
-    });
-    out.line(paragraphs.collect::<String>())
+/// Under its event in a list.
+pub fn one_line(indent: &str, finding: &TriagedFinding) -> String {
+    let [id, _, change, measure, subject, by, levels, _] = cells(finding);
+    hanging(&format!("{indent}{id}  "), &format!("{subject}: {measure} {by}, {levels}, {change}"))
 }
 
 pub fn in_full(triaged: &TriagedFinding) -> String {

@@ -2,6 +2,7 @@
 //!
 //! Git is optional. Without it, or outside a repository, every question has an empty answer.
 
+mod changes;
 mod link;
 
 use std::{
@@ -11,7 +12,7 @@ use std::{
     thread,
 };
 
-use driftbook_model::{Commit, Time, abbreviates, is_hash};
+use driftbook_model::{Commit, Time, is_hash};
 
 /// A walk through history ends after so many commits.
 const MAX_WALKED: usize = 50_000;
@@ -75,10 +76,7 @@ impl Repository {
     /// Those of these hashes, short or full, that the repository has, and the commits that lie between them.
     /// Of the latter, only the parents are kept: they are there for the order.
     pub fn commits(&self, hashes: &[&str]) -> Vec<Commit> {
-        let found = hashes.iter().zip(self.resolve_all(hashes));
-        // A branch may be named like a hash.
-        let mut wanted: Vec<_> =
-            found.filter_map(|(hash, full)| full.filter(|full| abbreviates(hash, full))).collect();
+        let mut wanted: Vec<_> = self.full_hashes(hashes).into_iter().flatten().collect();
         wanted.sort_unstable();
         if wanted.is_empty() {
             return Vec::new();
@@ -105,7 +103,8 @@ impl Repository {
         commits
     }
 
-    fn web_address(&self) -> Option<String> {
+    /// The page of its origin on the web.
+    pub fn web_address(&self) -> Option<String> {
         link::web_address(self.ask(&["config", "--get", "remote.origin.url"], &[""; 0])?.trim())
     }
 }

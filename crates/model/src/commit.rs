@@ -74,6 +74,17 @@ impl Commit {
     }
 }
 
+/// What git says of the commits of a range.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct RangeChanges {
+    /// Newest first, each with how many files it changes. Of a long range, only the newest.
+    pub commits: Vec<(Commit, Option<usize>)>,
+    /// How many commits the range has.
+    pub total: usize,
+    /// The paths that differ between its two ends.
+    pub files: Vec<String>,
+}
+
 fn shortened(text: &str, max_characters: usize) -> String {
     match text.char_indices().nth(max_characters) {
         Some((end, _)) => format!("{}…", text[..end].trim_end()),

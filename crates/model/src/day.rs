@@ -51,6 +51,11 @@ impl Day {
         self.0.duration_since(earlier.0).as_hours() / 24
     }
 
+    /// As `18 May 2026`.
+    pub fn in_words(self) -> String {
+        self.0.strftime("%-d %b %Y").to_string()
+    }
+
     /// Every day from this one up to and including `last`.
     pub fn through(self, last: Self) -> impl Iterator<Item = Self> {
         iter::successors(Some(self), |day| day.0.tomorrow().ok().map(Self))

@@ -37,7 +37,7 @@ mod work;
 pub use benchmark::{Benchmark, Measure, Series};
 pub use charge::{Charge, Ledger, Spent};
 pub use chart::{Chart, ChartSide, Point, Tick, ticks};
-pub use commit::{Commit, abbreviates, is_hash, is_same_commit, short_commit};
+pub use commit::{Commit, RangeChanges, abbreviates, is_hash, is_same_commit, short_commit};
 pub use day::Day;
 pub use digest::Digest;
 pub use error::{Error, ErrorKind, IoContext, Result};

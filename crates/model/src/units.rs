@@ -102,6 +102,11 @@ pub fn change_size(percent: f64) -> String {
     }
 }
 
+/// A relative change without its direction: `23%`, `2.1×`.
+pub fn size_of_change(percent: f64) -> String {
+    factor(percent).unwrap_or_else(|| format!("{}%", rough(percent.abs())))
+}
+
 /// Whether a unit is an amount for each second, as `B/s` and `ops/s` are.
 pub fn is_rate(unit: &str) -> bool {
     ["/s", "/sec", "/second"].iter().any(|end| unit.ends_with(end))
@@ -116,7 +121,7 @@ pub fn change_words(percent: f64, metric: &str, unit: &str) -> String {
     } else if percent <= -100.0 {
         return format!("{metric} down {}", if percent < -100.0 { "below 0" } else { "to 0" });
     }
-    let size = factor(percent).unwrap_or_else(|| format!("{}%", rough(percent.abs())));
+    let size = size_of_change(percent);
     let is_plural = metric.ends_with('s') && !metric.ends_with("ss");
     match (unit, rose) {
         ("s", true) if metric == "time" => format!("{size} slower"),

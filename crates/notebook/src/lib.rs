@@ -3,6 +3,7 @@
 //! Everything here turns text into values or values into text. It opens no file and runs no query.
 
 mod declaration;
+mod event_report;
 mod html;
 mod investigation;
 pub mod markdown;

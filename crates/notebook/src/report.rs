@@ -101,6 +101,11 @@ impl Report {
         &self.pictures
     }
 
+    /// Markdown in which all text is already escaped.
+    pub(crate) fn block(&mut self, markdown: String) {
+        self.blocks.push(markdown);
+    }
+
     /// Plain text, in italics.
     pub fn remark(&mut self, text: &str) {
         self.blocks.push(format!("*{}*", inline(text)));

@@ -69,6 +69,10 @@ operations! {
     fetch_zstack(source: String, request: ZStackRequest) -> ZStackAnswer;
     findings() -> Vec<ListedFinding>;
     inbox() -> Inbox;
+    event(id: String) -> EventPage;
+    event_markdown(id: String) -> String;
+    triage_events(ids: Vec<String>, triage: Triage) -> EventsDecided;
+    investigate_event(id: String) -> OpenInvestigation;
     finding(id: String) -> ChartedFinding;
     finding_markdown(id: String) -> String;
     triage(ids: Vec<String>, triage: Triage) -> Vec<TriagedFinding>;

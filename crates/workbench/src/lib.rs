@@ -7,6 +7,7 @@ pub mod api;
 
 mod compare;
 mod demo;
+mod events;
 mod export;
 mod findings;
 
@@ -50,7 +51,7 @@ pub use driftbook_sql::{Level, Remark};
 pub use driftbook_store::{Arrangement, Cached, PastQuery};
 pub use driftbook_zstack::RegressionCheck;
 pub use export::Export;
-pub use findings::{ChartedFinding, Inbox, ListedFinding};
+pub use findings::{ChartedFinding, EventPage, EventsDecided, Inbox, ListedFinding};
 pub use import::{ImportReport, ImportRequest, TablePreview};
 pub use maintenance::{Checkup, Downloads, Space, Treatment};
 pub use notebook::{
@@ -63,7 +64,10 @@ pub use query::{
     MirrorOffer, Narrower, Period, Preview, Question, Spending, Wanted,
 };
 pub use reading::RunDetails;
-pub use records::{cache_table, charges_table, findings_table, mirror_table, runs_table, table_of};
+pub use records::{
+    cache_table, charges_table, findings_table, findings_with_events_table, mirror_table,
+    runs_table, table_of,
+};
 pub use review::{ReviewRequest, Reviewed};
 pub use runs::{PastChange, Removal};
 pub use scan::{AlwaysFlaky, ScanRequest, Scanned};
@@ -96,4 +100,5 @@ pub struct Workbench {
     http: driftbook_remote::Http,
     trees: compare::Trees,
     recent: notebook::Recent,
+    ranges: events::KnownRanges,
 }

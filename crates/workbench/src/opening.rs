@@ -79,6 +79,7 @@ impl Workbench {
             http: Http::default(),
             trees: Default::default(),
             recent: Default::default(),
+            ranges: Default::default(),
         })
     }
 

@@ -1,6 +1,8 @@
 //! Lists of records as tables, for CSV, Markdown and the terminal.
 
-use driftbook_model::{Column, ColumnKind, Commit, Row, RunInfo};
+use std::collections::HashMap;
+
+use driftbook_model::{Column, ColumnKind, Commit, Event, Row, RunInfo};
 use driftbook_notebook::Excerpt;
 use driftbook_openshift::Held;
 use serde::Serialize;
@@ -62,6 +64,21 @@ pub fn findings_table(findings: &[TriagedFinding]) -> Excerpt {
     let fields = "id signal subject metric unit kind change severity confidence before after delta at/commit at/time \
                   tags triage triage_note summary verdict next_step evidence group recovered triage_link commit/subject commit/author";
     table_of(&Vec::from_iter(findings.iter().map(described)), fields)
+}
+
+/// As [`findings_table`], with each finding's event in further columns.
+pub fn findings_with_events_table(findings: &[TriagedFinding], events: &[Event]) -> Excerpt {
+    let by_finding: HashMap<_, _> =
+        events.iter().flat_map(|event| event.findings.iter().map(move |id| (id, event))).collect();
+    let mut table = findings_table(findings);
+    let names = ["event_id", "event_title", "event_section"];
+    table.columns.extend(names.map(|name| Column::new(name, ColumnKind::Text)));
+    for (row, one) in table.rows.iter_mut().zip(findings) {
+        let cells = |own: &&Event| [own.id.clone(), own.title.clone(), own.section.to_string()];
+        let cells = by_finding.get(&one.finding.id).map(cells);
+        row.extend(cells.map_or([None, None, None], |cells| cells.map(Some)));
+    }
+    table
 }
 
 pub fn runs_table(runs: &[RunInfo]) -> Excerpt {

@@ -2,13 +2,13 @@ use std::path::PathBuf;
 
 use clap::Args;
 use driftbook_workbench::{
-    Change, CompareRequest, ComparisonReport, Error, Report, Result, Selection, Severity,
-    findings_table, units::count,
+    Change, CompareRequest, ComparisonReport, Error, EventPage, Report, Result, Selection,
+    Severity, units::count,
 };
 
 use super::import::Table;
 use crate::{
-    Context, Exit,
+    Context, Exit, events,
     output::Format,
     thresholds::Thresholds,
     values::{self, key_and_value},
@@ -98,16 +98,17 @@ impl Compare {
             Format::Json => out.json(&report),
             Format::Csv => {
                 remarks(&report, usize::MAX).iter().for_each(|remark| out.note(remark));
-                out.table(&findings_table(&report.findings))
+                events::print(&report.events, &report.findings, false, out)
             }
             Format::Md => out.line(markdown(&report)),
             Format::Table => {
-                if self.evidence {
-                    report.findings.iter().try_for_each(|one| {
-                        out.line(verdicts::in_full(one)).and_then(|()| out.line(""))
-                    })?;
-                } else if !report.findings.is_empty() {
-                    verdicts::list(&report.findings, out)?;
+                if !report.findings.is_empty() {
+                    match self.evidence {
+                        true => events::print(&report.events, &report.findings, true, out)?,
+                        false => {
+                            events::print_above_findings(&report.events, &report.findings, out)?
+                        }
+                    }
                     out.line("")?;
                 }
                 out.line(remarks(&report, MAX_NAMED).join("\n"))
@@ -149,6 +150,6 @@ fn markdown(comparison: &ComparisonReport) -> String {
     let mut report = Report::default();
     report.title(&format!("{} → {}", comparison.base.label, comparison.new.label));
     remarks(comparison, usize::MAX).iter().for_each(|remark| report.sentence(remark));
-    comparison.findings.iter().for_each(|one| report.finding(&one.finding, &one.decision()));
+    events::report(&EventPage::all(&comparison.events, &comparison.findings), &mut report);
     report.into_text()
 }

@@ -1,10 +1,11 @@
 use clap::{Args, Subcommand};
 use driftbook_workbench::{
-    Inbox, Result, Severity, Signal, Triage, TriageState, TriagedFinding, units::count,
+    EventPage, Inbox, Result, Severity, Signal, Time, Triage, TriageState, TriagedFinding,
+    units::count,
 };
 use serde_json::json;
 
-use crate::{Context, output::Format, values, verdicts};
+use crate::{Context, events, output::Format, values, verdicts};
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -17,14 +18,14 @@ pub struct Findings {
 
 #[derive(Subcommand)]
 enum Action {
-    /// List the findings that are open or acknowledged, worst first (the default)
+    /// List the events and findings that are open or acknowledged (the default)
     List(Filter),
-    /// Show one finding with its evidence
+    /// Show one event with its findings, or one finding with its evidence
     Show {
         /// The id, or its start
         id: String,
     },
-    /// Record a decision, in a file under triage/
+    /// Record a decision on events or findings, in files under triage/
     Triage {
         /// Each id, or its start
         #[arg(required = true, value_name = "ID", value_delimiter = ',')]
@@ -58,6 +59,9 @@ struct Filter {
     /// Only those at least this severe
     #[arg(long, value_parser = values::SEVERITY)]
     severity: Option<Severity>,
+    /// Only what began from this time on: a date, a time, or days ago as in -7d
+    #[arg(long, allow_hyphen_values = true, value_parser = Time::read_start)]
+    since: Option<Time>,
 }
 
 impl Findings {
@@ -66,6 +70,9 @@ impl Findings {
         match self.action.unwrap_or(Action::List(self.filter)) {
             Action::List(filter) => list(&filter, context),
             Action::Show { id } => {
+                if let Some(page) = inbox(context)?.event(&id)? {
+                    return events::show(&page, out);
+                }
                 let found = workbench.finding(&id, work)?.finding;
                 match out.format {
                     Format::Json => out.json(&found),
@@ -73,48 +80,77 @@ impl Findings {
                     _ => verdicts::export(&[found], out),
                 }
             }
-            Action::Triage { mut ids, state, note, link, group } => {
-                if group {
-                    let groups = ids
-                        .iter()
-                        .map(|id| workbench.companions(id, work))
-                        .collect::<Result<Vec<_>>>()?;
-                    ids = groups.into_iter().flatten().map(|finding| finding.id).collect();
-                }
-                let found = workbench.triage(&ids, &Triage { state, note, link }, work)?;
-                let lines: Vec<_> = found
-                    .iter()
-                    .map(|one| format!("{}: {}", one.finding.title, state.words()))
-                    .collect();
-                match &found[..] {
-                    [only] if !group => out.outcome(only, &lines[0]),
-                    _ => out.outcome(&json!({ "findings": found }), lines.join("\n")),
-                }
+            Action::Triage { ids, state, note, link, group } => {
+                triage(ids, &Triage { state, note, link }, group, context)
             }
         }
     }
 }
 
-fn list(filter: &Filter, Context { workbench, work, out }: &Context) -> Result<()> {
-    let Inbox { findings: all, notes } = workbench.inbox(work)?;
-    notes.iter().for_each(|note| out.note(format!("warning: {note}")));
+fn inbox(Context { workbench, work, out }: &Context) -> Result<Inbox> {
+    let inbox = workbench.inbox(work)?;
+    inbox.notes.iter().for_each(|note| out.note(format!("warning: {note}")));
+    Ok(inbox)
+}
+
+fn triage(ids: Vec<String>, triage: &Triage, group: bool, context: &Context) -> Result<()> {
+    let Context { workbench, work, out } = context;
+    let (inbox, mut of_events, mut of_findings) = (inbox(context)?, Vec::new(), Vec::new());
+    for id in ids {
+        match inbox.event(&id)? {
+            Some(page) => of_events.push(page.event.id),
+            None if group => {
+                of_findings.extend(workbench.companions(&id, work)?.into_iter().map(|own| own.id));
+            }
+            None => of_findings.push(id),
+        }
+    }
+    // Findings come first: if one of them is unknown, nothing is decided.
+    let found = workbench.triage(&of_findings, triage, work)?;
+    let line = |one: &TriagedFinding| format!("{}: {}", one.finding.title, one.triage.words());
+    let mut lines: Vec<_> = found.iter().map(line).collect();
+    if of_events.is_empty() {
+        return match &found[..] {
+            [only] if !group => out.outcome(only, &lines[0]),
+            _ => out.outcome(&json!({ "findings": found }), lines.join("\n")),
+        };
+    }
+    let mut decided = workbench.triage_events(&of_events, triage, work)?;
+    for page in EventPage::all(&decided.events, decided.findings.iter().chain(&decided.kept)) {
+        lines.push(format!("{}: {}", page.event.title, page.event.triage.words()));
+        for one in &page.findings {
+            let is_kept = decided.kept.iter().any(|kept| kept.finding.id == one.finding.id);
+            let (title, metric) = (&one.finding.title, &one.finding.metric);
+            let before = if is_kept { ", as decided before" } else { "" };
+            lines.push(format!("  {title} {metric}: {}{before}", one.triage.words()));
+        }
+    }
+    lines.push(decided.summary.clone());
+    decided.findings.extend(found);
+    out.outcome(&decided, lines.join("\n"))
+}
+
+fn list(filter: &Filter, context: &Context) -> Result<()> {
+    let (Inbox { events, findings: all, notes }, out) = (inbox(context)?, &context.out);
     let stored = all.len();
     let wanted = all.into_iter().filter(|listed| {
         let TriagedFinding { finding, triage, .. } = &listed.finding;
         filter.state.map_or(filter.all || !listed.closed, |state| state == *triage)
             && filter.signal.is_none_or(|signal| signal == finding.signal)
             && filter.severity.is_none_or(|least| finding.severity >= least)
+            && filter.since.is_none_or(|since| finding.at.time >= since)
     });
     let findings: Vec<_> = wanted.map(|listed| listed.finding).collect();
     let hidden = stored - findings.len();
+    let events: Vec<_> =
+        EventPage::all(&events, &findings).into_iter().map(|page| page.event).collect();
     match out.format {
-        Format::Json => return out.json(&json!({ "findings": findings, "hidden": hidden, "notes": notes })),
+        Format::Json => return out.json(&json!({ "events": events, "findings": findings, "hidden": hidden, "notes": notes })),
         Format::Table if stored == 0 => {
             out.line("No findings yet. `driftbook scan` says what was searched; or try driftbook compare BASE NEW --save, or driftbook demo")?
         }
         Format::Table if findings.is_empty() => out.line("No findings to show.")?,
-        Format::Table => verdicts::list_in_groups(&findings, out)?,
-        _ => verdicts::export(&findings, out)?,
+        _ => events::print(&events, &findings, false, out)?,
     }
     if findings.iter().any(|one| one.finding.is_simulated()) {
         out.note("These include findings on simulated data.");

@@ -2,7 +2,7 @@ use clap::Args;
 use driftbook_workbench::{Result, ScanRequest, Severity, Signal, Time};
 
 use crate::{
-    Context, Exit,
+    Context, Exit, events,
     output::Format,
     thresholds::Thresholds,
     values::{self, days, key_and_value},
@@ -80,12 +80,7 @@ impl Scan {
         let scanned = workbench.scan(&request, work)?;
         let printed = match out.format {
             Format::Json => out.json(&scanned),
-            Format::Table if scanned.findings.is_empty() => Ok(()),
-            Format::Table if evidence => out.line(
-                scanned.findings.iter().map(verdicts::in_full).collect::<Vec<_>>().join("\n"),
-            ),
-            Format::Table => verdicts::list_in_groups(&scanned.findings, out),
-            _ => verdicts::export(&scanned.findings, out),
+            _ => events::print(&scanned.events, &scanned.findings, evidence, out),
         };
         [&scanned.summary].into_iter().chain(&scanned.notes).for_each(|line| out.note(line));
         verdicts::gated(&scanned.findings, fail_on, printed)

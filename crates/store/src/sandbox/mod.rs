@@ -4,7 +4,7 @@ mod statement;
 
 use std::collections::BTreeMap;
 
-use driftbook_model::{Bindings, Error, Result, Triage, ValueType, Work};
+use driftbook_model::{Bindings, Error, Event, Result, Triage, ValueType, Work};
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -34,6 +34,8 @@ pub struct View {
 pub struct Surroundings {
     /// By finding id. It shows in the `findings` view.
     pub triage: BTreeMap<String, Triage>,
+    /// The rows of the `events` view, in the order of the inbox.
+    pub events: Vec<Event>,
     /// Results that are tables: each table's name, and the result's.
     pub tables: Vec<(String, String)>,
     /// What `getvariable` gives.
@@ -42,7 +44,7 @@ pub struct Surroundings {
 
 impl Store {
     pub fn sandbox(&self, surroundings: &Surroundings, work: &Work) -> Result<Sandbox> {
-        let Surroundings { triage, tables, bindings } = surroundings;
+        let Surroundings { triage, events, tables, bindings } = surroundings;
         let (session, results) = (self.read(work)?, Results::new(&self.folder));
         let engine = &session.engine;
         engine.use_utc();
@@ -50,6 +52,9 @@ impl Store {
                    SELECT key AS id, value ->> 'state' AS state, value ->> 'note' AS note,
                           value ->> 'link' AS link FROM json_each(?)";
         engine.execute(sql, [json(triage)?]).or_fail()?;
+        let sql = "CREATE TABLE memory.listed_events AS
+                   SELECT key::INTEGER + 1 AS position, value AS event FROM json_each(?)";
+        engine.execute(sql, [json(events)?]).or_fail()?;
         for (table, result) in tables {
             engine.run(&format!(
                 "CREATE OR REPLACE TEMP VIEW {} AS FROM {}",
@@ -74,6 +79,7 @@ impl Store {
             engine.execute(&sql, [json(&binding.values)?]).or_fail()?;
         }
         engine.run(include_str!("findings.sql"))?;
+        engine.run(include_str!("events.sql"))?;
         // DuckDB checks both the pattern that it is given and the file that it finds.
         let folder = results.folder.join("");
         let folders = format!("{}, {}", path_literal(&folder), exact_path(&folder));

@@ -9,7 +9,9 @@ use std::path::PathBuf;
 
 use driftbook_analysis::{Compared, Subject, regroup};
 use driftbook_formats::TableOptions;
-use driftbook_model::{Change, Chart, Error, Result, Severity, Tags, Time, Work, units::count};
+use driftbook_model::{
+    Change, Chart, Error, Event, Result, Severity, Tags, Time, Work, units::count,
+};
 use driftbook_store::Session;
 use driftbook_zstack::RegressionCheck;
 pub(crate) use flame::Trees;
@@ -19,8 +21,8 @@ use sides::Sides;
 use ts_rs::TS;
 
 use crate::{
-    Workbench, selection::Selection, thresholds::ThresholdOverrides, triaged::TriagedFinding,
-    workspace::settings::Settings,
+    Workbench, events::earlier_ids, selection::Selection, thresholds::ThresholdOverrides,
+    triaged::TriagedFinding, workspace::settings::Settings,
 };
 
 #[derive(Clone, Debug, Deserialize, TS)]
@@ -62,6 +64,8 @@ struct Options {
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct ComparisonReport {
+    /// Those of these findings, in the order of the inbox.
+    pub events: Vec<Event>,
     /// Worst first.
     pub findings: Vec<TriagedFinding>,
     pub base: SideSummary,
@@ -173,9 +177,13 @@ impl Workbench {
         let (mut findings, charts): (Vec<_>, Vec<_>) = found.findings.into_iter().unzip();
         regroup(&mut findings, &infos);
         let mut charted: Vec<_> = findings.into_iter().zip(charts).collect();
+        let mut ids = Default::default();
         if request.save {
             self.save_comparison(&found.id, sides, request, &mut charted, work)?;
+            ids = earlier_ids(&self.index.read(work)?)?;
         }
+        let own: Vec<_> = charted.iter().map(|(finding, _)| (finding, false)).collect();
+        let events = self.events_of(&own, &infos, &ids)?;
         let triaged = |(finding, chart)| (TriagedFinding::new(finding, &decisions), chart);
         let (findings, charts): (Vec<_>, _) = charted.into_iter().map(triaged).unzip();
         let report = ComparisonReport {
@@ -188,6 +196,7 @@ impl Workbench {
             noise,
             notes,
             saved: request.save,
+            events,
             findings,
         };
         Ok(Comparison { report, charts })

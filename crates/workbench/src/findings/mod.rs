@@ -1,15 +1,19 @@
 //! The inbox.
 
+mod events;
+
 use std::collections::HashMap;
 
-use driftbook_model::{Chart, Error, ErrorKind, Finding, Result, Triage, Work};
+use driftbook_model::{Chart, Error, ErrorKind, Event, Finding, Result, Triage, Work};
 use driftbook_notebook::Report;
-use driftbook_store::Session;
+use driftbook_store::{Session, StoredFinding};
+pub use events::{EventPage, EventsDecided};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::{
     Workbench,
+    events::{earlier_ids, found},
     index::{SearchKind, Searched},
     triaged::TriagedFinding,
 };
@@ -30,12 +34,25 @@ pub struct ChartedFinding {
     pub chart: Chart,
 }
 
-/// The findings, and what their reader should know first.
+/// The events, their findings, and what their reader should know first.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Inbox {
+    /// In the order of their sections, and there what is recent and still costs most comes first.
+    pub events: Vec<Event>,
     pub findings: Vec<ListedFinding>,
     /// That runs are lacking, or that the findings are of older runs, and why.
     pub notes: Vec<String>,
+}
+
+fn check_link(triage: &Triage) -> Result<()> {
+    let is_address = |link: &str| link.starts_with("https://") || link.starts_with("http://");
+    match &triage.link {
+        Some(link) if !link.is_empty() && !is_address(link) => {
+            Err(Error::input("the link is not a web address")
+                .help("it starts with https://; anything else can go in the note"))
+        }
+        _ => Ok(()),
+    }
 }
 
 impl Workbench {
@@ -73,24 +90,42 @@ impl Workbench {
     }
 
     pub fn inbox(&self, work: &Work) -> Result<Inbox> {
-        Ok(Inbox { findings: self.findings(work)?, notes: self.index.take_notices() })
+        let listing = self.listing(work)?;
+        Ok(Inbox { notes: self.index.take_notices(), ..listing })
+    }
+
+    /// The inbox without its notes, which stay for whoever shows them.
+    pub(crate) fn listing(&self, work: &Work) -> Result<Inbox> {
+        let session = self.current_findings(work)?;
+        let (stored, ids) = (self.unmuted(&session)?, earlier_ids(&session)?);
+        let runs = if stored.is_empty() { Vec::new() } else { session.runs()? };
+        drop(session);
+        let events = self.events_of(&found(&stored), &runs, &ids)?;
+        Ok(Inbox { events, findings: self.listed(stored)?, notes: Vec::new() })
     }
 
     /// Every finding that no rule mutes, worst first. What has changed since the last search is searched first.
     pub fn findings(&self, work: &Work) -> Result<Vec<ListedFinding>> {
+        self.listed(self.unmuted(&self.current_findings(work)?)?)
+    }
+
+    fn unmuted(&self, session: &Session) -> Result<Vec<StoredFinding>> {
+        let (mut stored, rules) = (session.findings()?, self.workspace.settings()?.rules);
+        stored.retain(|stored| !rules.mutes(&stored.finding));
+        Ok(stored)
+    }
+
+    fn listed(&self, stored: Vec<StoredFinding>) -> Result<Vec<ListedFinding>> {
         let decisions = self.workspace.decisions()?;
-        let stored = self.current_findings(work)?.findings()?;
-        let rules = self.workspace.settings()?.rules;
-        let listed =
-            stored.into_iter().filter(|stored| !rules.mutes(&stored.finding)).map(|stored| {
-                let finding = TriagedFinding::new(stored.finding, &decisions);
-                ListedFinding {
-                    closed: finding.triage.is_closed(),
-                    finding,
-                    spark: stored.spark,
-                    is_of_history: stored.scope.is_of_history(),
-                }
-            });
+        let listed = stored.into_iter().map(|stored| {
+            let finding = TriagedFinding::new(stored.finding, &decisions);
+            ListedFinding {
+                closed: finding.triage.is_closed(),
+                finding,
+                spark: stored.spark,
+                is_of_history: stored.scope.is_of_history(),
+            }
+        });
         Ok(listed.collect())
     }
 
@@ -140,12 +175,7 @@ impl Workbench {
         triage: &Triage,
         work: &Work,
     ) -> Result<Vec<TriagedFinding>> {
-        if triage.link.as_ref().is_some_and(|link| {
-            !link.is_empty() && !link.starts_with("https://") && !link.starts_with("http://")
-        }) {
-            return Err(Error::input("the link is not a web address")
-                .help("it starts with https://; anything else can go in the note"));
-        }
+        check_link(triage)?;
         let stored = self.current_findings(work)?.findings()?;
         let by_id: HashMap<_, _> =
             stored.iter().map(|stored| (&stored.finding.id, &stored.finding)).collect();

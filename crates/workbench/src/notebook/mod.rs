@@ -10,7 +10,7 @@ mod report;
 mod running;
 mod starting;
 
-use driftbook_model::{Error, ErrorKind, Row, TestTrend, Time, Trend};
+use driftbook_model::{Error, ErrorKind, Event, Row, TestTrend, Time, Trend};
 use driftbook_notebook::{DrawnChart, FindingRef};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -41,6 +41,9 @@ pub enum Shown {
         findings: Vec<ChartedFinding>,
         missing: Vec<FindingRef>,
         open: Option<usize>,
+        /// Those that these findings are in. A result that was pinned without them has none.
+        #[serde(default)]
+        events: Vec<Event>,
     },
     Trend {
         trend: Trend,

@@ -11,7 +11,7 @@ use driftbook_notebook::{
 };
 
 use super::{CellResult, Shown, is_fatal, reading::Reading, remote::not_run};
-use crate::{OpenInvestigation, Workbench};
+use crate::{ChartedFinding, EventPage, OpenInvestigation, Workbench};
 
 fn words<const N: usize>(header: [&str; N], rows: Vec<Row>) -> Excerpt {
     Excerpt {
@@ -108,7 +108,7 @@ impl Reading<'_> {
                 }
                 chart.notes.iter().for_each(|note| report.remark(note));
             }
-            Shown::Findings { findings, missing, open } => {
+            Shown::Findings { findings, missing, open, events } => {
                 let worst = if *open > Some(findings.len()) {
                     format!(" These are the worst {}.", findings.len())
                 } else {
@@ -120,11 +120,20 @@ impl Reading<'_> {
                         count(*open, "open finding")
                     ))
                 });
-                for own in findings {
-                    report.finding(&own.finding.finding, &own.finding.decision());
-                    report.picture(name, &own.finding.finding.title, || {
-                        finding_svg(&own.finding.finding, &own.chart)
-                    });
+                let pages = EventPage::all(events, findings.iter().map(|own| &own.finding));
+                let event_of = |own: &ChartedFinding| {
+                    let id = &own.finding.finding.id;
+                    pages.iter().position(|page| page.event.findings.contains(id))
+                };
+                let mut placed: Vec<_> = findings.iter().map(|own| (event_of(own), own)).collect();
+                placed.sort_by_key(|(event, _)| *event);
+                for together in placed.chunk_by(|one, other| one.0 == other.0) {
+                    together[0].0.iter().for_each(|event| pages[*event].report(report));
+                    for (_, ChartedFinding { finding: own, chart }) in together {
+                        report.finding(&own.finding, &own.decision());
+                        report
+                            .picture(name, &own.finding.title, || finding_svg(&own.finding, chart));
+                    }
                 }
                 missing.iter().for_each(|reference| report.missing_finding(reference));
             }

@@ -1,7 +1,7 @@
 //! Running a cell, after those that it reads.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
@@ -10,7 +10,7 @@ use driftbook_notebook::{Cell, FindingRef, Investigation, draw_chart};
 
 use super::{CellResult, Shown, reading::Reading, remote};
 use crate::{
-    Answer, ProfilePair, Workbench,
+    Answer, EventPage, ProfilePair, Workbench,
     query::{Target, listed},
 };
 
@@ -154,22 +154,32 @@ impl Reading<'_> {
         Ok(made(shown))
     }
 
-    fn findings(&self, mut wanted: Vec<FindingRef>) -> Result<Shown> {
+    /// A cell may name an event, which stands for its findings.
+    fn findings(&self, named: Vec<FindingRef>) -> Result<Shown> {
         let (mut findings, mut missing, mut open) = (Vec::new(), Vec::new(), None);
-        if wanted.is_empty() {
-            let inbox: Vec<_> = self
-                .workbench
-                .findings(self.work)?
-                .into_iter()
-                .filter(|listed| !listed.closed)
-                .collect();
-            open = Some(inbox.len());
-            wanted.extend(
-                inbox.into_iter().take(MAX_FINDINGS).map(|listed| FindingRef {
-                    id: listed.finding.finding.id,
-                    note: String::new(),
-                }),
-            );
+        let inbox = self.workbench.listing(self.work)?;
+        let refer = |id: &String| FindingRef { id: id.clone(), note: String::new() };
+        let mut wanted = Vec::new();
+        if named.is_empty() {
+            let listed = inbox.findings.iter().filter(|listed| !listed.closed);
+            let ids: HashSet<_> = listed.map(|listed| &listed.finding.finding.id).collect();
+            open = Some(ids.len());
+            // Every event gets its worst finding in before any gets its second.
+            let ranked = inbox.events.iter().flat_map(|event| {
+                let own = event.findings.iter().filter(|id| ids.contains(id));
+                own.enumerate().map(|(rank, id)| (event.section, rank, id))
+            });
+            let mut ranked: Vec<_> = ranked.collect();
+            ranked.sort_by_key(|(section, rank, _)| (*section, *rank));
+            wanted.extend(ranked.into_iter().take(MAX_FINDINGS).map(|(.., id)| refer(id)));
+        }
+        for reference in named {
+            match inbox.event(&reference.id) {
+                Ok(Some(page)) => {
+                    wanted.extend(page.event.findings.iter().take(MAX_FINDINGS).map(refer));
+                }
+                Ok(None) | Err(_) => wanted.push(reference),
+            }
         }
         let session = self.workbench.current_findings(self.work)?;
         for reference in wanted {
@@ -179,7 +189,9 @@ impl Reading<'_> {
                 Err(error) => return Err(error),
             }
         }
-        Ok(Shown::Findings { findings, missing, open })
+        let pages = EventPage::all(&inbox.events, findings.iter().map(|own| &own.finding));
+        let events = pages.into_iter().map(|page| page.event).collect();
+        Ok(Shown::Findings { findings, missing, open, events })
     }
 
     fn answered(

@@ -1,11 +1,11 @@
-//! New investigations: from findings, or from a template.
+//! New investigations: from an event, from findings, or from a template.
 
-use driftbook_model::{Finding, FindingKind, Result, Signal, Work};
+use driftbook_model::{Error, Finding, FindingKind, Result, Signal, Work};
 use driftbook_notebook::{Cell, FindingRef, Investigation, markdown};
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::{OpenInvestigation, Workbench};
+use crate::{EventPage, OpenInvestigation, Workbench};
 
 #[derive(Clone, Copy, Debug, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
@@ -35,42 +35,56 @@ impl Workbench {
         self.add_investigation(&investigation, work)
     }
 
-    /// Starts from the given findings and the worst of each signal at the same commits,
-    /// each with the cell that shows it best.
+    /// Starts from an event, with the worst findings of each signal and the cell that shows each best.
+    pub fn investigate_event(&self, id: &str, work: &Work) -> Result<OpenInvestigation> {
+        let EventPage { event, findings: all } = self.event(id, work)?;
+        let mut findings = Vec::new();
+        add_worst(&mut findings, all.into_iter().map(|own| own.finding));
+        self.investigate(Some(event.heading), Some(&event.summary), &findings, work)
+    }
+
+    /// Starts from the given findings and the worst of each signal in the first one's event,
+    /// each with the cell that shows it best. An event's id stands for its worst finding.
     pub fn new_investigation(
         &self,
         title: &Option<String>,
         ids: &[String],
         work: &Work,
     ) -> Result<OpenInvestigation> {
-        const MAX_OF_A_SIGNAL: usize = 2;
-        let mut findings = ids
-            .iter()
-            .map(|id| Ok(self.finding(id, work)?.finding.finding))
-            .collect::<Result<Vec<_>>>()?;
-        for other in
-            ids.first().map(|id| self.companions(id, work)).transpose()?.unwrap_or_default()
-        {
-            let is_wanted =
-                other.change == findings[0].change && findings.iter().all(|own| own.id != other.id);
-            if is_wanted
-                && findings.iter().filter(|own| own.signal == other.signal).count()
-                    < MAX_OF_A_SIGNAL
-            {
-                findings.push(other);
+        let mut findings = Vec::new();
+        if !ids.is_empty() {
+            let inbox = self.listing(work)?;
+            for id in ids {
+                let worst = inbox.event(id)?.and_then(|page| page.findings.into_iter().next());
+                let own = worst.map_or_else(|| Ok::<_, Error>(self.finding(id, work)?.finding), Ok);
+                findings.push(own?.finding);
             }
+            let event = inbox.events.iter().find(|event| event.findings.contains(&findings[0].id));
+            let page = event.map(|event| inbox.event(&event.id)).transpose()?.flatten();
+            let others = page.into_iter().flat_map(|page| page.findings);
+            add_worst(&mut findings, others.map(|own| own.finding));
         }
-        let mut cells = match findings.first() {
-            Some(first) => vec![
-                Cell::Prose { text: markdown::paragraph(&first.summary) },
-                findings_cell(&findings),
-            ],
+        let title = title.clone().or_else(|| Some(findings.first()?.title.clone()));
+        self.investigate(title, findings.first().map(|first| &first.summary), &findings, work)
+    }
+
+    fn investigate(
+        &self,
+        title: Option<String>,
+        summary: Option<&String>,
+        findings: &[Finding],
+        work: &Work,
+    ) -> Result<OpenInvestigation> {
+        let mut cells = match summary {
+            Some(summary) => {
+                vec![Cell::Prose { text: markdown::paragraph(summary) }, findings_cell(findings)]
+            }
             None => vec![sql_cell(
                 "recent_runs",
                 "SELECT started_at, signal, source, label, commit_sha\nFROM runs\nORDER BY started_at DESC",
             )],
         };
-        for finding in &findings {
+        for finding in findings {
             let chart = self.finding(&finding.id, work)?.chart;
             let [base, new] = [chart.before, chart.after]
                 .map(|side| side.runs.into_iter().map(|id| id.0).collect::<Vec<_>>().join(","));
@@ -82,8 +96,12 @@ impl Workbench {
             };
             cells.extend(own.filter(|own| !cells.contains(own)));
         }
-        cells.extend(findings.first().map(|first| sql_cell("history", &raw_data_query(first))));
-        let title = title.clone().or_else(|| Some(findings.first()?.title.clone()));
+        // The suite's common level is in no table.
+        let measured = findings.iter().find(|own| {
+            let suite = own.history.as_ref().and_then(|history| history.suite_move.as_ref());
+            suite.is_none_or(|suite| !suite.is_common_level)
+        });
+        cells.extend(measured.map(|first| sql_cell("history", &raw_data_query(first))));
         self.add_investigation(
             &Investigation {
                 title: title.unwrap_or("Untitled".into()),
@@ -92,6 +110,17 @@ impl Workbench {
             },
             work,
         )
+    }
+}
+
+/// Adds those of `others` that it lacks, while it has few of their signal.
+fn add_worst(findings: &mut Vec<Finding>, others: impl Iterator<Item = Finding>) {
+    const MAX_OF_A_SIGNAL: usize = 2;
+    for other in others {
+        let alike = findings.iter().filter(|own| own.signal == other.signal).count();
+        if alike < MAX_OF_A_SIGNAL && findings.iter().all(|own| own.id != other.id) {
+            findings.push(other);
+        }
     }
 }
 

@@ -27,6 +27,7 @@ impl Workbench {
         let ran_at = Time::now();
         let mut surroundings = Surroundings {
             triage: self.workspace.decisions()?,
+            events: Vec::new(),
             tables: Vec::new(),
             bindings: prepared.bindings.clone(),
         };
@@ -45,7 +46,9 @@ impl Workbench {
 
         let text = SqlText::new(&prepared.sql, Engine::Local);
         let (words, rewritten) = (text.words(), text.for_duckdb());
-        if words.contains("findings") {
+        if words.contains("events") {
+            surroundings.events = self.listing(work)?.events;
+        } else if words.contains("findings") {
             self.current_findings(work)?;
         }
         let mut cached = self.cached_results(work)?;

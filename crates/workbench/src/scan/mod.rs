@@ -13,8 +13,8 @@ use std::collections::{BTreeSet, HashSet};
 pub(crate) use benchmarks::{BenchmarkRuns, variants};
 use driftbook_analysis::history::ScanConfig;
 use driftbook_model::{
-    Commit, Error, Finding, Result, RunInfo, Scope, SeriesSettings, Signal, Tags, TestSelection,
-    Time, Work, units::count,
+    Commit, Error, Event, Finding, Result, RunInfo, Scope, SeriesSettings, Signal, Tags,
+    TestSelection, Time, Work, units::count,
 };
 use driftbook_store::Session;
 use saving::Found;
@@ -25,6 +25,7 @@ use ts_rs::TS;
 
 use crate::{
     Workbench,
+    events::earlier_ids,
     index::{Change, SearchKind, Searched},
     order,
     reading::CommitLookup,
@@ -111,6 +112,8 @@ impl ScanRequest {
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Scanned {
+    /// Those of these findings, in the order of the inbox.
+    pub events: Vec<Event>,
     /// Worst first.
     pub findings: Vec<TriagedFinding>,
     pub summary: String,
@@ -328,9 +331,23 @@ impl Workbench {
                 found.searched.join(", ")
             ),
         };
+        // A report's row is a comparison that someone else made.
+        let of_reports: HashSet<_> = (found.batches.iter())
+            .filter(|(scope, _)| !scope.is_of_history())
+            .flat_map(|(_, own)| own.iter().map(|(finding, _)| &finding.id))
+            .collect();
+        let own: Vec<_> = findings.iter().map(|own| (own, !of_reports.contains(&own.id))).collect();
+        let ids = earlier_ids(&self.index.read(work)?)?;
+        let events = self.events_of(&own, &runs, &ids)?;
         let decisions = self.workspace.decisions()?;
         let findings =
             findings.into_iter().map(|finding| TriagedFinding::new(finding, &decisions)).collect();
-        Ok(Scanned { findings, summary, notes: found.notes, always_flaky: found.always_flaky })
+        Ok(Scanned {
+            events,
+            findings,
+            summary,
+            notes: found.notes,
+            always_flaky: found.always_flaky,
+        })
     }
 }

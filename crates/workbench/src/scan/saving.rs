@@ -7,7 +7,7 @@ use driftbook_model::{Chart, Finding, Result, RunInfo, Scope, Time, units::count
 use driftbook_store::{Session, StoredFinding};
 
 use super::AlwaysFlaky;
-use crate::{index::Transaction, workspace::Workspace};
+use crate::{events, index::Transaction, workspace::Workspace};
 
 #[derive(Default)]
 pub(super) struct Found {
@@ -45,13 +45,13 @@ pub(crate) fn earlier_findings(
 
 /// Brings the groups of all stored findings up to date, and gives the findings, worst first.
 pub(crate) fn regroup_stored(session: &Session) -> Result<Vec<Finding>> {
-    let stored: Vec<_> = session.findings()?.into_iter().map(|stored| stored.finding).collect();
-    let mut findings = stored.clone();
-    if !findings.is_empty() {
-        regroup(&mut findings, &session.runs()?);
-    }
-    let changed = findings.iter().zip(&stored).filter(|(new, old)| new != old);
+    let stored = session.findings()?;
+    let mut findings: Vec<_> = stored.iter().map(|stored| stored.finding.clone()).collect();
+    let runs = if findings.is_empty() { Vec::new() } else { session.runs()? };
+    regroup(&mut findings, &runs);
+    let changed = findings.iter().zip(&stored).filter(|(new, old)| **new != old.finding);
     session.update_findings(&changed.map(|(new, _)| new).collect::<Vec<_>>())?;
+    events::remember_ids(session, &events::found(&stored), &runs)?;
     Ok(findings)
 }
 

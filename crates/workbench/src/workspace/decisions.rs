@@ -4,10 +4,10 @@
 
 use std::{collections::BTreeMap, path::PathBuf};
 
-use driftbook_analysis::Earlier;
-use driftbook_model::{Finding, Result, Time, Triage};
+use driftbook_analysis::{Earlier, events};
+use driftbook_model::{Finding, Result, Time, Triage, TriageState};
 use serde::Deserialize;
-use toml_edit::value;
+use toml_edit::{DocumentMut, value};
 
 use super::{Workspace, files};
 
@@ -22,6 +22,33 @@ struct Decision {
     change: Option<String>,
     since: Option<Time>,
     start: Option<String>,
+    /// The id of the event with which it was decided, and what was said of that. The finding's own note comes first.
+    event: Option<String>,
+    event_note: Option<String>,
+    event_link: Option<String>,
+}
+
+impl From<Decision> for events::Decision {
+    fn from(decision: Decision) -> Self {
+        let Decision { triage: Triage { state, note, link }, event_note, event_link, .. } =
+            decision;
+        Self {
+            triage: Triage {
+                state,
+                note: note.or(event_note.clone()),
+                link: link.or(event_link.clone()),
+            },
+            of_event: decision.event.map(|_| Triage { state, note: event_note, link: event_link }),
+        }
+    }
+}
+
+/// No text, or an empty one, removes the key.
+fn set_text(document: &mut DocumentMut, key: &str, text: Option<&String>) {
+    match text.filter(|text| !text.is_empty()) {
+        Some(text) => document[key] = value(text),
+        None => _ = document.remove(key),
+    }
 }
 
 impl Workspace {
@@ -45,7 +72,12 @@ impl Workspace {
     }
 
     pub fn decisions(&self) -> Result<Decisions> {
-        Ok(self.all_decisions()?.into_iter().map(|(id, decision)| (id, decision.triage)).collect())
+        Ok(self.decisions_in_full()?.into_iter().map(|(id, own)| (id, own.triage)).collect())
+    }
+
+    /// With which of them were made on an event.
+    pub fn decisions_in_full(&self) -> Result<BTreeMap<String, events::Decision>> {
+        Ok(self.all_decisions()?.into_iter().map(|(id, own)| (id, own.into())).collect())
     }
 
     pub fn decided_findings(&self) -> Result<impl Iterator<Item = Earlier> + use<>> {
@@ -64,28 +96,67 @@ impl Workspace {
             let earlier = self.decisions()?;
             findings.iter().try_for_each(|finding| {
                 let old = earlier.get(&finding.id).cloned().unwrap_or_default();
-                files::edit_toml::<BTreeMap<String, serde::de::IgnoredAny>>(
-                    &files::named(&self.root().join("triage"), &finding.id, "toml")?,
-                    |document| {
-                        // For whoever reviews the diff, since an id says nothing.
-                        document["finding"] = value(&finding.summary);
-                        document["state"] = value(triage.state.to_string());
-                        for (key, new, old) in
-                            [("note", &triage.note, old.note), ("link", &triage.link, old.link)]
-                        {
-                            match new.clone().or(old).filter(|text| !text.is_empty()) {
-                                Some(text) => document[key] = value(text),
-                                None => _ = document.remove(key),
-                            }
-                        }
-                        document["change"] = value(finding.change_key());
-                        document["since"] = value(finding.at.time.to_string());
-                        if let Some(start) = finding.start_key() {
-                            document["start"] = value(start);
-                        }
-                    },
-                )
+                self.write_decision(finding, triage.state, |document| {
+                    set_text(document, "note", triage.note.as_ref().or(old.note.as_ref()));
+                    set_text(document, "link", triage.link.as_ref().or(old.link.as_ref()));
+                    for key in ["event", "event_note", "event_link"] {
+                        document.remove(key);
+                    }
+                })
             })
         })
+    }
+
+    /// Decides on those of an event's findings that this covers, and gives their ids. Their own notes and links
+    /// stay, and so do the event's unless there are new ones.
+    pub fn decide_event(
+        &self,
+        event: &str,
+        findings: &[Finding],
+        triage: &Triage,
+    ) -> Result<Vec<String>> {
+        self.editing(|| {
+            let ids: Vec<_> = findings.iter().map(|finding| finding.id.clone()).collect();
+            let is_reopening = triage.state == TriageState::Open;
+            let covered = events::covered(&ids, &self.decisions_in_full()?, is_reopening);
+            let earlier = self.all_decisions()?;
+            for finding in findings.iter().filter(|finding| covered.contains(&finding.id)) {
+                let old = earlier.get(&finding.id);
+                self.write_decision(finding, triage.state, |document| {
+                    // They may so far be only in `triage.toml`.
+                    set_text(document, "note", old.and_then(|old| old.triage.note.as_ref()));
+                    set_text(document, "link", old.and_then(|old| old.triage.link.as_ref()));
+                    document["event"] = value(event);
+                    for (key, new) in [("event_note", &triage.note), ("event_link", &triage.link)] {
+                        if new.is_some() {
+                            set_text(document, key, new.as_ref());
+                        }
+                    }
+                })?;
+            }
+            Ok(covered)
+        })
+    }
+
+    fn write_decision(
+        &self,
+        finding: &Finding,
+        state: TriageState,
+        annotate: impl Fn(&mut DocumentMut),
+    ) -> Result<()> {
+        files::edit_toml::<BTreeMap<String, serde::de::IgnoredAny>>(
+            &files::named(&self.root().join("triage"), &finding.id, "toml")?,
+            |document| {
+                // For whoever reviews the diff, since an id says nothing.
+                document["finding"] = value(&finding.summary);
+                document["state"] = value(state.to_string());
+                annotate(document);
+                document["change"] = value(finding.change_key());
+                document["since"] = value(finding.at.time.to_string());
+                if let Some(start) = finding.start_key() {
+                    document["start"] = value(start);
+                }
+            },
+        )
     }
 }

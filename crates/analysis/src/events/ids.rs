@@ -1,0 +1,51 @@
+//! An event's id comes from where and how it began, and follows its findings if that moves.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, HashSet},
+};
+
+use driftbook_model::{Digest, abbreviates};
+
+use super::grouping::Group;
+
+/// The id of the event that each finding was last in, by the finding's id.
+pub type EventIds = BTreeMap<String, String>;
+
+/// So much of a hash is in every spelling of it.
+const HASH_DIGITS: usize = 7;
+
+fn derived(group: &Group) -> Digest {
+    let (founder, start) = (group.founder, group.founder.start());
+    let short = start.get(..HASH_DIGITS).filter(|short| abbreviates(short, &start));
+    Digest::of("event")
+        .and_all(founder.line.0.map(|part| part.map_or("", String::as_str)))
+        .and([founder.direction as u8, founder.shape as u8, u8::from(founder.is_common_level())])
+        .and(short.map_or(start.clone(), str::to_ascii_lowercase))
+}
+
+/// One for each group, and none twice.
+pub fn assign(groups: &[Group], earlier: &EventIds) -> Vec<String> {
+    let own_ids: Vec<_> = groups.iter().map(|group| derived(group).id()).collect();
+    let mut claims = Vec::new();
+    for (index, group) in groups.iter().enumerate() {
+        let mut counts = BTreeMap::<_, usize>::new();
+        for id in group.members.iter().filter_map(|own| earlier.get(&own.finding.id)) {
+            *counts.entry(id).or_default() += 1;
+        }
+        for (id, count) in counts {
+            claims.push((*id != own_ids[index], Reverse(count), index, id));
+        }
+    }
+    claims.sort_unstable();
+    let inherited = claims.into_iter().map(|(.., index, id)| (index, id));
+    let (mut ids, mut taken) = (vec![None; groups.len()], HashSet::new());
+    for (index, id) in inherited.chain(own_ids.iter().enumerate()) {
+        if ids[index].is_none() && taken.insert(id) {
+            ids[index] = Some(id.clone());
+        }
+    }
+    // A second event that began in the same way is told apart by its first finding.
+    let apart = |group: &Group| derived(group).and(&group.founder.finding.id).id();
+    ids.into_iter().zip(groups).map(|(id, group)| id.unwrap_or_else(|| apart(group))).collect()
+}
