@@ -5,7 +5,7 @@ use std::ops::Range;
 use driftbook_model::{
     At, Change, Chart, ChartSide, CommitRange, Confidence, Digest, Evidence, Finding, FindingKind,
     Point, Reach, RunInfo, Severity, Signal, Tags, short_commit,
-    units::{percent_change, quantity},
+    units::{change_size, change_words, percent_change, quantity},
 };
 
 use crate::pairing::{Pair, in_brackets};
@@ -78,14 +78,29 @@ pub(crate) fn severity(change: Change, is_large: bool) -> Severity {
     }
 }
 
-/// `+23.2%`, or `from 0` for a change that is infinite.
+/// `+23.2%`, `1,173×` from twice as much on, or `from 0` for a change that is infinite.
 pub(crate) fn change_text(percent: f64) -> String {
-    if percent.is_finite() { percent_change(percent) } else { "from 0".into() }
+    if (f64::MIN..100.0).contains(&percent) {
+        percent_change(percent)
+    } else {
+        change_size(percent)
+    }
 }
 
 /// ` (+23.2%)`, or nothing for a change that is infinite.
 pub(crate) fn change_in_brackets(percent: f64) -> String {
-    if percent.is_finite() { format!(" ({})", percent_change(percent)) } else { String::new() }
+    if percent.is_finite() { format!(" ({})", change_text(percent)) } else { String::new() }
+}
+
+/// What follows a benchmark's name: `got 23% slower (412 ms → 508 ms)`, `has 9.7% less throughput (…)`.
+pub(crate) fn went(percent: f64, metric: &str, unit: &str, [before, after]: [f64; 2]) -> String {
+    let [from, to] = [before, after].map(|level| quantity(level, unit));
+    // A share of zero or of a negative value says nothing.
+    if before <= 0.0 || after <= 0.0 {
+        return format!("{metric} went from {from} to {to}");
+    }
+    let verb = if (metric, unit) == ("time", "s") { "got" } else { "has" };
+    format!("{verb} {} ({from} → {to})", change_words(percent, metric, unit))
 }
 
 /// `near` has the runs at which the change could as well have begun, nearest first, and `id_at` gives the ids
@@ -116,7 +131,7 @@ pub(crate) fn around<'a>(
 
 /// Where the commit of `runs[first]` may not be the first of those that share its time.
 pub(crate) fn order_in_doubt(runs: &[&RunInfo], first: usize) -> Option<Evidence> {
-    let detail = "Several commits have this one's time, and their order is unknown, so the cause may be any commit of the range";
+    let detail = "Several commits have the same time and their order is unknown, so any commit in the range may be the cause";
     runs.iter()
         .any(|run| run.is_tied_with(runs[first]))
         .then(|| Evidence::weakens("commit_order", detail))

@@ -176,7 +176,7 @@ impl<'a> Contrast<'a> {
 
     fn evidence(&self, kind: FindingKind, change: Change) -> Vec<Evidence> {
         let base = if self.base.0.is_empty() {
-            Evidence::missing("base_results", "The base never ran this test")
+            Evidence::weakens("base_results", "The test is not in the base")
         } else {
             let steady = self.base.always(Outcome::Pass) || kind == FindingKind::Fixed;
             Evidence::weighed("base_results", steady, format!("Base: {}", self.base.tally()))
@@ -205,16 +205,16 @@ impl<'a> Contrast<'a> {
             NewFailingTest => (
                 "is new and fails",
                 "A test that the base did not run fails.",
-                "Mend the test or the code that came with it.",
+                "Fix the test or the code that came with it.",
             ),
             NewlyFlaky => (
                 "became flaky",
-                "It both passes and fails now, and was not seen to in the base.",
+                "It now passes in some runs and fails in others, which it did not in the base.",
                 "Run it many times on both sides: a short base can hide an old flake.",
             ),
             FailingMore => (
                 "fails more often",
-                "It was unsteady in the base already, and fails more often now.",
+                "It was already flaky in the base, and now fails more often.",
                 "Run it many times on both sides, and compare the failure messages.",
             ),
             _ => (

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use driftbook_model::{
     Change, Confidence, Effect, Evidence, FindingKind, Measure, Signal,
-    units::{count, number, probability, quantity},
+    units::{change_words, count, number, probability, quantity},
 };
 
 use super::{ADVISED_SAMPLES, Contrast, Pool, Test};
 use crate::{
     Thresholds,
-    draft::{Draft, Judgement, Level, change_in_brackets, change_text, severity},
+    draft::{Draft, Judgement, Level, change_text, severity, went},
     pairing::tag_values,
     stats::{Median, samples_needed},
 };
@@ -40,10 +40,7 @@ impl<'a> Contrast<'a> {
                 .flat_map(|&(run, series)| series.values.iter().map(move |&value| (run, value)))
                 .collect(),
         };
-        let (before, after) =
-            (self.shown(self.base.median.value), self.shown(self.new.median.value));
         let size = self.percent();
-        let by = change_in_brackets(size);
         Draft {
             signal: Signal::Benchmark,
             subject: benchmark.to_string(),
@@ -56,7 +53,7 @@ impl<'a> Contrast<'a> {
             after: level(&self.new),
             delta: size.is_finite().then_some(size),
             delta_text: change_text(self.percent()),
-            happened: format!("{metric} went from {before} to {after}{by}"),
+            happened: went(size, metric, unit, [self.base.median.value, self.new.median.value]),
             caption: "A point is one sample; the line is the median, and the band its 95% interval",
             evidence,
         }
@@ -78,12 +75,12 @@ impl<'a> Contrast<'a> {
                 (Change::Inconclusive, Confidence::Low, verdict, rerun(samples_needed(alpha)))
             }
             Test::Done { p, .. } if p > alpha => {
-                let verdict = "The medians differ, but no more than the samples scatter.";
+                let verdict = "The medians differ, but by no more than the samples vary.";
                 (Change::Noise, Confidence::Medium, verdict, rerun(0))
             }
             Test::Done { q, .. } if q > alpha => {
                 let verdict =
-                    "Significant alone, but in a suite of this size that happens by chance.";
+                    "Significant by itself, but with this many benchmarks it may be chance.";
                 let needed = samples_needed(alpha / tests as f64);
                 (Change::Inconclusive, Confidence::Low, verdict, rerun(needed))
             }
@@ -115,7 +112,7 @@ impl<'a> Contrast<'a> {
 
     fn effect(&self, thresholds: &Thresholds) -> Evidence {
         let (moved, least) = (change_text(self.percent()), number(thresholds.min_effect));
-        let detail = format!("The median moved {moved}; the minimum effect is {least}%");
+        let detail = format!("The median changed by {moved}, and the threshold is {least}%");
         Evidence::supports("effect_size", detail)
     }
 
@@ -127,8 +124,9 @@ impl<'a> Contrast<'a> {
             }
             Test::TooFewSamples => {
                 let needed = samples_needed(alpha);
-                let detail =
-                    format!("No test: too few samples ({sizes}; it takes {needed} a side)");
+                let detail = format!(
+                    "There are too few samples for a test: {sizes}, and each side needs {needed}"
+                );
                 vec![Evidence::missing("significance", detail)]
             }
             Test::Done { p, q } => {
@@ -145,12 +143,12 @@ impl<'a> Contrast<'a> {
 
     fn intervals(&self) -> Option<Evidence> {
         let Some((base, new)) = self.base.median.interval.zip(self.new.median.interval) else {
-            let detail = "No 95% interval of the median: it takes 6 samples a side";
+            let detail = "A 95% interval of the median needs 6 samples on each side";
             return Some(Evidence::missing("intervals", detail));
         };
         let apart = base.1 < new.0 || new.1 < base.0;
         let span = |(low, high)| format!("{} to {}", self.shown(low), self.shown(high));
-        let relation = if apart { "are apart" } else { "overlap" };
+        let relation = if apart { "do not overlap" } else { "overlap" };
         let detail =
             format!("The medians' 95% intervals {relation}: {}, then {}", span(base), span(new));
         Some(Evidence::weighed("intervals", apart, detail))
@@ -167,7 +165,7 @@ impl<'a> Contrast<'a> {
         };
         let (base, new) = (medians(&self.base), medians(&self.new));
         if base.len() < 2 {
-            let detail = "The base is one run, so the spread between runs is unknown";
+            let detail = "The base has only one run. More would show how much runs vary";
             return Some(Evidence::missing("between_runs", detail));
         }
         let sign = self.percent().signum();
@@ -184,8 +182,7 @@ impl<'a> Contrast<'a> {
     }
 
     fn summaries(&self) -> Option<Evidence> {
-        let detail =
-            "A file gives a summary in place of its samples, so each run counts as one value";
+        let detail = "A file has a summary and no raw samples, so each run counts as one value";
         (self.base.has_summaries() || self.new.has_summaries())
             .then(|| Evidence::missing("samples", detail))
     }
@@ -210,8 +207,9 @@ impl<'a> Contrast<'a> {
                 && other.reaches(thresholds.min_effect)
                 && other.direction() == self.direction()
         };
-        let describe =
-            |other: &Self| format!("{} {}", other.measure.metric, change_text(other.percent()));
+        let describe = |other: &Self| {
+            change_words(other.percent(), &other.measure.metric, &other.measure.unit)
+        };
         let moved: Vec<_> = siblings.iter().filter(agrees).map(describe).collect();
         let detail = format!("Other metrics moved with it: {}", moved.join(", "));
         (!moved.is_empty()).then(|| Evidence::supports("related_metrics", detail))

@@ -102,7 +102,7 @@ impl Search<'_> {
         let example = first.url.clone().unwrap_or_else(|| format!("run {}", first.run_id));
         let detail = format!("{failed} of {all} tests failed in {example}");
         let verdict =
-            "Nearly every test failed, which is one event and counts against none of them.";
+            "Nearly every test failed at once, so the failures are not counted against the tests.";
         let next_step =
             "Read the run's log for what the tests share: the build, the set-up or the machine.";
         let draft = Draft {
@@ -233,7 +233,7 @@ impl Search<'_> {
                 change: Change::Changed,
                 severity: Severity::Info,
                 confidence: Confidence::High,
-                verdict: "Its jobs still run, and no longer run it.".into(),
+                verdict: "Its jobs still run, but without this test.".into(),
                 next_step: "Check that it was removed, renamed or skipped on purpose.".into(),
             },
             before: level(last, presence),

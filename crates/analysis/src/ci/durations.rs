@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use driftbook_model::{
     Change, Chart, Confidence, Evidence, Finding, FindingKind, Severity, Signal, TestName,
-    units::{count, percent_change, quantity},
+    units::{change_words, count, quantity},
 };
 
 use super::{
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     changes::{Shape, Stretch},
-    draft::{Draft, Judgement, Level, name_of, onset_at},
+    draft::{Draft, Judgement, Level, change_text, name_of, onset_at},
     stats::{median, quantile},
     thresholds::percent,
 };
@@ -132,17 +132,17 @@ impl Search<'_> {
                 change: Change::Regression,
                 severity: Severity::Warning,
                 confidence: Confidence::Medium,
-                verdict: "It takes longer where it passes, by more than its times scatter.".into(),
-                next_step: "Check whether the job's other tests slowed too, and else profile it."
+                verdict: "Its passing runs take longer, by more than they usually vary.".into(),
+                next_step: "Check whether the job's other tests slowed too. If not, profile it."
                     .into(),
             },
             before: level(before, old.runs.clone()),
             after: level(after, new.runs.clone()),
             delta: Some(size),
-            delta_text: percent_change(size),
+            delta_text: change_text(size),
             happened: format!(
-                "got slower, from {from} to {to} ({}){}, starting",
-                percent_change(size),
+                "got {} ({from} → {to}){}, starting",
+                change_words(size, "time", "s"),
                 places::in_words(&subset.terms)
             ),
             caption: "A point is one passing run, scaled to the usual speed of its job",

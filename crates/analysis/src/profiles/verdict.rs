@@ -2,7 +2,7 @@
 
 use driftbook_model::{
     Change, Chart, Confidence, Effect, Evidence, Finding, FindingKind, Severity, Signal,
-    units::{count, number, percent_change, point_change, probability, profile_quantity, quantity},
+    units::{count, number, point_change, probability, profile_quantity, quantity},
 };
 
 use super::{
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Thresholds,
-    draft::{Draft, Judgement, Level},
+    draft::{Draft, Judgement, Level, change_text},
     pairing::Pair,
     stats::z_of,
     thresholds::tidy,
@@ -55,7 +55,10 @@ impl<'p> Contrast<'p, '_> {
         );
         let mut evidence = vec![Evidence::supports(
             "self_share",
-            format!("Its self share {went}, {delta_text}; the threshold is {}", number(least)),
+            format!(
+                "Its self share {went} ({delta_text}), and the threshold is {} points",
+                number(least)
+            ),
         )];
         let has_moved = self.absolute_cost(function, delta, &mut evidence);
         let doubt = self.sampling_noise(function, &mut evidence);
@@ -75,7 +78,7 @@ impl<'p> Contrast<'p, '_> {
             (false, ..) => (
                 Change::Noise,
                 Confidence::Medium,
-                "Its share moved because the rest did; its own cost did not move that way.",
+                "Its share changed only because other functions did. Its own cost did not.",
                 "Nothing. If the runs did not do the same amount of work, compare by share.".into(),
             ),
             (_, Some((change, next_step)), _) => {
@@ -148,7 +151,7 @@ impl<'p> Contrast<'p, '_> {
         if self.thresholds.by_share {
             evidence.push(Evidence::missing(
                 "absolute_cost",
-                "The runs are not comparable in size, so shares decide",
+                "The runs did different amounts of work, so only shares are compared",
             ));
             return true;
         }
@@ -159,7 +162,7 @@ impl<'p> Contrast<'p, '_> {
         let has_moved = (after - before) * delta.signum() > before * HELD;
         let detail = format!(
             "Its own cost per run went from {from} to {to}, while the whole profile moved {}",
-            percent_change((whole - 1.0) * 100.0)
+            change_text((whole - 1.0) * 100.0)
         );
         evidence.push(Evidence::weighed("absolute_cost", has_moved, detail));
         has_moved
@@ -176,7 +179,7 @@ impl<'p> Contrast<'p, '_> {
         else {
             evidence.push(Evidence::missing(
                 "sampling_noise",
-                "The profiles do not count their samples, so sampling noise is unknown",
+                "The profiles have no sample counts, which would show the sampling noise",
             ));
             return self.between_runs(function, evidence);
         };
@@ -225,7 +228,7 @@ impl<'p> Contrast<'p, '_> {
         let times = (z_of(alpha / tests as f64) / z_of(alone).max(0.1)).powi(2).max(1.5);
         let needed = (samples.0.min(samples.1) * times / 100.0).ceil() as usize * 100;
         let next_step = format!(
-            "About {} a side would settle it: profile for longer, or pool more runs.",
+            "About {} on each side would settle it: profile for longer, or pool more runs.",
             count(needed, "sample")
         );
         Some((if alone <= alpha { Change::Inconclusive } else { Change::Noise }, next_step))
@@ -257,7 +260,7 @@ impl<'p> Contrast<'p, '_> {
                 ),
             ));
         }
-        (!are_apart).then(|| (Change::Inconclusive, "Pool more runs a side.".into()))
+        (!are_apart).then(|| (Change::Inconclusive, "Profile more runs on each side.".into()))
     }
 
     fn call_path(&self, function: usize) -> String {

@@ -37,7 +37,7 @@ pub fn both_sides(counted: Counted, episode: &Episode, runs: &[&RunInfo]) -> [Ev
         [0, results.start, results.end - 1].map(|result| runs[result].time().day());
     let new = format!("From {first} to {last} it {}", tally(counted, *during));
     let base = if before.trials == 0 {
-        Evidence::missing("base_results", "It has no earlier results here")
+        Evidence::weakens("base_results", "It has no earlier results here")
     } else {
         let was_steady = counted == Counted::Passes || before.percent() < STEADY;
         let detail = format!("Before, from {earliest}, it {}", tally(counted, *before));
@@ -50,11 +50,13 @@ pub fn significance(suspect: &Suspect, is_job: bool) -> Vec<Evidence> {
     match (suspect.rate, suspect.basis) {
         (Some((q, tests)), _) => {
             let (p, q) = (probability("p", suspect.p), probability("q", q));
-            let tests = count(tests, if is_job { "job" } else { "unsteady test" });
+            let tests = count(tests, if is_job { "job" } else { "flaky or failing test" });
             let alone = format!(
                 "Fisher's exact test gives {p}, and the rate moved by more than {PITY} points"
             );
-            let together = format!("{q} after allowing for {tests} and every place and time tried");
+            let together = format!(
+                "{q} after allowing for {tests} and every job, variant and start date that was tried"
+            );
             vec![
                 Evidence::supports("significance", alone),
                 Evidence::supports("false_discovery", together),
@@ -74,9 +76,6 @@ pub fn messages<'a>(
     runs: &[&RunInfo],
 ) -> Vec<Evidence> {
     let groups = grouped(said, runs);
-    if groups.is_empty() {
-        return vec![Evidence::missing("message", "No failure has a message")];
-    }
     let evidence = groups.iter().take(MAX_MESSAGES).map(|group| {
         let example = group
             .examples

@@ -260,14 +260,14 @@ fn judged(
             Regression,
             "fails more often as a job",
             "The job's pass rate fell.",
-            "Look at the tests that began to fail with it, and else at its build log.",
+            "Look at the tests that began to fail at the same time, or at the build log.",
         ),
         (_, Basis::New) => (
             NewFailingTest,
             Regression,
             "is new here and fails",
-            "It has no base here, and passes less than 95% of the time.",
-            "Mend the test, or the code or job that came with it.",
+            "It has no earlier results here, and passes less than 95% of the time.",
+            "Fix the test, or the code or job that came with it.",
         ),
         (Counted::Flakes, _) => (
             NewlyFlaky,
@@ -280,7 +280,7 @@ fn judged(
             Fixed,
             Improvement,
             if during.percent() >= 100.0 - STEADY { "is fixed" } else { "fails less often" },
-            "It fails less than it did, beyond chance.",
+            "It fails less often than it did, by more than chance explains.",
             "Nothing to do.",
         ),
         _ if before.percent() < STEADY => (

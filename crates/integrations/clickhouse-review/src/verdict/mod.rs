@@ -275,6 +275,7 @@ pub fn assess(case: &RowEvidence, thresholds: &Thresholds) -> (Verdict, Reviewed
         evidence,
         group_range,
         commit_details,
+        history: None,
         reach: None,
     };
     let group = match row {
