@@ -274,6 +274,10 @@ charts: Array<Chart>, };
 
 export type ComparisonReport = { 
 /**
+ * Those of these findings, in the order of the inbox.
+ */
+events: Array<Event>, 
+/**
  * Worst first.
  */
 findings: Array<TriagedFinding>, base: SideSummary, new: SideSummary, 
@@ -312,9 +316,97 @@ notes: Array<string>, };
 
 export type Effect = "supports" | "weakens" | "missing";
 
+export type Ending = "undone" | "retired" | "return";
+
 export type Engine = "local" | "bigquery" | "clickhouse";
 
 export type ErrorKind = "input" | "conflict" | "approval" | "budget" | "unreachable" | "cancelled" | "other";
+
+export type Event = { 
+/**
+ * Derived from where and how it began, so it stays when findings join it.
+ */
+id: string, 
+/**
+ * `checkout and pricing got slower`
+ */
+title: string, at: At, 
+/**
+ * That of its least settled finding, so a finding that joins later opens it again.
+ */
+triage: TriageState, triage_note: string | null, triage_link: string | null, section: EventSection, 
+/**
+ * Their ids, worst first.
+ */
+findings: Array<string>, 
+/**
+ * Those in which the cause may lie, as far as known, likeliest first.
+ */
+commits: Array<EventCommit>, 
+/**
+ * That of its worst finding.
+ */
+severity: Severity, 
+/**
+ * The title with its day: `checkout and pricing got slower on 18 May 2026`.
+ */
+heading: string, 
+/**
+ * The second line of its row in a list: `18 May 2026 · 5 benchmarks, 1 function, 1 test`.
+ */
+subtitle: string, 
+/**
+ * For the end of its row: `+31%`, `2.1×`, `8 tests`.
+ */
+size_text: string, tone: Tone, 
+/**
+ * What happened, and whether the machine explains it, in plain words.
+ */
+summary: string, 
+/**
+ * What `commits` are: `one of 3 commits that were not measured apart`.
+ */
+cause_text: string, next_step: string, 
+/**
+ * About the event as a whole. Each finding has its own as well.
+ */
+evidence: Array<Evidence>, 
+/**
+ * The ids of the findings that a decision on the event would change.
+ */
+covers: Array<string>, 
+/**
+ * `A decision covers 6 of its 7 findings. 1 keeps its earlier decision.`
+ */
+covers_text: string, };
+
+export type EventCommit = { commit: string, subject: string | null, author: string | null, url: string | null, 
+/**
+ * How many files it changes, where git is there to say.
+ */
+files: number | null, };
+
+export type EventPage = { event: Event, findings: Array<TriagedFinding>, };
+
+export type EventSection = "attention" | "machine" | "unconfirmed" | "improvement" | "over";
+
+export type EventsDecided = { 
+/**
+ * As they are now.
+ */
+events: Array<Event>, 
+/**
+ * Those that the decision changed.
+ */
+findings: Array<TriagedFinding>, 
+/**
+ * Those that keep an earlier decision.
+ */
+kept: Array<TriagedFinding>, 
+/**
+ * `Marked 6 findings as expected. 1 keeps its earlier decision.`
+ */
+summary: string, };
 
 export type Evidence = { check: string, effect: Effect, detail: string, };
 
@@ -406,7 +498,11 @@ group_range: CommitRange | null,
 /**
  * What is known of each commit that it names.
  */
-commit_details: Array<Commit>, };
+commit_details: Array<Commit>, 
+/**
+ * Only a finding in a benchmark's history has them.
+ */
+history: HistoryFacts | null, };
 
 export type FindingKind = "step" | "drift" | "noise_rise" | "share_changed" | "new_hotspot" | "disappeared_hotspot" | "moved" | "newly_failing" | "newly_flaky" | "new_failing_test" | "failing_more" | "fixed" | "stopped_running" | "mass_failure" | "job_failing" | "slower";
 
@@ -458,6 +554,32 @@ export type Held = { table: string, days: string,
  */
 only: string, detail: Detail, fetched_at: Time, };
 
+export type HistoryFacts = { 
+/**
+ * How many runs have had the change, up to the newest or until it was undone.
+ */
+runs_held: number, 
+/**
+ * Why it no longer matters.
+ */
+ending: Ending | null, 
+/**
+ * Both levels as measured. Only where the finding's own levels are adjusted for the machine.
+ */
+measured: [number, number] | null, 
+/**
+ * How many benchmarks its suite timed on both sides of the change, itself included.
+ */
+suite_size: number, 
+/**
+ * The move of the whole suite that it is a part of.
+ */
+suite_move: SuiteMove | null, 
+/**
+ * What the runs themselves say for a cause outside the code.
+ */
+machine_evidence: MachineEvidence | null, };
+
 export type ImportReport = { 
 /**
  * The counts, in words.
@@ -498,7 +620,11 @@ paths: Array<string>,
  */
 format: string | null, details: RunDetails, table?: TableOptions, };
 
-export type Inbox = { findings: Array<ListedFinding>, 
+export type Inbox = { 
+/**
+ * In the order of their sections, and there what is recent and still costs most comes first.
+ */
+events: Array<Event>, findings: Array<ListedFinding>, 
 /**
  * That runs are lacking, or that the findings are of older runs, and why.
  */
@@ -577,6 +703,8 @@ system: string | null,
  * Most CI runners get a new name each time.
  */
 host: string | null, };
+
+export type MachineEvidence = { "kind": "machine_changed", before: Machine, after: Machine, } | { "kind": "same_commit", commit: string, };
 
 export type MergeRequest = { source: string, 
 /**
@@ -924,6 +1052,10 @@ until?: Time, };
 
 export type Scanned = { 
 /**
+ * Those of these findings, in the order of the inbox.
+ */
+events: Array<Event>, 
+/**
  * Worst first.
  */
 findings: Array<TriagedFinding>, summary: string, 
@@ -956,7 +1088,11 @@ place: { [key in string]: string }, };
 
 export type Severity = "info" | "warning" | "critical";
 
-export type Shown = { "kind": "table", answer: Answer, } | { "kind": "chart", chart: DrawnChart, } | { "kind": "findings", findings: Array<ChartedFinding>, missing: Array<FindingRef>, open: number | null, } | { "kind": "trend", trend: Trend, } | { "kind": "test_trend", trend: TestTrend, } | { "kind": "profile", title: string, svg: string, rows: Array<Array<string | null>>, } | { "kind": "review", reviewed: Reviewed, };
+export type Shown = { "kind": "table", answer: Answer, } | { "kind": "chart", chart: DrawnChart, } | { "kind": "findings", findings: Array<ChartedFinding>, missing: Array<FindingRef>, open: number | null, 
+/**
+ * Those that these findings are in. A result that was pinned without them has none.
+ */
+events: Array<Event>, } | { "kind": "trend", trend: Trend, } | { "kind": "test_trend", trend: TestTrend, } | { "kind": "profile", title: string, svg: string, rows: Array<Array<string | null>>, } | { "kind": "review", reviewed: Reviewed, };
 
 export type SideSummary = { label: string, runs: number, };
 
@@ -1016,6 +1152,20 @@ export type Spent = { today: number, month: number, };
 
 export type Subject = { signal: Signal, subject: string, };
 
+export type SuiteMove = { 
+/**
+ * The first run of the move. All findings of one move have the same.
+ */
+run_id: RunId, 
+/**
+ * The change of the suite's common level, in percent of the time.
+ */
+delta: number, 
+/**
+ * The finding is about the common level itself, and no single benchmark.
+ */
+is_common_level: boolean, };
+
 export type TableHead = { columns: Array<[string, ColumnRole]>, rows: Array<Array<string>>, };
 
 export type TableOptions = { decimal?: Decimal, dates?: DateOrder, 
@@ -1066,6 +1216,8 @@ export type Tick = { value: number, label: string, };
 
 export type Time = string;
 
+export type Tone = "worse" | "better" | "neutral";
+
 export type Treatment = "check" | "repair" | "forget_lost";
 
 export type Trend = { of: TrendOf, title: string, unit: string, summary: string, 
@@ -1086,7 +1238,15 @@ signal: Signal, subject: string, metric: string | null,
  */
 place: { [key in string]: string }, };
 
-export type TrendPoint = { value: number, level: number, 
+export type TrendPoint = { 
+/**
+ * As measured.
+ */
+value: number, 
+/**
+ * With the run's machine taken out, where the series is adjusted. The level and the band are then of these.
+ */
+adjusted: number | null, level: number, 
 /**
  * The normal band: p05 to p95 of the runs at this level.
  */
@@ -1148,7 +1308,11 @@ group_range: CommitRange | null,
 /**
  * What is known of each commit that it names.
  */
-commit_details: Array<Commit>, };
+commit_details: Array<Commit>, 
+/**
+ * Only a finding in a benchmark's history has them.
+ */
+history: HistoryFacts | null, };
 
 export type Unpacked = { name: string, path: string, notes: Array<string>, };
 
@@ -1219,6 +1383,10 @@ export type Operations = {
   fetch_zstack: { request: { source: string, request: ZStackRequest }, reply: ZStackAnswer },
   findings: { request: Record<string, never>, reply: Array<ListedFinding> },
   inbox: { request: Record<string, never>, reply: Inbox },
+  event: { request: { id: string }, reply: EventPage },
+  event_markdown: { request: { id: string }, reply: string },
+  triage_events: { request: { ids: Array<string>, triage: Triage }, reply: EventsDecided },
+  investigate_event: { request: { id: string }, reply: OpenInvestigation },
   finding: { request: { id: string }, reply: ChartedFinding },
   finding_markdown: { request: { id: string }, reply: string },
   triage: { request: { ids: Array<string>, triage: Triage }, reply: Array<TriagedFinding> },

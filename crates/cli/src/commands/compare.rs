@@ -12,7 +12,6 @@ use crate::{
     output::Format,
     thresholds::Thresholds,
     values::{self, key_and_value},
-    verdicts,
 };
 
 /// The terminal names this many added or removed subjects. The other formats name all.
