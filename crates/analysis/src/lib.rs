@@ -13,6 +13,7 @@ mod profiles;
 
 mod rules;
 pub mod stats;
+mod suite;
 mod test_results;
 mod thresholds;
 
@@ -46,6 +47,16 @@ pub struct Comparison {
     pub removed: BTreeSet<Subject>,
     /// What could not be compared or judged, and why.
     pub notes: Vec<String>,
+    /// Only against a history.
+    pub detectable: Option<Detectable>,
+}
+
+/// The smallest regressions that a comparison's benchmark metrics would show four times in five, in percent.
+#[derive(Clone, Copy, Debug, Serialize, TS)]
+pub struct Detectable {
+    pub least: f64,
+    pub median: f64,
+    pub most: f64,
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, TS)]

@@ -174,7 +174,8 @@ impl Finding {
     }
 
     pub fn is_regression_of(&self, least: Severity) -> bool {
-        self.change == Change::Regression && self.severity >= least && !self.recovered
+        let has_ended = self.history.as_ref().is_some_and(|facts| facts.ending.is_some());
+        self.change == Change::Regression && self.severity >= least && !self.recovered && !has_ended
     }
 }
 

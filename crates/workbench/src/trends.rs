@@ -119,6 +119,8 @@ impl Workbench {
         let (settings, session) = (self.workspace.settings()?, self.index.read(work)?);
         let (runs, measures) =
             (BenchmarkRuns::of(&session, &settings.series, |_| true)?, session.measures()?);
+        let config = ScanConfig { thresholds: &settings.thresholds, rules: &settings.rules };
+        let all = &measures;
         let mut measures: Vec<_> = measures
             .iter()
             .filter(|stored| {
@@ -140,6 +142,16 @@ impl Workbench {
             .zip(samples)
             .flat_map(|(measure, samples)| runs.histories(measure, samples))
             .collect();
+        let is_common_level =
+            measures.is_empty() && of.subject == history::COMMON_LEVEL.benchmark.name;
+        let may_be_meant = |place: &Tags| {
+            of.place.iter().all(|(key, value)| place.get(key) == Some(value))
+                && (is_common_level || histories.iter().any(|history| history.place == place))
+        };
+        let suites = runs.suites(&session, all, may_be_meant, config, None)?;
+        if is_common_level {
+            histories.extend(suites.values().filter_map(|suite| suite.common_level().cloned()));
+        }
         let is_exact = histories.iter().any(|history| *history.place == of.place);
         histories.retain(|history| {
             if is_exact {
@@ -154,11 +166,7 @@ impl Workbench {
         let earlier = earlier_findings(&session.findings()?, &self.workspace)?;
         match &histories[..] {
             [] => Err(unknown(of)),
-            [only] => Ok(history::trend(
-                only,
-                ScanConfig { thresholds: &settings.thresholds, rules: &settings.rules },
-                &earlier,
-            )),
+            [only] => Ok(history::trend(only, &suites[only.place], config, &earlier)),
             several => {
                 let name = |history: &history::History| {
                     let variant: String = history

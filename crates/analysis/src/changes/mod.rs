@@ -47,6 +47,8 @@ pub struct Shape {
     pub unusual_from: Option<usize>,
     /// How many neighbouring runs tell as much as one independent run: 1 or more.
     pub redundancy: f64,
+    /// The run since which the noise has been as it is now.
+    pub noise_since: usize,
 }
 
 impl Stretch {
@@ -85,9 +87,30 @@ impl Shape {
             stretches,
             unusual_from: pieces.last().and_then(|last| unusual_from(&scaled, last)),
             redundancy: noise.redundancy(),
+            noise_since: noise.since(),
             noise_rises: noise.rises(&scaled, &pieces, |spread| scale.percent(spread)),
         }
     }
+
+    /// Begins a step at this run, if that is one of its plausible first runs.
+    pub fn prefer_onset(&mut self, run: usize) {
+        for index in 1..self.stretches.len() {
+            let [before, after] = &mut self.stretches[index - 1..=index] else { continue };
+            let is_plausible = after.step.as_ref().is_some_and(|step| step.onset.contains(&run));
+            if is_plausible && before.runs.start < run && run < after.runs.end {
+                (before.runs.end, after.runs.start) = (run, run);
+            }
+        }
+    }
+}
+
+/// The level at each of these values, which are on a scale with even noise.
+pub fn levels(values: &[f64]) -> Vec<f64> {
+    let of_piece = |piece: Piece| {
+        let flat = (piece.slope == 0.0).then(|| median(&values[piece.runs.clone()]));
+        piece.runs.clone().map(move |run| flat.unwrap_or_else(|| piece.at(run)))
+    };
+    pieces(values).0.into_iter().flat_map(of_piece).collect()
 }
 
 /// Noise grows with the level, so values are taken as logarithms unless one is not positive.

@@ -67,6 +67,11 @@ impl Noise {
         (1.0 + self.correlation) / (1.0 - self.correlation)
     }
 
+    /// The first run of the newest era.
+    pub fn since(&self) -> usize {
+        self.eras.last().map_or(0, |(runs, _)| runs.start)
+    }
+
     pub fn at(&self, run: usize) -> f64 {
         self.eras[self.eras.partition_point(|(runs, _)| runs.end <= run).min(self.eras.len() - 1)].1
     }

@@ -52,14 +52,14 @@ impl<'a> History<'a> {
         let (shown, lies) =
             (self.shown(new), if is_outside(low, high) { "outside" } else { "within" });
         let whole = format!(
-            "Before ({}), p05 to p95 was {} to {}; {shown} lies {lies} that",
-            self.period(earlier),
+            "{shown} lies {lies} the usual range before it, {} to {} (p05 to p95 of {})",
             self.shown(low),
-            self.shown(high)
+            self.shown(high),
+            self.period(earlier)
         );
         let last = format!(
-            "Of the last {} before, {shown} is {} and {}",
-            count(recent.len(), "point"),
+            "Against the last {} before it, {shown} is {} and {}",
+            count(recent.len(), "run"),
             times(p50, "p50"),
             times(edge, name)
         );

@@ -37,7 +37,7 @@ impl Studied<'_> {
             Kind::Unusual => {
                 let runs = count(own.runs.len(), "run");
                 let detail = format!(
-                    "Only {runs} so far; it takes {CONFIRMING_RUNS} or more, by the noise, to make a level"
+                    "Only {runs} so far. It takes {CONFIRMING_RUNS} runs to confirm a change, and more on a noisy machine"
                 );
                 vec![Evidence::missing("confirmation", detail)]
             }
@@ -56,7 +56,7 @@ impl Studied<'_> {
     }
 
     fn of_noise(&self, own: &Move) -> Vec<Evidence> {
-        let history = self.history;
+        let history = &self.history;
         let band = |runs| {
             let [low, _, high] = history.band(runs).map(|value| history.shown(value));
             format!("{low} to {high} ({})", history.period(runs))
@@ -109,7 +109,7 @@ impl Studied<'_> {
 
     fn confirmation(&self, own: &Move, step: &Step) -> Evidence {
         let (period, p) = (self.history.period(&self.held(own)), probability("p", step.p));
-        let detail = format!("The new level held for {period}; so clean a division has {p}");
+        let detail = format!("It stayed at the new level for {period} ({p})");
         Evidence::supports("confirmation", detail)
     }
 
@@ -117,7 +117,8 @@ impl Studied<'_> {
         let [last, first] = [own.runs.start - 1, own.runs.start]
             .map(|run| self.history.runs[run].commit_sha.as_deref());
         let commit = short_commit(first.filter(|_| first == last)?);
-        let detail = format!("{commit} gave both levels, so the cause may lie outside the code");
+        let detail =
+            format!("Runs of {commit} measured both levels, so the cause may lie outside the code");
         Some(Evidence::weakens("same_commit", detail))
     }
 
@@ -142,10 +143,7 @@ impl Studied<'_> {
         }
         let others: Vec<_> = metrics.iter().filter(|other| !ptr::eq(*other, self)).collect();
         if others.is_empty() {
-            return Some(Evidence::missing(
-                CHECK,
-                "The benchmark has no other metric to agree with it",
-            ));
+            return None;
         }
         let agreeing: Vec<_> =
             others.iter().filter_map(|other| self.agreement(own, other)).collect();

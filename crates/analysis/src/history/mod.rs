@@ -1,24 +1,34 @@
 //! Benchmarks over time: what changed in a series, and whether a new result fits it.
 
+mod adjustment;
 mod against_history;
 mod baseline;
 mod caveats;
 mod evidence;
+mod machines;
 mod moves;
+mod new_runs;
+mod suite;
+mod suite_moves;
 mod trend;
+mod trial;
+mod trial_wording;
 mod wording;
 
 use std::collections::{BTreeSet, HashMap};
 
+use adjustment::Adjustment;
 pub use against_history::against_history;
 use driftbook_model::{Benchmark, Chart, Finding, Measure, RunInfo, Signal, Tags, TrendOf};
+use moves::Move;
+pub use suite::{COMMON_LEVEL, MAX_SAMPLED, Suite, SuiteRuns, sample};
 pub use trend::trend;
 
 pub use crate::changes::MIN_RUNS;
 use crate::{Rules, Thresholds, changes::Shape};
-use moves::Move;
 
 /// One measure at one place.
+#[derive(Clone)]
 pub struct History<'a> {
     pub measure: &'a Measure,
     pub place: &'a Tags,
@@ -39,7 +49,14 @@ pub struct ScanConfig<'a> {
 
 /// A history, and what happened in it.
 struct Studied<'a> {
-    history: &'a History<'a>,
+    /// Its values are adjusted for the machines, where there is an adjustment.
+    history: History<'a>,
+    /// The values as measured, where those differ.
+    measured: Option<&'a [f64]>,
+    adjustment: Option<Adjustment>,
+    suite: &'a Suite<'a>,
+    /// The place of each of its runs among the suite's.
+    columns: Vec<usize>,
     thresholds: Thresholds,
     higher_is_better: Option<bool>,
     shape: Shape,
@@ -47,14 +64,42 @@ struct Studied<'a> {
 }
 
 impl<'a> Studied<'a> {
-    fn new(history: &'a History<'a>, judge: ScanConfig) -> Self {
+    fn new(history: &'a History<'a>, suite: &'a Suite<'a>, judge: ScanConfig) -> Self {
+        if std::ptr::eq(history.measure, &*COMMON_LEVEL) {
+            return suite.study_common_level(history, judge);
+        }
         let rule = judge.rules.of(history.measure);
-        let (thresholds, shape) = (rule.over(judge.thresholds), Shape::of(&history.values));
-        let moves = moves::of(&shape, &history.values, thresholds.min_effect);
+        let (thresholds, higher_is_better) =
+            (rule.over(judge.thresholds), rule.higher_is_better(history.higher_is_better));
+        let Some(adjustment) = suite.adjust(history) else {
+            return Self::as_measured(history.clone(), suite, thresholds, higher_is_better);
+        };
+        let adjusted = History { values: adjustment.values.clone(), ..history.clone() };
+        let mut studied = Self::as_measured(adjusted, suite, thresholds, higher_is_better);
+        studied.moves.retain(|own| !own.is_ruled_out_by(&adjustment.striped));
+        Self { measured: Some(&history.values), adjustment: Some(adjustment), ..studied }
+    }
+
+    fn as_measured(
+        history: History<'a>,
+        suite: &'a Suite<'a>,
+        thresholds: Thresholds,
+        higher_is_better: Option<bool>,
+    ) -> Self {
+        let (mut shape, columns) = (Shape::of(&history.values), suite.columns(&history));
+        for common in suite.moves.iter().filter(|common| !common.is_drift) {
+            shape.prefer_onset(columns.partition_point(|column| *column < common.runs.start));
+        }
+        let is_timed = suite::time_sign(history.measure).is_some();
+        let moves = moves::of(&shape, &history.values, thresholds.min_effect, is_timed);
         Self {
             history,
+            measured: None,
+            adjustment: None,
+            suite,
+            columns,
             thresholds,
-            higher_is_better: rule.higher_is_better(history.higher_is_better),
+            higher_is_better,
             shape,
             moves,
         }
@@ -74,8 +119,13 @@ impl History<'_> {
 }
 
 /// `metrics` are those of one benchmark at one place, each of which is evidence for the others.
-pub fn scan(metrics: &[History], judge: ScanConfig) -> Vec<(Finding, Chart)> {
-    let studied: Vec<_> = metrics.iter().map(|history| Studied::new(history, judge)).collect();
+pub fn scan<'a>(
+    metrics: &'a [History<'a>],
+    suite: &'a Suite<'a>,
+    judge: ScanConfig,
+) -> Vec<(Finding, Chart)> {
+    let studied: Vec<_> =
+        metrics.iter().map(|history| Studied::new(history, suite, judge)).collect();
     studied.iter().flat_map(|one| one.moves.iter().map(|own| one.finding(own, &studied))).collect()
 }
 

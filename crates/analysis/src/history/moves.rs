@@ -4,9 +4,12 @@ use std::ops::Range;
 
 use crate::{
     changes::{NoiseRise, Shape, Step},
-    stats::median,
+    stats::{Median, median, quantile},
     thresholds::{percent, reaches},
 };
+
+/// A level of fewer runs, after which the history goes on as before, is a spike or a dip.
+const SHORT_RUNS: usize = 10;
 
 pub struct Move {
     pub kind: Kind,
@@ -17,6 +20,8 @@ pub struct Move {
     pub after: f64,
     /// The run from which it was undone.
     pub undone: Option<usize>,
+    /// It is only the way back from a spike, a dip, or timings of 0.
+    pub is_return: bool,
 }
 
 pub enum Kind {
@@ -46,6 +51,25 @@ impl Move {
         self.left_at(level) < -0.5
     }
 
+    /// Whether these other values of its runs show for sure that less than a third of it happened. The model of the
+    /// machines may sharpen a change, and may not make one.
+    pub fn is_ruled_out_by(&self, values: &[f64]) -> bool {
+        let (earlier, runs) = match self.kind {
+            Kind::Noise | Kind::Unusual => return false,
+            Kind::Step { .. } => (self.earlier.clone(), self.runs.clone()),
+            Kind::Drift => {
+                let quarter = self.runs.len().div_ceil(4);
+                (self.runs.start..self.runs.start + quarter, self.runs.end - quarter..self.runs.end)
+            }
+        };
+        let interval = |runs: Range<usize>| Median::of(&values[runs])?.interval;
+        interval(earlier).zip(interval(runs)).is_some_and(|(before, after)| {
+            let most =
+                if self.after > self.before { after.1 - before.0 } else { before.1 - after.0 };
+            most < (self.after - self.before).abs() / 3.0
+        })
+    }
+
     /// The share of it that remains at a level.
     fn left_at(&self, level: f64) -> f64 {
         (level - self.before) / (self.after - self.before)
@@ -53,13 +77,27 @@ impl Move {
 }
 
 /// In the order of history.
-pub fn of(shape: &Shape, values: &[f64], min_effect: f64) -> Vec<Move> {
+pub fn of(shape: &Shape, values: &[f64], min_effect: f64, is_timed: bool) -> Vec<Move> {
     let mut moves = levels(shape, min_effect);
+    let steps = moves.iter_mut().filter(|own| matches!(own.kind, Kind::Step { .. }));
+    let detours: Vec<_> = steps
+        .filter_map(|own| {
+            let detour = end_detour(own, shape, values, min_effect);
+            // Nothing takes no time, so those runs were broken.
+            own.is_return |= is_timed && own.before == 0.0;
+            detour
+        })
+        .collect();
     for own in &mut moves {
+        let is_lasting = |run: usize| !detours.iter().any(|detour| detour.contains(&run));
         let mut later =
             shape.stretches.iter().filter(|stretch| stretch.runs.start > own.runs.start);
         own.undone = later
-            .find(|stretch| stretch.runs.end > own.runs.end && own.is_undone_by(stretch.end))
+            .find(|stretch| {
+                stretch.runs.end > own.runs.end
+                    && own.is_undone_by(stretch.end)
+                    && is_lasting(stretch.runs.start)
+            })
             .map(|stretch| stretch.runs.start);
     }
     // Noise matters once two standard deviations of it could hide the minimum effect.
@@ -71,6 +109,7 @@ pub fn of(shape: &Shape, values: &[f64], min_effect: f64) -> Vec<Move> {
         before: *before,
         after: *after,
         undone: is_over.then_some(runs.end),
+        is_return: false,
     }));
     if let Some((from, last)) = shape.unusual_from.zip(shape.stretches.last()) {
         let earlier = last.runs.start..from;
@@ -83,11 +122,40 @@ pub fn of(shape: &Shape, values: &[f64], min_effect: f64) -> Vec<Move> {
             before,
             after: median(&values[from..]),
             undone: None,
+            is_return: false,
         };
         moves.extend(reaches(unusual.percent(), min_effect).then_some(unusual));
     }
     moves.sort_by_key(|own| own.runs.start);
     moves
+}
+
+/// The runs of the spike or dip that this step ends, if it does. Where it goes clearly past the level before them,
+/// it becomes a step from that level. Otherwise it is a return.
+fn end_detour(
+    own: &mut Move,
+    shape: &Shape,
+    values: &[f64],
+    min_effect: f64,
+) -> Option<Range<usize>> {
+    let start = own.runs.start;
+    let earlier = shape.stretches.iter().rev().filter(|stretch| stretch.runs.end < start);
+    let home = earlier
+        .take_while(|stretch| start - stretch.runs.end < SHORT_RUNS)
+        .find(|stretch| stretch.runs.len() > start - stretch.runs.end)?;
+    let (way_home, mut usual) = (own.left_at(home.end), values[home.runs.clone()].to_vec());
+    let band = quantile(&mut usual, 0.05)..=quantile(&mut usual, 0.95);
+    if (0.25..1.0).contains(&way_home)
+        && reaches(percent(home.end, own.after), min_effect)
+        && !band.contains(&own.after)
+    {
+        (own.before, own.earlier) = (home.end, home.runs.clone());
+    } else if (0.75..4.0 / 3.0).contains(&way_home) {
+        own.is_return = true;
+    } else {
+        return None;
+    }
+    Some(home.runs.end..start)
 }
 
 /// The steps, and as drifts the slopes and tiny steps that go one way for long enough.
@@ -112,6 +180,7 @@ fn levels(shape: &Shape, min_effect: f64) -> Vec<Move> {
                     before,
                     after,
                     undone: None,
+                    is_return: false,
                 }),
             }
             *is_drifting = true;
@@ -140,6 +209,7 @@ fn levels(shape: &Shape, min_effect: f64) -> Vec<Move> {
                     before,
                     after,
                     undone: None,
+                    is_return: false,
                 });
                 is_drifting = false;
             } else {

@@ -2,29 +2,35 @@
 
 use driftbook_model::{RunLink, Trend, TrendMark, TrendPoint};
 
-use super::{History, MIN_RUNS, ScanConfig, Studied};
+use super::{History, MIN_RUNS, ScanConfig, Studied, Suite};
 use crate::{EarlierFindings, pairing::in_brackets, stats::quantile};
 
 /// `history` has at least one run.
-pub fn trend(history: &History, judge: ScanConfig, earlier: &EarlierFindings) -> Trend {
-    let studied = Studied::new(history, judge);
+pub fn trend<'a>(
+    history: &'a History<'a>,
+    suite: &'a Suite<'a>,
+    judge: ScanConfig,
+    earlier: &EarlierFindings,
+) -> Trend {
+    let studied = Studied::new(history, suite, judge);
+    let judged = &studied.history.values;
     let mut points = Vec::new();
     for stretch in &studied.shape.stretches {
         let mut offsets: Vec<_> =
-            stretch.runs.clone().map(|run| history.values[run] - stretch.at(run)).collect();
+            stretch.runs.clone().map(|run| judged[run] - stretch.at(run)).collect();
         let [below, above] = [0.05, 0.95].map(|share| quantile(&mut offsets, share));
         points.extend(stretch.runs.clone().map(|run| TrendPoint {
             run: RunLink::of(history.runs[run]),
             value: history.values[run],
-            adjusted: None,
+            adjusted: studied.measured.map(|_| judged[run]),
             level: stretch.at(run),
             low: stretch.at(run) + below,
             high: stretch.at(run) + above,
         }));
     }
-    let mut findings: Vec<_> = studied.moves.iter().map(|own| studied.finding(own, &[])).collect();
+    let mut findings: Vec<_> = studied.reported().map(|own| studied.finding(own, &[])).collect();
     earlier.pass_on_ids(&mut findings);
-    let marks = studied.moves.iter().zip(findings).map(|(own, (finding, _))| TrendMark {
+    let marks = studied.reported().zip(findings).map(|(own, (finding, _))| TrendMark {
         point: own.runs.start,
         finding: finding.id,
         change: finding.change,
@@ -34,7 +40,9 @@ pub fn trend(history: &History, judge: ScanConfig, earlier: &EarlierFindings) ->
     let now = points.last().map(|last| {
         let [level, low, high] =
             [last.level, last.low, last.high].map(|value| history.shown(value));
-        format!(" The level is {level}, and normally {low} to {high}.")
+        let which =
+            if studied.measured.is_some() { "Adjusted for the machines, the" } else { "The" };
+        format!(" {which} level is {level}, and normally {low} to {high}.")
     });
     let short = if points.len() < MIN_RUNS {
         format!(" It takes {MIN_RUNS} runs to look for changes.")

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use driftbook_model::{
-    Change, Chart, Confidence, Digest, Effect, Evidence, Finding, FindingKind, Measure, Reach,
-    SeriesKey, Severity, Signal,
-    units::{count, number},
+    Change, Chart, Confidence, Digest, Effect, Evidence, Finding, FindingKind, HistoryFacts,
+    MachineEvidence, Measure, Reach, SeriesKey, Severity, Signal,
+    units::{change_words, count, number},
 };
 
 use super::{
@@ -70,14 +70,35 @@ impl Studied<'_> {
         }
     }
 
+    /// ` (+23.2%)`, saying so where that is adjusted. Nothing for a change that is infinite.
+    pub(super) fn size_in_brackets(&self, size: f64) -> String {
+        match self.measured {
+            Some(_) if size.is_finite() => {
+                format!(" ({}, adjusted for the machines)", change_text(size))
+            }
+            _ => change_in_brackets(size),
+        }
+    }
+
     pub(super) fn finding(&self, own: &Move, metrics: &[Self]) -> (Finding, Chart) {
-        let history = self.history;
+        let history = &self.history;
         let (Measure { benchmark, metric, unit }, start) = (history.measure, own.runs.start);
         let size = own.percent();
-        let by = change_in_brackets(size);
+        let facts = self.facts(own);
+        let by = self.size_in_brackets(size);
         let [before, after] = [own.before, own.after].map(|level| history.shown(level));
         let [noise_before, noise_after] = [own.before, own.after].map(number);
         let happened = match own.kind {
+            Kind::Drift if self.is_common_level() => {
+                format!(
+                    "together got {} over {}, starting",
+                    change_words(size, "time", "s"),
+                    count(own.runs.len(), "run")
+                )
+            }
+            _ if self.is_common_level() => {
+                format!("together got {}", change_words(size, "time", "s"))
+            }
             Kind::Drift => format!(
                 "{metric} drifted from {before} to {after}{by} over {}, starting",
                 count(own.runs.len(), "run")
@@ -105,7 +126,8 @@ impl Studied<'_> {
         evidence.extend(tick.map(|tick| history.resolution(tick)));
         let is_step = matches!(own.kind, Kind::Step { .. } | Kind::Unusual);
         evidence.extend(is_step.then(|| order_in_doubt(&history.runs, start)).flatten());
-        let judgement = self.judge(own, &evidence);
+        evidence.extend(self.of_machines(own, &facts));
+        let judgement = self.judge(own, &facts, &evidence);
         evidence.extend(self.related(own, metrics));
         let draft = Draft {
             signal: Signal::Benchmark,
@@ -131,7 +153,15 @@ impl Studied<'_> {
                 _ => change_text(size),
             },
             happened,
-            caption: "A point is one run's median, and the line is the level",
+            caption: match self.measured {
+                _ if self.is_common_level() => {
+                    "A point is the typical benchmark's time in one run, in percent of what it was at first"
+                }
+                Some(_) => {
+                    "A point is one run's median, adjusted for its machine, and the line is the level"
+                }
+                None => "A point is one run's median, and the line is the level",
+            },
             evidence,
         };
         let mut at = onset_at(&history.runs, start, own.onset());
@@ -163,6 +193,10 @@ impl Studied<'_> {
                 name_of(history.runs[run])
             ));
         }
+        if own.is_return && finding.change == Change::Regression {
+            finding.recover("It only ends a dip, and is no slowdown from the usual level");
+        }
+        finding.history = Some(facts);
         finding.interval = intervals.and_then(interval_of_change);
         chart.trend = Some(history.selector());
         (finding, chart)
@@ -177,7 +211,7 @@ impl Studied<'_> {
         }
     }
 
-    fn judge(&self, own: &Move, evidence: &[Evidence]) -> Judgement {
+    fn judge(&self, own: &Move, facts: &HistoryFacts, evidence: &[Evidence]) -> Judgement {
         let change = self.change(own);
         let (kind, verdict, next_step) = match (&own.kind, change) {
             (Kind::Noise, _) => (
@@ -192,27 +226,44 @@ impl Studied<'_> {
             ),
             (Kind::Drift, _) => (
                 FindingKind::Drift,
-                "A slow drift, with no one commit to blame.",
+                "It changed little by little, so no single commit is to blame.",
                 "Compare profiles from both ends, and look for data or state that grows.",
+            ),
+            _ if own.is_return => (
+                FindingKind::Step,
+                "It is back to normal after some odd runs.",
+                "Nothing, unless those runs should be removed.",
             ),
             _ if self.history.is_within_one_commit(own) => (
                 FindingKind::Step,
-                "A real step between two runs of one commit, so no commit brought it.",
+                "The change is real, but it came between two runs of one commit, so no commit caused it.",
                 "Look for a change of machine, environment, dependencies or data between those runs.",
+            ),
+            _ if matches!(facts.machine_evidence, Some(MachineEvidence::MachineChanged { .. })) => {
+                (
+                    FindingKind::Step,
+                    "It changed when the machine did, so the code is an unlikely cause.",
+                    "Nothing, if the new machine is meant to stay. To be sure, measure both commits on one machine.",
+                )
+            }
+            _ if facts.suite_move.is_some() => (
+                FindingKind::Step,
+                "The whole suite moved at once. The cause may be the machine, or code that all benchmarks use.",
+                "Measure the commits before and after on one machine. That settles which it is.",
             ),
             (_, Change::Regression) => (
                 FindingKind::Step,
-                "A real step for the worse, confirmed by the runs after it.",
+                "It is a real change for the worse, and later runs confirm it.",
                 "Bisect the commits of the range, or compare their profiles.",
             ),
             (_, Change::Improvement) => (
                 FindingKind::Step,
-                "A real step for the better, confirmed by the runs after it.",
+                "It is a real change for the better, and later runs confirm it.",
                 "Check that the benchmark still does the same work.",
             ),
             _ => (
                 FindingKind::Step,
-                "A real step, in a metric with no known better direction.",
+                "It is a real change, but nothing says whether higher or lower is better.",
                 "Say which way is better: driftbook rule NAME --better lower",
             ),
         };

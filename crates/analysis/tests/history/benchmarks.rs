@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use driftbook_analysis::{
     Earlier, EarlierFindings, Rules, Thresholds,
-    history::{History, ScanConfig, scan},
+    history::{History, ScanConfig, Suite, SuiteRuns, scan},
 };
 use driftbook_model::{
     Benchmark, Change::*, Confidence, Finding, FindingKind::*, Measure, Severity, Tags,
@@ -25,10 +25,15 @@ fn scanned_knowing(values: &[f64], earlier: &[Earlier]) -> Vec<Finding> {
         runs: runs.iter().collect(),
         values: values.into(),
     };
-    let mut findings = scan(
-        &[history],
-        ScanConfig { thresholds: &Thresholds::default(), rules: &Rules::default() },
-    );
+    let config = ScanConfig { thresholds: &Thresholds::default(), rules: &Rules::default() };
+    let own = SuiteRuns {
+        place: history.place,
+        variant: Tags::new(),
+        runs: history.runs.clone(),
+        is_retired: false,
+    };
+    let suite = Suite::fit(own, &[&history], config);
+    let mut findings = scan(&[history], &suite, config);
     earlier.iter().cloned().collect::<EarlierFindings>().pass_on_ids(&mut findings);
     findings.into_iter().map(|(finding, _)| finding).collect()
 }

@@ -150,8 +150,10 @@ pub(super) fn compare(
         _ => &[],
     });
     let wanted: HashSet<_> = series.map(|series| &*series.measure).collect();
-    let measures: Vec<_> =
-        measures.iter().filter(|stored| wanted.contains(&stored.measure)).collect();
+    let (all, measures) = (
+        &measures,
+        Vec::from_iter(measures.iter().filter(|stored| wanted.contains(&stored.measure))),
+    );
     let samples = session.samples(&measures, &runs.keys)?;
     let histories: Vec<_> = measures
         .iter()
@@ -191,7 +193,15 @@ pub(super) fn compare(
             }
         }
     }
-    against_history(&base.label, &histories, new, is_like, config, &mut comparison);
+    let mut by_place = BTreeMap::<_, Vec<_>>::new();
+    for history in
+        histories.into_iter().filter(|own| new.runs.iter().any(|run| is_like(own, &run.info)))
+    {
+        by_place.entry(history.place).or_default().push(history);
+    }
+    let suites = runs.suites(session, all, |place| by_place.contains_key(place), config, None)?;
+    let suites: Vec<_> = suites.into_values().zip(by_place.into_values()).collect();
+    against_history(&base.label, &suites, new, is_like, config, &mut comparison);
     tell_namesakes_apart(
         measures.iter().map(|stored| &stored.measure.benchmark),
         comparison.findings.iter_mut().map(|(finding, _)| finding),

@@ -7,7 +7,7 @@ mod sides;
 
 use std::path::PathBuf;
 
-use driftbook_analysis::{Compared, Subject, regroup};
+use driftbook_analysis::{Compared, Detectable, Subject, regroup};
 use driftbook_formats::TableOptions;
 use driftbook_model::{
     Change, Chart, Error, Event, Result, Severity, Tags, Time, Work, units::count,
@@ -77,6 +77,8 @@ pub struct ComparisonReport {
     pub removed: Vec<Subject>,
     /// How many findings were left out as noise.
     pub noise: usize,
+    /// The size of regression that it could have shown. Only a comparison against history has it.
+    pub detectable: Option<Detectable>,
     pub notes: Vec<String>,
     pub saved: bool,
 }
@@ -170,6 +172,9 @@ impl Workbench {
         }
         notes.extend((muted > 0).then(|| format!("Muted by a rule: {}.", count(muted, "finding"))));
         notes.append(&mut found.notes);
+        let is_pass =
+            !found.findings.iter().any(|(finding, _)| finding.change == Change::Regression);
+        notes.extend(found.detectable.filter(|_| is_pass).map(|sizes| sizes.sentence()));
         let base_runs = sides.base.runs.len() + sides.history.as_ref().map_or(0, Vec::len);
         let base = SideSummary { label: sides.base.label.clone(), runs: base_runs };
         let new = SideSummary { label: sides.new.label.clone(), runs: sides.new.runs.len() };
@@ -194,6 +199,7 @@ impl Workbench {
             added: found.added.into_iter().collect(),
             removed: found.removed.into_iter().collect(),
             noise,
+            detectable: found.detectable,
             notes,
             saved: request.save,
             events,

@@ -1,122 +1,16 @@
-//! Stored benchmarks as series, and the changes in them.
+//! The changes in the stored benchmarks.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use driftbook_analysis::{
-    history::{self, History, MIN_RUNS},
-    stats::median,
-};
-use driftbook_model::{
-    Result, RunInfo, RunRole, Scope, SeriesKey, SeriesSettings, Signal, Tags, units::count,
-};
-use driftbook_store::{RunKey, Samples, Session, StoredMeasure};
+use driftbook_analysis::history::{self, MIN_RUNS};
+use driftbook_model::{Result, Scope, units::count};
 use rayon::prelude::*;
 
-use super::{Found, Search};
+use super::{BenchmarkRuns, Found, Search};
 use crate::reading::PULL_REQUEST_TAG;
 
 /// So many samples are held at a time.
 const MAX_SAMPLES: usize = 16_000_000;
-
-/// Some runs of benchmarks, in order, and the place of each.
-pub(crate) struct BenchmarkRuns {
-    pub keys: Vec<RunKey>,
-    pub infos: Vec<RunInfo>,
-    pub place_of: Vec<usize>,
-    pub places: Vec<Tags>,
-}
-
-impl BenchmarkRuns {
-    pub fn of(
-        session: &Session,
-        settings: &SeriesSettings,
-        admits: impl Fn(&RunInfo) -> bool,
-    ) -> Result<Self> {
-        let mut all = session.keyed_runs(Signal::Benchmark)?;
-        all.retain(|(_, run)| run.role != RunRole::ComparisonSide && admits(run));
-        let (mut runs, mut known) = (
-            Self { keys: Vec::new(), infos: Vec::new(), place_of: Vec::new(), places: Vec::new() },
-            HashMap::new(),
-        );
-        for (key, info) in all {
-            let SeriesKey(place) = SeriesKey::of(&info, settings);
-            runs.place_of.push(*known.entry(place).or_insert_with_key(|place| {
-                runs.places.push(place.clone());
-                runs.places.len() - 1
-            }));
-            runs.keys.push(key);
-            runs.infos.push(info);
-        }
-        Ok(runs)
-    }
-
-    /// A history for each place that has the measure.
-    pub fn histories<'a>(
-        &'a self,
-        stored: &'a StoredMeasure,
-        mut samples: Samples,
-    ) -> Vec<History<'a>> {
-        samples.sort_by_key(|(run, ..)| *run);
-        let mut histories = BTreeMap::<usize, History>::new();
-        for of_run in samples.chunk_by(|one, other| one.0 == other.0) {
-            let (run, direction, only) = (of_run[0].0 as usize, of_run[0].1, of_run[0].2);
-            let history = histories.entry(self.place_of[run]).or_insert_with_key(|place| History {
-                measure: &stored.measure,
-                place: &self.places[*place],
-                variant: Tags::new(),
-                higher_is_better: None,
-                runs: Vec::new(),
-                values: Vec::new(),
-            });
-            let info = &self.infos[run];
-            // The same result, imported again under another name, is no new evidence.
-            let value = if of_run.len() == 1 {
-                only
-            } else {
-                median(&of_run.iter().map(|sample| sample.2).collect::<Vec<_>>())
-            };
-            let is_copy = history.values.last() == Some(&value)
-                && history.runs.last().is_some_and(|last| {
-                    last.commit_sha.is_some()
-                        && (&last.commit_sha, last.started_at)
-                            == (&info.commit_sha, info.started_at)
-                });
-            if !is_copy {
-                history.higher_is_better = direction.or(history.higher_is_better);
-                history.runs.push(info);
-                history.values.push(value);
-            }
-        }
-        let variants =
-            variants(&histories.values().map(|history| history.place).collect::<Vec<_>>());
-        histories
-            .into_values()
-            .zip(variants)
-            .map(|(history, variant)| History { variant, ..history })
-            .collect()
-    }
-}
-
-/// Each place without what they all have.
-pub(crate) fn variants(places: &[&Tags]) -> Vec<Tags> {
-    let shared: BTreeSet<_> = places
-        .iter()
-        .take(1)
-        .flat_map(|first| first.iter())
-        .filter(|(key, value)| places.iter().all(|other| other.get(*key) == Some(value)))
-        .map(|(key, _)| key)
-        .collect();
-    places
-        .iter()
-        .map(|place| {
-            place
-                .iter()
-                .filter(|(key, _)| !shared.contains(key))
-                .map(|(key, value)| (key.clone(), value.clone()))
-                .collect()
-        })
-        .collect()
-}
 
 /// A note, where hosts that come back run after run share a series, or where a tag leaves each series too short.
 fn series_note(runs: &BenchmarkRuns) -> Option<String> {
@@ -168,7 +62,10 @@ pub(super) fn scan(
     let benchmarks: Vec<_> =
         measures.chunk_by(|one, other| one.measure.benchmark == other.measure.benchmark).collect();
     let (mut held, mut done, mut mixed) = (0, 0, Vec::new());
-    let (mut findings, mut lengths) = (Vec::new(), Vec::new());
+    work.doing("Modelling the machines");
+    let suites = runs.suites(session, &measures, |_| true, config, request.until)?;
+    let mut findings: Vec<_> = suites.values().flat_map(|suite| suite.scan(config)).collect();
+    let mut lengths = Vec::new();
     for batch in benchmarks.chunk_by(|last, _| {
         held += last.iter().map(|measure| measure.samples).sum::<usize>();
         held < MAX_SAMPLES || std::mem::take(&mut held) == 0
@@ -189,7 +86,7 @@ pub(super) fn scan(
             histories.sort_by_key(|history| history.place);
             let findings: Vec<_> = histories
                 .chunk_by(|one, other| one.place == other.place)
-                .flat_map(|metrics| history::scan(metrics, config))
+                .flat_map(|metrics| history::scan(metrics, &suites[metrics[0].place], config))
                 .collect();
             let lengths: Vec<_> = histories.iter().map(|history| history.values.len()).collect();
             let mixed = histories.iter().filter(|history| history.is_mixed());

@@ -6,11 +6,11 @@ mod filters;
 mod profiles;
 mod rules;
 mod saving;
+mod series;
 mod test_results;
 
 use std::collections::{BTreeSet, HashSet};
 
-pub(crate) use benchmarks::{BenchmarkRuns, variants};
 use driftbook_analysis::history::ScanConfig;
 use driftbook_model::{
     Commit, Error, Event, Finding, Result, RunInfo, Scope, SeriesSettings, Signal, Tags,
@@ -20,6 +20,7 @@ use driftbook_store::Session;
 use saving::Found;
 pub(crate) use saving::{earlier_findings, regroup_stored};
 use serde::{Deserialize, Serialize};
+pub(crate) use series::{BenchmarkRuns, variants};
 pub(crate) use test_results::ci_history;
 use ts_rs::TS;
 
