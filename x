@@ -93,8 +93,9 @@ lint() {
   npx biome ci --error-on-warnings
   npx tsc --project ui
   need_python_tools lint ruff==0.14.0 mypy==1.18.2
-  .deps/lint/bin/ruff check --no-cache scripts
-  .deps/lint/bin/mypy --strict --cache-dir "$target/mypy" scripts
+  local python=(scripts benches/real_noise.py)
+  .deps/lint/bin/ruff check --no-cache "${python[@]}"
+  .deps/lint/bin/mypy --strict --ignore-missing-imports --cache-dir "$target/mypy" "${python[@]}"
   cargo clippy --locked --workspace --all-targets -- --deny warnings
   cargo clippy --locked --manifest-path fuzz/Cargo.toml --examples --target-dir "$target/fuzz" -- --deny warnings
 }
@@ -106,6 +107,8 @@ bench() {
   local corpus=${DRIFTBOOK_CORPUS:-$root/../shared/corpus}
   "${python[@]}" benches/run.py "$driftbook" "$@"
   (($# == 0)) || return 0
+  echo
+  "${python[@]}" benches/real_noise.py "$driftbook" "$corpus/.."
   echo
   "${python[@]}" benches/change_points.py "$driftbook" "$corpus/.."
   echo
