@@ -14,6 +14,7 @@ mod current_findings;
 mod docs;
 mod duckdb_rules;
 mod engines;
+mod events;
 mod identity;
 mod importing;
 mod investigating;

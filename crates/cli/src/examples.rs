@@ -22,6 +22,7 @@ trend large_cart --svg trend.svg
 rule 'Search/*' --min-effect 5 --better lower
 review 104350 --format md
 findings list --signal test --severity critical
+findings --since -7d
 findings show 3fa8 --format md
 findings triage 3fa8 expected --note 'the price of the new check'
 sql 'SELECT benchmark, median(value) FROM benchmark_samples GROUP BY ALL'

@@ -59,7 +59,7 @@ pub enum Command {
     Rule(rule::SetRule),
     /// Judge a ClickHouse pull request: is the slowdown real?
     Review(review::ReviewPr),
-    /// List, show and triage findings: the inbox
+    /// List, show and triage events and their findings: the inbox
     Findings(findings::Findings),
     /// Run one query
     Sql(sql::Sql),
