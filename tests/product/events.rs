@@ -1,5 +1,6 @@
 //! Events on the command line: in lists, in SQL, in reports, with git, and under triage.
 
+use driftbook_workbench::Time;
 use serde_json::{Value, json};
 
 use crate::{
@@ -21,7 +22,8 @@ fn three_steps() -> Workspace {
     for day in 0..40 {
         let slow = &["Parse", "Render", "Sort"]
             [..[0, 2, 3][usize::from(day >= 15) + usize::from(day >= 28)]];
-        workspace.write(format!("r/{}-{}.txt", noon(day), hash(day)), results(day, slow));
+        let date = Time::from_micros(noon(day) as i64 * 1_000_000).unwrap().day();
+        workspace.write(format!("r/{date}-{}.txt", hash(day)), results(day, slow));
     }
     workspace.line("import r --branch main").exits(0);
     workspace

@@ -25,7 +25,7 @@ impl Cause {
 pub fn of(group: &Group, order: &CommitOrder, git: AskGit) -> Cause {
     if group.machine.as_ref().is_some_and(|outside| outside.is_same_commit()) {
         return Cause::none("no commit, since one commit ran on both sides");
-    } else if group.founder.shape == Shape::Drift {
+    } else if group.founder.shape == Shape::Drift && !group.is_gathered {
         return Cause::none("no single commit, since it moved little by little");
     }
     let Some(first) = &group.at.commit else {

@@ -2,7 +2,7 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, HashSet},
+    collections::{BTreeMap, BTreeSet, HashSet},
 };
 
 use driftbook_model::{At, CommitRange, Signal};
@@ -28,13 +28,30 @@ pub struct Group<'a> {
     pub founder: Member<'a>,
     pub at: At,
     pub machine: Option<Outside>,
+    /// Its findings have several causes, and are only listed together.
+    pub is_gathered: bool,
 }
 
 impl<'a> Group<'a> {
     fn new(mut members: Vec<Member<'a>>) -> Option<Self> {
         members.sort_by(Member::worst_first);
         let founder = *members.first()?;
-        Some(Self { members, founder, at: founder.finding.at.clone(), machine: None })
+        let at = founder.finding.at.clone();
+        Some(Self { members, founder, at, machine: None, is_gathered: false })
+    }
+
+    /// It starts with its earliest finding, and names a commit only if all of them do.
+    fn from_earliest(members: Vec<Member<'a>>) -> Option<Self> {
+        let founder = *members.iter().min_by_key(|own| own.finding.at.time)?;
+        let mut group = Self { founder, at: founder.finding.at.clone(), ..Self::new(members)? };
+        if !group.has_one_start() {
+            (group.at.commit, group.at.range) = (None, None);
+        }
+        Some(group)
+    }
+
+    pub fn gathered(members: Vec<Member<'a>>) -> Option<Self> {
+        Some(Self { is_gathered: true, ..Self::from_earliest(members)? })
     }
 
     pub fn lead(&self) -> &Member<'a> {
@@ -56,7 +73,7 @@ impl<'a> Group<'a> {
     }
 
     pub fn has_sharp_start(&self) -> bool {
-        ![Shape::Drift, Shape::Noise].contains(&self.founder.shape)
+        !self.is_gathered && ![Shape::Drift, Shape::Noise].contains(&self.founder.shape)
     }
 
     /// Whether all its findings most likely began at one place.
@@ -84,7 +101,7 @@ fn holds(member: &Member, rank: usize) -> bool {
 /// How many benchmarks, functions and tests they are about.
 pub fn subjects<'m, 'a: 'm>(members: impl IntoIterator<Item = &'m Member<'a>>) -> usize {
     let subjects = members.into_iter().map(|own| (own.finding.signal, &own.finding.subject));
-    subjects.collect::<std::collections::BTreeSet<_>>().len()
+    subjects.collect::<BTreeSet<_>>().len()
 }
 
 /// What stands before the last part of a name: `checkout` of `checkout/large_cart`. None for a name of one part.
@@ -243,13 +260,5 @@ fn at_about_one_time<'a>(mut members: Vec<Member<'a>>, order: &CommitOrder<'a>) 
             && one.finding.signal == Signal::Benchmark
             && place(next) - place(one) <= NEAR_RUNS
     });
-    let group = |spell: &[Member<'a>]| {
-        let mut group = Group { founder: spell[0], ..Group::new(spell.into())? };
-        group.at = spell[0].finding.at.clone();
-        if !group.has_one_start() {
-            (group.at.commit, group.at.range) = (None, None);
-        }
-        Some(group)
-    };
-    spells.filter_map(group).collect()
+    spells.filter_map(|spell| Group::from_earliest(spell.into())).collect()
 }

@@ -15,11 +15,22 @@ pub type EventIds = BTreeMap<String, String>;
 /// So much of a hash is in every spelling of it.
 const HASH_DIGITS: usize = 7;
 
+fn on_line(purpose: &str, group: &Group) -> Digest {
+    Digest::of(purpose).and_all(group.founder.line.0.map(|part| part.map_or("", String::as_str)))
+}
+
+/// A line has one row of gathered findings, whatever is in it.
+fn of_gathered(group: &Group) -> Digest {
+    on_line("gathered findings", group)
+}
+
 fn derived(group: &Group) -> Digest {
+    if group.is_gathered {
+        return of_gathered(group);
+    }
     let (founder, start) = (group.founder, group.founder.start());
     let short = start.get(..HASH_DIGITS).filter(|short| abbreviates(short, &start));
-    Digest::of("event")
-        .and_all(founder.line.0.map(|part| part.map_or("", String::as_str)))
+    on_line("event", group)
         .and([founder.direction as u8, founder.shape as u8, u8::from(founder.is_common_level())])
         .and(short.map_or(start.clone(), str::to_ascii_lowercase))
 }
@@ -28,11 +39,12 @@ fn derived(group: &Group) -> Digest {
 pub fn assign(groups: &[Group], earlier: &EventIds) -> Vec<String> {
     let own_ids: Vec<_> = groups.iter().map(|group| derived(group).id()).collect();
     let mut claims = Vec::new();
-    for (index, group) in groups.iter().enumerate() {
+    for (index, group) in groups.iter().enumerate().filter(|(_, group)| !group.is_gathered) {
         let mut counts = BTreeMap::<_, usize>::new();
         for id in group.members.iter().filter_map(|own| earlier.get(&own.finding.id)) {
             *counts.entry(id).or_default() += 1;
         }
+        counts.remove(&of_gathered(group).id());
         for (id, count) in counts {
             claims.push((*id != own_ids[index], Reverse(count), index, id));
         }

@@ -1,6 +1,7 @@
 //! Findings to events: those that one cause fits are one thing that happened.
 
 mod cause;
+mod gathering;
 mod grouping;
 mod ids;
 mod machine;
@@ -46,9 +47,10 @@ pub fn events(findings: &[Found], context: Context) -> Vec<Event> {
     let order = CommitOrder::of(context.runs);
     let members = findings.iter().map(|found| Member::of(*found, &order)).collect();
     let groups = grouping::groups(members, &order, context.git);
-    let ids = ids::assign(&groups, context.earlier_ids);
     let times = context.runs.iter().map(RunInfo::time);
     let newest = times.chain(findings.iter().map(|(finding, _)| finding.at.time)).max();
+    let groups = gathering::gather_small(groups, |group| weight(group, newest));
+    let ids = ids::assign(&groups, context.earlier_ids);
     let mut weighed: Vec<_> = (groups.iter().zip(ids))
         .map(|(group, id)| (event(group, id, &order, context), weight(group, newest)))
         .collect();

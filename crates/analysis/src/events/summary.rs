@@ -31,6 +31,12 @@ fn sizes(changes: &[&Member]) -> Option<String> {
 }
 
 fn what_happened(group: &Group) -> String {
+    if group.is_gathered {
+        let changes = group.changes();
+        let who = count(subjects(changes.iter().copied()), "benchmark");
+        let by = sizes(&changes).unwrap_or_default();
+        return format!("{who} got worse by {by}, at different commits.");
+    }
     let changes = main_changes(group);
     let (lead, number) = (changes[0], subjects(changes.iter().copied()));
     let finding = lead.finding;
@@ -95,6 +101,9 @@ fn explanation(group: &Group) -> Option<String> {
     let lead = group.lead();
     let ending = lead.history().and_then(|history| history.ending);
     Some(match (ending, lead.fate, &group.machine) {
+        _ if group.is_gathered => {
+            "They have no common cause, and share a row because each is small and not new.".into()
+        }
         (Some(Ending::Retired), ..) => "It is no longer measured.".into(),
         (Some(Ending::Return), ..) => "That is the way back from a few odd runs.".into(),
         // A finding's own summary already says how it ended.
@@ -136,6 +145,9 @@ pub fn next_step(group: &Group, cause: &Cause) -> String {
     let lead = group.lead();
     let is_step_in_history = lead.is_of_history && lead.shape == Shape::Step;
     match (&group.at.range, cause.commits.first()) {
+        _ if group.is_gathered => {
+            "Look at those that matter to you. Each names its own commits.".into()
+        }
         _ if lead.fate == Fate::Over && lead.shape != Shape::Gone => {
             "Nothing, unless it comes back.".into()
         }

@@ -69,6 +69,9 @@ pub fn pace(member: &Member) -> &'static str {
 }
 
 pub fn title(group: &Group) -> String {
+    if group.is_gathered {
+        return count(group.changes().len(), "small, older regression");
+    }
     let changes = main_changes(group);
     let lead = changes[0];
     let finding = lead.finding;

@@ -116,6 +116,24 @@ fn drifts_at_about_one_time_are_one_event_that_names_no_commit() {
 }
 
 #[test]
+fn beyond_a_dozen_events_the_lightest_small_and_old_ones_share_a_row() {
+    let old = |day: usize| step(&format!("old{day}"), day, 5.0);
+    let mut findings = Vec::from_iter((1..=10).map(old));
+    findings.extend([step("large", 11, 12.0), step("new", 98, 2.0)]);
+    assert_eq!(made(&findings).len(), 12);
+
+    findings.extend([old(12), old(13)]);
+    let events = made(&findings);
+    let gathered: Vec<_> = events.iter().filter(|event| event.findings.len() > 1).collect();
+    assert_eq!((events.len(), gathered.len()), (12, 1));
+    assert_eq!(gathered[0].findings, ["old1", "old2", "old3"]);
+    assert_eq!(
+        (gathered[0].title.as_str(), &gathered[0].at.commit),
+        ("3 small, older regressions", &None)
+    );
+}
+
+#[test]
 fn an_id_stays_when_a_finding_joins_is_confirmed_or_moves_by_a_run() {
     let first = made(&[Finding { change: Change::Inconclusive, ..step("parse", 50, 10.0) }]);
     let id = &first[0].id;
