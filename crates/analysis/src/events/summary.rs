@@ -72,6 +72,9 @@ fn what_happened(group: &Group) -> String {
         let by = sizes(&changes).map(|sizes| format!(" by {sizes}")).unwrap_or_default();
         (format!("{who} {slowly}{moved}{by}"), "have")
     };
+    let is_adjusted =
+        changes.iter().any(|own| own.history().is_some_and(|own| own.measured.is_some()));
+    let what = if is_adjusted { format!("{what} when adjusted for the machines") } else { what };
     let held = changes.iter().filter_map(|own| Some(own.history()?.runs_held)).min();
     match held.filter(|held| *held > 1 && lead.fate == Fate::Holds && lead.shape == Shape::Step) {
         Some(held) => format!("{what}, and {has} stayed so for {}.", count(held, "run")),
@@ -162,6 +165,9 @@ pub fn next_step(group: &Group, cause: &Cause) -> String {
         ),
         _ if group.is_of_suite() => {
             "Measuring the code from before and after on one machine would settle it.".into()
+        }
+        _ if unexplained(group).is_some() || lead.suite_move().is_some() => {
+            "Measure the commits before and after on one machine, and bisect if it remains.".into()
         }
         (_, Some(only))
             if cause.is_one_commit && is_step_in_history && lead.direction == Direction::Worse =>
