@@ -98,7 +98,7 @@ fn an_open_findings_note_outlasts_its_events_and_an_unknown_id_decides_nothing()
     let event = pair(&workspace);
     let [id, first] = [&event["id"], &event["findings"][0]].map(text);
     workspace.line(&format!("findings triage {id} nosuchid fixed")).exits(2);
-    assert_eq!(workspace.decisions(), []);
+    assert_eq!(pair(&workspace), event);
     workspace.line(&format!("findings triage {first} open --note mine")).exits(0);
     workspace.line(&format!("findings triage {id} fixed --note ours")).exits(0);
     let page = workspace.json(&format!("findings show {id}"));

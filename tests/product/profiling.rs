@@ -47,7 +47,7 @@ fn a_threshold_crossed_by_chance_is_noise_and_says_what_would_settle_it() {
     assert!(
         column(&report["findings"], "next_step")
             .to_string()
-            .contains("samples a side would settle it")
+            .contains("samples on each side would settle it")
     );
 }
 

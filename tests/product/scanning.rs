@@ -135,7 +135,7 @@ fn a_summary_beside_samples_counts_as_one_value() {
     workspace
         .line("compare old.json new.json --evidence --fail-on warning")
         .exits(0)
-        .says("gives a summary")
+        .says("has a summary and no raw samples")
         .says("1 and 1 samples");
 }
 

@@ -28,7 +28,10 @@ fn derived(group: &Group) -> Digest {
     if group.is_gathered {
         return of_gathered(group);
     }
-    let (founder, start) = (group.founder, group.founder.start());
+    let founder = group.founder;
+    // A run without a commit may be dated by its file, which differs between machines.
+    let run = founder.run.filter(|_| founder.is_of_history && founder.finding.at.commit.is_none());
+    let start = run.map_or_else(|| founder.start(), |run| run.anchor().into());
     let short = start.get(..HASH_DIGITS).filter(|short| abbreviates(short, &start));
     on_line("event", group)
         .and([founder.direction as u8, founder.shape as u8, u8::from(founder.is_common_level())])
