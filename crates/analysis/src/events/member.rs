@@ -149,7 +149,11 @@ impl<'a> Member<'a> {
         let size = match self.finding.delta {
             _ if self.shape == Shape::Noise => COST_OF_NOISE,
             None => 1.0,
-            Some(points) if self.finding.unit == "%" => points.abs() / 100.0,
+            Some(points)
+                if self.finding.signal != Signal::Benchmark && self.finding.unit == "%" =>
+            {
+                points.abs() / 100.0
+            }
             Some(percent) => (percent / 100.0).ln_1p().abs().min(MAX_COST),
         };
         let suite = self.history().filter(|_| self.is_common_level());

@@ -74,7 +74,11 @@ fn what_happened(group: &Group) -> String {
     };
     let is_adjusted =
         changes.iter().any(|own| own.history().is_some_and(|own| own.measured.is_some()));
-    let what = if is_adjusted { format!("{what} when adjusted for the machines") } else { what };
+    let what = if is_adjusted && !group.is_of_suite() {
+        format!("{what} when adjusted for the machines")
+    } else {
+        what
+    };
     let held = changes.iter().filter_map(|own| Some(own.history()?.runs_held)).min();
     match held.filter(|held| *held > 1 && lead.fate == Fate::Holds && lead.shape == Shape::Step) {
         Some(held) => format!("{what}, and {has} stayed so for {}.", count(held, "run")),
@@ -92,6 +96,14 @@ fn still_suite(group: &Group) -> Option<usize> {
         && history.suite_size >= MIN_TELLING_SUITE
         && 2 * subjects(changes) <= history.suite_size;
     is_still.then_some(history.suite_size)
+}
+
+/// Whether the suite's common level moved, or most of a suite too small to have one.
+fn is_most_of_suite(group: &Group) -> bool {
+    let changes = main_changes(group);
+    let (lead, number) = (changes[0], subjects(changes));
+    let is_most = lead.history().is_some_and(|own| number > 1 && 2 * number > own.suite_size);
+    group.is_of_suite() || is_most && lead.is_timing() && lead.shape == Shape::Step
 }
 
 /// The evidence of another machine that its lead has, though that does not explain it.
@@ -115,7 +127,7 @@ fn explanation(group: &Group) -> Option<String> {
         (_, Fate::Over, _) => "It has since been undone.".into(),
         (.., Some(outside)) => format!("{}, so the code is an unlikely cause.", outside.in_full()),
         (_, Fate::Unconfirmed, _) => lead.finding.verdict.trim_end_matches('.').to_owned() + ".",
-        _ if group.is_of_suite() => {
+        _ if is_most_of_suite(group) && unexplained(group).is_none() => {
             "That can be the code or another machine, and the runs do not say which.".into()
         }
         _ => match (lead.suite_move(), unexplained(group)) {
@@ -123,7 +135,7 @@ fn explanation(group: &Group) -> Option<String> {
                 "Timings may have moved with the machine then, but a count does not.".into()
             }
             (Some(suite), _) => format!(
-                "The whole suite got {} then, which does not account for it.",
+                "The whole suite got {} then, but this went further, lasted longer or went the other way.",
                 change_words(suite.delta, "time", "s")
             ),
             (_, Some(outside)) => {
@@ -158,12 +170,12 @@ pub fn next_step(group: &Group, cause: &Cause) -> String {
             "Nothing in the code. If the change of machine was meant, mark this as expected.".into()
         }
         _ if lead.fate != Fate::Holds => lead.finding.next_step.clone(),
-        (Some(range), _) if group.is_of_suite() && group.has_sharp_start() => format!(
+        (Some(range), _) if is_most_of_suite(group) && group.has_sharp_start() => format!(
             "Measuring both {} and {} on one machine would settle it.",
             short_commit(&range.from),
             short_commit(&range.to)
         ),
-        _ if group.is_of_suite() => {
+        _ if is_most_of_suite(group) => {
             "Measuring the code from before and after on one machine would settle it.".into()
         }
         _ if unexplained(group).is_some() || lead.suite_move().is_some() => {

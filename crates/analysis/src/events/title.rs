@@ -116,7 +116,7 @@ pub fn heading(group: &Group, title: &str) -> String {
 fn contents(group: &Group) -> String {
     let kind = |own: &Member| if is_of_job(own) { "job" } else { noun(own.finding.signal) };
     let parts = ["benchmark", "function", "test", "job"].into_iter().filter_map(|noun| {
-        let number = subjects(group.members.iter().filter(|own| kind(own) == noun));
+        let number = subjects(group.changes().into_iter().filter(|own| kind(own) == noun));
         (number > 0).then(|| count(number, noun))
     });
     Vec::from_iter(parts).join(", ")
@@ -128,7 +128,7 @@ pub fn subtitle(group: &Group, commits: &[EventCommit]) -> String {
         true => group.at.time.day().in_words(),
         false => lead.finding.compared.clone(),
     };
-    let contents = (subjects(&group.members) > 1 && !group.is_of_suite()).then(|| contents(group));
+    let contents = (subjects(group.changes()) > 1 && !group.is_of_suite()).then(|| contents(group));
     let ending = lead.history().and_then(|history| history.ending);
     let remark = match (ending, &group.machine) {
         (Some(Ending::Retired), _) => Some("no longer measured".into()),
@@ -155,7 +155,9 @@ pub fn size(group: &Group) -> String {
         Signal::Test if number > 1 && lead.finding.kind != FindingKind::Slower => {
             count(number, if is_of_job(lead) { "job" } else { "test" })
         }
-        _ if lead.shape == Shape::Noise || lead.finding.unit == "%" => {
+        _ if lead.shape == Shape::Noise
+            || lead.finding.signal != Signal::Benchmark && lead.finding.unit == "%" =>
+        {
             lead.finding.delta_text.clone()
         }
         _ => lead.finding.delta.map_or_else(|| lead.finding.delta_text.clone(), change_size),

@@ -76,6 +76,15 @@ fn in_a_small_suite_the_machine_is_blamed_only_if_most_timings_moved() {
 }
 
 #[test]
+fn most_of_a_small_suite_without_evidence_is_also_settled_by_measuring() {
+    let in_small_suite = |name| with(step(name, 50, 20.0), |own| own.suite_size = 3);
+    let events = made(&["a", "b"].map(in_small_suite));
+    assert_outline(&events, &[(Attention, "a b")]);
+    assert_eq!(events[0].next_step, "Measuring both c49 and c50 on one machine would settle it.");
+    assert_eq!(made(&[in_small_suite("a")])[0].next_step, "Bisect.");
+}
+
+#[test]
 fn a_step_between_two_runs_of_one_commit_blames_no_commit() {
     let evidence = MachineEvidence::SameCommit { commit: "c50".into() };
     let events = made(&[with(step("a", 50, 20.0), |own| own.machine_evidence = Some(evidence))]);
