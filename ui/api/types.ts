@@ -288,7 +288,11 @@ summary: string, compared: Compared, added: Array<Subject>, removed: Array<Subje
 /**
  * How many findings were left out as noise.
  */
-noise: number, notes: Array<string>, saved: boolean, };
+noise: number, 
+/**
+ * The size of regression that it could have shown. Only a comparison against history has it.
+ */
+detectable: Detectable | null, notes: Array<string>, saved: boolean, };
 
 export type Confidence = "low" | "medium" | "high";
 
@@ -301,6 +305,8 @@ export type Decimal = "point" | "comma";
 export type Demo = { runs: number, findings: number, investigation: string, };
 
 export type Detail = "jobs" | "counts" | "rows" | "messages" | "all";
+
+export type Detectable = { least: number, median: number, most: number, };
 
 export type Downloads = { source: string, files: number, bytes: number, };
 
