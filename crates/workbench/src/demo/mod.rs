@@ -57,7 +57,9 @@ impl Workbench {
                 ..RunDetails::default()
             };
             let reader = Reader { details, keeps_originals: true, ..Reader::default() };
-            let (runs, diagnostics) = reader.read_all(&[folder], work)?;
+            let (mut runs, diagnostics) = reader.read_all(&[folder], work)?;
+            // The shop keeps one series across processors, as `ignore_tags = ["cpu"]` would.
+            runs.iter_mut().for_each(|read| drop(read.run.info.tags.remove("cpu")));
             batch.runs.extend(runs);
             diagnostics.broken.into_iter().try_for_each(Err)?;
         }
