@@ -15,6 +15,7 @@ mod docs;
 mod duckdb_rules;
 mod engines;
 mod events;
+mod heat_maps;
 mod identity;
 mod importing;
 mod investigating;

@@ -416,7 +416,7 @@ summary: string, };
 
 export type Evidence = { check: string, effect: Effect, detail: string, };
 
-export type Export = { "kind": "investigation", name: string, extension: string, } | { "kind": "result", result: string, name: string, as_parquet: boolean, } | { "kind": "findings", findings: Array<Finding>, } | { "kind": "flame", pair: ProfilePair, focus: number, } | { "kind": "functions", pair: ProfilePair, with_callees: boolean, } | { "kind": "trend", of: TrendOf, } | { "kind": "runs" } | { "kind": "charges" } | { "kind": "cache" } | { "kind": "mirror" };
+export type Export = { "kind": "investigation", name: string, extension: string, } | { "kind": "result", result: string, name: string, as_parquet: boolean, } | { "kind": "findings", findings: Array<Finding>, } | { "kind": "flame", pair: ProfilePair, focus: number, } | { "kind": "functions", pair: ProfilePair, with_callees: boolean, } | { "kind": "trend", of: TrendOf, } | { "kind": "heat_map", of: HeatMapOf, } | { "kind": "runs" } | { "kind": "charges" } | { "kind": "cache" } | { "kind": "mirror" };
 
 export type Exported = { files: Array<string>, 
 /**
@@ -553,6 +553,79 @@ before: number, after: number, delta: number, is_noise: boolean, shares_text: st
  * Per run.
  */
 costs_text: string, };
+
+export type HeatColumn = { 
+/**
+ * Empty where the run records none.
+ */
+machine: string, run_id: RunId, source: string, commit: string | null, commit_url: string | null, commit_subject: string | null, time: Time, url: string | null, };
+
+export type HeatMap = { place: { [key in string]: string }, metric: string, 
+/**
+ * All that the suite has in these runs.
+ */
+metrics: Array<string>, 
+/**
+ * In the order of history: a run each, or the runs of one commit that measure different benchmarks.
+ */
+columns: Array<HeatColumn>, rows: Array<HeatRow>, 
+/**
+ * How many rows there would be without a limit.
+ */
+benchmarks: number, marks: Array<HeatMark>, 
+/**
+ * The run before the first column, where there is one.
+ */
+earlier: RunId | null, 
+/**
+ * What a colour means.
+ */
+caption: string, 
+/**
+ * What was left out or assumed.
+ */
+notes: Array<string>, };
+
+export type HeatMapOf = { 
+/**
+ * It need only tell the suite from the others.
+ */
+place: { [key in string]: string }, 
+/**
+ * Without one it is `time`, or else the metric that most benchmarks have.
+ */
+metric?: string, 
+/**
+ * Only the benchmarks whose names have each of these words.
+ */
+search?: string, 
+/**
+ * The benchmarks that come first, and are emphasised.
+ */
+first?: Array<string>, 
+/**
+ * The first run of an event. It is marked, and the usual level is that of the runs before it.
+ */
+event?: RunId, 
+/**
+ * The last run to draw, in place of the newest.
+ */
+until?: RunId, max_rows?: number, };
+
+export type HeatMark = { column: number, kind: HeatMarkKind, label: string, detail: string, };
+
+export type HeatMarkKind = "event" | "machine";
+
+export type HeatRow = { of: TrendOf, title: string, 
+/**
+ * The title, shortened where it equals its neighbours.
+ */
+label: string, unit: string, usual: number, is_emphasised: boolean, 
+/**
+ * For each column: the value as measured and its shade, or nothing where the run lacks the benchmark.
+ * A shade goes from -7, far better than usual, to 7, far worse.
+ */
+cells: Array<[number, number] | null>, };
 
 export type Held = { table: string, days: string, 
 /**
@@ -1158,6 +1231,12 @@ export type Spent = { today: number, month: number, };
 
 export type Subject = { signal: Signal, subject: string, };
 
+export type SuiteEntry = { place: { [key in string]: string }, 
+/**
+ * The part of its place that tells it from the other suites.
+ */
+variant: { [key in string]: string }, runs: number, last_run: Time, };
+
 export type SuiteMove = { 
 /**
  * The first run of the move. All findings of one move have the same.
@@ -1374,6 +1453,8 @@ export type Operations = {
   series: { request: { search: string }, reply: Array<SeriesEntry> },
   trend: { request: { of: TrendOf }, reply: Trend },
   test_trend: { request: { of: TrendOf, by: string | null }, reply: TestTrend },
+  suites: { request: Record<string, never>, reply: Array<SuiteEntry> },
+  heat_map: { request: { of: HeatMapOf }, reply: HeatMap },
   rules: { request: Record<string, never>, reply: Array<[string, Rule]> },
   set_rule: { request: { pattern: string, rule: Rule }, reply: null },
   fetch_runs: { request: { request: RunsRequest }, reply: ImportReport },

@@ -8,10 +8,11 @@ import { CopyButton } from "../controls/CopyButton";
 import { FailureNote } from "../controls/FailureNote";
 import { ProfileCell } from "../profiles/ProfileCell";
 import { ReviewCell } from "../review/ReviewCell";
+import { HeatMapCell } from "../trends/HeatMapCell";
 import { TrendCell } from "../trends/TrendCell";
 import { deleteCell, duplicateCell, focusCell, moveCell, onCellKey } from "./arranging";
 import { ChartCell } from "./ChartCell";
-import { headline, nameOf, option, withOption } from "./cellOptions";
+import { headline, isHeatMap, nameOf, option, withOption } from "./cellOptions";
 import type { Draft, KeyedCell } from "./draft";
 import { FindingsCell } from "./FindingsCell";
 import { Frozen } from "./Frozen";
@@ -71,10 +72,10 @@ export function CellView({ name, draft, own: { key, cell, isCollapsed }, at, pla
             {...shared}
           />
         );
-      case "trend":
-        return (
-          <TrendCell cell={cell} resolved={resolved?.kind === "trend" ? resolved : undefined} {...shared} />
-        );
+      case "trend": {
+        const View = isHeatMap(cell) ? HeatMapCell : TrendCell;
+        return <View cell={cell} resolved={resolved?.kind === "trend" ? resolved : undefined} {...shared} />;
+      }
       case "review":
         return (
           <ReviewCell cell={cell} resolved={resolved?.kind === "review" ? resolved : undefined} {...shared} />

@@ -1,9 +1,9 @@
 import "./drawing.css";
 import { createElement, type ReactElement, type ReactNode, useMemo } from "react";
 
-const SHAPES = new Set(["svg", "g", "rect", "text", "polyline", "polygon", "circle", "title"]);
+const SHAPES = new Set(["svg", "g", "rect", "text", "polyline", "polygon", "circle", "path", "title"]);
 const ATTRIBUTES =
-  /^(viewBox|c?[xy]|rx?|width|height|points|fill(-opacity)?|stroke(-\w+)?|text-anchor|font-\w+)$/;
+  /^(viewBox|c?[xy]|rx?|width|height|points|d|fill(-opacity)?|stroke(-\w+)?|text-anchor|font-\w+)$/;
 
 function drawn(node: Node, key: number): ReactNode {
   if (!(node instanceof Element)) return node.textContent;

@@ -1,15 +1,18 @@
 import type { KeyboardEvent } from "react";
-import type { Cell } from "../api/types";
-import { freeName, nameOf } from "./cellOptions";
+import type { Cell, TrendOf } from "../api/types";
+import { freeName, HEAT_MAP_OPTION, nameOf } from "./cellOptions";
 import { type Draft, keyed } from "./draft";
 
-export const CELL_KINDS: [Cell["kind"], string][] = [
+type Kind = Cell["kind"] | "heat_map";
+
+export const CELL_KINDS: [Kind, string][] = [
   ["prose", "Prose"],
   ["sql", "SQL"],
   ["query", "Saved query"],
   ["chart", "Chart"],
   ["findings", "Findings"],
   ["trend", "Trend"],
+  ["heat_map", "Heat map"],
   ["profile", "Profile"],
   ["review", "Review"],
 ];
@@ -23,23 +26,25 @@ export function focusCell(key: number | undefined, toType = false): void {
 }
 
 /** A new chart draws the nearest table above it. */
-function blank(kind: Cell["kind"], cells: Cell[], at: number): Cell {
+function blank(kind: Kind, cells: Cell[], at: number): Cell {
   const [options, name] = [[], freeName(kind === "sql" ? "result" : "answer", cells)];
   const of = cells.slice(0, at).map(nameOf).findLast(Boolean) ?? "";
-  const blanks: Record<Cell["kind"], Cell> = {
+  const series: TrendOf = { signal: "benchmark", subject: "", metric: null, place: {} };
+  const blanks: Record<Kind, Cell> = {
     prose: { kind: "prose", text: "" },
     sql: { kind: "sql", name, sql: "", options },
     query: { kind: "query", name, query: "", parameters: [], options },
     chart: { kind: "chart", spec: { of, mark: null, x: null, y: null, by: null }, options },
     findings: { kind: "findings", findings: [], options },
-    trend: { kind: "trend", of: { signal: "benchmark", subject: "", metric: null, place: {} }, options },
+    trend: { kind: "trend", of: series, options },
+    heat_map: { kind: "trend", of: series, options: [HEAT_MAP_OPTION] },
     profile: { kind: "profile", base: "", new: "", options },
     review: { kind: "review", pr: "", options },
   };
   return blanks[kind];
 }
 
-export function addCell(draft: Draft, kind: Cell["kind"], at: number): void {
+export function addCell(draft: Draft, kind: Kind, at: number): void {
   const added = keyed(blank(kind, draft.investigation.cells, at));
   draft.splice("add", at, 0, added);
   focusCell(added.key, true);

@@ -6,6 +6,13 @@ export function option(cell: Cell, key: string): string | undefined {
   return words.find((word) => word.startsWith(`${key}=`))?.slice(key.length + 1);
 }
 
+/** It makes a trend cell the heat map of its suite. */
+export const HEAT_MAP_OPTION = "view=heat-map";
+
+export function isHeatMap(cell: Cell): boolean {
+  return cell.kind === "trend" && cell.options.includes(HEAT_MAP_OPTION);
+}
+
 /** An empty value takes the word away. */
 export function withOption(cell: Cell, key: string, value: string): Cell {
   if (cell.kind === "prose") return cell;
@@ -45,7 +52,7 @@ export function headline(cell: Cell): string {
     case "chart":
       return `Chart of ${cell.spec.of}`;
     case "trend":
-      return `Trend of ${cell.of.subject}`;
+      return isHeatMap(cell) ? "Heat map" : `Trend of ${cell.of.subject}`;
     case "review":
       return `Review of PR ${cell.pr}`;
     case "profile":

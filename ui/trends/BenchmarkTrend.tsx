@@ -5,6 +5,7 @@ import { ExportButton } from "../controls/ExportButton";
 import { capitalised, quantity } from "../controls/words";
 import { tone } from "../findings/tone";
 import { go } from "../shell/route";
+import { PointLegend } from "./PointLegend";
 import { RunLinks } from "./RunLinks";
 import { TrendChart } from "./TrendChart";
 
@@ -22,20 +23,33 @@ export function BenchmarkTrend({ trend, finding }: { trend: Trend; finding?: str
   };
   return (
     <>
-      <p className="trend-summary muted">{trend.summary}</p>
-      <TrendChart trend={trend} range={range} selected={selected} onZoom={setRange} onSelect={setPicked} />
+      <div className="trend-summary row">
+        <span className="muted grow notes">{finding === undefined && trend.summary}</span>
+        <PointLegend trend={trend} />
+      </div>
+      <TrendChart
+        trend={trend}
+        finding={finding}
+        range={range}
+        selected={selected}
+        onZoom={setRange}
+        onSelect={setPicked}
+      />
       <div className="card-foot">
         {point && (
-          <span className="row grow" role="status">
-            <strong>{quantity(point.value, unit)}</strong>
+          <span className="row grow notes picked-run" role="status">
+            <strong>{quantity(point.adjusted ?? point.value, unit)}</strong>
+            {point.adjusted !== null && <span>adjusted, {quantity(point.value, unit)} as measured</span>}
             <RunLinks run={point} />
           </span>
         )}
-        <Button title="Or drag across the chart" onClick={zoomIn}>
-          Zoom in
-        </Button>
-        {range && <Button onClick={() => setRange(null)}>Show all</Button>}
-        <ExportButton what={{ kind: "trend", of: trend.of }}>Export SVG</ExportButton>
+        <span className="row">
+          <Button title="Or drag across the chart" onClick={zoomIn}>
+            Zoom in
+          </Button>
+          {range && <Button onClick={() => setRange(null)}>Show all</Button>}
+          <ExportButton what={{ kind: "trend", of: trend.of }}>Export SVG</ExportButton>
+        </span>
       </div>
       {finding === undefined &&
         marks.map((mark) => (

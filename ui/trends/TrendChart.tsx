@@ -6,11 +6,12 @@ import { colour, onThemeChange } from "../controls/theme";
 import { day, quantity } from "../controls/words";
 import { tone } from "../findings/tone";
 
-const HEIGHT = 250;
 const FONT = '11px "Inter Variable", sans-serif';
 
 type Props = {
   trend: Trend;
+  /** The runs that show this finding are in its colour. */
+  finding?: string;
   /** The first and the last point shown, or null for all. */
   range: [number, number] | null;
   selected: number;
@@ -18,7 +19,37 @@ type Props = {
   onSelect: (point: number) => void;
 };
 
-function drawMarks(plot: uPlot, { trend, selected }: Props): void {
+/** Filled where the level is judged, and hollow as measured where those differ. */
+function drawPoints(plot: uPlot, { trend: { points, marks }, finding }: Props): void {
+  const { ctx, bbox } = plot;
+  const own = marks.find((mark) => mark.finding === finding);
+  const end = Math.min(...marks.map(({ point }) => (own && point > own.point ? point : points.length)));
+  const { min = 0, max = 0 } = plot.scales.x ?? {};
+  const radius = (bbox.width / devicePixelRatio / (max - min) < 3 ? 1.6 : 2.6) * devicePixelRatio;
+  const [plain, changed] = [colour("neutral"), colour(own ? tone(own.change) : "neutral")];
+  const circle = (place: number, value: number): void => {
+    ctx.beginPath();
+    ctx.arc(plot.valToPos(place, "x", true), plot.valToPos(value, "y", true), radius, 0, 2 * Math.PI);
+  };
+  const shown = points
+    .map((point, place) => ({ ...point, place }))
+    .filter(({ place }) => place >= min && place <= max);
+  ctx.save();
+  ctx.lineWidth = devicePixelRatio;
+  ctx.strokeStyle = `${plain}90`;
+  for (const { place, value } of shown.filter(({ adjusted }) => adjusted !== null)) {
+    circle(place, value);
+    ctx.stroke();
+  }
+  for (const { place, value, adjusted } of shown) {
+    ctx.fillStyle = own && place >= own.point && place < end ? changed : plain;
+    circle(place, adjusted ?? value);
+    ctx.fill();
+  }
+  ctx.restore();
+}
+
+function drawMarks(plot: uPlot, { trend, finding, selected }: Props): void {
   const { ctx, bbox } = plot;
   const ratio = devicePixelRatio;
   const isShown = (x: number): boolean => x >= bbox.left && x <= bbox.left + bbox.width;
@@ -27,8 +58,9 @@ function drawMarks(plot: uPlot, { trend, selected }: Props): void {
   ctx.font = `600 ${11 * ratio}px "Inter Variable", sans-serif`;
   ctx.textAlign = "center";
   ctx.textBaseline = "bottom";
-  let freeFrom = 0;
-  for (const { point, change, label } of trend.marks) {
+  const labelled: number[] = [];
+  const own = trend.marks.filter((mark) => mark.finding === finding);
+  for (const { point, change, label } of new Set([...own, ...trend.marks])) {
     const x = plot.valToPos(point - 0.5, "x", true);
     if (!isShown(x)) continue;
     ctx.strokeStyle = ctx.fillStyle = colour(tone(change) === "neutral" ? "muted" : tone(change));
@@ -37,26 +69,39 @@ function drawMarks(plot: uPlot, { trend, selected }: Props): void {
     ctx.moveTo(x, bbox.top);
     ctx.lineTo(x, bbox.top + bbox.height);
     ctx.stroke();
-    if (x < freeFrom) continue;
+    if (labelled.some((other) => Math.abs(other - x) < 50 * ratio)) continue;
     ctx.fillText(label, x, bbox.top - 2 * ratio);
-    freeFrom = x + 50 * ratio;
+    labelled.push(x);
   }
   const x = plot.valToPos(selected, "x", true);
-  if (isShown(x)) {
+  const point = trend.points[selected];
+  if (point && isShown(x)) {
     ctx.setLineDash([]);
     ctx.lineWidth = 2 * ratio;
     ctx.strokeStyle = colour("accent");
     ctx.beginPath();
-    ctx.arc(x, plot.valToPos(trend.points[selected]?.value ?? 0, "y", true), 5 * ratio, 0, 2 * Math.PI);
+    ctx.arc(x, plot.valToPos(point.adjusted ?? point.value, "y", true), 5 * ratio, 0, 2 * Math.PI);
     ctx.stroke();
   }
   ctx.restore();
 }
 
-function options(latest: { current: Props }, width: number): uPlot.Options {
+const LOGARITHMIC: uPlot.Scale = { distr: 3, range: (_, low, high) => [low / 1.3, high * 1.3] };
+
+/** Whether a linear scale would flatten the lower values. */
+function isWide(points: Trend["points"]): boolean {
+  const values = points.flatMap(({ value, adjusted, low, level }) => [value, adjusted ?? value, low, level]);
+  const least = values.reduce((one, other) => Math.min(one, other), Infinity);
+  return least > 0 && values.some((value) => value > 20 * least);
+}
+
+function options(latest: { current: Props }, { clientWidth, clientHeight }: HTMLElement): uPlot.Options {
   const { points, unit } = latest.current.trend;
   const axis = { stroke: () => colour("muted"), font: FONT, ticks: { show: false } };
   const edge = { stroke: "transparent", points: { show: false } };
+  const isLogarithmic = isWide(points);
+  const filter: uPlot.Axis.Filter = (_, values) =>
+    values.map((value) => (!isLogarithmic || value.toExponential(0).startsWith("1") ? value : null));
   const dateOf = (place: number): string => (points[place] ? day(points[place].time) : "");
   const zoom = (plot: uPlot): void => {
     const { left, width } = plot.select;
@@ -65,11 +110,11 @@ function options(latest: { current: Props }, width: number): uPlot.Options {
     if (to > from) latest.current.onZoom([Math.max(from, 0), Math.min(to, points.length - 1)]);
   };
   return {
-    width,
-    height: HEIGHT,
+    width: clientWidth,
+    height: clientHeight,
     padding: [20, 36, 0, 0],
     legend: { show: false },
-    scales: { x: { time: false } },
+    scales: { x: { time: false }, y: isLogarithmic ? LOGARITHMIC : {} },
     cursor: { y: false, drag: { setScale: false, dist: 6 }, points: { show: false } },
     axes: [
       {
@@ -82,23 +127,27 @@ function options(latest: { current: Props }, width: number): uPlot.Options {
       },
       {
         ...axis,
-        size: 84,
-        grid: { stroke: () => colour("band"), width: 1 },
-        values: (_, values) => values.map((value) => quantity(value, unit, 4)),
+        size: 72,
+        grid: { stroke: () => colour("band"), width: 1, filter },
+        filter,
+        values: (_, values) => values.map((value) => (value === null ? "" : quantity(value, unit, 4))),
       },
     ],
     series: [
       {},
       edge,
       edge,
-      {
-        paths: () => null,
-        points: { show: true, size: points.length > 400 ? 3 : 5, width: 0, fill: () => colour("neutral") },
-      },
+      // Both kinds of point count for the scale, and `drawPoints` draws them.
+      { ...edge, paths: () => null },
+      { ...edge, paths: () => null },
       { ...edge, stroke: () => colour("text"), width: 1.2 },
     ],
     bands: [{ series: [1, 2], fill: () => `${colour("neutral")}30` }],
-    hooks: { draw: [(plot) => drawMarks(plot, latest.current)], setSelect: [zoom] },
+    hooks: {
+      drawAxes: [(plot) => drawPoints(plot, latest.current)],
+      draw: [(plot) => drawMarks(plot, latest.current)],
+      setSelect: [zoom],
+    },
   };
 }
 
@@ -114,13 +163,15 @@ export function TrendChart(props: Props): ReactElement {
   useEffect(() => {
     const parent = frame.current;
     if (!parent) return;
-    const columns = (["high", "low", "value", "level"] as const).map((key) =>
+    const columns = (["high", "low", "value", "adjusted", "level"] as const).map((key) =>
       trend.points.map((point) => point[key]),
     );
     const places = trend.points.map((_, place) => place);
-    const plot = new uPlot(options(latest, parent.clientWidth), [places, ...columns], parent);
+    const plot = new uPlot(options(latest, parent), [places, ...columns], parent);
     plot.over.addEventListener("click", ({ offsetX }) => latest.current.onSelect(plot.posToIdx(offsetX)));
-    const resizing = new ResizeObserver(() => plot.setSize({ width: parent.clientWidth, height: HEIGHT }));
+    const resizing = new ResizeObserver(() =>
+      plot.setSize({ width: parent.clientWidth, height: parent.clientHeight }),
+    );
     resizing.observe(parent);
     const stopListening = onThemeChange(() => plot.redraw());
     drawn.current = plot;

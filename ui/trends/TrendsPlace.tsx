@@ -4,17 +4,20 @@ import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { FailureNote } from "../controls/FailureNote";
 import { Input } from "../controls/Input";
+import { ListItem } from "../controls/ListItem";
 import { useSettled } from "../controls/settled";
 import { tagged } from "../controls/words";
-import { go } from "../shell/route";
+import { forgetItem, go } from "../shell/route";
 import { RulesCard } from "./RulesCard";
 import { keyOf, SeriesList, selector } from "./SeriesList";
+import { SuitePane } from "./SuitePane";
 import { TrendView } from "./TrendView";
 
 export function TrendsPlace({ item }: { item?: string }): ReactElement {
   const [typed, setTyped] = useState("");
   const [search] = useSettled(typed);
   const { data: entries, error, isPlaceholderData } = useRead("series", { search });
+  const { data: suites, isPending } = useRead("suites", {});
   const create = useAction("add_investigation", ({ name }) => go({ place: "investigations", item: name }));
   if (entries?.length === 0 && typed === "" && !isPlaceholderData && search === "") {
     const toData = (
@@ -28,7 +31,11 @@ export function TrendsPlace({ item }: { item?: string }): ReactElement {
       </Empty>
     );
   }
-  const entry = entries?.find((own) => keyOf(own) === item) ?? entries?.[0];
+  const asked = entries?.find((own) => keyOf(own) === item);
+  const fitsOnlyTests = entries?.length && entries.every(({ signal }) => signal === "test");
+  const isWaiting = isPending || (item !== undefined && !entries);
+  const showsSuite = !asked && !isWaiting && !fitsOnlyTests && Boolean(suites?.length);
+  const entry = asked ?? (showsSuite || isWaiting ? undefined : entries?.[0]);
   const of = entry && selector(entry);
   return (
     <>
@@ -44,6 +51,14 @@ export function TrendsPlace({ item }: { item?: string }): ReactElement {
         </div>
         <div className="scroll">
           <FailureNote failure={error} />
+          {suites && suites.length > 0 && !fitsOnlyTests && (
+            <ListItem
+              name="The whole suite"
+              detail="Heat map of its benchmarks"
+              isSelected={showsSuite}
+              onSelect={() => forgetItem("trends")}
+            />
+          )}
           <SeriesList
             entries={entries ?? []}
             selected={of && keyOf(of)}
@@ -51,7 +66,9 @@ export function TrendsPlace({ item }: { item?: string }): ReactElement {
           />
         </div>
       </section>
-      {entry && of ? (
+      {showsSuite ? (
+        <SuitePane suites={suites ?? []} search={search} />
+      ) : entry && of ? (
         <section key={keyOf(of)} className="pane" aria-label="Trend">
           <div className="toolbar">
             <span className="muted clip grow">trends / {of.subject}</span>
@@ -87,7 +104,7 @@ export function TrendsPlace({ item }: { item?: string }): ReactElement {
           </div>
         </section>
       ) : (
-        entries && <p className="empty muted">No benchmark or test has these words.</p>
+        entries?.length === 0 && <p className="empty muted">No benchmark or test has these words.</p>
       )}
     </>
   );

@@ -7,6 +7,7 @@ mod draft;
 mod earlier;
 pub mod events;
 mod groups;
+pub mod heat_map;
 pub mod history;
 mod pairing;
 mod profiles;

@@ -19,6 +19,7 @@ compare main~3..main
 compare new.json --history main --format md
 scan --branch main --fail-on critical
 trend large_cart --svg trend.svg
+trend --heat-map suite.svg --branch main
 rule 'Search/*' --min-effect 5 --better lower
 review 104350 --format md
 findings list --signal test --severity critical

@@ -12,6 +12,7 @@ mod error;
 mod event;
 mod field;
 mod finding;
+mod heat_map;
 mod history_facts;
 mod identity;
 mod machine;
@@ -46,6 +47,7 @@ pub use field::{Field, FieldType, RecordSink};
 pub use finding::{
     At, Change, CommitRange, Confidence, Effect, Evidence, Finding, FindingKind, Reach, Severity,
 };
+pub use heat_map::{HeatColumn, HeatMap, HeatMapOf, HeatMark, HeatMarkKind, HeatRow, SuiteEntry};
 pub use history_facts::{Ending, HistoryFacts, MachineEvidence, SuiteMove};
 pub use identity::{RunIdentity, benchmarks_digest};
 pub use machine::Machine;

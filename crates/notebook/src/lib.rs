@@ -15,8 +15,8 @@ mod table;
 
 pub use investigation::{Cell, FindingRef, Investigation, unread_cells};
 pub use plot::{
-    ChartSpec, DrawnChart, DrawnFrame, Mark, draw_chart, finding_svg, flame_svg, test_trend_svg,
-    trend_svg,
+    ChartSpec, DrawnChart, DrawnFrame, Mark, draw_chart, draw_heat_map, finding_svg, flame_svg,
+    heat_map_svg, test_trend_svg, trend_svg,
 };
 pub use report::{Excerpt, Report};
 pub use saved_query::SavedQuery;

@@ -54,6 +54,8 @@ operations! {
     series(search: String) -> Vec<SeriesEntry>;
     trend(of: TrendOf) -> Trend;
     test_trend(of: TrendOf, by: Option<String>) -> TestTrend;
+    suites() -> Vec<SuiteEntry>;
+    heat_map(of: HeatMapOf) -> HeatMap;
     rules() -> Vec<(String, Rule)>;
     set_rule(pattern: String, rule: Rule) -> ();
     fetch_runs(request: RunsRequest) -> ImportReport;

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use driftbook_model::{Finding, Result, Signal, TrendOf, Work};
-use driftbook_notebook::{Excerpt, TableFormat, test_trend_svg, trend_svg};
+use driftbook_model::{Finding, HeatMapOf, Result, Signal, TrendOf, Work};
+use driftbook_notebook::{Excerpt, TableFormat, heat_map_svg, test_trend_svg, trend_svg};
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -40,6 +40,9 @@ pub enum Export {
     Trend {
         of: TrendOf,
     },
+    HeatMap {
+        of: HeatMapOf,
+    },
     Runs,
     Charges,
     Cache,
@@ -64,6 +67,7 @@ impl Export {
             Self::Flame { .. } => "flame-graph.svg".into(),
             Self::Functions { .. } => "functions.csv".into(),
             Self::Trend { .. } => "trend.svg".into(),
+            Self::HeatMap { .. } => "heat-map.svg".into(),
             Self::Runs => "runs.csv".into(),
             Self::Charges => "ledger.csv".into(),
             Self::Cache => "cache.csv".into(),
@@ -106,6 +110,7 @@ impl Workbench {
                 files::replace(to, &test_trend_svg(&self.test_trend(of, &None, work)?))?
             }
             Export::Trend { of } => files::replace(to, &trend_svg(&self.trend(of, work)?))?,
+            Export::HeatMap { of } => files::replace(to, &heat_map_svg(&self.heat_map(of, work)?))?,
             Export::Runs => write_table(&runs_table(&self.runs(work)?), to)?,
             Export::Charges => write_table(&charges_table(&self.spending(work)?.charges), to)?,
             Export::Cache => write_table(&cache_table(&self.cached_results(work)?), to)?,

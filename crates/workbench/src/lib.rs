@@ -10,6 +10,7 @@ mod demo;
 mod events;
 mod export;
 mod findings;
+mod heat_map;
 
 mod import;
 mod index;

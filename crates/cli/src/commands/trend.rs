@@ -1,8 +1,9 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use driftbook_workbench::{
-    Error, Export, Outcome, Report, Result, SeriesEntry, Signal, Tags, TestTrend, Trend, table_of,
+    Error, Export, HeatMapOf, Outcome, Report, Result, SeriesEntry, Signal, Tags, TestTrend, Trend,
+    table_of,
     units::{count, number, quantity},
 };
 
@@ -36,6 +37,9 @@ pub struct ShowTrend {
     /// Also write the chart to this file
     #[arg(long, value_name = "FILE", requires = "name")]
     svg: Option<PathBuf>,
+    /// Write the heat map of the whole suite to this file, as SVG. A name keeps only the benchmarks that have its words
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["svg", "by"])]
+    heat_map: Option<PathBuf>,
 }
 
 /// The entries that fit best: by the whole name, and then by the usual metric.
@@ -54,11 +58,17 @@ fn narrowed(mut entries: Vec<SeriesEntry>, name: &str) -> Vec<SeriesEntry> {
 }
 
 impl ShowTrend {
-    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<()> {
+    pub fn run(self, context: &Context) -> Result<()> {
+        let Context { workbench, work, out } = context;
         let own = [("branch", self.branch), ("job", self.job)]
             .into_iter()
             .filter_map(|(key, value)| Some((key.into(), value?)));
         let place: Tags = self.tags.into_iter().chain(own).collect();
+        if let Some(to) = &self.heat_map {
+            let mut of = HeatMapOf::default();
+            (of.place, of.metric, of.search) = (place, self.metric, self.name);
+            return write_heat_map(of, to, context);
+        }
         let mut entries = workbench.series(self.name.as_deref().unwrap_or_default(), work)?;
         entries.retain(|SeriesEntry { of, .. }| {
             (self.metric.is_none() || of.metric == self.metric)
@@ -103,6 +113,19 @@ impl ShowTrend {
             _ => print_benchmark(&workbench.trend(&of, work)?, out),
         }
     }
+}
+
+fn write_heat_map(of: HeatMapOf, to: &Path, context: &Context) -> Result<()> {
+    let Context { workbench, work, out } = context;
+    let map = workbench.heat_map(&of, work)?;
+    if let ([], Some(name)) = (&map.rows[..], &of.search) {
+        return Err(Error::input(format!("\"{name}\" fits no benchmark of this suite"))
+            .help("`driftbook trend` lists them"));
+    }
+    workbench.export(&Export::HeatMap { of }, to, work)?;
+    map.notes.iter().for_each(|note| out.note(note));
+    let (rows, columns) = (count(map.rows.len(), "benchmark"), count(map.columns.len(), "column"));
+    out.outcome(&map, format!("Wrote {}: {rows} in {columns}.", to.display()))
 }
 
 fn print_benchmark(trend: &Trend, out: &Output) -> Result<()> {

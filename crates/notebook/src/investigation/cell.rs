@@ -4,6 +4,9 @@ use ts_rs::TS;
 
 use crate::ChartSpec;
 
+/// The fence of a heat map, and the value of its option `view`.
+pub(super) const HEAT_MAP: &str = "heat-map";
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS, strum::IntoStaticStr)]
 #[serde(tag = "kind", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
@@ -39,7 +42,8 @@ pub enum Cell {
         new: String,
         options: Vec<String>,
     },
-    /// One benchmark or test over time.
+    /// One benchmark or test over time. With the option `view=heat-map` it is the whole suite at that
+    /// place, and the benchmark, which may be empty, is its first row.
     Trend {
         of: TrendOf,
         options: Vec<String>,
@@ -62,6 +66,11 @@ pub struct FindingRef {
 impl Cell {
     pub fn kind(&self) -> &'static str {
         self.into()
+    }
+
+    /// Whether it is a trend that shows its whole suite.
+    pub fn is_heat_map(&self) -> bool {
+        matches!(self, Self::Trend { .. }) && self.option("view") == Some(HEAT_MAP)
     }
 
     /// By which other cells read it as a table.

@@ -2,7 +2,7 @@
 
 use driftbook_model::{Signal, Tags, TrendOf};
 
-use super::{Cell, FindingRef};
+use super::{Cell, FindingRef, cell::HEAT_MAP};
 use crate::{ChartSpec, declaration::quoted_unless, markdown};
 
 /// Takes the word `key=…` out of `options`.
@@ -64,6 +64,14 @@ fn trend(entries: Vec<(String, String)>) -> Option<TrendOf> {
     )
 }
 
+/// As a trend's lines, except that it need name no benchmark.
+fn heat_map(mut entries: Vec<(String, String)>) -> Option<TrendOf> {
+    let named = entries.iter().position(|(key, _)| key == "benchmark");
+    let first = named.map_or(("benchmark".into(), String::new()), |at| entries.remove(at));
+    entries.insert(0, first);
+    trend(entries)
+}
+
 impl Cell {
     pub(super) fn prose(text: &str) -> Self {
         Self::Prose { text: text.trim_end().replace("\r\n", "\n") }
@@ -96,6 +104,8 @@ impl Cell {
             }
             "chart" => Self::Chart { spec: chart(entries(lines)?)?, options },
             "trend" => Self::Trend { of: trend(entries(lines)?)?, options },
+            HEAT_MAP => Self::Trend { of: heat_map(entries(lines)?)?, options }
+                .with_option("view", Some(HEAT_MAP)),
             "findings" => {
                 let references = lines
                     .map(|line| line.split_once('#').unwrap_or((line, "")))
@@ -153,7 +163,9 @@ impl Cell {
             Self::Trend { of, .. } => {
                 let place =
                     of.place.iter().map(|(key, value)| entry("where", &format!("{key}={value}")));
-                [entry(of.signal.into(), &of.subject)]
+                let has_subject = !(self.is_heat_map() && of.subject.is_empty());
+                has_subject
+                    .then(|| entry(of.signal.into(), &of.subject))
                     .into_iter()
                     .chain(of.metric.iter().map(|metric| entry("metric", metric)))
                     .chain(place)
@@ -171,10 +183,11 @@ impl Cell {
             Self::Review { pr, .. } => Some(format!("pr={pr}")),
             _ => self.name().map(|name| format!("name={name}")),
         };
-        let words = [self.kind()]
+        let options = self.options().iter().map(String::as_str);
+        let words = [if self.is_heat_map() { HEAT_MAP } else { self.kind() }]
             .into_iter()
             .chain(own.as_deref())
-            .chain(self.options().iter().map(String::as_str));
+            .chain(options.filter(|word| !(self.is_heat_map() && word.starts_with("view="))));
         let words: Vec<_> = words
             .map(|word| word.replace(|letter: char| letter.is_whitespace() || letter == '`', "_"))
             .collect();

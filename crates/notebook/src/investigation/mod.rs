@@ -181,7 +181,8 @@ fn blocks(body: &str) -> Vec<Block<'_>> {
 
 /// The first line of each block in this prose that was meant to be a cell, and is not understood.
 pub fn unread_cells(prose: &str) -> Vec<String> {
-    const KINDS: [&str; 7] = ["sql", "query", "chart", "findings", "trend", "profile", "review"];
+    const KINDS: [&str; 8] =
+        ["sql", "query", "chart", "findings", "trend", cell::HEAT_MAP, "profile", "review"];
     let is_meant = |info: &String| {
         info.split_whitespace()
             .next()

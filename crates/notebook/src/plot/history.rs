@@ -19,11 +19,16 @@ pub fn trend_svg(trend: &Trend) -> String {
     let points = &trend.points;
     let x = Axis::places(points.len(), 7, |place| points[place].run.time.day().to_string());
     let y = Axis::enclosing(
-        points.iter().flat_map(|point| [point.value, point.low, point.high]),
+        points.iter().flat_map(|point| {
+            [point.value, point.adjusted.unwrap_or(point.value), point.low, point.high]
+        }),
         &trend.unit,
     );
     let mut plot = Plot::new(
-        &format!("{} {}", trend.title, trend.of.metric.as_deref().unwrap_or_default()),
+        &clipped(
+            &format!("{} {}", trend.title, trend.of.metric.as_deref().unwrap_or_default()),
+            90,
+        ),
         x,
         y,
     );
@@ -36,15 +41,22 @@ pub fn trend_svg(trend: &Trend) -> String {
     plot.area(&band, NEUTRAL, 0.18, "The normal band: p05 to p95");
     for (place, point) in points.iter().enumerate() {
         let commit = point.run.commit_headline().unwrap_or_else(|| point.run.source.clone());
-        plot.dot(
-            (place as f64, point.value),
-            NEUTRAL,
-            &format!(
-                "{} · {commit} · {}",
-                quantity(point.value, &trend.unit),
-                point.run.time.to_minute()
-            ),
-        );
+        let tip = |value: f64, which: &str| {
+            let (value, time) = (quantity(value, &trend.unit), point.run.time.to_minute());
+            format!("{value}{which} · {commit} · {time}")
+        };
+        let measured = (place as f64, point.value);
+        match point.adjusted {
+            Some(adjusted) => {
+                plot.ring(measured, NEUTRAL, &tip(point.value, " as measured"));
+                let tip = tip(adjusted, " adjusted for the machine");
+                plot.dot((place as f64, adjusted), NEUTRAL, &tip);
+            }
+            None => plot.dot(measured, NEUTRAL, &tip(point.value, "")),
+        }
+    }
+    if points.iter().any(|point| point.adjusted.is_some()) {
+        plot.text((Plot::RIGHT, 18.0), "end", MUTED, "● adjusted for the machine  ○ as measured");
     }
     plot.line(&along(|point| point.level).collect::<Vec<_>>(), INK, "");
     let mut free_from = f64::MIN;

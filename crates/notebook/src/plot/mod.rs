@@ -4,6 +4,7 @@
 
 mod columns;
 mod flame_graph;
+mod heat_map;
 mod history;
 mod labels;
 
@@ -12,6 +13,7 @@ use std::fmt::Write;
 pub use columns::{ChartSpec, DrawnChart, Mark, draw_chart};
 use driftbook_model::{Tick, ticks};
 pub use flame_graph::{DrawnFrame, flame_svg};
+pub use heat_map::{draw_heat_map, heat_map_svg};
 pub use history::{finding_svg, test_trend_svg, trend_svg};
 
 const WIDTH: f64 = 860.0;
@@ -46,6 +48,21 @@ fn clipped(text: &str, letters: usize) -> String {
     } else {
         text.chars().take(letters.saturating_sub(1)).chain(['…']).collect()
     }
+}
+
+/// The place is in pixels.
+fn text_at((x, y): (f64, f64), anchor: &str, Paint(class, colour): Paint, text: &str) -> String {
+    format!(
+        "<text x=\"{x:.1}\" y=\"{y:.1}\" text-anchor=\"{anchor}\" class=\"fill {class}\" fill=\"{colour}\">{}</text>\n",
+        escaped(text)
+    )
+}
+
+fn document(height: f64, body: &str) -> String {
+    format!(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {WIDTH} {height}\" font-family=\"Inter Variable, system-ui, sans-serif\" font-size=\"11\">\n\
+         <rect width=\"100%\" height=\"100%\" class=\"fill paper\" fill=\"#fff\"/>\n{body}</svg>\n"
+    )
 }
 
 struct Axis {
@@ -114,8 +131,8 @@ impl Plot {
     }
 
     /// The place is in pixels.
-    fn text(&mut self, (x, y): (f64, f64), anchor: &str, Paint(class, colour): Paint, text: &str) {
-        writeln!(self.body, r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}" class="fill {class}" fill="{colour}">{}</text>"#, escaped(text)).ok();
+    fn text(&mut self, at: (f64, f64), anchor: &str, paint: Paint, text: &str) {
+        self.body += &text_at(at, anchor, paint, text);
     }
 
     fn path(&self, points: &[(f64, f64)]) -> String {
@@ -164,6 +181,11 @@ impl Plot {
         writeln!(self.body, r#"<circle cx="{x:.1}" cy="{y:.1}" r="2.2" class="fill {class}" fill="{colour}"><title>{}</title></circle>"#, escaped(tip)).ok();
     }
 
+    fn ring(&mut self, point: (f64, f64), Paint(class, colour): Paint, tip: &str) {
+        let (x, y) = self.at(point);
+        writeln!(self.body, r#"<circle cx="{x:.1}" cy="{y:.1}" r="2.2" fill="none" class="stroke {class}" stroke="{colour}" stroke-opacity="0.6"><title>{}</title></circle>"#, escaped(tip)).ok();
+    }
+
     /// A line across the frame, with words above it.
     fn mark(&mut self, x: f64, paint: Paint, words: &str) {
         self.line(&[(x, self.y.low), (x, self.y.high)], paint, r#"stroke-dasharray="3 3""#);
@@ -171,10 +193,6 @@ impl Plot {
     }
 
     fn finish(self) -> String {
-        format!(
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {WIDTH} {HEIGHT}\" font-family=\"Inter Variable, system-ui, sans-serif\" font-size=\"11\">\n\
-             <rect width=\"100%\" height=\"100%\" class=\"fill paper\" fill=\"#fff\"/>\n{}</svg>\n",
-            self.body
-        )
+        document(HEIGHT, &self.body)
     }
 }

@@ -5,8 +5,10 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
-use driftbook_model::{Digest, Error, ErrorKind, Result, Signal, Time, Work, units::count};
-use driftbook_notebook::{Cell, FindingRef, Investigation, draw_chart};
+use driftbook_model::{
+    Digest, Error, ErrorKind, HeatMapOf, Result, Signal, Time, Work, units::count,
+};
+use driftbook_notebook::{Cell, FindingRef, Investigation, draw_chart, draw_heat_map};
 
 use super::{CellResult, Shown, reading::Reading, remote};
 use crate::{
@@ -130,6 +132,12 @@ impl Reading<'_> {
                 }
             }
             Cell::Findings { findings, .. } => self.findings(findings)?,
+            Cell::Trend { of, .. } if self.cells[index].is_heat_map() => {
+                let mut suite = HeatMapOf::default();
+                (suite.place, suite.metric) = (of.place, of.metric);
+                suite.first = Some(vec![of.subject]);
+                Shown::Chart { chart: draw_heat_map(&workbench.heat_map(&suite, work)?) }
+            }
             Cell::Trend { of, .. } if of.signal == Signal::Test => {
                 Shown::TestTrend { trend: workbench.test_trend(&of, &None, work)? }
             }
