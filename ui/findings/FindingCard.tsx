@@ -5,9 +5,9 @@ import type { Chart, TriagedFinding } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
-import { WebLink } from "../controls/WebLink";
 import { capitalised } from "../controls/words";
 import { ProfileView } from "../profiles/ProfileView";
+import { EvidenceList } from "./EvidenceList";
 import { FindingChart } from "./FindingChart";
 import { tone } from "./tone";
 import { STATES } from "./triage";
@@ -21,7 +21,6 @@ export function FindingCard({ finding, chart, canTriage, actions }: Props): Reac
     chart.before.runs.length > 0 &&
     chart.after.runs.length > 0 && { base: chart.before.runs, new: chart.after.runs };
   const colour = tone(finding.change);
-  const effects = { supports: colour, weakens: colour === "worse" ? "better" : "", missing: "muted" };
   return (
     <article className="card finding-card" aria-label={finding.title}>
       <div className="card-head">
@@ -51,24 +50,7 @@ export function FindingCard({ finding, chart, canTriage, actions }: Props): Reac
       <FailureNote failure={triage.error} />
       <div className="finding-body">
         <FindingChart chart={chart} colour={colour} summary={finding.summary} />
-        <dl className="evidence" aria-label="Evidence">
-          {finding.evidence.map(({ check, effect, detail }) => (
-            <div key={check + detail}>
-              <dt className={effects[effect]}>{capitalised(effect)}</dt>
-              <dd>
-                {detail.split(/(https?:\/\/\S+)/).map((part) =>
-                  part.startsWith("http") ? (
-                    <WebLink key={part} url={part}>
-                      {part}
-                    </WebLink>
-                  ) : (
-                    part
-                  ),
-                )}
-              </dd>
-            </div>
-          ))}
-        </dl>
+        <EvidenceList evidence={finding.evidence} colour={colour} />
       </div>
       {sides && (
         <div className="card-foot">

@@ -1,32 +1,60 @@
-import { type ReactElement, useState } from "react";
+import "./events.css";
+import { type ReactElement, useMemo, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
-import type { Signal } from "../api/types";
+import { Shared, useShared } from "../api/shared";
+import type { EventSection } from "../api/types";
 import { Button } from "../controls/Button";
-import { Choice } from "../controls/Choice";
 import { Empty } from "../controls/Empty";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
-import { Input } from "../controls/Input";
+import { isBareKey, useKeys } from "../controls/keys";
 import { count } from "../controls/words";
-import { go } from "../shell/route";
-import { BulkTriage } from "./BulkTriage";
-import { FindingDetail } from "./FindingDetail";
-import { inboxRows } from "./grouping";
+import { forgetItem, go } from "../shell/route";
+import { DecisionForm } from "./DecisionForm";
+import { ALL_LISTED, beginDraft } from "./decisions";
+import { EventPage } from "./EventPage";
 import { Inbox } from "./Inbox";
+import { InboxFilters } from "./InboxFilters";
+import {
+  eventOf,
+  type Filters,
+  filtered,
+  inboxRows,
+  listedEvents,
+  neighbour,
+  visibleEvents,
+} from "./listing";
 
+const STEPS: Record<string, 1 | -1> = { j: 1, k: -1 };
+
+const chosenFilters = new Shared<Filters>({ state: "open", signal: "all", search: "" });
+/** What the user has folded or unfolded since the filters last changed. */
+const chosenFolds = new Shared<Partial<Record<EventSection, boolean>>>({});
+
+const select = (id: string): void => go({ place: "findings", item: id });
+
+/** `item` is an event's id, or a finding's. */
 export function FindingsPlace({ item }: { item?: string }): ReactElement {
   const { data: inbox, error, isFetching } = useRead("inbox", {});
-  const all = inbox?.findings;
-  const notes = inbox?.notes.map((note) => (
-    <p key={note} className="caution" role="status">
-      {note}
-    </p>
-  ));
-  const [state, setState] = useState<"open" | "closed" | "all">("open");
-  const [signal, setSignal] = useState<Signal | "all">("all");
-  const [search, setSearch] = useState("");
-  const [isDecidingAll, setDecidingAll] = useState(false);
-  const scanning = useAction("scan");
+  const [filters, folds] = [useShared(chosenFilters), useShared(chosenFolds)];
+  const [outcome, setOutcome] = useState<string>();
+  const scanning = useAction("scan", ({ summary }) => setOutcome(summary));
+  const all = useMemo(() => (inbox ? listedEvents(inbox) : []), [inbox]);
+  const shown = useMemo(() => filtered(all, filters), [all, filters]);
+
+  const asked = eventOf(all, item);
+  const selected = asked ?? shown[0];
+  const isSearching = filters.search.trim() !== "";
+  const rows = inboxRows(
+    shown,
+    (section) => !(folds[section] ?? (!isSearching && section !== selected?.event.section)),
+  );
+  useKeys((event) => {
+    const step = STEPS[event.key];
+    const next = step && isBareKey(event) && neighbour(all, rows, selected?.event.id, step);
+    if (next) select(next);
+  });
+
   const scan = (
     <Button
       disabled={scanning.isPending}
@@ -35,9 +63,8 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
       Scan
     </Button>
   );
-  const scanned = scanning.error?.message ?? scanning.data?.summary;
-
-  if (!all) {
+  const said = scanning.error?.message ?? outcome;
+  if (!inbox) {
     return (
       <div className="pane">
         <FailureNote failure={error} />
@@ -46,106 +73,81 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
     );
   }
   if (all.length === 0) {
-    const toData = (
-      <Button primary onClick={() => go({ place: "data" })}>
-        Import and compare
-      </Button>
+    const actions = (
+      <>
+        <Button primary onClick={() => go({ place: "data" })}>
+          Import and compare
+        </Button>
+        {scan}
+      </>
     );
     return (
-      <Empty
-        title="No findings yet"
-        actions={
-          <>
-            {toData}
-            {scan}
-          </>
-        }
-      >
+      <Empty title="No findings yet" actions={actions}>
         Import benchmark results, profiles or test reports. What changed in their history appears here by
-        itself, worst first. {scanned} {inbox?.notes.join(" ")}
+        itself, worst first. {said} {inbox.notes.join(" ")}
       </Empty>
     );
   }
 
-  const shown = all.filter(
-    ({ finding, closed }) =>
-      (state === "all" || closed === (state === "closed")) &&
-      (signal === "all" || finding.signal === signal) &&
-      finding.summary.toLowerCase().includes(search.toLowerCase()),
-  );
-  const asked = all.find(({ finding }) => finding.id === item);
-  const selected = (asked ?? shown[0])?.finding;
-  const together = all.filter(({ finding }) => finding.at.range && finding.group === selected?.group);
-  const select = (id: string): void => go({ place: "findings", item: id });
+  const findings = shown.flatMap((listed) => listed.findings.map(({ finding }) => finding));
   return (
     <>
       <section className="pane list" aria-label="Inbox">
-        <div className="toolbar">
-          <Choice
-            label="State"
-            value={state}
-            onChange={setState}
-            options={[
-              ["open", "Open"],
-              ["closed", "Closed"],
-              ["all", "All"],
-            ]}
-          />
-          <Choice
-            label="Signal"
-            value={signal}
-            onChange={setSignal}
-            options={[
-              ["all", "All signals"],
-              ["benchmark", "Benchmarks"],
-              ["profile", "Profiles"],
-              ["test", "Tests"],
-            ]}
-          />
-          <Input
-            className="grow clip"
-            label="Filter"
-            placeholder="Filter"
-            value={search}
-            onChange={setSearch}
-          />
-        </div>
-        {notes}
-        <Inbox rows={inboxRows(shown)} selected={selected?.id} onSelect={select} />
-        {item && !asked && !scanning.isPending && (
-          <p className="caution">That finding is not in the inbox: its runs are gone, or a rule mutes it.</p>
-        )}
-        {isDecidingAll && (
-          <BulkTriage ids={shown.map(({ finding }) => finding.id)} onDone={() => setDecidingAll(false)} />
-        )}
-        {scanned && (
-          <p className="card-foot muted" role="status">
-            {scanned}
+        <InboxFilters
+          filters={filters}
+          onChange={(changed) => {
+            chosenFilters.set(changed);
+            chosenFolds.set({});
+            forgetItem("findings");
+          }}
+        />
+        {inbox.notes.map((note) => (
+          <p key={note} className="caution" role="status">
+            {note}
+          </p>
+        ))}
+        <Inbox
+          rows={rows}
+          selected={selected?.event.id}
+          onSelect={select}
+          onFold={(section, isFolded) => chosenFolds.set({ ...folds, [section]: isFolded })}
+        />
+        {item && !asked && !isFetching && (
+          <p className="caution">
+            What was selected is no longer in the inbox: its runs have changed, or a rule mutes it.
           </p>
         )}
-        <div className="card-foot">
+        <DecisionForm draftKey={ALL_LISTED} events={all} onDone={setOutcome} />
+        {said && (
+          <p className="card-foot muted" role="status">
+            {said}
+          </p>
+        )}
+        <div className="card-foot inbox-foot">
           <span className="muted grow">
             {shown.length < all.length && `${shown.length} of `}
-            {count(all.length, "finding")}
+            {count(all.length, "event")}
           </span>
           {scan}
-          <Button title="Decide on all that are shown" onClick={() => setDecidingAll(true)}>
+          <Button
+            title="Decide on all events that are listed and not folded away"
+            onClick={() => beginDraft(ALL_LISTED, visibleEvents(rows))}
+          >
             Triage…
           </Button>
-          <ExportButton what={{ kind: "findings", findings: shown.map(({ finding }) => finding) }}>
-            Export CSV
-          </ExportButton>
+          <ExportButton what={{ kind: "findings", findings }}>Export CSV</ExportButton>
         </div>
       </section>
       {selected ? (
-        <FindingDetail
-          key={selected.id}
-          finding={selected}
-          others={together.filter(({ finding }) => finding !== selected)}
+        <EventPage
+          key={selected.event.id}
+          listed={selected}
+          item={asked && item}
           onSelect={select}
+          onDecided={setOutcome}
         />
       ) : (
-        <p className="empty muted">No finding fits these filters.</p>
+        <p className="empty muted">No event fits these filters.</p>
       )}
     </>
   );

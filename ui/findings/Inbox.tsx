@@ -1,14 +1,19 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
+import { ChevronDown, ChevronRight } from "lucide-react";
 import { type ReactElement, useEffect, useRef } from "react";
-import { isBareKey, useKeys } from "../controls/keys";
-import { FindingRow } from "./FindingRow";
-import type { InboxRow } from "./grouping";
+import type { EventSection } from "../api/types";
+import { ListItem } from "../controls/ListItem";
+import type { InboxRow } from "./listing";
+import { stateWords } from "./triage";
 
-type Props = { rows: InboxRow[]; selected: string | undefined; onSelect: (id: string) => void };
+type Props = {
+  rows: InboxRow[];
+  selected: string | undefined;
+  onSelect: (id: string) => void;
+  onFold: (section: EventSection, isFolded: boolean) => void;
+};
 
-const STEPS: Record<string, number> = { j: 1, k: -1 };
-
-export function Inbox({ rows, selected, onSelect }: Props): ReactElement {
+export function Inbox({ rows, selected, onSelect, onFold }: Props): ReactElement {
   const scroller = useRef<HTMLDivElement>(null);
   const list = useVirtualizer({
     count: rows.length,
@@ -19,38 +24,49 @@ export function Inbox({ rows, selected, onSelect }: Props): ReactElement {
   });
   const position = rows.findIndex((row) => row.key === selected);
   useEffect(() => {
-    // The first finding is shown with its heading.
+    // The first event is shown with its heading.
     if (position >= 0) list.scrollToIndex(position === 1 ? 0 : position);
   }, [list, position]);
-  useKeys((event) => {
-    const step = STEPS[event.key];
-    if (!step || !isBareKey(event)) return;
-    const ids = rows.filter((row) => "listed" in row).map((row) => row.key);
-    const next = ids[ids.indexOf(selected ?? "") + step];
-    if (next) onSelect(next);
-  });
 
+  const drawn = (row: InboxRow): ReactElement => {
+    if ("event" in row) {
+      const { id, title, heading, subtitle, triage, tone, size_text } = row.event;
+      return (
+        <ListItem
+          className="event-row"
+          name={title}
+          detail={triage === "open" ? subtitle : `${stateWords(triage)} · ${subtitle}`}
+          title={`${heading}\n${subtitle}`}
+          isSelected={id === selected}
+          onSelect={() => onSelect(id)}
+        >
+          <strong className={tone}>{size_text}</strong>
+        </ListItem>
+      );
+    }
+    const { section, heading, isFolded } = row;
+    if (isFolded === undefined) return <h2 className="list-heading">{heading}</h2>;
+    const Arrow = isFolded ? ChevronRight : ChevronDown;
+    return (
+      <button
+        type="button"
+        className="list-heading fold"
+        aria-expanded={!isFolded}
+        onClick={() => onFold(section, !isFolded)}
+      >
+        <Arrow size={12} aria-hidden />
+        {heading}
+      </button>
+    );
+  };
   return (
     <div className="scroll" ref={scroller}>
       <div className="virtual-list" style={{ height: list.getTotalSize() }}>
-        {list.getVirtualItems().map(({ index, key, start }) => {
-          const row = rows[index];
-          return (
-            <div key={key} data-index={index} ref={list.measureElement} style={{ top: start }}>
-              {row && "listed" in row ? (
-                <FindingRow
-                  {...row.listed}
-                  isSelected={row.key === selected}
-                  onSelect={() => onSelect(row.key)}
-                />
-              ) : (
-                <h2 className="list-heading clip" title={row?.heading}>
-                  {row?.heading}
-                </h2>
-              )}
-            </div>
-          );
-        })}
+        {list.getVirtualItems().map(({ index, key, start }) => (
+          <div key={key} data-index={index} ref={list.measureElement} style={{ top: start }}>
+            {rows[index] && drawn(rows[index])}
+          </div>
+        ))}
       </div>
     </div>
   );

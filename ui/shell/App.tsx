@@ -33,7 +33,7 @@ const NEED_THE_STORE = ["findings", "trends", "data"];
 export function App(): ReactElement {
   const { place, item } = useShared(route);
   const { error } = useStatus();
-  const storeFailure = useRead("findings", {}).error;
+  const storeFailure = useRead("inbox", {}).error;
   const [isSearching, setSearching] = useState(false);
   const isDragging = useDroppedFiles();
 

@@ -5,7 +5,7 @@ import { FailureNote } from "../controls/FailureNote";
 import { capitalised, hasWords } from "../controls/words";
 import { pickAndImport } from "../data/importing";
 import { openQuery } from "../queries/opening";
-import { askForReview, go, PLACES, type Route } from "./route";
+import { askForReview, forgetItem, go, PLACES, type Route } from "./route";
 
 type Entry = { key: string; words: string; detail?: string; act: () => void };
 
@@ -28,9 +28,12 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
   };
   const create = useAction("new_investigation", ({ name }) => show({ place: "investigations", item: name }));
   const demo = useAction("demo", () => show({ place: "findings" }));
-  const scan = useAction("scan", ({ findings }) => show({ place: "findings", item: findings[0]?.id }));
+  const scan = useAction("scan", () => {
+    forgetItem("findings");
+    onClose();
+  });
   const queries = useRead("queries", {}).data ?? [];
-  const findings = useRead("findings", {}).data ?? [];
+  const { events = [], findings = [] } = useRead("inbox", {}).data ?? {};
   const investigations = useRead("investigations", { search: "" }).data ?? [];
 
   const groups: Record<string, Entry[]> = {
@@ -73,6 +76,12 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
         onClose();
       },
     })),
+    Events: events.map(({ id, heading, size_text }) => ({
+      key: id,
+      words: heading,
+      detail: size_text,
+      act: () => show({ place: "findings", item: id }),
+    })),
     Findings: findings.map(({ finding }) => ({
       key: finding.id,
       words: finding.subject,
@@ -93,7 +102,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
         <Command.Input
           value={search}
           onValueChange={setSearch}
-          placeholder="Find a command, query, finding or investigation"
+          placeholder="Find a command, query, event or investigation"
         />
         <FailureNote failure={create.error ?? demo.error ?? scan.error} />
         <Command.List>

@@ -2,16 +2,17 @@ import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
 import { useShared } from "../api/shared";
 import { capitalised } from "../controls/words";
+import { needsALook } from "../findings/listing";
 import { askForReview, go, PLACES, type Route, route } from "./route";
 
 const MAX_RECENT = 5;
 
 export function Sidebar(): ReactElement {
   const current = useShared(route);
-  const findings = useRead("findings", {}).data;
+  const events = useRead("inbox", {}).data?.events;
   const investigations = useRead("investigations", { search: "" }).data ?? [];
   const counts: Partial<Record<Route["place"], number>> = {
-    findings: findings?.filter((listed) => !listed.closed).length,
+    findings: events?.filter(needsALook).length,
     investigations: investigations.length,
   };
   return (

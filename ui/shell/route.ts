@@ -4,7 +4,7 @@ export const PLACES = ["findings", "trends", "investigations", "queries", "data"
 
 export type Route = {
   place: (typeof PLACES)[number];
-  /** The finding, investigation or query that is selected there. */
+  /** The event, finding, investigation or query that is selected there. */
   item?: string;
 };
 

@@ -15,20 +15,21 @@ fn a_history_is_scanned_browsed_zoomed_and_ruled() {
     let workspace = with_history(30);
     let window = Window::open(&workspace);
     window.press("Scan");
-    window.shows("The level is");
+    window.shows("as measured");
     window.screenshot("history-finding");
-    window.press("Triage the group…");
-    window.choose("State for all", "Expected");
-    window.type_in("Link for all", "https://example.com/1");
-    window.press("Set 2");
+    window.press("Triage…");
+    window.choose("Decision", "Expected");
+    window.type_in("Link", "https://example.com/1");
+    window.press("Save");
     eventually("the decisions", || (workspace.json("findings")["hidden"] == 2).then_some(()));
 
     window.press("Trends");
+    window.press("parse");
     window.shows("c29");
     window.click("//*[@role='slider']");
-    window.shows("c13");
+    window.shows("c14");
     window.keys(LEFT);
-    window.shows("c12");
+    window.shows("c13");
     window.press("Zoom in");
     window.shows("Show all");
     window.type_in("Finding from %", "45");
@@ -88,7 +89,7 @@ fn ci_runs_are_fetched_and_a_tests_history_shows_its_runs_and_messages() {
     window.type_in("Recent days of tests", "5");
     window.press("Scan");
     window.press("Show the findings");
-    window.press("pay (Platform=aws)");
+    window.click("//*[@aria-label='What moved']/button[contains(., 'pay (Platform=aws)')]");
     window.choose("Rows", "Platform");
     window.press("failed at 2026-06-06 00:00");
     window.shows("c36");

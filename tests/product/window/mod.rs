@@ -1,4 +1,6 @@
 mod driver;
+mod events;
+mod heat_maps;
 mod history;
 mod notebook;
 mod places;
@@ -30,7 +32,7 @@ fn the_main_job(workspace: &Workspace, [old, new]: [&Path; 2], samples: usize) {
     window.press("Save to the inbox");
     window.press("Investigate");
     window.shows("2 rows");
-    let worst = &workspace.json("findings")["findings"][0];
+    let worst = &workspace.json("findings")["events"][0];
     let summary = worst["summary"].as_str().unwrap();
     window.shows(summary);
 
@@ -59,7 +61,7 @@ fn the_main_job(workspace: &Workspace, [old, new]: [&Path; 2], samples: usize) {
     drop(window);
 
     let window = Window::open(workspace);
-    window.shows(summary);
+    window.shows("What moved");
     window.press("Investigations");
     for part in ["It is real.", &answer, "Supports"] {
         window.shows(part);
@@ -93,17 +95,18 @@ fn the_inbox_follows_the_command_line_and_works_from_the_keyboard() {
     window.shows("No findings yet");
     workspace.line("demo").exits(0);
     // The window may have looked before the demo's last part was written.
-    for part in ["three signals agree", "10 findings", "PR 0"] {
+    for part in ["Needs a look", "Probably the machines", "PR 0"] {
         window.shows(part);
     }
     window.screenshot("findings");
 
     window.press("Copy as Markdown");
     window.shows("Copied");
-    window.keys("j");
-    window.shows("checkout › finishes in time");
-    window.choose("Triage", "False alarm");
-    eventually("the decision", || (workspace.json("findings")["hidden"] == 1).then_some(()));
+    let events = workspace.json("findings")["events"].clone();
+    for (key, event) in [("j", 1), ("k", 0)] {
+        window.keys(key);
+        window.shows(events[event]["heading"].as_str().unwrap());
+    }
 
     window.keys(&format!("{CONTROL}k"));
     window.shows("Go to Data");

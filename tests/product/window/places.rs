@@ -52,7 +52,14 @@ fn every_place_speaks_when_empty_full_or_damaged_and_the_window_rebuilds_the_sto
     tour(
         &window,
         "full",
-        ["Supports", "Zoom in", "Outline", "Noisiest benchmarks", "junit.xml", "Spending"],
+        [
+            "Needs a look",
+            "The whole suite",
+            "Outline",
+            "Noisiest benchmarks",
+            "junit.xml",
+            "Spending",
+        ],
     );
     // Which investigation opened by itself depends on which the window saw first.
     window.press("PR 0");
@@ -68,7 +75,7 @@ fn every_place_speaks_when_empty_full_or_damaged_and_the_window_rebuilds_the_sto
     tour(&window, "failed", [help, help, help, "Noisiest benchmarks", help, "Spending"]);
     window.press("Data");
     window.press("Check and repair");
-    window.shows("Brought back 314 runs");
+    window.shows("Brought back 324 runs");
     window.screenshot("tour-repaired");
 }
 

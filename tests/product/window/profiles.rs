@@ -47,6 +47,7 @@ fn a_profile_cell_is_zoomed_sorted_searched_inverted_and_exported() {
     lists("lookup");
 
     window.press("Findings");
+    window.click("//*[@aria-label='What moved']/button");
     window.press("Flame graph");
     window.shows("grey is within noise");
     window.screenshot("profile-finding");

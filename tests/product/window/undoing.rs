@@ -9,7 +9,7 @@ fn the_inbox_follows_an_import_and_the_window_undoes_and_redoes_it() {
     window.shows("No findings yet");
     workspace.write("history.csv", history(30));
     workspace.line("import history.csv").exits(0);
-    window.shows("Supports");
+    window.shows("What moved");
 
     go("Data");
     window.shows("added 60 runs");
@@ -24,5 +24,5 @@ fn the_inbox_follows_an_import_and_the_window_undoes_and_redoes_it() {
     window.press("Redo import history.csv");
     eventually("the runs are back", || (workspace.count_runs() == 60).then_some(()));
     go("Findings");
-    window.shows("Supports");
+    window.shows("What moved");
 }

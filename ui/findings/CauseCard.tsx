@@ -1,0 +1,36 @@
+import { type ReactElement, useState } from "react";
+import type { Event } from "../api/types";
+import { WebLink } from "../controls/WebLink";
+import { count, shortCommit } from "../controls/words";
+
+const MAX_COMMITS = 5;
+
+export function CauseCard({ event: { commits, cause_text } }: { event: Event }): ReactElement {
+  const [showsAll, setShowsAll] = useState(false);
+  const shown = showsAll ? commits : commits.slice(0, MAX_COMMITS);
+  return (
+    <section className="card cause" aria-label="Cause">
+      <div className="card-head">
+        <h2>Cause</h2>
+        <span className="muted">{cause_text}</span>
+      </div>
+      {shown.map(({ commit, url, subject, author, files }) => (
+        <div key={commit} className="table-row">
+          <WebLink url={url}>
+            <code>{shortCommit(commit)}</code>
+          </WebLink>
+          <span className="clip grow" title={subject ?? undefined}>
+            {subject}
+          </span>
+          <span className="muted clip optional">{author}</span>
+          {files !== null && <span className="muted">{count(files, "file")}</span>}
+        </div>
+      ))}
+      {shown.length < commits.length && (
+        <button type="button" className="table-row muted" onClick={() => setShowsAll(true)}>
+          Show all {count(commits.length, "commit")}
+        </button>
+      )}
+    </section>
+  );
+}
