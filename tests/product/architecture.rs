@@ -4,8 +4,8 @@ use std::process::Command;
 
 use serde_json::Value;
 
-const MIDDLE: [&str; 8] =
-    ["analysis", "archive", "formats", "git", "notebook", "remote", "sql", "store"];
+const MIDDLE: [&str; 9] =
+    ["analysis", "archive", "formats", "git", "notebook", "remote", "runner", "sql", "store"];
 
 const INTEGRATIONS: [&str; 3] = ["clickhouse-review", "openshift", "zstack"];
 

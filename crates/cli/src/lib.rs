@@ -6,6 +6,7 @@ mod events;
 mod examples;
 mod output;
 mod progress;
+mod recipe;
 mod terminal;
 mod thresholds;
 mod values;

@@ -61,6 +61,7 @@ pub const FORMATS: &[Format] = &[
     benchmarks::pytest::FORMAT,
     benchmarks::google::FORMAT,
     benchmarks::hyperfine::FORMAT,
+    benchmarks::timing::FORMAT,
     benchmarks::jmh::FORMAT,
     benchmarks::criterion::FORMAT,
     benchmarks::bencher::FORMAT,

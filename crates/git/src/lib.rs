@@ -1,9 +1,11 @@
-//! Asks git about commits. It only reads, uses plumbing commands that run no hook, and fetches nothing.
+//! Asks git about commits, and checks them out elsewhere. It only reads the repository, uses plumbing commands that run no hook, and fetches nothing.
 //!
 //! Git is optional. Without it, or outside a repository, every question has an empty answer.
 
 mod changes;
+mod checkout;
 mod link;
+mod scratch;
 
 use std::{
     io::Write,
@@ -12,7 +14,9 @@ use std::{
     thread,
 };
 
+pub use checkout::{Checkout, REPOSITORY_VARIABLES};
 use driftbook_model::{Commit, Time, is_hash};
+pub use scratch::Scratch;
 
 /// A walk through history ends after so many commits.
 const MAX_WALKED: usize = 50_000;

@@ -50,6 +50,10 @@ operations! {
     changes() -> Vec<PastChange>;
     undo(id: Option<String>) -> PastChange;
     compare(request: CompareRequest) -> Comparison;
+    recipes() -> Vec<RecipeEntry>;
+    is_recipe_approved(recipe: Recipe) -> bool;
+    approve_recipe(recipe: Recipe) -> ();
+    save_recipe(name: String, recipe: Recipe) -> ();
     scan(request: ScanRequest) -> Scanned;
     series(search: String) -> Vec<SeriesEntry>;
     trend(of: TrendOf) -> Trend;

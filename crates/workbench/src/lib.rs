@@ -8,6 +8,7 @@ pub mod api;
 mod compare;
 mod demo;
 mod events;
+mod execution;
 mod export;
 mod findings;
 mod heat_map;
@@ -51,6 +52,7 @@ pub use driftbook_remote::{Auth, Price, Source, SourceKind};
 pub use driftbook_sql::{Level, Remark};
 pub use driftbook_store::{Arrangement, Cached, PastQuery};
 pub use driftbook_zstack::RegressionCheck;
+pub use execution::{RecipeChoice, RecipeEntry};
 pub use export::Export;
 pub use findings::{ChartedFinding, EventPage, EventsDecided, Inbox, ListedFinding};
 pub use import::{ImportReport, ImportRequest, TablePreview};
@@ -81,6 +83,7 @@ pub use sync::{
 pub use thresholds::ThresholdOverrides;
 pub use trends::SeriesEntry;
 pub use triaged::TriagedFinding;
+pub use workspace::recipe::{Recipe, TimeLimit};
 
 /// The name under which [`RunsRequest`] was released.
 pub type HarvestRequest = RunsRequest;

@@ -9,6 +9,7 @@ pub mod hyperfine;
 pub mod jmh;
 pub mod libtest;
 pub mod pytest;
+pub mod timing;
 
 use std::sync::Arc;
 

@@ -2,6 +2,7 @@
 
 mod decisions;
 pub mod files;
+pub mod recipe;
 pub mod settings;
 pub mod user_settings;
 

@@ -8,7 +8,7 @@ use driftbook_remote::{Policy, PriceUnit, Source};
 use serde::Deserialize;
 use toml_edit::{Item, Table, TableLike};
 
-use super::{Workspace, files};
+use super::{Workspace, files, recipe::Recipe};
 
 pub const FILE: &str = "driftbook.toml";
 
@@ -44,6 +44,7 @@ pub struct Settings {
     /// These can only tighten the user's own.
     pub cost: CostSettings,
     pub sources: BTreeMap<String, Source>,
+    pub recipes: BTreeMap<String, Recipe>,
 }
 
 /// `[cost]`, in the user's settings or the workspace's.
@@ -121,12 +122,16 @@ impl Workspace {
                 .and(source.check())
                 .map_err(|error| error.within(format!("[sources.{name}]")))
         });
+        let recipes = settings.recipes.iter().try_for_each(|(name, recipe)| {
+            recipe.check().map_err(|error| error.within(format!("[recipes.{name:?}]")))
+        });
         settings
             .thresholds
             .checked()
             .and(settings.rules.check())
             .and(settings.cost.check())
             .and(sources)
+            .and(recipes)
             .map_err(|error| error.within(path.display()))?;
         Ok(settings)
     }
