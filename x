@@ -108,6 +108,8 @@ bench() {
   "${python[@]}" benches/run.py "$driftbook" "$@"
   (($# == 0)) || return 0
   echo
+  cargo run --locked --quiet --release -p driftbook-runner --example simulated
+  echo
   "${python[@]}" benches/real_noise.py "$driftbook" "$corpus/.."
   echo
   "${python[@]}" benches/change_points.py "$driftbook" "$corpus/.."

@@ -20,6 +20,7 @@ mod identity;
 mod importing;
 mod investigating;
 mod killing;
+mod measuring;
 mod mending;
 mod mirroring;
 mod mistaken_histories;

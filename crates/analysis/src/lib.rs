@@ -9,6 +9,7 @@ pub mod events;
 mod groups;
 pub mod heat_map;
 pub mod history;
+pub mod paired;
 mod pairing;
 mod profiles;
 

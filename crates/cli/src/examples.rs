@@ -17,6 +17,12 @@ runs rm nightly
 compare old.txt new.txt --fail-on warning
 compare main~3..main
 compare new.json --history main --format md
+measure main . --fail-on warning -- go test -run NONE -bench .
+measure v1.2 main --build 'cargo build --release' --max-time 5m -- target/release/app input.txt
+measure main HEAD --recipe parser
+recipe list
+recipe approve parser
+recipe revoke parser
 scan --branch main --fail-on critical
 trend large_cart --svg trend.svg
 trend --heat-map suite.svg --branch main

@@ -17,7 +17,7 @@ pub struct RecipeOptions {
     /// Stop measuring after this long, such as 90s or 10m
     #[arg(long, value_name = "DURATION")]
     pub max_time: Option<TimeLimit>,
-    /// End one run of the command after this long [default: 10m]
+    /// End one run of the command after this long [default: 10m, or --max-time if that is less]
     #[arg(long, value_name = "DURATION")]
     timeout: Option<TimeLimit>,
     /// End a build after this long [default: 1h]

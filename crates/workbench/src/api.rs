@@ -50,6 +50,7 @@ operations! {
     changes() -> Vec<PastChange>;
     undo(id: Option<String>) -> PastChange;
     compare(request: CompareRequest) -> Comparison;
+    measure(request: MeasureRequest) -> Comparison;
     recipes() -> Vec<RecipeEntry>;
     is_recipe_approved(recipe: Recipe) -> bool;
     approve_recipe(recipe: Recipe) -> ();

@@ -17,6 +17,7 @@ mod import;
 mod index;
 
 mod maintenance;
+mod measure;
 
 mod notebook;
 mod opening;
@@ -57,6 +58,7 @@ pub use export::Export;
 pub use findings::{ChartedFinding, EventPage, EventsDecided, Inbox, ListedFinding};
 pub use import::{ImportReport, ImportRequest, TablePreview};
 pub use maintenance::{Checkup, Downloads, Space, Treatment};
+pub use measure::MeasureRequest;
 pub use notebook::{
     CellPlan, CellResult, Exported, InvestigationEntry, NotebookPrice, OpenInvestigation,
     PinChange, RemoteCells, ReportOptions, Shown, Template, Unpacked,

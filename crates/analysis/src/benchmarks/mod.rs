@@ -133,7 +133,7 @@ pub(crate) fn compare(
     !pairs.is_empty()
 }
 
-fn list_one_sided(
+pub(crate) fn list_one_sided(
     base: &BTreeMap<&Measure, Pool>,
     new: &BTreeMap<&Measure, Pool>,
     into: &mut Comparison,

@@ -9,7 +9,7 @@ use driftbook_workbench::{
 use super::import::Table;
 use crate::{
     Context, Exit, events,
-    output::Format,
+    output::{Format, Output},
     thresholds::Thresholds,
     values::{self, key_and_value},
 };
@@ -30,18 +30,14 @@ pub struct Compare {
     /// Only the part of that history with this tag; may be repeated
     #[arg(long = "tag", value_name = "KEY=VALUE", value_parser = key_and_value, requires = "history")]
     tags: Vec<(String, String)>,
-    /// Exit with 1 if a regression is this severe
-    #[arg(long, value_name = "SEVERITY", value_parser = values::FAIL_ON)]
-    fail_on: Option<Severity>,
+    #[command(flatten)]
+    judging: Judging,
     /// Store the findings in the inbox, and the runs of any files
     #[arg(long)]
     save: bool,
     /// Also list what crossed a threshold but is explained by noise
     #[arg(long)]
     all: bool,
-    /// Print each finding's evidence
-    #[arg(long, short)]
-    evidence: bool,
     /// The profiled runs are not comparable in size, so let shares decide and not absolute costs
     #[arg(long)]
     by_share: bool,
@@ -58,6 +54,17 @@ pub struct Compare {
     thresholds: Thresholds,
     #[command(flatten, next_help_heading = "Tables")]
     table: Table,
+}
+
+/// How a comparison is printed and gated.
+#[derive(Args)]
+pub struct Judging {
+    /// Exit with 1 if a regression is this severe
+    #[arg(long, value_name = "SEVERITY", value_parser = values::FAIL_ON)]
+    fail_on: Option<Severity>,
+    /// Print each finding's evidence
+    #[arg(long, short)]
+    evidence: bool,
 }
 
 impl Compare {
@@ -86,20 +93,25 @@ impl Compare {
         };
         if self.report.is_some() {
             let check = workbench.plain_check(&request, work)?;
-            let fails = self.fail_on.is_some_and(|least| {
+            let fails = self.judging.fail_on.is_some_and(|least| {
                 check.regression_detected
                     && (least < Severity::Critical || check.severity == "CRITICAL")
             });
             return out.json(&check).map(|()| if fails { Exit::Regression } else { Exit::Done });
         }
-        let report = workbench.compare(&request, work)?.report;
+        self.judging.print(&workbench.compare(&request, work)?.report, out)
+    }
+}
+
+impl Judging {
+    pub fn print(&self, report: &ComparisonReport, out: &Output) -> Result<Exit> {
         let print = || match out.format {
-            Format::Json => out.json(&report),
+            Format::Json => out.json(report),
             Format::Csv => {
-                remarks(&report, usize::MAX).iter().for_each(|remark| out.note(remark));
+                remarks(report, usize::MAX).iter().for_each(|remark| out.note(remark));
                 events::print(&report.events, &report.findings, false, out)
             }
-            Format::Md => out.line(markdown(&report)),
+            Format::Md => out.line(markdown(report)),
             Format::Table => {
                 if !report.findings.is_empty() {
                     match self.evidence {
@@ -110,11 +122,11 @@ impl Compare {
                     }
                     out.line("")?;
                 }
-                out.line(remarks(&report, MAX_NAMED).join("\n"))
+                out.line(remarks(report, MAX_NAMED).join("\n"))
             }
         };
         let printed = print();
-        if self.save {
+        if report.saved {
             out.note(format!("Saved {} to the inbox.", count(report.findings.len(), "finding")));
         }
         // A gate must hold even when nobody reads the output to its end.

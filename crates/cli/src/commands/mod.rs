@@ -7,8 +7,10 @@ mod fetch;
 mod fetch_profiles;
 mod findings;
 mod import;
+mod measure;
 mod notebook;
 mod query;
+mod recipe;
 mod review;
 mod rule;
 mod runs;
@@ -51,6 +53,11 @@ pub enum Command {
     Runs(runs::Runs),
     /// Say what changed between two files, folders, runs, labels, commits or git revisions
     Compare(compare::Compare),
+    /// Build two git revisions, and run a benchmark on them in turn until the difference is settled
+    Measure(Box<measure::Measure>),
+    /// List and approve the commands that driftbook.toml keeps for measuring
+    #[command(subcommand)]
+    Recipe(recipe::Recipes),
     /// Find what changed in the stored history of benchmarks, profiles and tests, and since when
     Scan(scan::Scan),
     /// List the series, or show one benchmark or test over time
@@ -107,6 +114,8 @@ impl Command {
             Self::Undo(undo) => undo.run(context).map(done),
             Self::Runs(runs) => runs.run(context).map(done),
             Self::Compare(compare) => compare.run(context),
+            Self::Measure(measure) => measure.run(context),
+            Self::Recipe(recipes) => recipes.run(context).map(done),
             Self::Scan(scan) => scan.run(context),
             Self::Trend(trend) => trend.run(context).map(done),
             Self::Rule(rule) => rule.run(context).map(done),

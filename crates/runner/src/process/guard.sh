@@ -1,6 +1,7 @@
 # Leads a command's process group, and kills it when its own input ends. That is a pipe which only Driftbook
 # holds, so it ends however Driftbook does. A line on it says that the command has ended by itself.
 trap '' HUP INT QUIT TERM
+PATH=/usr/bin:/bin:$PATH
 
 # Each process with its parent and its group.
 processes() {

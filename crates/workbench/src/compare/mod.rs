@@ -2,6 +2,7 @@
 
 mod flame;
 mod history;
+mod measured;
 mod saved;
 mod sides;
 
@@ -16,6 +17,7 @@ use driftbook_store::Session;
 use driftbook_zstack::RegressionCheck;
 pub(crate) use flame::Trees;
 pub use flame::{Flame, ProfilePair};
+pub(crate) use measured::Measured;
 use serde::{Deserialize, Serialize};
 use sides::Sides;
 use ts_rs::TS;
@@ -54,12 +56,15 @@ pub struct CompareRequest {
 }
 
 /// How two sides are judged. A saved comparison keeps them.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Options {
     tags: Tags,
     with_noise: bool,
     by_share: bool,
     thresholds: ThresholdOverrides,
+    /// The sides were measured in turn, and are judged pair by pair.
+    #[serde(default)]
+    is_paired: bool,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -90,6 +95,7 @@ impl CompareRequest {
             with_noise: self.with_noise,
             by_share: self.by_share,
             thresholds: self.thresholds,
+            is_paired: false,
         }
     }
 }
@@ -144,6 +150,9 @@ fn judge(
                 driftbook_analysis::history::ScanConfig { thresholds: &thresholds, rules: &rules };
             history::compare(session, sides, runs, (&options.tags, &series), config)?
         }
+        (None, Some(id)) if options.is_paired => {
+            driftbook_analysis::paired::compare(id, base, new, &thresholds, &rules)?
+        }
         (None, Some(id)) => driftbook_analysis::compare_as(id, base, new, &thresholds, &rules)?,
         (None, None) => driftbook_analysis::compare(base, new, &thresholds, &rules)?,
     };
@@ -157,14 +166,28 @@ fn judge(
 
 impl Workbench {
     pub fn compare(&self, request: &CompareRequest, work: &Work) -> Result<Comparison> {
-        let (settings, decisions, mut notes) =
-            (self.workspace.settings()?, self.workspace.decisions()?, Vec::new());
-        request.thresholds.over(settings.thresholds)?;
+        request.thresholds.over(self.workspace.settings()?.thresholds)?;
+        let mut notes = Vec::new();
         let sides = self.both_sides(request, &mut notes, work)?;
+        let saving = request.save.then_some(&request.table);
+        self.compare_sides(sides, &request.options(), None, saving, notes, work)
+    }
+
+    /// It is saved if `saving` says how its tables were read.
+    fn compare_sides(
+        &self,
+        sides: Sides,
+        options: &Options,
+        id: Option<&str>,
+        saving: Option<&TableOptions>,
+        mut notes: Vec<String>,
+        work: &Work,
+    ) -> Result<Comparison> {
+        let (settings, decisions) = (self.workspace.settings()?, self.workspace.decisions()?);
         work.doing("Comparing");
-        let session = request.is_history.then(|| self.index.read(work)).transpose()?;
+        let session = sides.history.is_some().then(|| self.index.read(work)).transpose()?;
         let Judged { mut found, muted, noise } =
-            judge(&sides, &request.options(), None, settings, session.as_ref())?;
+            judge(&sides, options, id, settings, session.as_ref())?;
         let mut infos: Vec<_> =
             sides.base.runs.iter().chain(&sides.new.runs).map(|run| run.info.clone()).collect();
         if let Some(session) = session {
@@ -183,8 +206,8 @@ impl Workbench {
         regroup(&mut findings, &infos);
         let mut charted: Vec<_> = findings.into_iter().zip(charts).collect();
         let mut ids = Default::default();
-        if request.save {
-            self.save_comparison(&found.id, sides, request, &mut charted, work)?;
+        if let Some(table) = saving {
+            self.save_comparison(&found.id, sides, (options, table), &mut charted, work)?;
             ids = earlier_ids(&self.index.read(work)?)?;
         }
         let own: Vec<_> = charted.iter().map(|(finding, _)| (finding, false)).collect();
@@ -201,7 +224,7 @@ impl Workbench {
             noise,
             detectable: found.detectable,
             notes,
-            saved: request.save,
+            saved: saving.is_some(),
             events,
             findings,
         };

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use driftbook_analysis::Side;
+use driftbook_formats::TableOptions;
 use driftbook_model::{
     Chart, Digest, ErrorKind, Finding, Record, Result, RunId, RunInfo, Scope, Signal, Work,
 };
 use driftbook_store::Session;
 use serde::{Deserialize, Serialize};
 
-use super::{CompareRequest, Options, sides::Sides};
+use super::{Options, sides::Sides};
 use crate::{
     Workbench,
     import::Importer,
@@ -69,7 +70,7 @@ fn by_id(runs: &[RunInfo]) -> HashMap<&RunId, &RunInfo> {
 fn store_runs(
     transaction: &mut Transaction,
     sides: Sides,
-    request: &CompareRequest,
+    table: &TableOptions,
 ) -> Result<[HashMap<RunId, RunId>; 2]> {
     let mut ids = [HashMap::new(), HashMap::new()];
     for ((side, mut provenances), ids) in
@@ -85,7 +86,7 @@ fn store_runs(
             let stored = Importer::default().store(
                 transaction,
                 Batch { runs, commits: Vec::new() },
-                &request.table,
+                table,
             )?;
             ids.extend(own.into_iter().zip(stored.into_iter().map(|(run, _)| run.run_id)));
         }
@@ -99,7 +100,7 @@ impl Workbench {
         &self,
         id: &str,
         sides: Sides,
-        request: &CompareRequest,
+        (options, table): (&Options, &TableOptions),
         findings: &mut [(Finding, Chart)],
         work: &Work,
     ) -> Result<()> {
@@ -115,7 +116,7 @@ impl Workbench {
         let signals: BTreeSet<_> = listed[1].1.iter().map(|(signal, _)| *signal).collect();
         let change = Change::titled(format!("compare {} with {}", listed[1].0, listed[0].0));
         self.index.write(&change, work, |transaction| {
-            let (session, ids) = (transaction.session, store_runs(transaction, sides, request)?);
+            let (session, ids) = (transaction.session, store_runs(transaction, sides, table)?);
             for (finding, chart) in findings.iter_mut() {
                 let of_new = [&mut finding.at.run_id]
                     .into_iter()
@@ -153,7 +154,7 @@ impl Workbench {
                     comparison: id.into(),
                     sides: [0, 1].map(side),
                     history,
-                    options: request.options(),
+                    options: options.clone(),
                 };
                 let saved = SavedComparison {
                     id: format!("{id} {signal}"),

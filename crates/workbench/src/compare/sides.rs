@@ -7,9 +7,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use driftbook_analysis::Side;
+use driftbook_analysis::{Side, paired::PAIR_TAG};
 use driftbook_formats::{Format, is_compressed};
-use driftbook_model::{Error, Result, Run, RunId, Signal, Work, units::count};
+use driftbook_model::{Error, Result, Run, RunId, RunInfo, RunRole, Signal, Work, units::count};
 
 use super::{CompareRequest, flame::svg_of_sides, history};
 use crate::{
@@ -100,7 +100,13 @@ impl Workbench {
 
     pub(super) fn stored_side(&self, selection: &Selection, work: &Work) -> Result<Side> {
         let session = self.index.read(work)?;
-        let (label, picked) = selection.pick(&session.runs()?, self.root())?;
+        let (label, mut picked) = selection.pick(&session.runs()?, self.root())?;
+        // A commit's own results are not pooled with what `measure` saw of it on another machine.
+        let is_measured =
+            |run: &RunInfo| run.role == RunRole::ComparisonSide && run.tags.contains_key(PAIR_TAG);
+        if matches!(selection, Selection::Named(_)) && !picked.iter().all(is_measured) {
+            picked.retain(|run| !is_measured(run));
+        }
         work.doing("Loading runs");
         Ok(Side { label, runs: session.cancellable(work, || session.load_all(picked))? })
     }

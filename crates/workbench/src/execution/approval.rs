@@ -120,8 +120,7 @@ impl Workbench {
 }
 
 fn not_approved(recipe: &Recipe, name: Option<&str>) -> Error {
-    let line = |(key, text): (_, String)| format!("\n  {key}: {}", text.replace('\n', "\n    "));
-    let text: String = recipe.parts().into_iter().map(line).collect();
+    let text = recipe.listing();
     let error = |what: &str| {
         Error::new(ErrorKind::Approval, format!("you have not approved this text of {what}{text}"))
     };

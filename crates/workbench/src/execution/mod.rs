@@ -11,6 +11,7 @@ use std::{
 
 pub(crate) use approval::Approved;
 pub use approval::{RecipeChoice, RecipeEntry};
+use driftbook_analysis::paired::PAIR_TAG;
 use driftbook_git::{Checkout, REPOSITORY_VARIABLES, Repository, Scratch};
 use driftbook_model::{
     Commit, Digest, Error, IoContext, Result, RunRole, Signal, Time, Work, short_commit,
@@ -25,8 +26,6 @@ use crate::{
 
 /// The file to which a profiler may write.
 const PROFILE_VARIABLE: &str = "DRIFTBOOK_PROFILE";
-/// The tag that counts the runs of one build, from 1.
-const ATTEMPT_TAG: &str = "attempt";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Revision {
@@ -71,6 +70,7 @@ pub(crate) struct Executor {
     repository: Repository,
     scratch: Scratch,
     checkouts: Cell<usize>,
+    max_time: Option<TimeLimit>,
 }
 
 /// The temporary folder is often in memory, and too small for a build.
@@ -84,7 +84,19 @@ impl Executor {
     pub fn new(approved: Approved) -> Result<Self> {
         let (recipe, folder) = approved.into_parts();
         let repository = Repository::around(&folder);
-        Ok(Self { recipe, repository, scratch: new_scratch()?, checkouts: Cell::new(0) })
+        Ok(Self {
+            recipe,
+            repository,
+            scratch: new_scratch()?,
+            checkouts: Cell::new(0),
+            max_time: None,
+        })
+    }
+
+    /// Unless the recipe has a timeout, no run of the command may take longer than all the measuring.
+    pub fn within(mut self, max_time: Option<TimeLimit>) -> Self {
+        self.max_time = max_time;
+        self
     }
 
     pub fn recipe(&self) -> &Recipe {
@@ -142,7 +154,9 @@ impl Executor {
     /// A command that fails or times out is no error. One that succeeds and leaves nothing to read is.
     pub fn run(&self, built: &Built, work: &Work) -> Result<Execution> {
         let output = self.recipe.output.as_ref().map(|path| built.watch_output(path));
-        let finished = command(&self.recipe.command, &built.checkout, self.timeout()).run(work)?;
+        let shorter = self.max_time.filter(|own| own.0 < Recipe::DEFAULT_TIMEOUT.0);
+        let limit = self.recipe.timeout.or(shorter).unwrap_or(Recipe::DEFAULT_TIMEOUT);
+        let finished = command(&self.recipe.command, &built.checkout, limit).run(work)?;
         let folder = self.results_folder()?;
         let mut results = built.results(folder.path());
         let written = match &output {
@@ -171,7 +185,7 @@ impl Executor {
                 work,
             )?;
         }
-        Ok(Execution { finished, runs: as_sides(runs), warnings: results.warnings })
+        Ok(Execution { finished, runs: built.describe(runs), warnings: results.warnings })
     }
 
     /// One profile, from the file that the profiler is offered, else one that it wrote where it ran, else what it
@@ -181,7 +195,8 @@ impl Executor {
         let folder = self.results_folder()?;
         let offered = folder.path().join("profile");
         let nearby = Watched::new(built.checkout.folder.clone(), 2);
-        let mut command = command(profiler, &built.checkout, self.timeout());
+        let limit = self.recipe.timeout.unwrap_or(Recipe::DEFAULT_TIMEOUT);
+        let mut command = command(profiler, &built.checkout, limit);
         command.environment.push((PROFILE_VARIABLE, Some(offered.clone().into())));
         let finished = command.run(work)?;
         if !finished.succeeded() {
@@ -198,7 +213,7 @@ impl Executor {
             match results.read(&place, &[Signal::Profile], work) {
                 Ok(runs) if runs.is_empty() => (),
                 Ok(runs) => {
-                    let (runs, warnings) = (as_sides(runs), results.warnings);
+                    let (runs, warnings) = (built.describe(runs), results.warnings);
                     return Ok(Some(Execution { finished, runs, warnings }));
                 }
                 Err(error) => causes += &format!("; {error}"),
@@ -208,10 +223,6 @@ impl Executor {
         let printed = finished.last_output();
         Err(Error::input(format!("`{profiler}` recorded no profile{causes}{printed}"))
             .help(format!("have it write the profile to \"${PROFILE_VARIABLE}\", or print it")))
-    }
-
-    fn timeout(&self) -> TimeLimit {
-        self.recipe.timeout.unwrap_or(Recipe::DEFAULT_TIMEOUT)
     }
 
     fn results_folder(&self) -> Result<tempfile::TempDir> {
@@ -226,12 +237,18 @@ fn command(text: &str, checkout: &Checkout, limit: TimeLimit) -> ShellCommand {
     ShellCommand { environment, ..ShellCommand::new(text, &checkout.folder, limit.0) }
 }
 
-fn as_sides(mut runs: Vec<ReadRun>) -> Vec<ReadRun> {
-    runs.iter_mut().for_each(|read| read.run.info.role = RunRole::ComparisonSide);
-    runs
-}
-
 impl Built {
+    fn describe(&self, mut runs: Vec<ReadRun>) -> Vec<ReadRun> {
+        for ReadRun { run, provenance } in &mut runs {
+            let commit = &self.revision.commit;
+            // A harness may name the commit that the working tree is based on.
+            run.info.commit_sha = commit.as_ref().map(|commit| commit.id.clone());
+            (run.info.commit, provenance.commit) = (commit.clone(), commit.clone());
+            run.info.role = RunRole::ComparisonSide;
+        }
+        runs
+    }
+
     /// A file of the checkout is removed first. Nothing outside it ever is.
     fn watch_output(&self, path: &str) -> Watched {
         let path: PathBuf = self.checkout.folder.join(path);
@@ -245,7 +262,7 @@ impl Built {
     fn results<'a>(&self, folder: &'a Path) -> Results<'a> {
         self.attempts.update(|count| count + 1);
         let commit = self.revision.commit.as_ref();
-        let tags = [("build_id", self.id.clone()), (ATTEMPT_TAG, self.attempts.get().to_string())];
+        let tags = [("build_id", self.id.clone()), (PAIR_TAG, self.attempts.get().to_string())];
         let details = RunDetails {
             commit: commit.map(|commit| commit.id.clone()),
             commit_time: commit.and_then(|commit| commit.time),

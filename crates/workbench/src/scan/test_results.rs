@@ -14,6 +14,7 @@ use crate::reading::PULL_REQUEST_TAG;
 /// With the runs of jobs that were fetched and left no test report.
 pub(crate) fn ci_history(session: &Session) -> Result<CiHistory<'_>> {
     let mut history = session.ci_history(driftbook_openshift::describe_mirrored)?;
+    history.runs.retain(|(_, run)| run.role != RunRole::ComparisonSide);
     for (_, mut run) in session.records::<RunInfo>(JOB_RECORD, None)? {
         // Those of format 1 have only the tag.
         if run.tags.contains_key(PULL_REQUEST_TAG) {

@@ -80,6 +80,13 @@ impl Recipe {
         parts.into_iter().filter_map(|(key, text)| Some((key, text?))).collect()
     }
 
+    /// Its parts, indented, each after a line break.
+    pub fn listing(&self) -> String {
+        let line =
+            |(key, text): (_, String)| format!("\n  {key}: {}", text.replace('\n', "\n    "));
+        self.parts().into_iter().map(line).collect()
+    }
+
     /// Of its whole text. It is twice as long as an id, so that nobody can write two recipes that share it.
     pub fn digest(&self) -> String {
         let parts = self.parts();

@@ -1,0 +1,7 @@
+//! Prints how accurate Driftbook is on a seeded simulation of a noisy machine. Its tests hold the targets.
+
+mod measuring;
+
+fn main() {
+    measuring::print();
+}
