@@ -28,11 +28,17 @@ export function asFailure(thrown: unknown): Failure {
   return { kind: "other", message: String(thrown), help: null, position: null, sql: null };
 }
 
-async function watched<T>(command: string, request: object, signal?: AbortSignal): Promise<T> {
+async function watched<T>(
+  command: string,
+  request: object,
+  signal?: AbortSignal,
+  onProgress?: (progress: Progress) => void,
+): Promise<T> {
   let running = true;
   const others = (): Job[] => jobs.get().filter((job) => job.id !== channel.id);
   const channel = new Channel<Progress>((progress) => {
     if (signal?.aborted) cancel(channel.id);
+    if (running) onProgress?.(progress);
     if (running) jobs.set([...others(), { id: channel.id, progress }].sort((a, b) => a.id - b.id));
   });
   signal?.addEventListener("abort", () => cancel(channel.id));
@@ -50,8 +56,9 @@ export function call<O extends Operation>(
   operation: O,
   request: Request<O>,
   signal?: AbortSignal,
+  onProgress?: (progress: Progress) => void,
 ): Promise<Reply<O>> {
-  return watched("call", { operation, request }, signal);
+  return watched("call", { operation, request }, signal, onProgress);
 }
 
 /** Null when the user closes the dialog. */

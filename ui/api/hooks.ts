@@ -41,6 +41,7 @@ const FOLLOWS: Partial<Record<Operation, (keyof WorkspaceStatus)[]>> = {
   preview_table: [],
   price_cells: ["ledger_stamp", "offline"],
   queries: ["files_stamp"],
+  recipes: ["data_stamp", "files_stamp"],
   sources: ["ledger_stamp"],
   space: ["data_stamp", "ledger_stamp"],
   spending: ["ledger_stamp"],

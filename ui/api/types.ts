@@ -785,6 +785,16 @@ host: string | null, };
 
 export type MachineEvidence = { "kind": "machine_changed", before: Machine, after: Machine, } | { "kind": "same_commit", commit: string, };
 
+export type MeasureRequest = { 
+/**
+ * A revision that git knows, or `.` for the working tree.
+ */
+base: string, new: string, recipe: RecipeChoice, 
+/**
+ * For the warm-up and the pairs. Building and profiling come on top.
+ */
+max_time: TimeLimit | null, };
+
 export type MergeRequest = { source: string, 
 /**
  * As `{service_name="shop"}`.
@@ -960,6 +970,32 @@ steps: [number, number] | null,
 waiting: boolean, };
 
 export type Question = { "kind": "saved", name: string, } | { "kind": "text", sql: string, };
+
+export type Recipe = { 
+/**
+ * Runs once for each revision.
+ */
+build: string | null, command: string, 
+/**
+ * The file or folder to which the command writes its results.
+ */
+output: string | null, 
+/**
+ * Records a profile.
+ */
+profile: string | null, 
+/**
+ * For one run of the command, or of the profiler.
+ */
+timeout: TimeLimit | null, build_timeout: TimeLimit | null, };
+
+export type RecipeChoice = { 
+/**
+ * Where there is a `name`, these parts take the place of that recipe's.
+ */
+given: Recipe, };
+
+export type RecipeEntry = { name: string, recipe: Recipe, digest: string, is_approved: boolean, };
 
 export type Remark = { level: Level, check: string, message: string, fix: string, 
 /**
@@ -1301,6 +1337,8 @@ export type Tick = { value: number, label: string, };
 
 export type Time = string;
 
+export type TimeLimit = string;
+
 export type Tone = "worse" | "better" | "neutral";
 
 export type Treatment = "check" | "repair" | "forget_lost";
@@ -1449,6 +1487,11 @@ export type Operations = {
   changes: { request: Record<string, never>, reply: Array<PastChange> },
   undo: { request: { id: string | null }, reply: PastChange },
   compare: { request: { request: CompareRequest }, reply: Comparison },
+  measure: { request: { request: MeasureRequest }, reply: Comparison },
+  recipes: { request: Record<string, never>, reply: Array<RecipeEntry> },
+  is_recipe_approved: { request: { recipe: Recipe }, reply: boolean },
+  approve_recipe: { request: { recipe: Recipe }, reply: null },
+  save_recipe: { request: { name: string, recipe: Recipe }, reply: null },
   scan: { request: { request: ScanRequest }, reply: Scanned },
   series: { request: { search: string }, reply: Array<SeriesEntry> },
   trend: { request: { of: TrendOf }, reply: Trend },

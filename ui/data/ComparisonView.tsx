@@ -11,12 +11,14 @@ import { go } from "../shell/route";
 
 const MAX_LISTED = 200;
 
-export type Compared = { comparison: Comparison; request: CompareRequest };
+/** One that is saved already needs no request. */
+export type Compared = { comparison: Comparison; request?: CompareRequest };
 
 export function ComparisonView({ comparison: { report, charts }, request }: Compared): ReactElement {
   const [position, setPosition] = useState(0);
   const selected = report.findings[position];
-  const save = useAction("compare", () => go({ place: "findings", item: selected?.id }));
+  const show = (): void => go({ place: "findings", item: selected?.id });
+  const save = useAction("compare", show);
   return (
     <div className="card-body">
       <div className="row">
@@ -29,9 +31,9 @@ export function ComparisonView({ comparison: { report, charts }, request }: Comp
             <Button
               primary
               disabled={save.isPending}
-              onClick={() => save.mutate({ request: { ...request, save: true } })}
+              onClick={() => (request ? save.mutate({ request: { ...request, save: true } }) : show())}
             >
-              Save to the inbox
+              {request ? "Save to the inbox" : "Show in the inbox"}
             </Button>
           </>
         )}

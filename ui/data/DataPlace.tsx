@@ -5,6 +5,7 @@ import { useShared } from "../api/shared";
 import { Empty } from "../controls/Empty";
 import { FailureNote } from "../controls/FailureNote";
 import { ScanForm } from "../findings/ScanForm";
+import { MeasureCard } from "../measuring/MeasureCard";
 import { CacheCard } from "./CacheCard";
 import { CompareCard } from "./CompareCard";
 import { ImportCard } from "./ImportCard";
@@ -39,6 +40,7 @@ export function DataPlace({ item }: { item?: string }): ReactElement {
                 <CompareCard runs={runs} />
               </>
             )}
+            <MeasureCard />
             <ImportsCard />
             <ScanForm />
             <CacheCard />

@@ -105,7 +105,10 @@ fn exact_counts_settle_at_once() {
     for (command, pairs) in [(declared.as_str(), 1), (count, 3)] {
         let report = measure(&workspace, &["--fail-on", "warning"], command).exits(1).json();
         assert_eq!(report["new"]["runs"], pairs);
-        assert_eq!(column(&report["findings"], "levels_text"), json!(["6,000 → 6,600"]));
+        assert_eq!(
+            column(&report["findings"], "levels_text"),
+            json!(["6,000 allocs/op → 6,600 allocs/op"])
+        );
     }
 }
 

@@ -2,6 +2,7 @@ mod driver;
 mod events;
 mod heat_maps;
 mod history;
+mod measuring;
 mod notebook;
 mod places;
 mod profiles;
