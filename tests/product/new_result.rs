@@ -44,6 +44,7 @@ fn a_slowdown_of_everything_fails_unless_the_run_records_a_new_machine() {
         with_change(&judged(&workspace, Some("Old"), &slow), "regression").len(),
         BENCHMARKS + 1
     );
+    workspace.write("driftbook.toml", "[series]\nignore_tags = ['cpu']");
     let elsewhere = judged(&workspace, Some("New"), &[slowed(slow[0].clone(), 2..3, 2.0)]);
     assert_eq!(subjects(&with_change(&elsewhere, "regression")), ["B2"]);
 }

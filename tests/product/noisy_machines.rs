@@ -70,11 +70,16 @@ fn a_recorded_change_of_machine_is_taken_out_and_hides_no_regression_that_came_w
     let changed = Simulation::quiet(60)
         .scaled(0..BENCHMARKS, 30..60, 1.2)
         .recorded(|run| if run < 30 { "Old" } else { "New" });
-    let scanned = changed.imported().json("scan");
+    let scanned = changed.imported().line("scan --fail-on warning --format json").exits(0).json();
     assert_eq!(column(&scanned["findings"], "title"), json!(["all benchmarks"]));
     assert_eq!(column(&scanned["events"], "section"), json!(["machine"]));
 
-    let scanned = changed.scaled(2..3, 30..60, 1.3).imported().json("scan");
+    let workspace = changed.scaled(2..3, 30..60, 1.3).imported();
+    let scanned = workspace.line("scan --fail-on warning --format json").exits(1).json();
+    let id = scanned["events"][0]["findings"][0].as_str().unwrap();
+    workspace.line(&format!("notebook new why --finding {id}")).exits(0);
+    workspace.line("notebook export why --to why.md").exits(0);
+    assert!(workspace.read("why.md").contains("60 runs"));
     assert_eq!(column(&scanned["events"], "section"), json!(["attention", "machine"]));
     let own =
         with_change(&scanned, "regression").into_iter().find(|own| own["title"] == "B2").unwrap();
@@ -90,7 +95,9 @@ fn recorded_machines_that_take_turns_are_taken_out_of_a_lone_benchmark() {
     for (run, (_, times)) in lone.runs.iter_mut().enumerate() {
         *times = vec![times[0] * if is_slow(run) { 1.4 } else { 1.0 }];
     }
-    let findings = lone.imported().json("scan")["findings"].take();
+    let workspace = lone.imported();
+    workspace.write("driftbook.toml", "[series]\nignore_tags = ['cpu']");
+    let findings = workspace.json("scan")["findings"].take();
     assert_eq!(column(&findings, "change"), json!(["regression"]));
     assert_eq!(
         (&findings[0]["at"]["commit"], &findings[0]["history"]["machine_evidence"]),

@@ -174,8 +174,11 @@ impl Finding {
     }
 
     pub fn is_regression_of(&self, least: Severity) -> bool {
-        let has_ended = self.history.as_ref().is_some_and(|facts| facts.ending.is_some());
-        self.change == Change::Regression && self.severity >= least && !self.recovered && !has_ended
+        let is_excused = self.history.as_ref().is_some_and(HistoryFacts::is_excused);
+        self.change == Change::Regression
+            && self.severity >= least
+            && !self.recovered
+            && !is_excused
     }
 }
 

@@ -22,6 +22,14 @@ pub struct HistoryFacts {
     pub machine_evidence: Option<MachineEvidence>,
 }
 
+impl HistoryFacts {
+    /// Whether it is over, or came with another machine. Neither is a reason to stop a CI job.
+    pub fn is_excused(&self) -> bool {
+        self.ending.is_some()
+            || matches!(self.machine_evidence, Some(MachineEvidence::MachineChanged { .. }))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {

@@ -55,17 +55,31 @@ fn unknown(of: &TrendOf) -> Error {
 impl Workbench {
     /// The benchmarks' series and the tests whose names have every word of `search`.
     pub fn series(&self, search: &str, work: &Work) -> Result<Vec<SeriesEntry>> {
-        let (Settings { rules, series, .. }, session) =
+        let (Settings { rules, series, thresholds, .. }, session) =
             (self.workspace.settings()?, self.index.read(work)?);
         let (runs, measures) =
             (BenchmarkRuns::of(&session, &series, |_| true)?, session.measures()?);
+        let mut entries = Vec::new();
+        if search == history::COMMON_LEVEL.benchmark.name {
+            let config = ScanConfig { thresholds: &thresholds, rules: &rules };
+            let suites = runs.suites(&session, &measures, |_| true, config, None)?;
+            entries.extend(suites.values().filter_map(|suite| suite.common_level()).map(
+                |common| SeriesEntry {
+                    of: common.selector(),
+                    title: search.into(),
+                    variant: common.variant.clone(),
+                    runs: Some(common.runs.len()),
+                    last_run: common.runs.last().map(|run| run.time()),
+                    rule: Some(rules.of(common.measure)),
+                },
+            ));
+        }
         let measures: Vec<_> = measures
             .iter()
             .filter(|stored| {
                 is_found(&format!("{} {}", stored.measure.benchmark, stored.measure.metric), search)
             })
             .collect();
-        let mut entries = Vec::new();
         for places in session
             .series(&measures, &runs.keys, &runs.place_of)?
             .chunk_by(|one, other| one[0] == other[0])
@@ -118,7 +132,7 @@ impl Workbench {
     pub fn trend(&self, of: &TrendOf, work: &Work) -> Result<Trend> {
         let (settings, session) = (self.workspace.settings()?, self.index.read(work)?);
         let (runs, measures) =
-            (BenchmarkRuns::of(&session, &settings.series, |_| true)?, session.measures()?);
+            (BenchmarkRuns::having(&session, &settings.series, &of.place)?, session.measures()?);
         let config = ScanConfig { thresholds: &settings.thresholds, rules: &settings.rules };
         let all = &measures;
         let mut measures: Vec<_> = measures

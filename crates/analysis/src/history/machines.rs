@@ -16,6 +16,9 @@ use crate::{stats::median, suite::differ};
 /// A machine has changed when none of so many runs after a move had that of any of as many before.
 const NEAR_RUNS: usize = 10;
 
+/// A benchmark that moved further, without its suite, is not put down to the machine.
+const MAX_FACTOR: f64 = 2.5;
+
 impl History<'_> {
     pub(super) fn machine_evidence(&self, own: &Move) -> Option<MachineEvidence> {
         let commit =
@@ -24,8 +27,9 @@ impl History<'_> {
     }
 
     fn change_of_machine(&self, own: &Move) -> Option<MachineEvidence> {
-        let is_timed = time_sign(self.measure).is_some() || *self.measure == *COMMON_LEVEL;
-        if !is_timed || matches!(own.kind, Kind::Drift) {
+        let is_plausible = time_sign(self.measure).is_some()
+            && (1.0 / MAX_FACTOR..=MAX_FACTOR).contains(&(own.after / own.before));
+        if !(is_plausible || *self.measure == *COMMON_LEVEL) || matches!(own.kind, Kind::Drift) {
             return None;
         }
         own.onset().filter(|first| *first > 0).find_map(|first| {

@@ -3,10 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use driftbook_analysis::history::{self, MIN_RUNS};
-use driftbook_model::{Result, Scope, units::count};
+use driftbook_model::{
+    Benchmark, Chart, Finding, FindingKind, Result, RunInfo, Scope, units::count,
+};
+use driftbook_store::StoredMeasure;
 use rayon::prelude::*;
 
-use super::{BenchmarkRuns, Found, Search};
+use super::{
+    BenchmarkRuns, Found, Search,
+    processors::{Handovers, across_processors},
+};
 use crate::reading::PULL_REQUEST_TAG;
 
 /// So many samples are held at a time.
@@ -45,25 +51,24 @@ fn series_note(runs: &BenchmarkRuns) -> Option<String> {
     })
 }
 
-pub(super) fn scan(
-    &Search { session, request, config, series, work }: &Search,
-    found: &mut Found,
-) -> Result<()> {
-    let runs = BenchmarkRuns::of(session, series, |run| request.admits(run))?;
-    let scanned: BTreeSet<_> = runs.infos.iter().map(|run| &run.run_id).collect();
-    found.replace(|stored| {
-        stored.scope == Scope::Benchmarks
-            && (request.is_of_all_runs() || scanned.contains(&stored.finding.at.run_id))
-    });
-    if runs.keys.is_empty() {
-        return Ok(());
-    }
-    let measures = session.measures()?;
+struct Searched<'a> {
+    findings: Vec<(Finding, Chart)>,
+    /// The number of runs of each series.
+    lengths: Vec<usize>,
+    /// Those whose results of one commit lie far apart.
+    mixed: Vec<&'a Benchmark>,
+}
+
+fn search_series<'a>(
+    &Search { session, request, config, work, .. }: &Search,
+    runs: &'a BenchmarkRuns,
+    measures: &'a [StoredMeasure],
+) -> Result<Searched<'a>> {
     let benchmarks: Vec<_> =
         measures.chunk_by(|one, other| one.measure.benchmark == other.measure.benchmark).collect();
     let (mut held, mut done, mut mixed) = (0, 0, Vec::new());
     work.doing("Modelling the machines");
-    let suites = runs.suites(session, &measures, |_| true, config, request.until)?;
+    let suites = runs.suites(session, measures, |_| true, config, request.until)?;
     let mut findings: Vec<_> = suites.values().flat_map(|suite| suite.scan(config)).collect();
     let mut lengths = Vec::new();
     for batch in benchmarks.chunk_by(|last, _| {
@@ -99,6 +104,41 @@ pub(super) fn scan(
         }
     }
 
+    Ok(Searched { findings, lengths, mixed })
+}
+
+fn at_changes_of_processor(
+    search: &Search,
+    runs: &BenchmarkRuns,
+    measures: &[StoredMeasure],
+) -> Result<Vec<(Finding, Chart)>> {
+    let handovers = Handovers::of(runs);
+    if handovers.runs.is_empty() {
+        return Ok(Vec::new());
+    }
+    let is_admitted = |run: &RunInfo| handovers.runs.contains(&run.run_id);
+    let joined = BenchmarkRuns::of(search.session, &across_processors(search.series), is_admitted)?;
+    let mut findings = search_series(search, &joined, measures)?.findings;
+    findings.retain(|(finding, _)| {
+        finding.kind == FindingKind::Step && handovers.first_runs.contains(&finding.at.run_id)
+    });
+    Ok(findings)
+}
+
+pub(super) fn scan(search: &Search, found: &mut Found) -> Result<()> {
+    let &Search { session, request, series, .. } = search;
+    let runs = BenchmarkRuns::of(session, series, |run| request.admits(run))?;
+    let scanned: BTreeSet<_> = runs.infos.iter().map(|run| &run.run_id).collect();
+    found.replace(|stored| {
+        stored.scope == Scope::Benchmarks
+            && (request.is_of_all_runs() || scanned.contains(&stored.finding.at.run_id))
+    });
+    if runs.keys.is_empty() {
+        return Ok(());
+    }
+    let measures = session.measures()?;
+    let Searched { mut findings, lengths, mixed } = search_series(search, &runs, &measures)?;
+    findings.extend(at_changes_of_processor(search, &runs, &measures)?);
     history::tell_namesakes_apart(
         measures.iter().map(|stored| &stored.measure.benchmark),
         findings.iter_mut().map(|(finding, _)| finding),

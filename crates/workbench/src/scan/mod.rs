@@ -3,6 +3,7 @@
 mod benchmarks;
 mod clickhouse;
 mod filters;
+mod processors;
 mod profiles;
 mod rules;
 mod saving;

@@ -12,6 +12,8 @@ use driftbook_model::{
 use driftbook_store::{RunKey, Samples, Session, StoredMeasure};
 use rayon::prelude::*;
 
+use super::processors::{across_processors, without_processor};
+
 /// A suite is retired when other jobs of its branch have gone on for so long without it.
 const RETIRED_AFTER_DAYS: i64 = 90;
 
@@ -49,6 +51,17 @@ impl BenchmarkRuns {
             runs.infos.push(info);
         }
         Ok(runs)
+    }
+
+    /// All runs. Where `place` is that of a finding at a change of processor, the processors share their series.
+    pub fn having(session: &Session, settings: &SeriesSettings, place: &Tags) -> Result<Self> {
+        let runs = Self::of(session, settings, |_| true)?;
+        let joined =
+            runs.places.iter().filter(|own| without_processor(own).as_ref() == Some(place));
+        match !runs.places.contains(place) && joined.count() > 1 {
+            true => Self::of(session, &across_processors(settings), |_| true),
+            false => Ok(runs),
+        }
     }
 
     /// The model of each place that `is_wanted`, as things stood `until` some time.
