@@ -115,6 +115,7 @@ impl Table<'_> {
         for column in self.columns(Role::Tag) {
             run.tag(&self.grid.header[column].to_lowercase(), &self.grid.cell(row, column).into());
         }
+        run.machine.cpu = run.tags.get("cpu").cloned();
         run.is_of_history = [Role::Time, Role::Commit, Role::CommitTime]
             .iter()
             .any(|role| self.roles.contains(role));
