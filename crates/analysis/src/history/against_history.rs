@@ -3,13 +3,14 @@
 use std::collections::{BTreeSet, HashSet};
 
 use driftbook_model::{
-    Evidence, RunInfo, Signal, SuiteMove,
+    Change, Evidence, RunInfo, Signal, SuiteMove,
     units::{count, number},
 };
 
 use super::{
     History, MIN_RUNS, ScanConfig, Studied, Suite,
     new_runs::{NewRun, NewValue, Reading},
+    spikes::SuiteSpikes,
     suite::time_sign,
     trial::Trial,
     trial_wording::Context,
@@ -27,6 +28,7 @@ struct SuiteTrials<'a> {
     own: Vec<Trial<'a>>,
     /// That of the common level, where the whole suite has left the branch's usual range.
     common: Option<Trial<'a>>,
+    spikes: SuiteSpikes,
     is_on_new_machine: bool,
 }
 
@@ -64,8 +66,10 @@ impl<'a> SuiteTrials<'a> {
                 .collect();
             Trial::new(studied, new)
         };
+        let own: Vec<_> = histories.iter().filter_map(trial).collect();
         Self {
-            own: histories.iter().filter_map(trial).collect(),
+            spikes: SuiteSpikes::of(&own),
+            own,
             common,
             is_on_new_machine: readings.iter().all(|(_, reading)| reading.is_on_new_machine),
         }
@@ -149,12 +153,11 @@ fn unsettled(label: &str, trials: &[&Trial]) -> Option<String> {
     ))
 }
 
-fn detectable(trials: &[&Trial], tests: usize) -> Option<Detectable> {
-    let sizes: Vec<_> = trials
-        .iter()
-        .filter_map(|trial| trial.detectable(tests))
-        .filter(|size| size.is_finite())
-        .collect();
+fn detectable(suites: &[SuiteTrials], tests: usize) -> Option<Detectable> {
+    let sizes = suites.iter().flat_map(|suite| {
+        suite.own.iter().filter_map(|trial| trial.detectable(tests, &suite.spikes))
+    });
+    let sizes: Vec<_> = sizes.filter(|size| size.is_finite()).collect();
     let [least, most] = [f64::min, f64::max].map(|pick| sizes.iter().copied().reduce(pick));
     Some(Detectable { least: least?, most: most?, median: median(&sizes) })
 }
@@ -213,17 +216,23 @@ pub fn against_history<'a>(
         for (trial, q, tests) in common.chain(own).filter(|(trial, ..)| trial.has_moved()) {
             let is_timed = trial.studied.is_common_level()
                 || time_sign(trial.studied.history.measure).is_some();
+            let suite_move = suite.suite_move(trial);
+            // Spikes are a matter of timings, and of one benchmark at a time.
+            let may_be_spike =
+                is_timed && suite_move.is_none() && trial.direction() == Change::Regression;
+            let spiked = may_be_spike.then(|| suite.spikes.explaining(trial)).flatten();
             let context = Context {
+                suite_spikes: spiked.map(|runs| (runs, suite.spikes.runs())),
                 q,
                 tests,
                 related: suite.related(trial, &rates, judge.thresholds.alpha),
-                suite_move: suite.suite_move(trial),
+                suite_move,
                 is_on_new_machine: suite.is_on_new_machine && is_timed,
             };
             into.findings.push(trial.finding(&context, [label.into(), new.label.clone()]));
         }
     }
-    into.detectable = detectable(&trials, tests);
+    into.detectable = detectable(&suites, tests);
     into.notes.extend(unsettled(label, &trials));
     let short = trials.len() - tests;
     into.notes.extend((short > 0).then(|| {

@@ -8,6 +8,7 @@ mod evidence;
 mod machines;
 mod moves;
 mod new_runs;
+mod spikes;
 mod suite;
 mod suite_moves;
 mod trend;

@@ -5,7 +5,12 @@ use std::ops::Range;
 use driftbook_model::Change;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::{MIN_RUNS, Studied, baseline::RECENT_POINTS, new_runs::NewValue};
+use super::{
+    MIN_RUNS, Studied,
+    baseline::RECENT_POINTS,
+    new_runs::NewValue,
+    spikes::{Stray, SuiteSpikes},
+};
 use crate::{
     draft::direction,
     stats::{median, quantile},
@@ -19,11 +24,11 @@ const MEDIAN_VARIANCE: f64 = 1.57;
 /// The same of the end of a fitted line.
 const END_VARIANCE: f64 = 4.0;
 /// A run strayed nearly as far when it went this share of the way.
-const NEARLY: f64 = 0.8;
+pub(super) const NEARLY: f64 = 0.8;
 /// The chance under which spikes do not explain the new runs.
 const RARE: f64 = 0.01;
 /// Reruns share the hour and the error of the level, so each counts as this part of an independent run.
-const RERUN_WEIGHT: f64 = 0.5;
+const RERUN_WEIGHT: f64 = 0.7;
 /// The branch's newest run has left the level when it lies so many standard deviations out.
 const LEFT_THE_LEVEL: f64 = 2.5;
 
@@ -42,8 +47,18 @@ pub(super) struct Trial<'a> {
     pub p: Option<f64>,
     /// How far each of the latest runs lay from its level, in today's terms.
     pub strays: Vec<f64>,
-    /// The standard deviation of one ordinary new run about `level`.
+    /// The standard deviation of the strays.
+    deviation: f64,
+    /// That of the confirming run about `level`, with what is unsure of the level and of its machine.
     error: f64,
+}
+
+/// Spikes are clipped here, and counted on their own.
+fn deviation(strays: &[f64]) -> f64 {
+    let mut sizes: Vec<_> = strays.iter().map(|stray| stray.abs()).collect();
+    let cap = 3.0 * quantile(&mut sizes, 0.75);
+    (sizes.iter().map(|size| size.min(cap).powi(2)).sum::<f64>() / (sizes.len().max(2) - 1) as f64)
+        .sqrt()
 }
 
 impl<'a> Trial<'a> {
@@ -54,12 +69,7 @@ impl<'a> Trial<'a> {
         let baseline = last.runs.start.max(last.runs.end.saturating_sub(most))..last.runs.end;
         let usual = if is_flat { median(&values[baseline.clone()]) } else { last.end };
         let strays = studied.strays(usual);
-        // Spikes are clipped here, and counted on their own.
-        let mut sizes: Vec<_> = strays.iter().map(|stray| stray.abs()).collect();
-        let cap = 3.0 * quantile(&mut sizes, 0.8);
-        let deviation = (sizes.iter().map(|size| size.min(cap).powi(2)).sum::<f64>()
-            / (sizes.len().max(2) - 1) as f64)
-            .sqrt();
+        let deviation = deviation(&strays);
         let of_level = if is_flat { MEDIAN_VARIANCE } else { END_VARIANCE };
         let mut of_level = of_level * studied.shape.redundancy / baseline.len() as f64;
 
@@ -80,35 +90,41 @@ impl<'a> Trial<'a> {
         ranked.sort_by(|one, other| (one.value * side).total_cmp(&(other.value * side)));
         // Among many reruns, one in four may be an outlier.
         let weakest = *ranked.get(ranked.len() / 4)?;
-        let error_of = |own: &NewValue| {
-            (deviation.powi(2) * (own.scatter.powi(2) + of_level) + own.doubt * level.powi(2))
-                .sqrt()
+        let error = (deviation.powi(2) * (weakest.scatter + of_level)
+            + weakest.doubt * level.powi(2))
+        .sqrt();
+        let mut trial = Self {
+            inherited: has_left.then_some((from, newest)),
+            value: middle,
+            confirmed: weakest.value,
+            p: None,
+            studied,
+            baseline,
+            level,
+            new,
+            strays,
+            deviation,
+            error,
         };
-        let (error, mut trial) = (
-            error_of(&weakest),
-            Self {
-                error: error_of(&NewValue { doubt: 0.0, ..weakest }),
-                inherited: has_left.then_some((from, newest)),
-                value: middle,
-                confirmed: weakest.value,
-                p: None,
-                studied,
-                baseline,
-                level,
-                new,
-                strays,
-            },
-        );
-        let deviations = ((weakest.value - level) * side / error).clamp(0.0, 1e6);
-        trial.p = trial.curve().map(|curve| match deviations {
-            deviations if deviations.is_nan() => 1.0,
-            deviations => (2.0 * curve.sf(deviations)).powf(trial.independent_runs()),
-        });
+        let deviations = (weakest.value - level) * side / error;
+        let deviations = if deviations.is_nan() { 0.0 } else { deviations.clamp(0.0, 1e6) };
+        trial.p =
+            trial.curve().map(|curve| (2.0 * curve.sf(deviations)).powf(trial.independent_runs()));
         // What only one of two runs shows is a spike, and no part of the change.
         if trial.is_confirmed() && (middle - weakest.value) * side > 2.0 * error {
             trial.value = weakest.value;
         }
         Some(trial)
+    }
+
+    /// How many new runs must agree.
+    fn agreeing_runs(&self) -> usize {
+        self.new.len() - self.new.len() / 4
+    }
+
+    /// 1 where higher is worse, and otherwise -1.
+    fn worse(&self) -> f64 {
+        if self.studied.higher_is_better == Some(true) { -1.0 } else { 1.0 }
     }
 
     fn curve(&self) -> Option<StudentsT> {
@@ -119,7 +135,7 @@ impl<'a> Trial<'a> {
     }
 
     fn independent_runs(&self) -> f64 {
-        1.0 + RERUN_WEIGHT * (self.new.len() - self.new.len() / 4 - 1) as f64
+        1.0 + RERUN_WEIGHT * (self.agreeing_runs() - 1) as f64
     }
 
     /// In percent of the level.
@@ -141,6 +157,29 @@ impl<'a> Trial<'a> {
         direction(self.studied.higher_is_better, self.size() > 0.0)
     }
 
+    pub fn stray(&self) -> Stray {
+        Stray {
+            deviations: (self.confirmed - self.level).abs() / self.error,
+            percent: percent(self.level, self.confirmed).abs(),
+        }
+    }
+
+    /// Each with its run's place in the suite. For reruns, it is the least stray of as many runs in a row.
+    pub fn past_strays(&self) -> impl Iterator<Item = (usize, Stray)> {
+        let columns = &self.studied.columns;
+        let columns = &columns[columns.len().saturating_sub(self.strays.len())..];
+        columns.iter().zip(self.strays.windows(self.agreeing_runs())).map(|(column, strays)| {
+            let least = strays.iter().map(|stray| stray * self.worse()).fold(f64::MAX, f64::min);
+            (
+                *column,
+                Stray {
+                    deviations: least / self.deviation,
+                    percent: 100.0 * least / self.level.abs(),
+                },
+            )
+        })
+    }
+
     /// How many of the latest runs were nearly as far out.
     pub fn as_far(&self) -> usize {
         self.strays.iter().filter(|stray| *stray / (self.confirmed - self.level) >= NEARLY).count()
@@ -148,7 +187,7 @@ impl<'a> Trial<'a> {
 
     /// How many earlier spikes of its size still leave it rare. Any quiet machine has had one.
     fn spikes_allowed(&self) -> usize {
-        let share = RARE.powf(1.0 / (self.new.len() - self.new.len() / 4) as f64);
+        let share = RARE.powf(1.0 / self.agreeing_runs() as f64);
         ((share * self.strays.len() as f64) as usize)
             .max(usize::from(self.strays.len() >= 3 * MIN_RUNS))
     }
@@ -159,16 +198,17 @@ impl<'a> Trial<'a> {
 
     /// The smallest change for the worse, in percent, that would be a regression four times in five, as the only
     /// change among so many tests.
-    pub fn detectable(&self, tests: usize) -> Option<f64> {
+    pub fn detectable(&self, tests: usize, spikes: &SuiteSpikes) -> Option<f64> {
         /// Four in five values of a normal curve lie above so many standard deviations below its middle.
         const POWER: f64 = 0.84;
         let thresholds = &self.studied.thresholds;
         let needed = (thresholds.alpha / tests as f64).powf(1.0 / self.independent_runs());
         let by_noise = self.curve()?.inverse_cdf(1.0 - needed / 2.0) * self.error;
-        let worse = if self.studied.higher_is_better == Some(true) { -1.0 } else { 1.0 };
-        let mut strays: Vec<_> = self.strays.iter().map(|stray| stray * worse).collect();
+
+        let mut strays: Vec<_> = self.strays.iter().map(|stray| stray * self.worse()).collect();
         strays.sort_by(|one, other| other.total_cmp(one));
         let by_spikes = strays.get(self.spikes_allowed()).map_or(0.0, |stray| stray / NEARLY);
+        let by_spikes = by_spikes.max(spikes.least_rare(self, self.error, self.level.abs()));
         let size = 100.0 * (by_noise.max(by_spikes) + POWER * self.error) / self.level.abs();
         Some(if size.is_nan() { 0.0 } else { size }.max(thresholds.min_effect))
     }

@@ -22,6 +22,8 @@ pub(super) struct Context {
     pub q: Option<f64>,
     pub tests: usize,
     pub related: Option<Evidence>,
+    /// In so many of so many runs, some benchmark of the suite spiked as far. None where that is rare.
+    pub suite_spikes: Option<(usize, usize)>,
     /// The move of the whole suite that it goes along with.
     pub suite_move: Option<SuiteMove>,
     /// The new runs record a machine that the branch has not run on.
@@ -162,6 +164,13 @@ impl Trial<'_> {
             self.confirmation(self.is_cleared()),
         ];
         evidence.extend(history.against(&self.baseline, self.value));
+        evidence.extend(context.suite_spikes.map(|(spiked, runs)| {
+            let detail = format!(
+                "In {spiked} of the last {}, some benchmark of the suite spiked as far",
+                count(runs, "run")
+            );
+            Evidence::weakens("suite_spikes", detail)
+        }));
         evidence.extend(context.related.clone());
         evidence.extend(self.of_machine(context, facts));
         let tick = history.tick(self.baseline.clone(), self.level, self.value);
@@ -184,11 +193,15 @@ impl Trial<'_> {
             Some((p, _)) if p > thresholds.alpha => {
                 (Change::Noise, "The branch's own runs vary as much.", "Nothing to do.")
             }
-            Some((_, q)) if q > thresholds.alpha || !self.is_rare() => (
-                Change::Inconclusive,
-                "It is unusual, but the branch's own runs are as far out at times.",
-                "Run it again, and compare both runs together.",
-            ),
+            Some((_, q))
+                if q > thresholds.alpha || !self.is_rare() || context.suite_spikes.is_some() =>
+            {
+                (
+                    Change::Inconclusive,
+                    "It is unusual, but the branch's own runs are as far out at times.",
+                    "Run it again, and compare both runs together.",
+                )
+            }
             _ if facts.machine_evidence.is_some() => (
                 Change::Inconclusive,
                 "The whole suite moved, on a machine that the branch has not run on.",
