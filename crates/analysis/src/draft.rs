@@ -93,14 +93,25 @@ pub(crate) fn change_in_brackets(percent: f64) -> String {
 }
 
 /// What follows a benchmark's name: `got 23% slower (412 ms → 508 ms)`, `has 9.7% less throughput (…)`.
-pub(crate) fn went(percent: f64, metric: &str, unit: &str, [before, after]: [f64; 2]) -> String {
+pub(crate) fn went(percent: f64, metric: &str, unit: &str, levels: [f64; 2]) -> String {
+    went_noting(percent, metric, unit, levels, "")
+}
+
+/// `note` follows the levels.
+pub(crate) fn went_noting(
+    percent: f64,
+    metric: &str,
+    unit: &str,
+    [before, after]: [f64; 2],
+    note: &str,
+) -> String {
     let [from, to] = [before, after].map(|level| quantity(level, unit));
     // A share of zero or of a negative value says nothing.
     if before <= 0.0 || after <= 0.0 {
-        return format!("{metric} went from {from} to {to}");
+        return format!("{metric} went from {from} to {to}{note}");
     }
     let verb = if (metric, unit) == ("time", "s") { "got" } else { "has" };
-    format!("{verb} {} ({from} → {to})", change_words(percent, metric, unit))
+    format!("{verb} {} ({from} → {to}{note})", change_words(percent, metric, unit))
 }
 
 /// `near` has the runs at which the change could as well have begun, nearest first, and `id_at` gives the ids

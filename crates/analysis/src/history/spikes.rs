@@ -7,8 +7,8 @@ use super::{
     trial::{NEARLY, Trial},
 };
 
-/// The share of the branch's runs that may have had such a spike, for one new run. Reruns are held to a third of it.
-const RARE: f64 = 0.03;
+/// The share of the branch's runs that may have had such a spike, for one new run. Reruns are held to half of it.
+const RARE: f64 = 0.02;
 
 /// How far a value lies from its level, towards the worse.
 #[derive(Clone, Copy)]
@@ -52,7 +52,7 @@ impl SuiteSpikes {
     }
 
     fn allowed(&self, trial: &Trial) -> usize {
-        let share = if trial.new.len() > 1 { RARE / 3.0 } else { RARE };
+        let share = if trial.new.len() > 1 { RARE / 2.0 } else { RARE };
         ((share * self.runs() as f64) as usize).max(1)
     }
 

@@ -228,19 +228,6 @@ impl Trial<'_> {
         Judgement { kind: FindingKind::Step, change, severity, confidence, verdict, next_step }
     }
 
-    fn happened(&self) -> String {
-        let (history, size) = (&self.studied.history, self.size());
-        if self.studied.is_common_level() {
-            return format!("together got {}", change_words(size, "time", "s"));
-        }
-        let [before, after] = [self.level, self.value].map(|value| history.shown(value));
-        format!(
-            "{} went from {before} to {after}{}",
-            history.measure.metric,
-            self.studied.size_in_brackets(size)
-        )
-    }
-
     pub(super) fn finding(&self, context: &Context, labels: [String; 2]) -> (Finding, Chart) {
         let (history, size, facts) = (&self.studied.history, self.size(), self.facts(context));
         let Measure { benchmark, metric, unit } = history.measure;
@@ -259,7 +246,7 @@ impl Trial<'_> {
             after: Level { value: Some(self.value), interval: None, points },
             delta: size.is_finite().then_some(size),
             delta_text: change_text(size),
-            happened: self.happened(),
+            happened: self.studied.went(size, [self.level, self.value]),
             caption: match self.studied.measured {
                 _ if self.studied.is_common_level() => {
                     "A point is the typical benchmark's time in one run; the band is the branch's p05 to p95"

@@ -17,8 +17,8 @@ use super::{
 use crate::{
     changes::CONFIRMING_RUNS,
     draft::{
-        Draft, Judgement, Placement, around, change_in_brackets, change_text, direction, name_of,
-        onset_at, order_in_doubt, reach, severity,
+        Draft, Judgement, Placement, around, change_text, direction, name_of, onset_at,
+        order_in_doubt, reach, severity, went, went_noting,
     },
     thresholds::reaches,
 };
@@ -70,13 +70,15 @@ impl Studied<'_> {
         }
     }
 
-    /// ` (+23.2%)`, saying so where that is adjusted. Nothing for a change that is infinite.
-    pub(super) fn size_in_brackets(&self, size: f64) -> String {
+    /// What follows the benchmark's name: `got 23% slower (412 ms → 508 ms)`, saying so where that is adjusted.
+    pub(super) fn went(&self, percent: f64, levels: [f64; 2]) -> String {
+        let Measure { metric, unit, .. } = self.history.measure;
         match self.measured {
-            Some(_) if size.is_finite() => {
-                format!(" ({}, adjusted for the machines)", change_text(size))
+            _ if self.is_common_level() => {
+                format!("together got {}", change_words(percent, metric, "s"))
             }
-            _ => change_in_brackets(size),
+            Some(_) => went_noting(percent, metric, unit, levels, ", adjusted for the machines"),
+            None => went(percent, metric, unit, levels),
         }
     }
 
@@ -85,28 +87,16 @@ impl Studied<'_> {
         let (Measure { benchmark, metric, unit }, start) = (history.measure, own.runs.start);
         let size = own.percent();
         let facts = self.facts(own);
-        let by = self.size_in_brackets(size);
-        let [before, after] = [own.before, own.after].map(|level| history.shown(level));
         let [noise_before, noise_after] = [own.before, own.after].map(number);
+        let went = self.went(size, [own.before, own.after]);
         let happened = match own.kind {
-            Kind::Drift if self.is_common_level() => {
-                format!(
-                    "together got {} over {}, starting",
-                    change_words(size, "time", "s"),
-                    count(own.runs.len(), "run")
-                )
+            Kind::Drift => {
+                format!("gradually {went} over {}, starting", count(own.runs.len(), "run"))
             }
-            _ if self.is_common_level() => {
-                format!("together got {}", change_words(size, "time", "s"))
-            }
-            Kind::Drift => format!(
-                "{metric} drifted from {before} to {after}{by} over {}, starting",
-                count(own.runs.len(), "run")
-            ),
             Kind::Noise => {
                 format!("{metric} got noisier, from ±{noise_before}% to ±{noise_after}%")
             }
-            _ => format!("{metric} went from {before} to {after}{by}"),
+            Kind::Step { .. } | Kind::Unusual => went,
         };
         let shown_before = start.saturating_sub(RECENT_POINTS).max(own.earlier.start)..start;
         let shown_after = start..if matches!(own.kind, Kind::Drift) {
