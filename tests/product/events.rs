@@ -134,7 +134,7 @@ fn git_names_the_unmeasured_commits_and_tells_ci_settings_from_code() {
     assert_eq!(column(&events, "section"), json!(["attention"]));
     assert_eq!(column(&events[0]["commits"], "subject"), json!(["Change 24", "Change 23"]));
     assert_eq!(column(&events[0]["commits"], "files"), json!([1, 1]));
-    assert_eq!(events[0]["cause_text"], "one of 2 commits that were not measured apart");
+    assert_eq!(events[0]["cause_text"], "one of 2 commits, of which 1 was not measured");
 
     let events = slower_after_a_change_of(".github/workflows/bench.yml");
     assert_eq!(column(&events, "section"), json!(["machine"]));

@@ -42,6 +42,7 @@ mod scanning;
 mod signing_in;
 mod source_options;
 mod stand_in;
+mod suspects;
 mod terminal;
 mod translating;
 mod unruly_services;

@@ -80,14 +80,14 @@ fn what_the_newest_run_of_main_already_had_is_not_the_pull_requests() {
 }
 
 #[test]
-fn one_old_spike_does_not_blind_a_quiet_machine_and_many_do_make_one_run_inconclusive() {
-    let mut history = Simulation::quiet(40).scaled(0..2, 12..13, 1.5);
-    for run in [5, 18, 25, 33] {
-        history = history.scaled(1..2, run..run + 1, 1.5);
+fn an_old_spike_does_not_blind_a_quiet_machine_and_many_make_one_run_inconclusive() {
+    for (spikes, change) in [(&[12, 30][..], "regression"), (&[5, 12, 18, 25, 33], "inconclusive")]
+    {
+        let spiked = |history: Simulation, run: &usize| history.scaled(0..1, *run..run + 1, 1.5);
+        let mut history = spikes.iter().fold(Simulation::quiet(45), spiked);
+        let report = judged(&history.imported(), None, &[slowed(history.run(None), 0..1, 1.3)]);
+        assert_eq!(subjects(&with_change(&report, change)), ["B0"]);
     }
-    let report = judged(&history.imported(), None, &[slowed(history.run(None), 0..2, 1.3)]);
-    assert_eq!(subjects(&with_change(&report, "regression")), ["B0"]);
-    assert_eq!(subjects(&with_change(&report, "inconclusive")), ["B1"]);
 }
 
 #[test]

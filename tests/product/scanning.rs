@@ -219,7 +219,7 @@ fn a_trend_is_listed_shown_drawn_and_reported() {
     workspace
         .line("notebook run t")
         .exits(2)
-        .says("went from 100 ns to 130 ns")
+        .says("got 30% slower (100 ns → 130 ns)")
         .says("has 2 series");
 }
 

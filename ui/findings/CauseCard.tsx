@@ -1,7 +1,7 @@
 import { type ReactElement, useState } from "react";
 import type { Event } from "../api/types";
-import { WebLink } from "../controls/WebLink";
-import { count, shortCommit } from "../controls/words";
+import { count } from "../controls/words";
+import { SuspectRow } from "./SuspectRow";
 
 const MAX_COMMITS = 5;
 
@@ -14,17 +14,8 @@ export function CauseCard({ event: { commits, cause_text } }: { event: Event }):
         <h2>Cause</h2>
         <span className="muted">{cause_text}</span>
       </div>
-      {shown.map(({ commit, url, subject, author, files }) => (
-        <div key={commit} className="table-row">
-          <WebLink url={url}>
-            <code>{shortCommit(commit)}</code>
-          </WebLink>
-          <span className="clip grow" title={subject ?? undefined}>
-            {subject}
-          </span>
-          <span className="muted clip optional">{author}</span>
-          {files !== null && <span className="muted">{count(files, "file")}</span>}
-        </div>
+      {shown.map((commit) => (
+        <SuspectRow key={commit.commit} suspect={commit} />
       ))}
       {shown.length < commits.length && (
         <button type="button" className="table-row muted" onClick={() => setShowsAll(true)}>

@@ -19,7 +19,7 @@ const all = listedEvents({
     event("slow", "attention", {
       title: "Checkout got slower",
       at: { time: "2026-05-18T09:00:00Z" },
-      commits: [{ commit: "9f3c1ab77", subject: "Drop the price cache", author: "runner-bot" }],
+      commits: [{ commit: "9f3c1ab77", subject: "Drop the price cache", author: "runner-bot", reasons: [] }],
     }),
     event("known", "attention", { triage: "expected", triage_note: "the new codec" }),
     event("cpu", "machine", { size_text: "-18%" }),

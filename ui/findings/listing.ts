@@ -54,7 +54,12 @@ export function searchText(listed: ListedEvent): string {
   ]);
   const text = [
     [event.heading, event.subtitle, event.size_text, event.cause_text],
-    event.commits.map(({ commit, subject, author }) => [commit, subject, author]),
+    event.commits.map(({ commit, subject, author, reasons }) => [
+      commit,
+      subject,
+      author,
+      reasons.map(({ text }) => text),
+    ]),
     ofEither,
     ofFindings,
   ]

@@ -87,11 +87,6 @@ pub(crate) fn change_text(percent: f64) -> String {
     }
 }
 
-/// ` (+23.2%)`, or nothing for a change that is infinite.
-pub(crate) fn change_in_brackets(percent: f64) -> String {
-    if percent.is_finite() { format!(" ({})", change_text(percent)) } else { String::new() }
-}
-
 /// What follows a benchmark's name: `got 23% slower (412 ms → 508 ms)`, `has 9.7% less throughput (…)`.
 pub(crate) fn went(percent: f64, metric: &str, unit: &str, levels: [f64; 2]) -> String {
     went_noting(percent, metric, unit, levels, "")

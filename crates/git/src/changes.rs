@@ -1,13 +1,73 @@
 //! What a range of commits changes.
 
-use driftbook_model::{RangeChanges, abbreviates};
+use driftbook_model::{CommitChanges, RangeChanges, abbreviates};
 
-use crate::{FORMAT, Repository, commit};
+use crate::{
+    FORMAT, Repository, commit,
+    patch::{Patch, patches},
+};
 
 /// Of a longer range, only the newest commits are described.
 const MAX_DESCRIBED: usize = 100;
 
+/// The patch of a commit with more files is not read, and a search for a name covers no more.
+const MAX_FILES: usize = 200;
+
 impl Repository {
+    pub fn is_shallow(&self) -> bool {
+        self.ask(&["rev-parse", "--is-shallow-repository"], &[""; 0])
+            .is_some_and(|answer| answer.trim() == "true")
+    }
+
+    /// Those of these files that have the text, at a commit given by its full hash.
+    pub fn files_with(&self, commit: &str, files: &[String], text: &str) -> Vec<String> {
+        let options = [
+            "--literal-pathspecs",
+            "-C",
+            &self.top_folder(),
+            "grep",
+            "--no-color",
+            "--no-textconv",
+            "-lIFwz",
+            "-e",
+            text,
+            commit,
+            "--",
+        ];
+        let arguments = Vec::from_iter(
+            options.into_iter().chain(files.iter().take(MAX_FILES).map(String::as_str)),
+        );
+        let found =
+            self.ask(&arguments, &[""; 0]).filter(|_| !files.is_empty()).unwrap_or_default();
+        found.split('\0').filter_map(|line| Some(line.split_once(':')?.1.to_owned())).collect()
+    }
+
+    /// From the folder that git runs in.
+    fn top_folder(&self) -> String {
+        format!(
+            "./{}",
+            self.ask(&["rev-parse", "--show-cdup"], &[""; 0]).unwrap_or_default().trim()
+        )
+    }
+
+    /// One for each pair of commits, unless git lacks the files' content, as a partial clone does.
+    fn patches(&self, pairs: &[&String]) -> Vec<Patch> {
+        let arguments = [
+            "-c",
+            "core.bigFileThreshold=500k",
+            "diff-tree",
+            "--stdin",
+            "-r",
+            "--always",
+            "--unified=60",
+            "--no-renames",
+            "--no-ext-diff",
+            "--no-textconv",
+        ];
+        let patches = self.ask(&arguments, pairs).map(|output| patches(&output));
+        patches.filter(|patches| patches.len() == pairs.len()).unwrap_or_default()
+    }
+
     /// The full hash of each of these hashes that it has.
     pub fn full_hashes(&self, hashes: &[&str]) -> Vec<Option<String>> {
         let found = hashes.iter().zip(self.resolve_all(hashes));
@@ -30,10 +90,20 @@ impl Repository {
         let pairs: Vec<_> = pairs.chain([format!("{to} {from}")]).collect();
         let mut changed = self.changed_files(&pairs)?;
         let files = changed.pop()?;
+        let small = pairs.iter().zip(&changed).filter(|(_, files)| files.len() <= MAX_FILES);
+        let mut patches = self.patches(&Vec::from_iter(small.map(|(pair, _)| pair))).into_iter();
         let commits = commits.into_iter().zip(changed).map(|(mut commit, files)| {
             commit.url = web.map(|web| format!("{web}/commit/{}", commit.id));
-            let files = commit.parents.is_some().then_some(files.len());
-            (commit, files)
+            let patch = (files.len() <= MAX_FILES)
+                .then(|| patches.next())
+                .flatten()
+                .filter(|_| commit.parents.is_some());
+            CommitChanges {
+                files: commit.parents.is_some().then_some(files),
+                lines: patch.as_ref().map(|patch| patch.lines),
+                edited_blocks: patch.map(|patch| Vec::from_iter(patch.blocks)).unwrap_or_default(),
+                commit,
+            }
         });
         Some(RangeChanges { commits: commits.collect(), total, files })
     }

@@ -5,6 +5,7 @@
 mod changes;
 mod checkout;
 mod link;
+mod patch;
 mod scratch;
 
 use std::{

@@ -77,12 +77,33 @@ impl Commit {
 /// What git says of the commits of a range.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RangeChanges {
-    /// Newest first, each with how many files it changes. Of a long range, only the newest.
-    pub commits: Vec<(Commit, Option<usize>)>,
+    /// Newest first. Of a long range, only the newest.
+    pub commits: Vec<CommitChanges>,
     /// How many commits the range has.
     pub total: usize,
     /// The paths that differ between its two ends.
     pub files: Vec<String>,
+}
+
+/// A commit against its first parent.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct CommitChanges {
+    pub commit: Commit,
+    /// None where its parent is unknown.
+    pub files: Option<Vec<String>>,
+    /// Added and removed. None for a commit of very many files, whose patch is not read.
+    pub lines: Option<usize>,
+    /// Each file with a line that is changed, or that opens a block around one.
+    pub edited_blocks: Vec<(String, String)>,
+}
+
+/// Why git cannot list a range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unlisted {
+    /// Its ends are not named by hashes.
+    NoHashes,
+    NoRepository,
+    ShallowClone,
 }
 
 fn shortened(text: &str, max_characters: usize) -> String {

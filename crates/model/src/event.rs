@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 use ts_rs::TS;
 
-use crate::{At, Commit, Evidence, Severity, Triage, TriageState, short_commit};
+use crate::{At, Commit, Evidence, Severity, Triage, TriageState, short_commit, units::count};
 
 /// The unit of the inbox, of triage and of a report. Every finding is in exactly one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -34,7 +34,7 @@ pub struct Event {
     pub tone: Tone,
     /// What happened, and whether the machine explains it, in plain words.
     pub summary: String,
-    /// What `commits` are: `one of 3 commits that were not measured apart`.
+    /// What `commits` are: `one of 3 commits, of which 2 were not measured`.
     pub cause_text: String,
     pub next_step: String,
     /// About the event as a whole. Each finding has its own as well.
@@ -114,17 +114,68 @@ pub struct EventCommit {
     pub url: Option<String>,
     /// How many files it changes, where git is there to say.
     pub files: Option<usize>,
+    /// How many lines it adds and removes, likewise.
+    #[serde(default)]
+    pub lines: Option<usize>,
+    /// Whether a run of it is stored.
+    #[serde(default)]
+    pub is_measured: bool,
+    /// What it changes that speaks for or against it, the strongest first.
+    #[serde(default)]
+    pub reasons: Vec<SuspectReason>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct SuspectReason {
+    pub kind: ReasonKind,
+    /// `changes the lock file Cargo.lock`
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ReasonKind {
+    /// It changes a function whose cost moved.
+    Function,
+    /// It changes a file that has the name of the benchmark or the test.
+    FileOfSubject,
+    LockFile,
+    OnlyDocuments,
 }
 
 impl EventCommit {
-    pub fn new(Commit { id, subject, author, url, .. }: Commit, files: Option<usize>) -> Self {
-        Self { commit: id, subject, author, url, files }
+    /// One that was measured, and of whose changes nothing is known.
+    pub fn measured(Commit { id, subject, author, url, .. }: Commit) -> Self {
+        Self {
+            commit: id,
+            subject,
+            author,
+            url,
+            files: None,
+            lines: None,
+            is_measured: true,
+            reasons: Vec::new(),
+        }
     }
 
-    /// As `9f3c1ab Drop the price cache (Ann)`, with as much of that as is known.
+    /// As `changes only documents; 1 file, 2 lines; not measured`. It is empty where git was not asked.
+    pub fn remarks(&self) -> String {
+        let size = [(self.files, "file"), (self.lines, "line")]
+            .into_iter()
+            .filter_map(|(number, noun)| Some(count(number?, noun)));
+        let size = Some(Vec::from_iter(size).join(", ")).filter(|size| !size.is_empty());
+        let reasons = self.reasons.iter().map(|reason| reason.text.clone());
+        Vec::from_iter(
+            reasons.chain(size).chain((!self.is_measured).then(|| "not measured".into())),
+        )
+        .join("; ")
+    }
+
+    /// As `9f3c1ab Drop the price cache (its author): its remarks`, with as much of that as is known.
     pub fn describe(&self) -> String {
         let author = self.author.as_ref().map(|author| format!("({author})"));
         let parts = [Some(short_commit(&self.commit).to_owned()), self.subject.clone(), author];
-        Vec::from_iter(parts.into_iter().flatten()).join(" ")
+        let parts = [Vec::from_iter(parts.into_iter().flatten()).join(" "), self.remarks()];
+        Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(": ")
     }
 }

@@ -38,11 +38,14 @@ mod work;
 pub use benchmark::{Benchmark, Measure, Series};
 pub use charge::{Charge, Ledger, Spent};
 pub use chart::{Chart, ChartSide, Point, Tick, ticks};
-pub use commit::{Commit, RangeChanges, abbreviates, is_hash, is_same_commit, short_commit};
+pub use commit::{
+    Commit, CommitChanges, RangeChanges, Unlisted, abbreviates, is_hash, is_same_commit,
+    short_commit,
+};
 pub use day::Day;
 pub use digest::Digest;
 pub use error::{Error, ErrorKind, IoContext, Result};
-pub use event::{Event, EventCommit, EventSection, Tone};
+pub use event::{Event, EventCommit, EventSection, ReasonKind, SuspectReason, Tone};
 pub use field::{Field, FieldType, RecordSink};
 pub use finding::{
     At, Change, CommitRange, Confidence, Effect, Evidence, Finding, FindingKind, Reach, Severity,

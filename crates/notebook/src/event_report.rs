@@ -13,7 +13,14 @@ fn commit_line(commit: &EventCommit) -> String {
     let hash = link(short_commit(&commit.commit), commit.url.as_deref());
     let author = commit.author.as_ref().map(|author| format!("({})", inline(author)));
     let parts = [Some(hash), commit.subject.as_deref().map(inline), author];
-    format!("  - {}\n", Vec::from_iter(parts.into_iter().flatten()).join(" "))
+    let remarks = Some(commit.remarks())
+        .filter(|own| !own.is_empty())
+        .map(|own| format!(": {}", inline(&own)));
+    format!(
+        "  - {}{}\n",
+        Vec::from_iter(parts.into_iter().flatten()).join(" "),
+        remarks.unwrap_or_default()
+    )
 }
 
 fn finding_row((finding, triage): &(&Finding, TriageState)) -> String {

@@ -107,14 +107,13 @@ impl Workbench {
     /// It reads only the rows and the runs that it shows, and its notes say what it left out.
     pub fn heat_map(&self, of: &HeatMapOf, work: &Work) -> Result<HeatMap> {
         let (settings, session) = (self.workspace.settings()?, self.index.read(work)?);
-        let all = BenchmarkRuns::of(&session, &settings.series, |_| true)?;
+        let all = BenchmarkRuns::having(&session, &settings.series, &of.place)?;
         let place = place_meant(&all.places, &of.place)?;
         let own = all.infos.iter().zip(&all.place_of).filter(|(_, own)| **own == place);
         let own: Vec<_> = own.map(|(run, _)| run).collect();
         let columns = columns_shown(&own, of);
         let shown: HashSet<_> = own[columns.clone()].iter().map(|run| &run.run_id).collect();
-        let runs =
-            BenchmarkRuns::of(&session, &settings.series, |run| shown.contains(&run.run_id))?;
+        let runs = BenchmarkRuns::of(&session, &all.settings, |run| shown.contains(&run.run_id))?;
 
         let stored = session.measures()?;
         let stored: Vec<_> = stored.iter().collect();

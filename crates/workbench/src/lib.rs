@@ -24,6 +24,7 @@ mod opening;
 mod order;
 
 mod query;
+mod ranges;
 mod reading;
 mod records;
 mod review;
@@ -106,5 +107,5 @@ pub struct Workbench {
     http: driftbook_remote::Http,
     trees: compare::Trees,
     recent: notebook::Recent,
-    ranges: events::KnownRanges,
+    ranges: ranges::KnownRanges,
 }

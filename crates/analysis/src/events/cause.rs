@@ -1,12 +1,15 @@
 //! The commits in which an event's cause may lie.
 
-use driftbook_model::{Commit, EventCommit, RunInfo, is_same_commit, short_commit, units::count};
+use driftbook_model::{
+    Commit, EventCommit, RunInfo, Unlisted, is_same_commit, short_commit, units::count,
+};
 
 use super::{
-    AskGit,
+    Git,
     grouping::Group,
     member::{Fate, Shape},
     order::CommitOrder,
+    suspects::{self, Leads},
 };
 
 pub struct Cause {
@@ -22,7 +25,7 @@ impl Cause {
     }
 }
 
-pub fn of(group: &Group, order: &CommitOrder, git: AskGit) -> Cause {
+pub fn of(group: &Group, order: &CommitOrder, git: &dyn Git) -> Cause {
     if group.machine.as_ref().is_some_and(|outside| outside.is_same_commit()) {
         return Cause::none("no commit, since one commit ran on both sides");
     } else if group.founder.shape == Shape::Drift && !group.is_gathered {
@@ -34,7 +37,7 @@ pub fn of(group: &Group, order: &CommitOrder, git: AskGit) -> Cause {
             None => "unknown, since the runs name no commit",
         });
     };
-    let named = EventCommit::new(group.founder.finding.commit(first), None);
+    let named = EventCommit::measured(group.founder.finding.commit(first));
     let Some(range) = &group.at.range else {
         let text = "this commit or an earlier one, since no other is known to be good".into();
         return Cause { commits: vec![named], text, is_one_commit: false };
@@ -42,42 +45,80 @@ pub fn of(group: &Group, order: &CommitOrder, git: AskGit) -> Cause {
     let measured = order.measured(range, group.founder.line).into_iter();
     let measured: Vec<_> = measured.filter_map(RunInfo::dated_commit).collect();
     // Asking git takes a process for each range, which is not spent on what is over.
-    let from_git = (group.lead().fate != Fate::Over).then(|| git(range)).flatten();
-    let from_git = from_git.filter(|changes| !changes.commits.is_empty());
-    let (mut commits, total) = match from_git {
+    let from_git = (group.lead().fate != Fate::Over).then(|| git.changes(range));
+    let changes =
+        from_git.clone().and_then(Result::ok).filter(|changes| !changes.commits.is_empty());
+    let mut commits: Vec<_> = match &changes {
         Some(changes) => {
-            let described = changes.commits.into_iter().map(|(commit, files)| {
-                let stored = measured.iter().find(|own| is_same_commit(&own.id, &commit.id));
-                EventCommit::new(commit.or(stored.cloned().unwrap_or_default()), files)
+            let leads = Leads::of(group, range, git);
+            let described = changes.commits.iter().map(|own| {
+                let stored =
+                    measured.iter().find(|stored| is_same_commit(&stored.id, &own.commit.id));
+                let is_merge = own.commit.parents.as_ref().is_some_and(|parents| parents.len() > 1);
+                let commit = EventCommit {
+                    files: own.files.as_ref().map(Vec::len),
+                    lines: own.lines,
+                    is_measured: stored.is_some() || is_same_commit(first, &own.commit.id),
+                    reasons: leads.reasons(own),
+                    ..EventCommit::measured(
+                        own.commit.clone().or(stored.cloned().unwrap_or_default()),
+                    )
+                };
+                (commit, is_merge)
             });
-            (Vec::from_iter(described), Some(changes.total))
+            described.collect()
         }
-        None => {
-            let newest_first = measured.iter().rev().cloned();
-            (newest_first.map(|commit: Commit| EventCommit::new(commit, None)).collect(), None)
-        }
+        None => measured
+            .iter()
+            .rev()
+            .map(|commit: &Commit| (EventCommit::measured(commit.clone()), false))
+            .collect(),
     };
-    let start = commits.iter().position(|own| is_same_commit(&own.commit, first));
-    // The first changed run's commit, those before it from the newest on, and then those after it.
-    match start {
+    // Among equals: the first changed run's commit, those before it from the newest on, and then those after it.
+    match commits.iter().position(|(own, _)| is_same_commit(&own.commit, first)) {
         Some(start) => {
             commits[..start].reverse();
             commits.rotate_left(start);
         }
-        None => commits.insert(0, named),
+        None => commits.insert(0, (named, false)),
     }
-    let after = short_commit(&range.from);
-    let text = match (total, measured.len()) {
-        (Some(1), _) => "the only commit between the last run before and the first after".into(),
-        (Some(total), _) if total > commits.len() => {
-            format!("one of {}, of which {} are listed", count(total, "commit"), commits.len())
-        }
-        (Some(total), ..=1) => format!("one of {total} commits that were not measured apart"),
-        (Some(total), _) => format!("one of {total} commits that the runs cannot tell apart"),
-        (None, ..=1) => format!("this commit, or one after {after} that was not measured"),
-        (None, measured) => {
-            format!("one of these {measured} commits, or one after {after} that was not measured")
-        }
+    commits.sort_by_key(|(own, is_merge)| suspects::rank(&own.reasons, *is_merge));
+    let commits: Vec<_> = commits.into_iter().map(|(commit, _)| commit).collect();
+    let total = changes.map(|changes| changes.total);
+    let text = match total {
+        Some(total) => listed(total, &commits),
+        None => unlisted(measured.len(), &range.from, from_git.and_then(Result::err)),
     };
     Cause { commits, text, is_one_commit: total == Some(1) }
+}
+
+fn listed(total: usize, commits: &[EventCommit]) -> String {
+    let all = count(total, "commit");
+    match commits.iter().filter(|commit| !commit.is_measured).count() {
+        _ if total == 1 => "the only commit between the last run before and the first after".into(),
+        _ if total > commits.len() => {
+            format!("one of {all}, of which {} are listed", commits.len())
+        }
+        0 => format!("one of {all} that the runs cannot tell apart"),
+        1 => format!("one of {all}, of which 1 was not measured"),
+        unmeasured => format!("one of {all}, of which {unmeasured} were not measured"),
+    }
+}
+
+fn unlisted(measured: usize, from: &str, why: Option<Unlisted>) -> String {
+    let these = if measured > 1 {
+        format!("one of these {measured} commits")
+    } else {
+        "this commit".into()
+    };
+    let why = match why {
+        Some(Unlisted::NoRepository) => {
+            " (no git repository here has these commits, so those cannot be listed)"
+        }
+        Some(Unlisted::ShallowClone) => {
+            " (this clone is shallow, so those cannot be listed until its history is fetched)"
+        }
+        Some(Unlisted::NoHashes) | None => "",
+    };
+    format!("{these}, or one after {} that was not measured{why}", short_commit(from))
 }

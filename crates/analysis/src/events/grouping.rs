@@ -8,7 +8,7 @@ use std::{
 use driftbook_model::{At, CommitRange, Signal};
 
 use super::{
-    AskGit,
+    Git,
     machine::{Outside, moved_with_suite},
     member::{Direction, Fate, Member, Shape},
     order::CommitOrder,
@@ -113,7 +113,7 @@ pub fn family(name: &str) -> Option<&str> {
 pub fn groups<'a>(
     mut members: Vec<Member<'a>>,
     order: &CommitOrder<'a>,
-    git: AskGit,
+    git: &dyn Git,
 ) -> Vec<Group<'a>> {
     members.sort_by(Member::worst_first);
     let mut groups = suite_moves(&mut members, git);
@@ -133,7 +133,7 @@ pub fn groups<'a>(
 }
 
 /// Takes out each common level, with the benchmarks that only moved along with it.
-fn suite_moves<'a>(members: &mut Vec<Member<'a>>, git: AskGit) -> Vec<Group<'a>> {
+fn suite_moves<'a>(members: &mut Vec<Member<'a>>, git: &dyn Git) -> Vec<Group<'a>> {
     let levels: Vec<_> = members.extract_if(.., |own| own.is_common_level()).collect();
     let mut moves = BTreeMap::<_, (Vec<_>, _)>::new();
     for level in levels {
@@ -213,7 +213,7 @@ fn fits(member: &Member, group: &Group, order: &CommitOrder) -> bool {
 
 /// A suite too small to have a common level can still change its machine. Then most of its timings move, and
 /// what else moved at that commit is an event of its own.
-fn split_by_cause<'a>(group: Group<'a>, git: AskGit) -> Vec<Group<'a>> {
+fn split_by_cause<'a>(group: Group<'a>, git: &dyn Git) -> Vec<Group<'a>> {
     let is_candidate = |own: &Member| own.is_timing() && own.suite_move().is_none();
     let timings: Vec<_> = group.members.iter().filter(|own| is_candidate(own)).collect();
     let Some((first, history)) = timings.iter().find_map(|own| Some((*own, own.history()?))) else {

@@ -1,8 +1,8 @@
 //! What speaks for a cause outside the code.
 
-use driftbook_model::{CommitRange, MachineEvidence, RangeChanges, short_commit};
+use driftbook_model::{CommitRange, MachineEvidence, short_commit};
 
-use super::{AskGit, member::Member};
+use super::{Git, member::Member};
 
 /// Folders and files that say where and how CI runs, and hold none of the code that is measured.
 const CI_FOLDERS: [&str; 7] = [
@@ -46,10 +46,10 @@ pub enum Outside {
 }
 
 impl Outside {
-    pub fn of(member: &Member, range: Option<&CommitRange>, git: AskGit) -> Option<Self> {
+    pub fn of(member: &Member, range: Option<&CommitRange>, git: &dyn Git) -> Option<Self> {
         let recorded = member.history().and_then(|history| history.machine_evidence.clone());
         recorded.map(Self::Recorded).or_else(|| {
-            let RangeChanges { files, .. } = git(range?)?;
+            let files = git.changes(range?).ok()?.files.clone();
             let is_ci = |file: &String| {
                 CI_FILES.contains(&file.as_str())
                     || CI_FOLDERS.iter().any(|folder| file.starts_with(folder))

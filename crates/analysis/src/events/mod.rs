@@ -7,14 +7,16 @@ mod ids;
 mod machine;
 mod member;
 mod order;
+mod source_names;
 mod summary;
+mod suspects;
 mod title;
 mod triage;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use driftbook_model::{
-    CommitRange, Event, EventSection, Finding, RangeChanges, RunInfo, Time, Tone,
+    CommitRange, Event, EventSection, Finding, RangeChanges, RunInfo, Time, Tone, Unlisted,
 };
 use grouping::Group;
 pub use ids::EventIds;
@@ -28,14 +30,32 @@ const HALF_WEIGHT_DAYS: f64 = 30.0;
 /// A finding, and whether a scan of history made it.
 pub type Found<'a> = (&'a Finding, bool);
 
-/// What git says of a range of commits. None without the repository.
-pub type AskGit<'a> = &'a dyn Fn(&CommitRange) -> Option<RangeChanges>;
+/// What git says of ranges of commits.
+pub trait Git {
+    fn changes(&self, range: &CommitRange) -> Result<Arc<RangeChanges>, Unlisted>;
+
+    /// The files that the range changes, and that have this text at its end.
+    fn changed_files_with(&self, range: &CommitRange, text: &str) -> Vec<String>;
+}
+
+/// For events whose commits nobody will read.
+pub struct WithoutGit;
+
+impl Git for WithoutGit {
+    fn changes(&self, _: &CommitRange) -> Result<Arc<RangeChanges>, Unlisted> {
+        Err(Unlisted::NoRepository)
+    }
+
+    fn changed_files_with(&self, _: &CommitRange, _: &str) -> Vec<String> {
+        Vec::new()
+    }
+}
 
 /// All that events are made from, besides findings.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub runs: &'a [RunInfo],
-    pub git: AskGit<'a>,
+    pub git: &'a dyn Git,
     /// By the id of the finding.
     pub decisions: &'a BTreeMap<String, Decision>,
     pub earlier_ids: &'a EventIds,

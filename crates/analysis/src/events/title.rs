@@ -138,6 +138,10 @@ pub fn subtitle(group: &Group, commits: &[EventCommit]) -> String {
         (_, Some(outside)) => Some(outside.in_short().into()),
         _ if group.is_of_suite() => Some("the code or the machine".into()),
         _ if contents.is_some() || !group.has_one_start() => None,
+        // The measured commit is no likelier than those before it.
+        _ if commits.iter().any(|own| !own.is_measured) => {
+            Some(format!("one of {}", count(commits.len(), "commit")))
+        }
         _ => commits.first().map(|own| {
             let subject = own.subject.clone();
             Commit { subject, ..Commit::named(&own.commit) }.headline()

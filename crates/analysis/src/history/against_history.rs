@@ -222,6 +222,7 @@ pub fn against_history<'a>(
                 is_timed && suite_move.is_none() && trial.direction() == Change::Regression;
             let spiked = may_be_spike.then(|| suite.spikes.explaining(trial)).flatten();
             let context = Context {
+                is_rare: trial.is_rare() || may_be_spike && suite.spikes.is_quiet_beside(trial),
                 suite_spikes: spiked.map(|runs| (runs, suite.spikes.runs())),
                 q,
                 tests,

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
+    MIN_RUNS,
     suite::time_sign,
     trial::{NEARLY, Trial},
 };
@@ -76,9 +77,18 @@ impl SuiteSpikes {
         if rivals > self.allowed(trial) {
             return Some(rivals);
         }
-        // One earlier spike of its own is forgiven only on a machine that is otherwise quiet.
-        let alike =
-            self.largest.values().filter(|largest| **largest >= NEARLY * stray.percent).count();
-        (trial.new.len() == 1 && trial.as_far() > 0 && alike > 1).then_some(alike)
+        (trial.new.len() == 1 && trial.as_far() > 0 && !self.is_quiet_beside(trial))
+            .then(|| self.runs_as_far(trial))
+    }
+
+    fn runs_as_far(&self, trial: &Trial) -> usize {
+        self.largest.values().filter(|largest| **largest >= NEARLY * trial.stray().percent).count()
+    }
+
+    /// Whether all benchmarks together spike this far in fewer runs than false alarms are tolerated in.
+    /// Then a benchmark's own earlier spikes are forgiven.
+    pub fn is_quiet_beside(&self, trial: &Trial) -> bool {
+        let tolerated = (trial.studied.thresholds.alpha * self.runs() as f64) as usize;
+        self.runs_as_far(trial) <= tolerated.max(usize::from(self.runs() >= 3 * MIN_RUNS))
     }
 }

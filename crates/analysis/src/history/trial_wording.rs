@@ -24,6 +24,8 @@ pub(super) struct Context {
     pub related: Option<Evidence>,
     /// In so many of so many runs, some benchmark of the suite spiked as far. None where that is rare.
     pub suite_spikes: Option<(usize, usize)>,
+    /// Its benchmark's own earlier spikes do not explain it.
+    pub is_rare: bool,
     /// The move of the whole suite that it goes along with.
     pub suite_move: Option<SuiteMove>,
     /// The new runs record a machine that the branch has not run on.
@@ -67,7 +69,7 @@ impl Trial<'_> {
         Some(Evidence::weakens("branch_change", detail))
     }
 
-    fn spikes(&self) -> Evidence {
+    fn spikes(&self, is_rare: bool) -> Evidence {
         let how = match (self.studied.history.measure.metric.as_str(), self.size() > 0.0) {
             ("time", true) => "slow",
             ("time", false) => "fast",
@@ -80,7 +82,7 @@ impl Trial<'_> {
             1 => format!("1 of the last {runs} was about as {how}"),
             many => format!("{many} of the last {runs} were about as {how}"),
         };
-        Evidence::weighed("spikes", self.is_rare(), detail)
+        Evidence::weighed("spikes", is_rare, detail)
     }
 
     fn confirmation(&self, is_cleared: bool) -> Evidence {
@@ -160,7 +162,7 @@ impl Trial<'_> {
         let mut evidence = vec![
             Evidence::supports("effect_size", size),
             self.significance(context),
-            self.spikes(),
+            self.spikes(context.is_rare),
             self.confirmation(self.is_cleared()),
         ];
         evidence.extend(history.against(&self.baseline, self.value));
@@ -194,7 +196,7 @@ impl Trial<'_> {
                 (Change::Noise, "The branch's own runs vary as much.", "Nothing to do.")
             }
             Some((_, q))
-                if q > thresholds.alpha || !self.is_rare() || context.suite_spikes.is_some() =>
+                if q > thresholds.alpha || !context.is_rare || context.suite_spikes.is_some() =>
             {
                 (
                     Change::Inconclusive,

@@ -3,6 +3,7 @@
 
 mod difference;
 mod history;
+mod locations;
 mod moves;
 mod names;
 mod noise;
@@ -22,6 +23,7 @@ use crate::{
 };
 pub use difference::{Difference, FlameFrame, FunctionRow, Neighbours};
 pub use history::scan;
+pub(crate) use names::enclosing;
 pub use plain::{Crossing, Crossings, crossings};
 use pool::{Pool, Pools};
 use verdict::Contrast;

@@ -1,9 +1,14 @@
 //! One name for a function from build to build. The store keeps the raw ones.
 
+use super::locations::without_locations;
+
 const CLONE_SUFFIXES: [&str; 5] = ["llvm", "isra", "part", "constprop", "cold"];
 
 /// Stands for every bare address, since one means nothing in another build.
 const ADDRESSES: &str = "[unsymbolised]";
+
+/// Stands for every frame that is only a line, as `L12`.
+const LINES: &str = "[line]";
 
 fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
@@ -19,7 +24,7 @@ pub fn is_unnamed(name: &str) -> bool {
 }
 
 pub fn normalised(raw: &str) -> String {
-    let mut name = ["_[k]", "_[j]", "_[i]", "_[w]"]
+    let mut name = ["_[k]", "_[j]", "_[i]", "_[w]", "_[0]", "_[1]"]
         .iter()
         .find_map(|tag| raw.strip_suffix(tag))
         .unwrap_or(raw);
@@ -27,6 +32,8 @@ pub fn normalised(raw: &str) -> String {
         name.rsplit_once("+0x").filter(|(_, offset)| is_hex(offset)).map_or(name, |(name, _)| name);
     if name.strip_prefix("0x").is_some_and(is_hex) {
         return ADDRESSES.into();
+    } else if name.strip_prefix('L').is_some_and(is_digits) {
+        return LINES.into();
     }
     name = name.split(" [clone ").next().unwrap_or(name);
     while let Some(shorter) = without_clone_suffix(name) {
@@ -37,7 +44,7 @@ pub fn normalised(raw: &str) -> String {
         .rsplit_once("::h")
         .filter(|(_, hash)| hash.len() == 16 && is_hex(hash))
         .map_or(name.as_str(), |(name, _)| name);
-    without_shapes(&without_java_numbers(name))
+    without_shapes(&without_locations(&without_java_numbers(name)))
 }
 
 fn without_clone_suffix(name: &str) -> Option<&str> {
@@ -93,6 +100,12 @@ fn without_shapes(name: &str) -> String {
     }
 }
 
+/// Go interrupts a function by calling `asyncPreempt`, and austin before version 3 gives each line a frame. Their
+/// samples are their caller's.
+pub fn belongs_to_caller(name: &str) -> bool {
+    name == "runtime.asyncPreempt" || name == LINES
+}
+
 /// The function that a Go closure is written in. Closures are numbered in the order of the source, so an edit renumbers them.
 pub fn enclosing(name: &str) -> &str {
     let bare = name.trim_end_matches(|letter: char| letter.is_ascii_digit());
@@ -105,6 +118,53 @@ pub fn enclosing(name: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn lines_addresses_and_checkouts_are_dropped_whoever_wrote_them() {
+        for (raw, name) in [
+            ("lookup (shop/prices.py:12)", "lookup (shop/prices.py)"),
+            ("<module> (<string>:1)", "<module> (<string>)"),
+            ("0x7f3a12 (libc.so.6)", "[libc.so.6]"),
+            ("thread (0x7F3A12): MainThread", "thread: MainThread"),
+            ("process 4021:\"python app.py\"", "[process]"),
+            ("T0:4021", "[thread]"),
+            ("/tmp/a/shop/prices.py:Prices.lookup:12", "prices.py:Prices.lookup"),
+            ("load (/tmp/a/shop/__init__.py:3)", "load (shop/__init__.py)"),
+            ("prices.py:12 - lookup", "prices.py - lookup"),
+            ("prices.py:12(lookup)", "prices.py(lookup)"),
+            ("block in lookup - /srv/a/prices.rb:12", "block in lookup - prices.rb"),
+            ("JS:*lookup /srv/a/prices.js:12:3", "lookup prices.js"),
+            ("(anonymous) file:///srv/a/prices.mjs:12", "(anonymous) prices.mjs"),
+            (
+                "(anonymous) https://example.com/a/app.js:1",
+                "(anonymous) https://example.com/a/app.js",
+            ),
+            (
+                "(anonymous) node:internal/main/run_main_module:1",
+                "(anonymous) node:internal/main/run_main_module",
+            ),
+            ("{closure:/srv/a/prices.php(12)}", "{closure:prices.php}"),
+            ("shop/Prices.lookup:12_[j]", "shop/Prices.lookup"),
+            ("shop.Prices.lookup(Prices.java:12)", "shop.Prices.lookup(Prices.java)"),
+            ("[main tid=4021]", "[main]"),
+            ("lookup at C:\\a\\prices.jl:12", "lookup at prices.jl"),
+            ("[libc.so.6+0x1f2e]", "[libc.so.6]"),
+            ("lookup<0000000000401234>", "lookup"),
+            ("lookup (0x401234)", "lookup"),
+        ] {
+            assert_eq!(normalised(raw), name);
+        }
+        for name in [
+            "std::array<int, 12>::at",
+            "example.com/shop.sha256",
+            "Matrix::mul4",
+            "java/util/Map.get",
+            "T1",
+            "operator/(int)",
+        ] {
+            assert_eq!(normalised(name), name);
+        }
+    }
 
     #[test]
     fn what_differs_between_builds_is_dropped() {

@@ -9,10 +9,7 @@ use std::{
 use driftbook_model::{Measurements, Profile, Run, RunInfo, Sample, SampleType};
 use indexmap::IndexSet;
 
-use super::names::normalised;
-
-/// Go interrupts a function by calling this, so its samples are that function's.
-const PREEMPTION: &str = "runtime.asyncPreempt";
+use super::names::{belongs_to_caller, normalised};
 
 /// A common divisor is a sampling period when it is so large, and so many functions share it.
 const MIN_PERIOD: f64 = 1e5;
@@ -25,7 +22,8 @@ pub struct Measured<'a> {
     sample_type: usize,
     /// The shared number of each of the profile's functions.
     ids: Vec<usize>,
-    preemption: Option<usize>,
+    /// The frames whose samples are their caller's.
+    of_caller: Vec<usize>,
     /// Self cost, by function.
     pub own: Vec<f64>,
     pub total: f64,
@@ -74,7 +72,7 @@ impl Measured<'_> {
     fn frames(&self, stack: u32) -> &[u32] {
         match &*self.profile.stacks[stack as usize] {
             [callers @ .., leaf]
-                if !callers.is_empty() && Some(self.ids[*leaf as usize]) == self.preemption =>
+                if !callers.is_empty() && self.of_caller.contains(&self.ids[*leaf as usize]) =>
             {
                 callers
             }
@@ -162,7 +160,7 @@ impl<'a> Pools<'a> {
                 profile,
                 sample_type: position,
                 ids,
-                preemption: None,
+                of_caller: Vec::new(),
                 own: Vec::new(),
                 total: profile.total(position),
                 counts: None,
@@ -172,8 +170,11 @@ impl<'a> Pools<'a> {
         let mut runs: Vec<_> = profiles(base).filter_map(&mut measured).collect();
         let base_runs = runs.len();
         runs.extend(profiles(new).filter_map(&mut measured));
+        let of_caller =
+            names.iter().enumerate().filter(|(_, name)| !as_recorded && belongs_to_caller(name));
+        let of_caller: Vec<_> = of_caller.map(|(id, _)| id).collect();
         for run in &mut runs {
-            run.preemption = names.get_index_of(PREEMPTION).filter(|_| !as_recorded);
+            run.of_caller.clone_from(&of_caller);
             run.own = run.by_leaf(run.sample_type, names.len());
             run.counts = run.counted(sample_type);
         }

@@ -5,10 +5,12 @@ mod grouping;
 mod machines;
 mod triage;
 
-use driftbook_analysis::events::{Context, EventIds, events};
+use std::sync::Arc;
+
+use driftbook_analysis::events::{Context, EventIds, Git, events};
 use driftbook_model::{
     At, Change, CommitRange, Confidence, Event, EventSection, Finding, FindingKind, HistoryFacts,
-    RangeChanges, RunId, RunInfo, Severity, Signal, Tags, Time,
+    RangeChanges, RunId, RunInfo, Severity, Signal, Tags, Time, Unlisted,
 };
 
 fn time(day: usize) -> Time {
@@ -80,11 +82,22 @@ fn with(mut finding: Finding, change: impl FnOnce(&mut HistoryFacts)) -> Finding
     finding
 }
 
+/// The files that every range changes.
+struct Changing<'a>(Option<&'a [&'a str]>);
+
+impl Git for Changing<'_> {
+    fn changes(&self, _: &CommitRange) -> Result<Arc<RangeChanges>, Unlisted> {
+        let files = self.0.ok_or(Unlisted::NoHashes)?.iter().map(ToString::to_string).collect();
+        Ok(Arc::new(RangeChanges { files, ..Default::default() }))
+    }
+
+    fn changed_files_with(&self, _: &CommitRange, _: &str) -> Vec<String> {
+        Vec::new()
+    }
+}
+
 fn made_with(findings: &[Finding], files: Option<&[&str]>, earlier_ids: &EventIds) -> Vec<Event> {
-    let git = &|_: &CommitRange| {
-        let files = files?.iter().map(ToString::to_string).collect();
-        Some(RangeChanges { files, ..Default::default() })
-    };
+    let git = &Changing(files);
     let context = Context { runs: &runs(), git, decisions: &Default::default(), earlier_ids };
     events(&Vec::from_iter(findings.iter().map(|finding| (finding, true))), context)
 }

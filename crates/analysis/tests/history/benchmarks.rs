@@ -222,7 +222,7 @@ fn says(finding: &Finding, text: &str) -> bool {
 #[test]
 fn a_step_is_weakened_when_the_newest_runs_are_back() {
     let step = scanned(&levels(&[(30, 100.0, 1.0), (28, 150.0, 1.0), (2, 100.0, 1.0)])).remove(0);
-    assert!(says(&step, "held for 28 runs") && says(&step, "newest 2 runs, from c58"), "{step:?}");
+    assert!(says(&step, "level for 28 runs") && says(&step, "newest 2 runs, from c58"), "{step:?}");
     assert_eq!((step.confidence, step.recovered), (Confidence::Medium, false));
 }
 

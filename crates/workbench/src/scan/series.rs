@@ -24,6 +24,8 @@ pub(crate) struct BenchmarkRuns {
     pub infos: Vec<RunInfo>,
     pub place_of: Vec<usize>,
     pub places: Vec<Tags>,
+    /// Those that made the places.
+    pub settings: SeriesSettings,
     /// The times of the runs, admitted or not, of each place without its job.
     times: HashMap<Tags, Vec<Time>>,
 }
@@ -36,7 +38,8 @@ impl BenchmarkRuns {
     ) -> Result<Self> {
         let mut all = session.keyed_runs(Signal::Benchmark)?;
         all.retain(|(_, run)| run.role != RunRole::ComparisonSide);
-        let (mut runs, mut known) = (Self::default(), HashMap::new());
+        let (mut runs, mut known) =
+            (Self { settings: settings.clone(), ..Self::default() }, HashMap::new());
         for (key, info) in all {
             let SeriesKey(place) = SeriesKey::of(&info, settings);
             runs.times.entry(without_job(&place)).or_default().push(info.time());
