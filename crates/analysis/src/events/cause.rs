@@ -89,6 +89,10 @@ pub fn of(group: &Group, order: &CommitOrder, git: &dyn Git) -> Cause {
         Some(total) => listed(total, &commits),
         None => unlisted(measured.len(), &range.from, from_git.and_then(Result::err)),
     };
+    let text = match group.machine {
+        Some(_) => format!("probably the machine; otherwise {text}"),
+        None => text,
+    };
     Cause { commits, text, is_one_commit: total == Some(1) }
 }
 

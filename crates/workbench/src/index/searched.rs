@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 use crate::workspace::Workspace;
 
 const KEY: &str = "searched";
+/// Raise it when the same runs would give other findings, so that stored ones are searched again.
+const METHOD_VERSION: &str = "1";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -64,7 +66,8 @@ impl Searched {
             let own =
                 runs.iter().filter(|(signal, _)| kind.signal().is_none_or(|own| own == **signal));
             let own: Vec<_> = own.map(|(_, digest)| digest).collect();
-            (!own.is_empty()).then(|| (kind, settings.clone().and_all(own).id()))
+            (!own.is_empty())
+                .then(|| (kind, settings.clone().and(METHOD_VERSION).and_all(own).id()))
         };
         Ok(Self(SearchKind::ALL.into_iter().filter_map(digest).collect()))
     }

@@ -90,16 +90,21 @@ impl BenchmarkRuns {
             own.filter(|history| chosen.contains(&(history.place, history.measure)))
                 .for_each(|history| sampled.entry(history.place).or_default().push(history));
         }
-        let places: Vec<_> = self.places.iter().collect();
-        let wanted = places
-            .iter()
-            .zip(variants(&places))
-            .zip(runs)
-            .filter(|((place, _), _)| is_wanted(place));
-        let wanted = wanted.map(|((place, variant), runs)| {
+        // Only the suites that can have findings need telling apart.
+        let searched = self.places.iter().zip(&runs).filter(|(_, runs)| runs.len() >= MIN_RUNS);
+        let searched: Vec<_> = searched.map(|(place, _)| place).collect();
+        let mut variants: HashMap<_, _> =
+            searched.iter().copied().zip(variants(&searched)).collect();
+        let wanted = self.places.iter().zip(runs).filter(|(place, _)| is_wanted(place));
+        let wanted = wanted.map(|(place, runs)| {
             let is_retired =
                 runs.last().is_some_and(|last| self.has_gone_on(place, last.time(), until));
-            SuiteRuns { place, variant, runs, is_retired }
+            SuiteRuns {
+                place,
+                variant: variants.remove(place).unwrap_or_default(),
+                runs,
+                is_retired,
+            }
         });
         let fit = |own: SuiteRuns<'a>| {
             let sampled = Vec::from_iter(sampled.get(own.place).into_iter().flatten());
