@@ -90,11 +90,12 @@ impl BenchmarkRuns {
             own.filter(|history| chosen.contains(&(history.place, history.measure)))
                 .for_each(|history| sampled.entry(history.place).or_default().push(history));
         }
-        // Only the suites that can have findings need telling apart.
-        let searched = self.places.iter().zip(&runs).filter(|(_, runs)| runs.len() >= MIN_RUNS);
-        let searched: Vec<_> = searched.map(|(place, _)| place).collect();
+        // A branch's suite needs telling apart only from those of other branches, and not from pull requests.
+        let is_of_branch = |runs: &[&RunInfo]| runs.iter().any(|run| run.role == RunRole::MainLine);
+        let of_branches = self.places.iter().zip(&runs).filter(|(_, runs)| is_of_branch(runs));
+        let groups = [Vec::from_iter(&self.places), of_branches.map(|(place, _)| place).collect()];
         let mut variants: HashMap<_, _> =
-            searched.iter().copied().zip(variants(&searched)).collect();
+            groups.iter().flat_map(|places| places.iter().copied().zip(variants(places))).collect();
         let wanted = self.places.iter().zip(runs).filter(|(place, _)| is_wanted(place));
         let wanted = wanted.map(|(place, runs)| {
             let is_retired =
