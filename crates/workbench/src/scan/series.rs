@@ -90,12 +90,15 @@ impl BenchmarkRuns {
             own.filter(|history| chosen.contains(&(history.place, history.measure)))
                 .for_each(|history| sampled.entry(history.place).or_default().push(history));
         }
-        // A branch's suite needs telling apart only from those of other branches, and not from pull requests.
-        let is_of_branch = |runs: &[&RunInfo]| runs.iter().any(|run| run.role == RunRole::MainLine);
-        let of_branches = self.places.iter().zip(&runs).filter(|(_, runs)| is_of_branch(runs));
-        let groups = [Vec::from_iter(&self.places), of_branches.map(|(place, _)| place).collect()];
-        let mut variants: HashMap<_, _> =
-            groups.iter().flat_map(|places| places.iter().copied().zip(variants(places))).collect();
+        // An event names its branch, so a suite needs telling apart only from the others of that.
+        let mut by_branch = BTreeMap::<_, Vec<_>>::new();
+        self.places
+            .iter()
+            .for_each(|place| by_branch.entry(place.get("branch")).or_default().push(place));
+        let mut variants: HashMap<_, _> = by_branch
+            .values()
+            .flat_map(|places| places.iter().copied().zip(variants(places)))
+            .collect();
         let wanted = self.places.iter().zip(runs).filter(|(place, _)| is_wanted(place));
         let wanted = wanted.map(|(place, runs)| {
             let is_retired =
