@@ -370,7 +370,7 @@ size_text: string, tone: Tone,
  */
 summary: string, 
 /**
- * What `commits` are: `one of 3 commits that were not measured apart`.
+ * What `commits` are: `one of 3 commits, of which 2 were not measured`.
  */
 cause_text: string, next_step: string, 
 /**
@@ -390,7 +390,19 @@ export type EventCommit = { commit: string, subject: string | null, author: stri
 /**
  * How many files it changes, where git is there to say.
  */
-files: number | null, };
+files: number | null, 
+/**
+ * How many lines it adds and removes, likewise.
+ */
+lines: number | null, 
+/**
+ * Whether a run of it is stored.
+ */
+is_measured: boolean, 
+/**
+ * What it changes that speaks for or against it, the strongest first.
+ */
+reasons: Array<SuspectReason>, };
 
 export type EventPage = { event: Event, findings: Array<TriagedFinding>, };
 
@@ -971,6 +983,8 @@ waiting: boolean, };
 
 export type Question = { "kind": "saved", name: string, } | { "kind": "text", sql: string, };
 
+export type ReasonKind = "function" | "file_of_subject" | "lock_file" | "only_documents";
+
 export type Recipe = { 
 /**
  * Runs once for each revision.
@@ -1286,6 +1300,12 @@ delta: number,
  * The finding is about the common level itself, and no single benchmark.
  */
 is_common_level: boolean, };
+
+export type SuspectReason = { kind: ReasonKind, 
+/**
+ * `changes the lock file Cargo.lock`
+ */
+text: string, };
 
 export type TableHead = { columns: Array<[string, ColumnRole]>, rows: Array<Array<string>>, };
 

@@ -1,6 +1,11 @@
 //! One series with its machines taken out.
 
-use super::{History, Suite, suite::time_sign};
+use super::{
+    History, Suite,
+    moves::{Kind, Move},
+    suite::time_sign,
+};
+use crate::stats::{Median, mann_whitney};
 use crate::suite::{
     Effect,
     rows::{Row, levels, minus, present, spread},
@@ -17,6 +22,29 @@ pub(super) struct Adjustment {
     /// For each recorded kind of machine.
     pub offsets: Vec<f64>,
     pub effect: Option<Effect>,
+}
+
+impl Adjustment {
+    /// Whether a move of the adjusted values is the model's own making. Stripes may hide a change, but they do not
+    /// last: an effect that lasts has come from a change in other benchmarks.
+    pub fn has_made(&self, own: &Move) -> bool {
+        const SURE: f64 = 0.01;
+        let Some(sides) = own.sides().filter(|_| !matches!(own.kind, Kind::Unusual)) else {
+            return false;
+        };
+        let [before, after] = sides.clone().map(|runs| Median::of(&self.striped[runs]));
+        let Some((before, after)) = before.zip(after) else { return false };
+        let share = |from: f64, to: f64| (to - from) / (own.after - own.before);
+        let is_ruled_out = before.interval.zip(after.interval).is_some_and(|(before, after)| {
+            share(before.0, after.1).max(share(before.1, after.0)) < 1.0 / 3.0
+        });
+        let lasts = || {
+            let [before, after] = sides
+                .map(|runs| Vec::from_iter(runs.map(|run| self.striped[run] - self.values[run])));
+            mann_whitney(&before, &after) < SURE
+        };
+        is_ruled_out || share(before.value, after.value) < 0.5 && lasts()
+    }
 }
 
 impl Suite<'_> {

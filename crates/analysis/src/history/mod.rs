@@ -77,7 +77,7 @@ impl<'a> Studied<'a> {
         };
         let adjusted = History { values: adjustment.values.clone(), ..history.clone() };
         let mut studied = Self::as_measured(adjusted, suite, thresholds, higher_is_better);
-        studied.moves.retain(|own| !own.is_ruled_out_by(&adjustment.striped));
+        studied.moves.retain(|own| !adjustment.has_made(own));
         Self { measured: Some(&history.values), adjustment: Some(adjustment), ..studied }
     }
 

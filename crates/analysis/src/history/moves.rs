@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{
     changes::{NoiseRise, Shape, Step},
-    stats::{Median, median, quantile},
+    stats::{median, quantile},
     thresholds::{percent, reaches},
 };
 
@@ -51,23 +51,17 @@ impl Move {
         self.left_at(level) < -0.5
     }
 
-    /// Whether these other values of its runs show for sure that less than a third of it happened. The model of the
-    /// machines may sharpen a change, and may not make one.
-    pub fn is_ruled_out_by(&self, values: &[f64]) -> bool {
-        let (earlier, runs) = match self.kind {
-            Kind::Noise | Kind::Unusual => return false,
-            Kind::Step { .. } => (self.earlier.clone(), self.runs.clone()),
+    /// The runs that tell the level before it, and after. A rise of the noise has none.
+    pub fn sides(&self) -> Option<[Range<usize>; 2]> {
+        let Self { earlier, runs, .. } = self;
+        match self.kind {
+            Kind::Noise => None,
             Kind::Drift => {
-                let quarter = self.runs.len().div_ceil(4);
-                (self.runs.start..self.runs.start + quarter, self.runs.end - quarter..self.runs.end)
+                let quarter = runs.len().div_ceil(4);
+                Some([runs.start..runs.start + quarter, runs.end - quarter..runs.end])
             }
-        };
-        let interval = |runs: Range<usize>| Median::of(&values[runs])?.interval;
-        interval(earlier).zip(interval(runs)).is_some_and(|(before, after)| {
-            let most =
-                if self.after > self.before { after.1 - before.0 } else { before.1 - after.0 };
-            most < (self.after - self.before).abs() / 3.0
-        })
+            Kind::Step { .. } | Kind::Unusual => Some([earlier.clone(), runs.clone()]),
+        }
     }
 
     /// The share of it that remains at a level.

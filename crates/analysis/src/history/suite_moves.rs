@@ -60,7 +60,10 @@ impl<'a> Suite<'a> {
         let (studied, columns) = (self.study_common_level(common, judge), self.columns(common));
         let in_suite = |runs: Range<usize>| columns[runs.start]..columns[runs.end - 1] + 1;
         let shared = |own: &Move| {
-            let [before, after] = sides(own)?.map(in_suite);
+            let [before, after] = own.sides()?;
+            let before =
+                in_suite(before.start.max(before.end.saturating_sub(RECENT_POINTS))..before.end);
+            let after = in_suite(after.start..after.end.min(after.start + RECENT_POINTS));
             let level = |row: &Row, runs: &Range<usize>| median(present(&row[runs.clone()]));
             let jumps: Vec<_> = smooth
                 .iter()
@@ -91,22 +94,6 @@ impl<'a> Suite<'a> {
         let Some(common) = &self.common else { return Vec::new() };
         let studied = self.study_common_level(common, judge);
         studied.reported().map(|own| studied.finding(own, &[])).collect()
-    }
-}
-
-/// The runs that tell the level before a move, and after it. A rise of the noise has none: stripes are taken out.
-fn sides(own: &Move) -> Option<[Range<usize>; 2]> {
-    let (Move { earlier, runs, .. }, near) = (own, RECENT_POINTS);
-    match own.kind {
-        Kind::Noise => None,
-        Kind::Drift => {
-            let length = runs.len().div_ceil(4);
-            Some([runs.start..runs.start + length, runs.end - length..runs.end])
-        }
-        Kind::Step { .. } | Kind::Unusual => Some([
-            earlier.start.max(earlier.end.saturating_sub(near))..earlier.end,
-            runs.start..runs.end.min(runs.start + near),
-        ]),
     }
 }
 
