@@ -129,6 +129,8 @@ fn a_hung_command_or_build_times_out() {
     for options in [&["--timeout", "1s"][..], &["--max-time", "1"]] {
         measure(&workspace, options, HANGS).exits(2).says("timed out after 1 s");
     }
+    // As when it asks for a password on the terminal, which stops its whole group.
+    measure(&workspace, &["--timeout", "1s"], "kill -TTIN 0; sleep 300").exits(2).says("timed out");
     let options = ["--build", HANGS, "--build-timeout", "1s"];
     measure(&workspace, &options, "true").exits(2).says("does not build").says("timed out");
     all_have_ended(&workspace);

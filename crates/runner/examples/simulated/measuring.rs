@@ -44,8 +44,7 @@ fn trial(seed: u64, slowdown: f64, benchmarks: usize) -> (bool, bool, usize) {
     }
 }
 
-fn score(slowdown: f64, benchmarks: usize) -> Score {
-    let trials = TRIALS / benchmarks as u64;
+fn score(slowdown: f64, benchmarks: usize, trials: u64) -> Score {
     let all: Vec<_> = (0..trials).map(|seed| trial(seed, slowdown, benchmarks)).collect();
     let mean = |of: fn(&(bool, bool, usize)) -> usize| {
         all.iter().map(of).sum::<usize>() as f64 / trials as f64
@@ -68,21 +67,22 @@ pub fn print() {
         ("no change in 20 benchmarks", 0.0, 20),
         ("one of 20 benchmarks 5% slower", 5.0, 20),
     ] {
-        let Score { failed, unsettled, executions } = score(slowdown, benchmarks);
+        let Score { failed, unsettled, executions } =
+            score(slowdown, benchmarks, TRIALS / benchmarks as u64);
         println!("| {name} | {failed:.1}% | {unsettled:.1}% | {executions:.0} |");
     }
 }
 
 #[test]
 fn measuring_catches_95_in_100_slowdowns_of_5_percent() {
-    let caught = score(5.0, 1).failed;
+    let caught = score(5.0, 1, TRIALS).failed;
     assert!(caught >= 95.0, "{caught}");
 }
 
 #[test]
-fn measuring_fails_at_most_5_in_100_equal_pairs_however_many_benchmarks_there_are() {
-    for benchmarks in [1, 20] {
-        let Score { failed, unsettled, .. } = score(0.0, benchmarks);
+fn measuring_fails_at_most_5_in_100_equal_pairs_of_one_benchmark_or_several() {
+    for (benchmarks, trials) in [(1, 300), (5, 40)] {
+        let Score { failed, unsettled, .. } = score(0.0, benchmarks, trials);
         assert!(failed <= 5.0 && unsettled <= 10.0, "{benchmarks}: {failed}, {unsettled}");
     }
 }

@@ -1,6 +1,6 @@
 # Leads a command's process group, and kills it when its own input ends. That is a pipe which only Driftbook
 # holds, so it ends however Driftbook does. A line on it says that the command has ended by itself.
-trap '' HUP INT QUIT TERM
+trap '' HUP INT QUIT TERM TSTP TTIN TTOU
 PATH=/usr/bin:/bin:$PATH
 
 # Each process with its parent and its group.

@@ -114,7 +114,10 @@ impl Workbench {
         };
         let (listed, history) = ([&sides.base, &sides.new].map(runs_of), sides.history.clone());
         let signals: BTreeSet<_> = listed[1].1.iter().map(|(signal, _)| *signal).collect();
-        let change = Change::titled(format!("compare {} with {}", listed[1].0, listed[0].0));
+        let change = Change::titled(match options.is_paired {
+            true => format!("measure {} against {}", listed[1].0, listed[0].0),
+            false => format!("compare {} with {}", listed[1].0, listed[0].0),
+        });
         self.index.write(&change, work, |transaction| {
             let (session, ids) = (transaction.session, store_runs(transaction, sides, table)?);
             for (finding, chart) in findings.iter_mut() {

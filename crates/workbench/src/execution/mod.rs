@@ -130,6 +130,8 @@ impl Executor {
         let into = self.scratch.path().join(format!("{:04}", self.checkouts.get()));
         let commit = revision.commit.as_ref().map(|commit| commit.id.as_str());
         let checkout = self.repository.check_out(commit, &into, work);
+        // Ctrl+C reaches git too, whose failure is then not the news.
+        work.check()?;
         let checkout = checkout.map_err(|error| error.within(label))?;
         fs::create_dir_all(&checkout.folder).cannot("create", &checkout.folder)?;
         let notes = checkout.missing_submodules.iter().map(|path| {

@@ -43,9 +43,10 @@ impl Workbench {
             Prepared::DoesNotBuild(error) => Err(error),
         };
         let mut pairs = Pairs::new(&executor, [build(&base)?, build(&new)?]);
+        // First, so that a profiler that fails costs no long measurement.
+        pairs.profile(work)?;
         let max_time = request.max_time.unwrap_or(DEFAULT_MAX_TIME);
         pairs.measure(max_time, (&thresholds, &rules), work)?;
-        pairs.profile(work)?;
         let measured = pairs.finish();
 
         // Measuring the same again takes the place of the earlier comparison.
