@@ -40,7 +40,7 @@ export function DataPlace({ item }: { item?: string }): ReactElement {
                 <CompareCard runs={runs} />
               </>
             )}
-            <MeasureCard />
+            <MeasureCard hasRuns={Boolean(runs?.length)} />
             <ImportsCard />
             <ScanForm />
             <CacheCard />

@@ -1,4 +1,4 @@
-import type { ReactElement } from "react";
+import { type ReactElement, useEffect, useRef } from "react";
 import { Shared, useShared } from "../api/shared";
 import { Button } from "../controls/Button";
 import { Field } from "../controls/Field";
@@ -11,9 +11,16 @@ const measuring = new LongRun("measure");
 /** Null until the form is opened. */
 const revisions = new Shared<{ base: string; new: string } | null>(null);
 
-export function MeasureCard(): ReactElement {
+/** The first runs make the cards above it grow, which `hasRuns` says. */
+export function MeasureCard({ hasRuns }: { hasRuns: boolean }): ReactElement {
   const state = useShared(measuring.state);
   const sides = useShared(revisions);
+  const result = useRef<HTMLDivElement>(null);
+  const wasWatched = useRef(false);
+  useEffect(() => {
+    wasWatched.current ||= state.stage === "running";
+    if (wasWatched.current && state.stage === "done" && hasRuns) result.current?.scrollIntoView();
+  }, [state.stage, hasRuns]);
   return (
     <section className="card" aria-label="Compare revisions">
       <div className="card-head wrapping">
@@ -51,7 +58,7 @@ export function MeasureCard(): ReactElement {
         />
       )}
       <RunProgress state={state} onCancel={measuring.cancel} />
-      {state.stage === "done" && <ComparisonView comparison={state.reply} />}
+      <div ref={result}>{state.stage === "done" && <ComparisonView comparison={state.reply} />}</div>
     </section>
   );
 }

@@ -246,6 +246,7 @@ impl Built {
             // A harness may name the commit that the working tree is based on.
             run.info.commit_sha = commit.as_ref().map(|commit| commit.id.clone());
             (run.info.commit, provenance.commit) = (commit.clone(), commit.clone());
+            run.info.source = format!("{} of {}", run.info.source, self.revision.label);
             run.info.role = RunRole::ComparisonSide;
         }
         runs
