@@ -4,6 +4,7 @@
 mod architecture;
 mod archiving;
 mod artifacts;
+mod bisecting;
 mod cells;
 mod ci_history;
 mod commits;

@@ -62,6 +62,66 @@ export type Auth = "adc" | "gcloud" | "none";
 
 export type Better = "higher" | "lower";
 
+export type BisectOutcome = "found" | "range" | "not_reproduced";
+
+export type BisectRequest = { 
+/**
+ * The id of a finding or an event, or `BASE..NEW`.
+ */
+target: string, recipe: RecipeChoice, 
+/**
+ * For building and measuring. Profiling comes on top.
+ */
+max_time: TimeLimit | null, };
+
+export type BisectedCommit = { commit: string, subject: string | null, author: string | null, url: string | null, };
+
+export type Bisection = { outcome: BisectOutcome, 
+/**
+ * Oldest first. Each is confirmed against its parent.
+ */
+culprits: Array<Culprit>, 
+/**
+ * The commits that may hold a change which no culprit explains, oldest first.
+ */
+candidates: Array<BisectedCommit>, 
+/**
+ * How often the command ran, with warm-ups and with the pairs of a search that was resumed.
+ */
+executions: number, 
+/**
+ * The two ends that were measured, as full hashes.
+ */
+range: CommitRange, 
+/**
+ * The id of the finding that it started from.
+ */
+finding: string | null, 
+/**
+ * The benchmark or test that it followed. Where none changed, the one that came nearest.
+ */
+subject: string, metric: string, 
+/**
+ * Between the ends, as a culprit's. None too if they were not measured.
+ */
+delta: number | null, 
+/**
+ * None unless something got worse.
+ */
+severity: Severity | null, 
+/**
+ * The ends were measured closely enough to rule out the change that was looked for.
+ */
+is_ruled_out: boolean, 
+/**
+ * It stopped at `--max-time`, and can be resumed.
+ */
+is_out_of_time: boolean, summary: string, next_step: string, notes: Array<string>, 
+/**
+ * What was run: each part of the recipe, with its name.
+ */
+commands: Array<[string, string]>, finished_at: Time, };
+
 export type CachePick = { names: Array<string>, source: string | null, older_than_days: number | null, };
 
 export type Cached = { 
@@ -296,6 +356,36 @@ detectable: Detectable | null, notes: Array<string>, saved: boolean, };
 
 export type Confidence = "low" | "medium" | "high";
 
+export type Culprit = { parent: string, 
+/**
+ * Against its parent: percent for a benchmark, and points of the failure rate for a test. None from or to zero.
+ */
+delta: number | null, 
+/**
+ * About the 95% interval of `delta`.
+ */
+interval: [number, number] | null, 
+/**
+ * `+23%`
+ */
+delta_text: string, 
+/**
+ * `412 ms → 508 ms`
+ */
+levels_text: string, 
+/**
+ * How many pairs of it and its parent were run.
+ */
+pairs: number, 
+/**
+ * Those whose cost moved the same way, most first. It is empty without a profiler.
+ */
+functions: Array<MovedFunction>, 
+/**
+ * The stored profiles of its parent, and of itself.
+ */
+profiles: [Array<RunId>, Array<RunId>] | null, commit: string, subject: string | null, author: string | null, url: string | null, };
+
 export type DateOrder = "dmy" | "mdy";
 
 export type Day = string;
@@ -384,7 +474,19 @@ covers: Array<string>,
 /**
  * `A decision covers 6 of its 7 findings. 1 keeps its earlier decision.`
  */
-covers_text: string, };
+covers_text: string, 
+/**
+ * The start of `summary`: what happened, and nothing of why.
+ */
+change_text: string, 
+/**
+ * The start of `subtitle`: when and where, likewise.
+ */
+place_text: string, 
+/**
+ * What bisecting it has found. `commits` and the words above already say so.
+ */
+bisection: Bisection | null, };
 
 export type EventCommit = { commit: string, subject: string | null, author: string | null, url: string | null, 
 /**
@@ -832,6 +934,16 @@ export type MirrorOffer = { sentence: string, missing_days: number,
  * Of what is missing. None when nothing is.
  */
 price: Price | null, };
+
+export type MovedFunction = { function: string, 
+/**
+ * Without its package.
+ */
+title: string, 
+/**
+ * Its self share on both sides: `4.1% → 38%`.
+ */
+levels_text: string, summary: string, };
 
 export type Narrower = { since: string, days: number, 
 /**
@@ -1508,6 +1620,7 @@ export type Operations = {
   undo: { request: { id: string | null }, reply: PastChange },
   compare: { request: { request: CompareRequest }, reply: Comparison },
   measure: { request: { request: MeasureRequest }, reply: Comparison },
+  bisect: { request: { request: BisectRequest }, reply: Bisection },
   recipes: { request: Record<string, never>, reply: Array<RecipeEntry> },
   is_recipe_approved: { request: { recipe: Recipe }, reply: boolean },
   approve_recipe: { request: { recipe: Recipe }, reply: null },

@@ -20,6 +20,9 @@ compare new.json --history main --format md
 measure main . --fail-on warning -- go test -run NONE -bench .
 measure v1.2 main --build 'cargo build --release' --max-time 5m -- target/release/app input.txt
 measure main HEAD --recipe parser
+bisect 3fa8 --recipe parser --format md
+bisect v1.2..main --benchmark Parse -- go test -run NONE -bench Parse
+bisect main~40..main --test test_login --output report.xml -- pytest --junitxml=report.xml
 recipe list
 recipe approve parser
 recipe revoke parser

@@ -4,6 +4,7 @@
 
 mod changes;
 mod checkout;
+mod graph;
 mod link;
 mod patch;
 mod scratch;

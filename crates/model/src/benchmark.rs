@@ -20,6 +20,12 @@ impl Benchmark {
     }
 }
 
+/// Go ends a name in the number of CPUs, which differs from machine to machine.
+pub fn without_cpus(name: &str) -> &str {
+    let split = name.rsplit_once('-').filter(|(_, cpus)| cpus.parse::<u16>().is_ok());
+    split.map_or(name, |(start, _)| start)
+}
+
 impl fmt::Display for Benchmark {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.scope.is_empty() {

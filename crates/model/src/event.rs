@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 use ts_rs::TS;
 
-use crate::{At, Commit, Evidence, Severity, Triage, TriageState, short_commit, units::count};
+use crate::{
+    At, Bisection, Commit, Evidence, Severity, Triage, TriageState, short_commit, units::count,
+};
 
 /// The unit of the inbox, of triage and of a report. Every finding is in exactly one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -43,6 +45,15 @@ pub struct Event {
     pub covers: Vec<String>,
     /// `A decision covers 6 of its 7 findings. 1 keeps its earlier decision.`
     pub covers_text: String,
+    /// The start of `summary`: what happened, and nothing of why.
+    #[serde(default)]
+    pub change_text: String,
+    /// The start of `subtitle`: when and where, likewise.
+    #[serde(default)]
+    pub place_text: String,
+    /// What bisecting it has found. `commits` and the words above already say so.
+    #[serde(default)]
+    pub bisection: Option<Bisection>,
 }
 
 impl Event {

@@ -3,6 +3,7 @@
 //! Nothing here reads or writes anything.
 
 mod benchmark;
+mod bisection;
 mod charge;
 mod chart;
 mod commit;
@@ -35,7 +36,8 @@ mod triage;
 pub mod units;
 mod work;
 
-pub use benchmark::{Benchmark, Measure, Series};
+pub use benchmark::{Benchmark, Measure, Series, without_cpus};
+pub use bisection::{BisectOutcome, BisectedCommit, Bisection, Culprit, MovedFunction};
 pub use charge::{Charge, Ledger, Spent};
 pub use chart::{Chart, ChartSide, Point, Tick, ticks};
 pub use commit::{

@@ -2,6 +2,7 @@
 //!
 //! Everything here turns text into values or values into text. It opens no file and runs no query.
 
+mod bisection_report;
 mod declaration;
 mod event_report;
 mod html;

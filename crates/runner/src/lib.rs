@@ -1,5 +1,7 @@
-//! Starts a benchmark's commands, times them, and sees that none outlives Driftbook.
+//! Starts a benchmark's commands, times them, and sees that none outlives Driftbook. It also decides which
+//! commits a bisection runs.
 
+pub mod bisect;
 mod process;
 pub mod simulation;
 

@@ -51,6 +51,7 @@ operations! {
     undo(id: Option<String>) -> PastChange;
     compare(request: CompareRequest) -> Comparison;
     measure(request: MeasureRequest) -> Comparison;
+    bisect(request: BisectRequest) -> Bisection;
     recipes() -> Vec<RecipeEntry>;
     is_recipe_approved(recipe: Recipe) -> bool;
     approve_recipe(recipe: Recipe) -> ();

@@ -1,7 +1,7 @@
 //! Findings as events, with what the store, the decisions and git add.
 
 use driftbook_analysis::events::{self, Context, EventIds, Found, WithoutGit};
-use driftbook_model::{Event, Result, RunInfo};
+use driftbook_model::{Bisection, Event, Result, RunInfo};
 use driftbook_store::{Session, StoredFinding};
 
 use crate::{Workbench, ranges::Ranges};
@@ -11,6 +11,13 @@ const EVENT_IDS: &str = "event ids";
 
 pub(crate) fn found(stored: &[StoredFinding]) -> Vec<Found<'_>> {
     stored.iter().map(|stored| (&stored.finding, stored.scope.is_of_history())).collect()
+}
+
+/// The kind of record that holds a [`Bisection`], and the start of its owner's name.
+pub(crate) const BISECTION_RECORD: &str = "bisection";
+
+pub(crate) fn bisections(session: &Session) -> Result<Vec<Bisection>> {
+    Ok(session.records(BISECTION_RECORD, None)?.into_iter().map(|(_, own)| own).collect())
 }
 
 pub(crate) fn earlier_ids(session: &Session) -> Result<EventIds> {

@@ -5,6 +5,7 @@
 
 pub mod api;
 
+mod bisect;
 mod compare;
 mod demo;
 mod events;
@@ -40,6 +41,7 @@ mod trends;
 mod triaged;
 mod workspace;
 
+pub use bisect::BisectRequest;
 pub use compare::{CompareRequest, Comparison, ComparisonReport, Flame, ProfilePair};
 pub use demo::Demo;
 pub use driftbook_analysis::{Better, FunctionRow, Neighbours, Rule};

@@ -15,7 +15,7 @@ const BENCH: &str =
     r#"read cost < cost; echo "BenchmarkParse 100 $((cost + $$ % 7 * cost / 600)) ns/op""#;
 
 /// An empty repository, in which the product finds git and a few small tools.
-fn repository() -> Workspace {
+pub fn repository() -> Workspace {
     let workspace = Workspace::new().with_git();
     for tool in ["sh", "cat", "awk", "sleep", "cp", "mkdir", "timeout", "dd", "uname", "sed"] {
         let places = env::split_paths(&env::var_os("PATH").unwrap()).collect::<Vec<_>>();
@@ -28,7 +28,7 @@ fn repository() -> Workspace {
     workspace
 }
 
-fn commit(workspace: &Workspace, file: &str, text: &str) -> String {
+pub fn commit(workspace: &Workspace, file: &str, text: &str) -> String {
     workspace.write(file, format!("{text}\n"));
     workspace.git(&["add", "--all"]);
     workspace.git(&["commit", "--allow-empty", "--message", &format!("Change {file}")]);

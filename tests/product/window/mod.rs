@@ -1,3 +1,4 @@
+mod bisecting;
 mod driver;
 mod events;
 mod heat_maps;

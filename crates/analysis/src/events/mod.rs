@@ -1,5 +1,6 @@
 //! Findings to events: those that one cause fits are one thing that happened.
 
+mod bisected;
 mod cause;
 mod gathering;
 mod grouping;
@@ -15,6 +16,7 @@ mod triage;
 
 use std::{collections::BTreeMap, sync::Arc};
 
+pub use bisected::join_bisections;
 use driftbook_model::{
     CommitRange, Event, EventSection, Finding, RangeChanges, RunInfo, Time, Tone, Unlisted,
 };
@@ -107,6 +109,7 @@ fn event(group: &Group, id: String, order: &CommitOrder, context: Context) -> Ev
     let triage = triage::of(&findings, context.decisions);
     let covers = covered(&findings, context.decisions, false);
     let title = title::title(group);
+    let [place_text, subtitle] = title::subtitle(group, &cause.commits);
     Event {
         id,
         heading: title::heading(group, &title),
@@ -117,7 +120,8 @@ fn event(group: &Group, id: String, order: &CommitOrder, context: Context) -> Ev
         triage_link: triage.link,
         section,
         severity: group.lead().finding.severity,
-        subtitle: title::subtitle(group, &cause.commits),
+        subtitle,
+        place_text,
         size_text: title::size(group),
         tone: match section {
             EventSection::Attention if group.lead().direction == Direction::Worse => Tone::Worse,
@@ -131,6 +135,8 @@ fn event(group: &Group, id: String, order: &CommitOrder, context: Context) -> Ev
         commits: cause.commits,
         covers_text: triage::covers_text(covers.len(), findings.len()),
         covers,
+        change_text: summary::what_happened(group),
+        bisection: None,
         findings,
     }
 }

@@ -30,7 +30,7 @@ fn sizes(changes: &[&Member]) -> Option<String> {
     Some(if least == most { most } else { format!("{least} to {most}") })
 }
 
-fn what_happened(group: &Group) -> String {
+pub fn what_happened(group: &Group) -> String {
     if group.is_gathered {
         let changes = group.changes();
         let who = count(subjects(changes.iter().copied()), "benchmark");

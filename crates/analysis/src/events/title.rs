@@ -122,7 +122,8 @@ fn contents(group: &Group) -> String {
     Vec::from_iter(parts).join(", ")
 }
 
-pub fn subtitle(group: &Group, commits: &[EventCommit]) -> String {
+/// Without its remark on the cause, and whole.
+pub fn subtitle(group: &Group, commits: &[EventCommit]) -> [String; 2] {
     let lead = group.lead();
     let when = match lead.is_of_history {
         true => group.at.time.day().in_words(),
@@ -149,7 +150,7 @@ pub fn subtitle(group: &Group, commits: &[EventCommit]) -> String {
     };
     let branch = lead.line.0[0].filter(|branch| !["main", "master"].contains(&branch.as_str()));
     let parts = [Some(when), branch.filter(|_| lead.is_of_history).cloned(), contents, remark];
-    Vec::from_iter(parts.into_iter().flatten()).join(" · ")
+    [&parts[..3], &parts].map(|own| Vec::from_iter(own.iter().flatten().cloned()).join(" · "))
 }
 
 pub fn size(group: &Group) -> String {

@@ -1,5 +1,6 @@
 //! A module for each command, with its arguments and its output.
 
+mod bisect;
 mod cache;
 mod compare;
 mod doctor;
@@ -55,6 +56,8 @@ pub enum Command {
     Compare(compare::Compare),
     /// Build two git revisions, and run a benchmark on them in turn until the difference is settled
     Measure(Box<measure::Measure>),
+    /// Find the commit, and with a profiler the function, that made a benchmark slower or a test fail
+    Bisect(Box<bisect::Bisect>),
     /// List and approve the commands that driftbook.toml keeps for measuring
     #[command(subcommand)]
     Recipe(recipe::Recipes),
@@ -115,6 +118,7 @@ impl Command {
             Self::Runs(runs) => runs.run(context).map(done),
             Self::Compare(compare) => compare.run(context),
             Self::Measure(measure) => measure.run(context),
+            Self::Bisect(bisect) => bisect.run(context),
             Self::Recipe(recipes) => recipes.run(context).map(done),
             Self::Scan(scan) => scan.run(context),
             Self::Trend(trend) => trend.run(context).map(done),

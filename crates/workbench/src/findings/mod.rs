@@ -4,6 +4,7 @@ mod events;
 
 use std::collections::HashMap;
 
+use driftbook_analysis::events::join_bisections;
 use driftbook_model::{Chart, Error, ErrorKind, Event, Finding, Result, Triage, Work};
 use driftbook_notebook::Report;
 use driftbook_store::{Session, StoredFinding};
@@ -13,7 +14,7 @@ use ts_rs::TS;
 
 use crate::{
     Workbench,
-    events::{earlier_ids, found},
+    events::{bisections, earlier_ids, found},
     index::{SearchKind, Searched},
     triaged::TriagedFinding,
 };
@@ -99,8 +100,10 @@ impl Workbench {
         let session = self.current_findings(work)?;
         let (stored, ids) = (self.unmuted(&session)?, earlier_ids(&session)?);
         let runs = if stored.is_empty() { Vec::new() } else { session.runs()? };
+        let bisections = bisections(&session)?;
         drop(session);
-        let events = self.events_of(&found(&stored), &runs, &ids)?;
+        let mut events = self.events_of(&found(&stored), &runs, &ids)?;
+        join_bisections(&mut events, &found(&stored), &bisections);
         Ok(Inbox { events, findings: self.listed(stored)?, notes: Vec::new() })
     }
 

@@ -1,7 +1,7 @@
 //! New investigations: from an event, from findings, or from a template.
 
-use driftbook_model::{Error, Finding, FindingKind, Result, Signal, Work};
-use driftbook_notebook::{Cell, FindingRef, Investigation, markdown};
+use driftbook_model::{Bisection, Error, Finding, FindingKind, Result, Signal, Work};
+use driftbook_notebook::{Cell, FindingRef, Investigation, Report, markdown};
 use serde::Deserialize;
 use ts_rs::TS;
 
@@ -40,7 +40,12 @@ impl Workbench {
         let EventPage { event, findings: all } = self.event(id, work)?;
         let mut findings = Vec::new();
         add_worst(&mut findings, all.into_iter().map(|own| own.finding));
-        self.investigate(Some(event.heading), Some(&event.summary), &findings, work)
+        self.investigate(
+            Some(event.heading),
+            Some(&event.summary),
+            (&findings, event.bisection.as_ref()),
+            work,
+        )
     }
 
     /// Starts from the given findings and the worst of each signal in the first one's event,
@@ -51,7 +56,7 @@ impl Workbench {
         ids: &[String],
         work: &Work,
     ) -> Result<OpenInvestigation> {
-        let mut findings = Vec::new();
+        let (mut findings, mut bisection) = (Vec::new(), None);
         if !ids.is_empty() {
             let inbox = self.listing(work)?;
             for id in ids {
@@ -60,19 +65,24 @@ impl Workbench {
                 findings.push(own?.finding);
             }
             let event = inbox.events.iter().find(|event| event.findings.contains(&findings[0].id));
+            bisection = event.and_then(|event| event.bisection.clone());
             let page = event.map(|event| inbox.event(&event.id)).transpose()?.flatten();
             let others = page.into_iter().flat_map(|page| page.findings);
             add_worst(&mut findings, others.map(|own| own.finding));
         }
         let title = title.clone().or_else(|| Some(findings.first()?.title.clone()));
-        self.investigate(title, findings.first().map(|first| &first.summary), &findings, work)
+        let summary = findings.first().map(|first| match &bisection {
+            Some(bisection) => format!("{} {}", first.summary, bisection.summary),
+            None => first.summary.clone(),
+        });
+        self.investigate(title, summary.as_ref(), (&findings, bisection.as_ref()), work)
     }
 
     fn investigate(
         &self,
         title: Option<String>,
         summary: Option<&String>,
-        findings: &[Finding],
+        (findings, bisection): (&[Finding], Option<&Bisection>),
         work: &Work,
     ) -> Result<OpenInvestigation> {
         let mut cells = match summary {
@@ -84,6 +94,7 @@ impl Workbench {
                 "SELECT started_at, signal, source, label, commit_sha\nFROM runs\nORDER BY started_at DESC",
             )],
         };
+        cells.extend(bisection.into_iter().flat_map(bisection_cells));
         for finding in findings {
             let chart = self.finding(&finding.id, work)?.chart;
             let [base, new] = [chart.before, chart.after]
@@ -111,6 +122,21 @@ impl Workbench {
             work,
         )
     }
+}
+
+/// Its report, and the flame graph of each culprit against its parent.
+fn bisection_cells(bisection: &Bisection) -> Vec<Cell> {
+    let mut report = Report::default();
+    report.prose("## Bisection");
+    report.bisection(bisection);
+    let profiles = bisection.culprits.iter().filter_map(|culprit| culprit.profiles.as_ref());
+    let flames = profiles.map(|(base, new)| {
+        let [base, new] =
+            [base, new].map(|ids| Vec::from_iter(ids.iter().map(|id| id.0.as_str())).join(","));
+        Cell::Profile { base, new, options: Vec::new() }
+    });
+    let text = report.into_text().trim_end().into();
+    [Cell::Prose { text }].into_iter().chain(flames).collect()
 }
 
 /// Adds those of `others` that it lacks, while it has few of their signal.

@@ -7,9 +7,9 @@ use driftbook_model::{Error, NumberedMap, Result, Time, Work, units::count};
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Workbench, index::Change};
+use crate::{Workbench, events::BISECTION_RECORD, index::Change};
 
-/// An import, a fetch, a saved comparison, a removal or an undoing.
+/// An import, a fetch, a saved comparison, a bisection, a removal or an undoing.
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct PastChange {
     pub id: String,
@@ -44,6 +44,7 @@ impl PastChange {
 /// Newest first.
 fn changes(contents: &Contents) -> Vec<PastChange> {
     let (mut changes, mut stored) = (NumberedMap::default(), HashSet::new());
+    let mut bisections = HashSet::new();
     for (_, entry, action) in contents.all_actions() {
         let is_undone = contents.undone.contains(&entry.change);
         let change = changes.entry(&entry.change).or_insert_with(|| PastChange {
@@ -71,10 +72,17 @@ fn changes(contents: &Contents) -> Vec<PastChange> {
                 runs.iter().filter(|_| !is_undone).for_each(|id| _ = stored.remove(id));
             }
             Action::Undo(other) => change.undoes = Some(other.to_string()),
+            Action::Facts(facts)
+                if facts.owners.iter().any(|own| own.starts_with(BISECTION_RECORD)) =>
+            {
+                bisections.insert(entry.change.to_string());
+            }
             _ => (),
         }
     }
-    let has_effect = |change: &PastChange| change.undoes.is_some() || !change.effect().is_empty();
+    let has_effect = |change: &PastChange| {
+        change.undoes.is_some() || !change.effect().is_empty() || bisections.contains(&change.id)
+    };
     changes
         .into_values()
         .rev()
@@ -83,7 +91,7 @@ fn changes(contents: &Contents) -> Vec<PastChange> {
 }
 
 impl Workbench {
-    /// Those that touched a run, newest first.
+    /// Those that touched a run or kept a bisection, newest first.
     pub fn changes(&self, work: &Work) -> Result<Vec<PastChange>> {
         let _current = self.index.read(work)?;
         Ok(changes(&self.index.archive.contents()?))

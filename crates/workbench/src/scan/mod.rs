@@ -12,7 +12,7 @@ mod test_results;
 
 use std::collections::{BTreeSet, HashSet};
 
-use driftbook_analysis::history::ScanConfig;
+use driftbook_analysis::{events::join_bisections, history::ScanConfig};
 use driftbook_model::{
     Commit, Error, Event, Finding, Result, RunInfo, Scope, SeriesSettings, Signal, Tags,
     TestSelection, Time, Work, units::count,
@@ -27,7 +27,7 @@ use ts_rs::TS;
 
 use crate::{
     Workbench,
-    events::earlier_ids,
+    events::{bisections, earlier_ids},
     index::{Change, SearchKind, Searched},
     order,
     reading::CommitLookup,
@@ -340,7 +340,8 @@ impl Workbench {
             .collect();
         let own: Vec<_> = findings.iter().map(|own| (own, !of_reports.contains(&own.id))).collect();
         let ids = earlier_ids(&self.index.read(work)?)?;
-        let events = self.events_of(&own, &runs, &ids)?;
+        let mut events = self.events_of(&own, &runs, &ids)?;
+        join_bisections(&mut events, &own, &bisections(&self.index.read(work)?)?);
         let decisions = self.workspace.decisions()?;
         let findings =
             findings.into_iter().map(|finding| TriagedFinding::new(finding, &decisions)).collect();
