@@ -106,12 +106,12 @@ pub fn text_in_source(subject: &str) -> Option<&str> {
         ["test", "bench", "time_"].iter().any(|start| word.to_lowercase().starts_with(start))
     };
     let name = name.split(['[', '(']).next()?;
-    let declared = words(name)
+    let mut declared = words(name)
         .filter(is_declared)
         .filter(|word| !["test", "tests", "bench", "benches", "benchmarks"].contains(word));
     let text = match name.trim().contains(' ') {
         true => name.split('/').max_by_key(|part| part.len()).map(str::trim),
-        false => declared.last().or_else(|| {
+        false => declared.next_back().or_else(|| {
             words(name)
                 .filter(|word| word.starts_with(char::is_alphabetic))
                 .max_by_key(|word| word.len())
