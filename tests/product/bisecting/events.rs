@@ -77,3 +77,22 @@ fn a_change_that_is_not_reproduced_points_to_the_machine() {
     assert_eq!(event["section"], "machine");
     assert!(event["summary"].as_str().unwrap().contains("points to the machine"), "{event}");
 }
+
+#[test]
+fn a_failing_tests_finding_leads_to_its_commit() {
+    let report = |failure: &str| {
+        format!(
+            "<testsuite name='shop'><testcase name='steady'/><testcase classname='auth' name='login'>{failure}</testcase></testsuite>"
+        )
+    };
+    let [passing, failing] = ["", "<failure message='refused'/>"].map(report);
+    let (workspace, hashes) =
+        history(&[&[passing.as_str(); 42][..], &[failing.as_str(); 18]].concat());
+    import_every_fourth(&workspace, &hashes, |index| {
+        format!("{}<!-- {index} -->", if index < 42 { &passing } else { &failing })
+    });
+    let id = only_event(&workspace)["findings"][0].take();
+    let ran = workspace.run(&["bisect", id.as_str().unwrap(), "--", "cat cost"]).exits(0);
+    ran.says("login fails in");
+    assert_eq!(commits(&only_event(&workspace), "commits"), json!([hashes[42]]));
+}
