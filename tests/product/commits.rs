@@ -39,8 +39,8 @@ fn rebased_commits_are_in_the_order_of_their_ancestry_and_show_their_subjects() 
     );
     assert_eq!(found[0]["confidence"], "high");
 
-    let (short, id) = (&hashes[24][..7], found[0]["id"].as_str().unwrap());
-    workspace.line("findings").says(&format!("1 May 2026 · {short} Change 24"));
+    let id = found[0]["id"].as_str().unwrap();
+    workspace.line("findings").says("1 May 2026 · one of 2 commits");
     for line in [
         "runs",
         "trend Encode",

@@ -44,7 +44,9 @@ pub fn assign(groups: &[Group], earlier: &EventIds) -> Vec<String> {
     let mut claims = Vec::new();
     for (index, group) in groups.iter().enumerate().filter(|(_, group)| !group.is_gathered) {
         let mut counts = BTreeMap::<_, usize>::new();
-        for id in group.members.iter().filter_map(|own| earlier.get(&own.finding.id)) {
+        // Only a history's start moves. A comparison that was saved first must not decide the id, or a rebuild would change it.
+        let of_history = group.members.iter().filter(|own| own.is_of_history);
+        for id in of_history.filter_map(|own| earlier.get(&own.finding.id)) {
             *counts.entry(id).or_default() += 1;
         }
         counts.remove(&of_gathered(group).id());

@@ -94,6 +94,9 @@ pub const WRITERS: [(&str, Writer); 12] = [
     }),
 ];
 
+/// It holds one run of one command, and so has a test of its own.
+pub const TIMING: &str = "timing";
+
 fn nanos(parsed: &Parsed) -> Times {
     let [run] = &parsed.runs[..] else { panic!("{parsed:?}") };
     let Measurements::Benchmarks(all) = &run.data else { panic!("{run:?}") };
@@ -114,6 +117,17 @@ proptest! {
     fn times_come_back_in_seconds_from_every_format(times in times()) {
         for (format, write) in WRITERS {
             prop_assert_eq!(&nanos(&read_back(format, write(&times))), &times, "{}", format);
+        }
+    }
+
+    #[test]
+    fn a_commands_times_and_memory_come_back(values in [1..u32::MAX, 1..u32::MAX, 1..u32::MAX]) {
+        let file = json!({"timed_command": "make", "seconds": values[0], "cpu_seconds": values[1], "peak_bytes": values[2]});
+        let parsed = read_back(TIMING, bytes(file));
+        let Measurements::Benchmarks(all) = &parsed.runs[0].data else { panic!("{parsed:?}") };
+        for (metric, value) in ["time", "cpu_time", "memory"].into_iter().zip(values) {
+            let series = all.iter().find(|series| series.measure.metric == metric).unwrap();
+            prop_assert_eq!(&series.values, &[f64::from(value)]);
         }
     }
 

@@ -36,6 +36,7 @@ fn list<T>(
 fn every_format_has_a_round_trip() {
     let written = [
         benchmarks::WRITERS.map(|(name, _)| name).as_slice(),
+        &[benchmarks::TIMING],
         &profiles::WRITERS.map(|(name, _)| name),
         &test_reports::WRITERS.map(|(name, _)| name),
     ]
