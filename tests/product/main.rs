@@ -16,6 +16,7 @@ mod docs;
 mod duckdb_rules;
 mod engines;
 mod events;
+mod former_names;
 mod heat_maps;
 mod identity;
 mod importing;

@@ -352,7 +352,11 @@ noise: number,
 /**
  * The size of regression that it could have shown. Only a comparison against history has it.
  */
-detectable: Detectable | null, notes: Array<string>, saved: boolean, };
+detectable: Detectable | null, 
+/**
+ * Why a regression may have gone unseen. Each is also in the summary or the notes.
+ */
+gaps: Array<string>, notes: Array<string>, saved: boolean, };
 
 export type Confidence = "low" | "medium" | "high";
 
@@ -1303,7 +1307,11 @@ findings: Array<TriagedFinding>, summary: string,
 /**
  * What was searched against what, and what was left out.
  */
-notes: Array<string>, always_flaky: Array<AlwaysFlaky>, };
+notes: Array<string>, always_flaky: Array<AlwaysFlaky>, 
+/**
+ * Why a regression may have gone unseen.
+ */
+gaps: Array<string>, };
 
 export type Section = { title: string, link: string | null, header: Array<string>, rows: Array<Array<string>>, sentences: Array<string>, };
 

@@ -49,8 +49,17 @@ pub struct Comparison {
     pub removed: BTreeSet<Subject>,
     /// What could not be compared or judged, and why.
     pub notes: Vec<String>,
+    /// Those of the notes that say why a regression may have gone unseen.
+    pub gaps: Vec<String>,
     /// Only against a history.
     pub detectable: Option<Detectable>,
+}
+
+impl Comparison {
+    fn note_gap(&mut self, note: String) {
+        self.gaps.push(note.clone());
+        self.notes.push(note);
+    }
 }
 
 /// The smallest regressions that a comparison's benchmark metrics would show four times in five, in percent.

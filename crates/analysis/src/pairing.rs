@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use driftbook_model::{Digest, Run, SeriesKey, SeriesSettings, Signal, Tags, units::count};
 
 /// The runs on one side of a comparison, and what the user called them.
+#[derive(Clone)]
 pub struct Side {
     pub label: String,
     pub runs: Vec<Run>,

@@ -4,6 +4,7 @@ mod commands;
 mod cost;
 mod events;
 mod examples;
+mod gate;
 mod output;
 mod progress;
 mod recipe;

@@ -14,15 +14,7 @@ const RULE: char = '\u{1f}';
 
 /// Names come from files, and must not be able to drive the terminal.
 pub fn harmless(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for letter in text.replace("\r\n", "\n").chars() {
-        if letter.is_control() && !"\n\t".contains(letter) {
-            shown.extend(letter.escape_default());
-        } else {
-            shown.push(letter);
-        }
-    }
-    shown
+    driftbook_workbench::text::harmless(text).into_owned()
 }
 
 fn shown(value: Option<&str>) -> String {

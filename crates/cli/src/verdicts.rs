@@ -1,26 +1,13 @@
 //! Findings in the terminal, and the exit status that they lead to.
 
 use driftbook_workbench::{
-    FindingKind, Report, Result, Severity, TriageState, TriagedFinding, findings_table,
+    FindingKind, Report, Result, TriageState, TriagedFinding, findings_table,
 };
 
 use crate::{
-    Exit,
     output::{Format, Output, words},
     terminal::hanging,
 };
-
-/// A gate must hold even when nobody reads the output to its end.
-pub fn gated(
-    findings: &[TriagedFinding],
-    fail_on: Option<Severity>,
-    printed: Result<()>,
-) -> Result<Exit> {
-    if fail_on.is_some_and(|least| findings.iter().any(|finding| finding.fails(least))) {
-        return Ok(Exit::Regression);
-    }
-    printed.map(|()| Exit::Done)
-}
 
 pub fn export(findings: &[TriagedFinding], out: &Output) -> Result<()> {
     if out.format == Format::Csv {

@@ -29,6 +29,7 @@ mod scope;
 mod series;
 mod table;
 mod test_report;
+pub mod text;
 mod time;
 mod timeline;
 mod trend;

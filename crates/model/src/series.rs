@@ -1,5 +1,7 @@
 //! Which runs belong together. Every grouping of runs starts from a [`SeriesKey`].
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{RunInfo, Tags};
@@ -12,6 +14,8 @@ pub struct SeriesSettings {
     pub hosts: Vec<String>,
     /// Tags that divide no series.
     pub ignore_tags: Vec<String>,
+    /// The new name of each benchmark that was renamed, by its old one.
+    pub renamed: BTreeMap<String, String>,
 }
 
 /// A run's branch, job and tags. It depends on that one run and the settings, so no other import changes it.

@@ -1,5 +1,6 @@
 //! Putting any text into Markdown so that it stays text.
 
+use driftbook_model::text::harmless;
 use pulldown_cmark::{Event, Parser, Tag};
 
 const LONGEST_ADDRESS: usize = 2000;
@@ -37,7 +38,8 @@ pub(crate) fn label(text: &str) -> String {
 
 /// `edges` says whether the text starts and ends the line, where a space would be lost.
 fn escaped(text: &str, edges: [bool; 2]) -> String {
-    let letters: Vec<_> = text.replace("\r\n", "\n").chars().collect();
+    let letters: Vec<_> =
+        harmless(&text.replace("\r\n", "\n").replace('\r', "\n")).chars().collect();
     let is_word = |at: Option<usize>| {
         at.and_then(|at| letters.get(at)).is_some_and(|letter| letter.is_alphanumeric())
     };
@@ -45,7 +47,11 @@ fn escaped(text: &str, edges: [bool; 2]) -> String {
     for (at, &letter) in letters.iter().enumerate() {
         let is_edge = edges[0] && at == 0 || edges[1] && at + 1 == letters.len();
         match letter {
-            '\n' | '\r' => escaped.push_str("<br>"),
+            '\n' => escaped.push_str("<br>"),
+            // GitHub and GitLab look for mentions after reading the escapes, so a word joiner has to stand between.
+            '@' if !is_word(at.checked_sub(1)) && is_word(Some(at + 1)) => {
+                escaped.push_str("@&#8288;")
+            }
             '_' if is_word(at.checked_sub(1)) && is_word(Some(at + 1)) => escaped.push('_'),
             '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '#' | '~' | '&' | '$' => {
                 escaped.extend(['\\', letter]);

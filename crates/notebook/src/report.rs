@@ -284,7 +284,8 @@ impl Report {
         }
         let blocks =
             self.blocks.iter().chain(&self.ending).map(|block| block.trim_end_matches('\n'));
-        blocks.collect::<Vec<_>>().join("\n\n") + "\n"
+        driftbook_model::text::harmless(&blocks.collect::<Vec<_>>().join("\n\n")).into_owned()
+            + "\n"
     }
 
     pub fn into_html(mut self, title: &str) -> String {

@@ -180,7 +180,11 @@ impl Workbench {
         let earlier = earlier_findings(&session.findings()?, &self.workspace)?;
         match &histories[..] {
             [] => Err(unknown(of)),
-            [only] => Ok(history::trend(only, &suites[only.place], config, &earlier)),
+            [only] => {
+                let mut trend = history::trend(only, &suites[only.place], config, &earlier);
+                trend.marks.retain(|mark| !runs.is_borrowed(only, &only.runs[mark.point].run_id));
+                Ok(trend)
+            }
             several => {
                 let name = |history: &history::History| {
                     let variant: String = history

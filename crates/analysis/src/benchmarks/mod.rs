@@ -111,8 +111,7 @@ pub(crate) fn compare(
     into.compared.benchmark_metrics = contrasts.len();
     let untested = contrasts.iter().filter(|c| matches!(c.test, Test::TooFewSamples)).count();
     if untested > 0 {
-        into.notes.push(format!(
-            "Too few samples to test {}: it takes {} on each side, and {ADVISED_SAMPLES} are advised.",
+        into.note_gap(format!( "Too few samples to test {}: it takes {} on each side, and {ADVISED_SAMPLES} are advised.",
             count(untested, "benchmark metric"),
             samples_needed(thresholds.alpha),
         ));

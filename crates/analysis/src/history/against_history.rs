@@ -236,10 +236,10 @@ pub fn against_history<'a>(
     into.detectable = detectable(&suites, tests);
     into.notes.extend(unsettled(label, &trials));
     let short = trials.len() - tests;
-    into.notes.extend((short > 0).then(|| {
-        format!(
+    if short > 0 {
+        into.note_gap(format!(
             "Too little history to test {}: it takes {MIN_RUNS} runs.",
             count(short, "benchmark metric")
-        )
-    }));
+        ));
+    }
 }

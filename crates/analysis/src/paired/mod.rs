@@ -156,6 +156,7 @@ pub fn compare(
     let all = contrasts(&pair, thresholds, rules);
     comparison.compared.benchmark_metrics = all.len();
     comparison.notes.splice(..0, wording::notes(&all));
+    comparison.gaps.extend(wording::unsettled(&all));
     comparison.findings.extend(all.iter().filter_map(|own| Some(own.draft()?.finish(&pair))));
     comparison.findings.sort_by(|(one, _), (other, _)| one.worst_first(other));
     Ok(comparison)

@@ -17,25 +17,34 @@ const MAX_NAMED: usize = 5;
 const CAPTION: &str = "A point is one sample. The second line is the first one's median, changed by the median of the pairs";
 
 /// Which metrics are the same, and which are not settled, since neither is a finding.
+/// `start`, and then the metrics with this verdict. None if there are none.
+fn listed(
+    all: &[Contrast],
+    start: &str,
+    verdict: Verdict,
+    is_waited_for: Option<bool>,
+) -> Option<String> {
+    let fits = |own: &&Contrast| {
+        own.rule.mute != Some(true)
+            && is_waited_for.is_none_or(|wanted| own.is_waited_for == wanted)
+            && own.verdict() == verdict
+    };
+    let own: Vec<_> = all.iter().filter(fits).collect();
+    let named: Vec<_> = own.iter().take(MAX_NAMED).map(|own| own.in_brief()).collect();
+    let more = own.len() - named.len();
+    let more = if more == 0 { String::new() } else { format!("; and {more} more") };
+    (!own.is_empty()).then(|| format!("{start}: {}{more}.", named.join("; ")))
+}
+
+pub(super) fn unsettled(all: &[Contrast]) -> Option<String> {
+    listed(all, "Not settled", Verdict::Unsettled, Some(true))
+}
+
 pub(super) fn notes(all: &[Contrast]) -> Vec<String> {
-    let with = |verdict, is_waited_for: Option<bool>| {
-        let fits = |own: &&Contrast| {
-            own.rule.mute != Some(true)
-                && is_waited_for.is_none_or(|wanted| own.is_waited_for == wanted)
-                && own.verdict() == verdict
-        };
-        all.iter().filter(fits).collect::<Vec<_>>()
-    };
-    let listed = |start: &str, own: Vec<&Contrast>| {
-        let named: Vec<_> = own.iter().take(MAX_NAMED).map(|own| own.in_brief()).collect();
-        let more = own.len() - named.len();
-        let more = if more == 0 { String::new() } else { format!("; and {more} more") };
-        (!own.is_empty()).then(|| format!("{start}: {}{more}.", named.join("; ")))
-    };
     let notes = [
-        listed("Not settled", with(Verdict::Unsettled, Some(true))),
-        listed("The same within the minimum effect", with(Verdict::Same, None)),
-        listed("Too noisy to tell, and not waited for", with(Verdict::Unsettled, Some(false))),
+        unsettled(all),
+        listed(all, "The same within the minimum effect", Verdict::Same, None),
+        listed(all, "Too noisy to tell, and not waited for", Verdict::Unsettled, Some(false)),
     ];
     notes.into_iter().flatten().collect()
 }

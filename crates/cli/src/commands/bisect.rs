@@ -1,15 +1,15 @@
 use clap::Args;
 use driftbook_workbench::{
-    BisectRequest, BisectedCommit, Bisection, ErrorKind, Result, Severity, short_commit,
+    BisectRequest, BisectedCommit, Bisection, ErrorKind, Result, short_commit,
 };
 
 use crate::{
     Context, Exit,
+    gate::Gate,
     output::{Format, words},
     recipe::RecipeOptions,
     terminal::hanging,
     thresholds::Thresholds,
-    values,
 };
 
 /// The terminal lists so many candidates. JSON and CSV have all.
@@ -26,9 +26,8 @@ pub struct Bisect {
     /// Its metric to follow, such as memory [default: the finding's, else time]
     #[arg(long, value_name = "NAME")]
     metric: Option<String>,
-    /// Exit with 1 if a regression this severe is reproduced
-    #[arg(long, value_name = "SEVERITY", value_parser = values::FAIL_ON)]
-    fail_on: Option<Severity>,
+    #[command(flatten)]
+    gate: Gate,
     /// Also print how sure each size is, and what the profiles say of each function
     #[arg(long, short)]
     evidence: bool,
@@ -119,9 +118,12 @@ impl Bisect {
                 out.table(&words(header, rows(&bisection)))
             }
         };
-        match self.fail_on {
-            Some(least) if bisection.severity >= Some(least) => Ok(Exit::Regression),
-            _ => printed.map(|()| Exit::Done),
-        }
+        let fails = self.gate.fail_on.is_some_and(|least| bisection.severity >= Some(least));
+        let is_undecided = bisection.severity.is_none() && !bisection.is_ruled_out;
+        self.gate.exit(
+            fails,
+            &Vec::from_iter(is_undecided.then(|| bisection.summary.clone())),
+            printed,
+        )
     }
 }

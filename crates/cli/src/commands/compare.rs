@@ -9,9 +9,10 @@ use driftbook_workbench::{
 use super::import::Table;
 use crate::{
     Context, Exit, events,
+    gate::Gate,
     output::{Format, Output},
     thresholds::Thresholds,
-    values::{self, key_and_value},
+    values::key_and_value,
 };
 
 /// The terminal names this many added or removed subjects. The other formats name all.
@@ -59,9 +60,8 @@ pub struct Compare {
 /// How a comparison is printed and gated.
 #[derive(Args)]
 pub struct Judging {
-    /// Exit with 1 if a regression is this severe
-    #[arg(long, value_name = "SEVERITY", value_parser = values::FAIL_ON)]
-    fail_on: Option<Severity>,
+    #[command(flatten)]
+    gate: Gate,
     /// Print each finding's evidence
     #[arg(long, short)]
     evidence: bool,
@@ -93,7 +93,7 @@ impl Compare {
         };
         if self.report.is_some() {
             let check = workbench.plain_check(&request, work)?;
-            let fails = self.judging.fail_on.is_some_and(|least| {
+            let fails = self.judging.gate.fail_on.is_some_and(|least| {
                 check.regression_detected
                     && (least < Severity::Critical || check.severity == "CRITICAL")
             });
@@ -130,15 +130,15 @@ impl Judging {
             out.note(format!("Saved {} to the inbox.", count(report.findings.len(), "finding")));
         }
         // A gate must hold even when nobody reads the output to its end.
-        if self.fail_on.map_or(Ok(false), |least| report.fails(least))? {
+        if self.gate.fail_on.map_or(Ok(false), |least| report.fails(least))? {
             return Ok(Exit::Regression);
         }
         let open = report.findings.iter().filter(|one| one.finding.change == Change::Inconclusive);
-        if let (Some(_), open @ 1..) = (self.fail_on, open.count()) {
+        if let (Some(_), open @ 1..) = (self.gate.fail_on, open.count()) {
             let open = count(open, "change");
             out.note(format!("warning: the evidence cannot settle {open}, and that fails no job"));
         }
-        printed.map(|()| Exit::Done)
+        self.gate.exit(false, &report.gaps, printed)
     }
 }
 

@@ -1,12 +1,13 @@
 use clap::Args;
 use driftbook_workbench::{
-    FetchOptions, FetchOutcome, FetchPlan, FetchRequest, Fetched, Result, mirror_table,
+    Change, FetchOptions, FetchOutcome, FetchPlan, FetchRequest, Fetched, Result, mirror_table,
     openshift::Detail,
 };
 
 use super::fetch_profiles::ProfileOptions;
 use crate::{
     Context, Exit, cost,
+    gate::Gate,
     output::{Format, Output},
     values::{amount, key_and_value, word},
     verdicts,
@@ -103,6 +104,7 @@ impl Fetch {
         options.artifact = self.runs.artifact;
         options.max_megabytes = self.runs.max_megabytes;
         options.limit = self.runs.limit;
+        let gate: Gate = self.profiles.gate;
         self.profiles.add_to(&mut options);
 
         let confirm = |plan: &FetchPlan| consent(plan, options.max_cost, out);
@@ -112,11 +114,10 @@ impl Fetch {
                 if out.format != Format::Json && !answer.findings.is_empty() {
                     verdicts::list(&answer.findings, out)?;
                 }
-                verdicts::gated(
-                    &answer.findings,
-                    options.fail_on,
-                    out.outcome(&answer, &answer.summary),
-                )
+                let open =
+                    answer.findings.iter().filter(|own| own.finding.change == Change::Inconclusive);
+                let gaps: Vec<_> = open.map(|own| own.finding.summary.clone()).collect();
+                gate.on(&answer.findings, &gaps, out.outcome(&answer, &answer.summary))
             }
             FetchOutcome::Mirrored(fetched) => {
                 out.outcome(&fetched, &fetched.summary).map(|()| Exit::Done)

@@ -1,9 +1,9 @@
 //! The options of `fetch` for a profiling service.
 
 use clap::Args;
-use driftbook_workbench::{FetchOptions, Severity};
+use driftbook_workbench::FetchOptions;
 
-use crate::{thresholds::Thresholds, values};
+use crate::{gate::Gate, thresholds::Thresholds};
 
 #[derive(Args)]
 pub struct ProfileOptions {
@@ -31,9 +31,8 @@ pub struct ProfileOptions {
     /// ZStack: store a function's self share across baselines
     #[arg(long, value_name = "FUNCTION", group = "zstack")]
     trend: Option<String>,
-    /// ZStack: exit with 1 if the check finds a regression this severe
-    #[arg(long, value_name = "SEVERITY", value_parser = values::FAIL_ON)]
-    fail_on: Option<Severity>,
+    #[command(flatten)]
+    pub gate: Gate,
     #[command(flatten)]
     thresholds: Thresholds,
 }
@@ -47,7 +46,7 @@ impl ProfileOptions {
         options.baseline = self.baseline;
         options.top = self.top;
         options.trend = self.trend;
-        options.fail_on = self.fail_on;
+        options.fail_on = self.gate.fail_on;
         options.check = self.check.and_then(|sides| sides.try_into().ok());
         options.thresholds = self.thresholds.into();
     }

@@ -1,13 +1,12 @@
 use clap::Args;
 use driftbook_workbench::{
-    Report, Result, Review, ReviewRequest, ReviewedRow, RowFilter, RowGroup, Severity,
-    findings_table,
+    Report, Result, Review, ReviewRequest, ReviewedRow, RowFilter, RowGroup, findings_table,
 };
 
 use crate::{
     Context, Exit,
+    gate::Gate,
     output::{Format, Output, words},
-    values, verdicts,
 };
 
 #[derive(Args)]
@@ -39,9 +38,8 @@ pub struct ReviewPr {
     /// Only the rows that this run marks as changed
     #[arg(long)]
     run: Option<String>,
-    /// Exit with 1 if a regression is this severe
-    #[arg(long, value_name = "SEVERITY", value_parser = values::FAIL_ON)]
-    fail_on: Option<Severity>,
+    #[command(flatten)]
+    gate: Gate,
 }
 
 fn number(text: &str) -> Result<u64, &'static str> {
@@ -53,8 +51,7 @@ fn number(text: &str) -> Result<u64, &'static str> {
 
 impl ReviewPr {
     pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
-        let Self { pr, source, master, artifacts, refresh, arch, metric, test, run, fail_on } =
-            self;
+        let Self { pr, source, master, artifacts, refresh, arch, metric, test, run, gate } = self;
         let filter = RowFilter { arch, metric, test, run };
         let reviewed = workbench
             .review(&ReviewRequest { pr, source, master, filter, artifacts, refresh }, work)?;
@@ -72,7 +69,7 @@ impl ReviewPr {
             }),
         };
         review.missing.iter().for_each(|what| out.note(format!("missing: {what}")));
-        verdicts::gated(&reviewed.findings, fail_on, printed)
+        gate.on(&reviewed.findings, &review.missing, printed)
     }
 }
 

@@ -27,6 +27,9 @@ pub struct SetRule {
     /// Leave out its findings. --mute=false makes an exception to an earlier rule
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", requires = "pattern")]
     mute: Option<bool>,
+    /// The benchmark's former name, whose history it goes on with
+    #[arg(long, value_name = "NAME", requires = "pattern", conflicts_with_all = ["metric", "min_effect", "critical_effect", "better", "mute"])]
+    was: Option<String>,
     /// Remove the pattern's rule
     #[arg(long, requires = "pattern", conflicts_with_all = ["metric", "min_effect", "critical_effect", "better", "mute"])]
     remove: bool,
@@ -34,6 +37,14 @@ pub struct SetRule {
 
 impl SetRule {
     pub fn run(self, Context { workbench, work, out }: &Context) -> Result<()> {
+        if let Some((new, old)) = self.pattern.as_deref().zip(self.was.as_deref()) {
+            workbench.set_renamed(old, Some(new).filter(|_| !self.remove), work)?;
+            let words = if self.remove { "no longer goes" } else { "now goes" };
+            return out.outcome(
+                &json!({ "name": new, "was": old }),
+                &format!("{new} {words} on with the history of {old}."),
+            );
+        }
         if let Some(pattern) = &self.pattern {
             let old = workbench
                 .rules(work)?

@@ -1,12 +1,12 @@
 use clap::Args;
-use driftbook_workbench::{Result, ScanRequest, Severity, Signal, Time};
+use driftbook_workbench::{Result, ScanRequest, Signal, Time};
 
 use crate::{
     Context, Exit, events,
+    gate::Gate,
     output::Format,
     thresholds::Thresholds,
     values::{self, days, key_and_value},
-    verdicts,
 };
 
 #[derive(Args)]
@@ -29,9 +29,8 @@ pub struct Scan {
     /// Only runs with this tag; may be repeated
     #[arg(long = "tag", value_name = "KEY=VALUE", value_parser = key_and_value)]
     tags: Vec<(String, String)>,
-    /// Exit with 1 if a regression is this severe
-    #[arg(long, value_name = "SEVERITY", value_parser = values::FAIL_ON)]
-    fail_on: Option<Severity>,
+    #[command(flatten)]
+    gate: Gate,
     /// Print each finding's evidence
     #[arg(long, short)]
     evidence: bool,
@@ -56,7 +55,7 @@ impl Scan {
             branch,
             job,
             tags,
-            fail_on,
+            gate,
             evidence,
             recent,
             base,
@@ -83,6 +82,6 @@ impl Scan {
             _ => events::print(&scanned.events, &scanned.findings, evidence, out),
         };
         [&scanned.summary].into_iter().chain(&scanned.notes).for_each(|line| out.note(line));
-        verdicts::gated(&scanned.findings, fail_on, printed)
+        gate.on(&scanned.findings, &scanned.gaps, printed)
     }
 }

@@ -33,7 +33,10 @@ const BETTER: Paint = Paint("better", "#1763bd");
 
 fn escaped(text: &str) -> String {
     let allowed = text.chars().map(|letter| {
-        if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') {
+        if letter.is_control()
+            || driftbook_model::text::is_hidden(letter)
+            || matches!(letter, '\u{fffe}' | '\u{ffff}')
+        {
             '\u{fffd}'
         } else {
             letter

@@ -3,19 +3,23 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use driftbook_analysis::{
-    Comparison, Side,
+    Comparison, Side, Subject,
     history::{History, ScanConfig, against_history, tell_namesakes_apart},
 };
 use driftbook_model::{
-    Digest, Error, Measurements, Result, RunId, RunInfo, RunRole, SeriesKey, SeriesSettings,
-    Signal, Tags,
+    Digest, Error, Measure, Result, RunId, RunInfo, RunRole, SeriesKey, SeriesSettings, Signal,
+    Tags,
 };
 use driftbook_store::Session;
 
-use super::{CompareRequest, sides::Sides};
+use super::{
+    CompareRequest,
+    former_names::{in_stored_names, series_of},
+    sides::Sides,
+};
 use crate::{
     reading::PULL_REQUEST_TAG,
-    scan::{BenchmarkRuns, has_tags},
+    scan::{BenchmarkRuns, has_tags, is_published},
     selection::Selection,
 };
 
@@ -119,6 +123,56 @@ pub(super) fn of_branch(
     Ok((Side { label: format!("the history of {branch}"), runs: recent }, benchmarks.collect()))
 }
 
+/// The benchmarks of the branch's newest commit that the new side lacks. A `data.js` has many suites, of which only
+/// those count that the new side has a part of.
+fn missing(
+    stored: &[(&Measure, &RunInfo)],
+    measured: &HashSet<&Measure>,
+    is_like: impl Fn(&RunInfo) -> bool,
+) -> Vec<Subject> {
+    let benchmarks: HashSet<_> = measured.iter().map(|measure| &measure.benchmark).collect();
+    let scopes: HashSet<_> = benchmarks.iter().map(|benchmark| &benchmark.scope).collect();
+    let is_expected = |(measure, run): &&(&Measure, &RunInfo)| {
+        // The action repeats each of Go's metrics as a benchmark of its own, named `BenchmarkX - ns/op`.
+        let is_repeat = measure.benchmark.name.starts_with("Benchmark")
+            && measure.benchmark.name.contains(" - ");
+        is_like(run)
+            && (!is_published(run) || scopes.contains(&measure.benchmark.scope) && !is_repeat)
+    };
+    let expected: Vec<_> = stored.iter().filter(is_expected).collect();
+    let newest =
+        expected.iter().map(|(_, run)| *run).max_by_key(|run| run.order()).map(RunInfo::anchor);
+    let lacking = expected.iter().filter(|(measure, run)| {
+        Some(run.anchor()) == newest && !benchmarks.contains(&measure.benchmark)
+    });
+    lacking
+        .map(|(measure, _)| Subject {
+            signal: Signal::Benchmark,
+            subject: measure.benchmark.to_string(),
+        })
+        .collect()
+}
+
+/// A note, where a benchmark and its history have no measure in common.
+fn change_of_unit(stored: &[(&Measure, &RunInfo)], new: &Side, branch: &str) -> Option<String> {
+    let known: HashSet<_> = stored.iter().map(|(measure, _)| *measure).collect();
+    let compared: HashSet<_> = series_of(new)
+        .filter(|own| known.contains(&*own.measure))
+        .map(|own| &own.measure.benchmark)
+        .collect();
+    let mut apart =
+        series_of(new).map(|own| &own.measure).filter(|own| !compared.contains(&own.benchmark));
+    apart.find_map(|own| {
+        let (old, _) = stored
+            .get(stored.partition_point(|(old, _)| old.benchmark < own.benchmark))
+            .filter(|(old, _)| old.benchmark == own.benchmark)?;
+        Some(format!(
+            "{} is in {} here and in {} in {branch}, so it was not compared.",
+            own.benchmark, own.unit, old.unit
+        ))
+    })
+}
+
 /// `picked` has the tags that say which of the branch's series is like the new side, and the settings for series.
 pub(super) fn compare(
     session: &Session,
@@ -145,10 +199,13 @@ pub(super) fn compare(
         BenchmarkRuns::of(session, picked.1, |run| history.contains(&run.run_id))?,
         session.measures()?,
     );
-    let series = new.runs.iter().flat_map(|run| match &run.data {
-        Measurements::Benchmarks(series) => series.as_slice(),
-        _ => &[],
-    });
+    let stored = session.series(&Vec::from_iter(&measures), &runs.keys, &runs.place_of)?;
+    let stored: Vec<_> = stored
+        .into_iter()
+        .map(|[measure, .., last]| (&measures[measure].measure, &runs.infos[last]))
+        .collect();
+    let new = &*in_stored_names(new, &stored, picked.1);
+    let series = series_of(new);
     let wanted: HashSet<_> = series.map(|series| &*series.measure).collect();
     let (all, measures) = (
         &measures,
@@ -199,6 +256,11 @@ pub(super) fn compare(
     {
         by_place.entry(history.place).or_default().push(history);
     }
+    let places: Vec<_> = by_place.keys().copied().collect();
+    comparison
+        .removed
+        .extend(missing(&stored, &wanted, |run| places.contains(&&SeriesKey::of(run, picked.1).0)));
+    comparison.notes.extend(change_of_unit(&stored, new, &base.label));
     let suites = runs.suites(session, all, |place| by_place.contains_key(place), config, None)?;
     let suites: Vec<_> = suites.into_values().zip(by_place.into_values()).collect();
     against_history(&base.label, &suites, new, is_like, config, &mut comparison);

@@ -1,6 +1,8 @@
 //! Two sides in, findings out.
 
 mod flame;
+mod former_names;
+mod gaps;
 mod history;
 mod measured;
 mod saved;
@@ -84,6 +86,8 @@ pub struct ComparisonReport {
     pub noise: usize,
     /// The size of regression that it could have shown. Only a comparison against history has it.
     pub detectable: Option<Detectable>,
+    /// Why a regression may have gone unseen. Each is also in the summary or the notes.
+    pub gaps: Vec<String>,
     pub notes: Vec<String>,
     pub saved: bool,
 }
@@ -130,6 +134,8 @@ struct Judged {
     found: driftbook_analysis::Comparison,
     muted: usize,
     noise: usize,
+    /// How many benchmarks took no time.
+    zeros: usize,
 }
 
 /// `id` is that of the same comparison when it was saved. A comparison against a branch needs the `session`.
@@ -161,7 +167,7 @@ fn judge(
         .findings
         .extract_if(.., |(finding, _)| !options.with_noise && finding.change == Change::Noise)
         .count();
-    Ok(Judged { found, muted, noise })
+    Ok(Judged { zeros: gaps::doubt_zeros(&mut found), found, muted, noise })
 }
 
 impl Workbench {
@@ -186,7 +192,7 @@ impl Workbench {
         let (settings, decisions) = (self.workspace.settings()?, self.workspace.decisions()?);
         work.doing("Comparing");
         let session = sides.history.is_some().then(|| self.index.read(work)).transpose()?;
-        let Judged { mut found, muted, noise } =
+        let Judged { mut found, muted, noise, zeros } =
             judge(&sides, options, id, settings, session.as_ref())?;
         let mut infos: Vec<_> =
             sides.base.runs.iter().chain(&sides.new.runs).map(|run| run.info.clone()).collect();
@@ -195,9 +201,12 @@ impl Workbench {
         }
         notes.extend((muted > 0).then(|| format!("Muted by a rule: {}.", count(muted, "finding"))));
         notes.append(&mut found.notes);
+        let lacking = gaps::of_new_side(&found, zeros, &sides.new.label);
         let is_pass =
             !found.findings.iter().any(|(finding, _)| finding.change == Change::Regression);
-        notes.extend(found.detectable.filter(|_| is_pass).map(|sizes| sizes.sentence()));
+        notes.extend(
+            found.detectable.filter(|_| is_pass && zeros == 0).map(|sizes| sizes.sentence()),
+        );
         let base_runs = sides.base.runs.len() + sides.history.as_ref().map_or(0, Vec::len);
         let base = SideSummary { label: sides.base.label.clone(), runs: base_runs };
         let new = SideSummary { label: sides.new.label.clone(), runs: sides.new.runs.len() };
@@ -215,7 +224,10 @@ impl Workbench {
         let triaged = |(finding, chart)| (TriagedFinding::new(finding, &decisions), chart);
         let (findings, charts): (Vec<_>, _) = charted.into_iter().map(triaged).unzip();
         let report = ComparisonReport {
-            summary: sentence(found.compared, &findings, noise),
+            summary: [lacking.clone(), vec![sentence(found.compared, &findings, noise)]]
+                .concat()
+                .join(" "),
+            gaps: [lacking, found.gaps].concat(),
             base,
             new,
             compared: found.compared,

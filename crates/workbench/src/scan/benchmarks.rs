@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use driftbook_analysis::history::{self, MIN_RUNS};
+use driftbook_analysis::history::{self, History, MIN_RUNS};
 use driftbook_model::{
     Benchmark, Chart, Finding, FindingKind, Result, RunInfo, Scope, units::count,
 };
@@ -57,6 +57,27 @@ struct Searched<'a> {
     lengths: Vec<usize>,
     /// Those whose results of one commit lie far apart.
     mixed: Vec<&'a Benchmark>,
+    /// A note on each change of unit.
+    split: Vec<String>,
+}
+
+/// `metrics` are those of one benchmark at one place. One that ends where another begins, in another unit, has become that.
+fn change_of_unit(metrics: &[History]) -> Option<String> {
+    let pairs = metrics.iter().flat_map(|old| metrics.iter().map(move |new| (old, new)));
+    let (old, new) =
+        pairs.filter(|(old, new)| old.measure.unit != new.measure.unit).find(|(old, new)| {
+            old.runs
+                .last()
+                .zip(new.runs.first())
+                .is_some_and(|(last, first)| last.order() < first.order())
+        })?;
+    Some(format!(
+        "{} changed its unit from {} to {} on {}. That starts a new series, and a change at that run is not seen.",
+        new.measure.benchmark,
+        old.measure.unit,
+        new.measure.unit,
+        new.runs[0].time().day()
+    ))
 }
 
 fn search_series<'a>(
@@ -69,8 +90,14 @@ fn search_series<'a>(
     let (mut held, mut done, mut mixed) = (0, 0, Vec::new());
     work.doing("Modelling the machines");
     let suites = runs.suites(session, measures, |_| true, config, request.until)?;
-    let mut findings: Vec<_> = suites.values().flat_map(|suite| suite.scan(config)).collect();
-    let mut lengths = Vec::new();
+    let of_suites = suites.iter().flat_map(|(place, suite)| {
+        suite
+            .scan(config)
+            .into_iter()
+            .filter(|(finding, _)| runs.place_of_run(&finding.at.run_id) == Some(*place))
+    });
+    let (mut findings, mut lengths, mut split) =
+        (Vec::from_iter(of_suites), Vec::new(), Vec::new());
     for batch in benchmarks.chunk_by(|last, _| {
         held += last.iter().map(|measure| measure.samples).sum::<usize>();
         held < MAX_SAMPLES || std::mem::take(&mut held) == 0
@@ -89,22 +116,36 @@ fn search_series<'a>(
                 .flat_map(|(measure, samples)| runs.histories(measure, samples))
                 .collect();
             histories.sort_by_key(|history| history.place);
-            let findings: Vec<_> = histories
-                .chunk_by(|one, other| one.place == other.place)
-                .flat_map(|metrics| history::scan(metrics, &suites[metrics[0].place], config))
-                .collect();
+            let by_place = || histories.chunk_by(|one, other| one.place == other.place);
+            let findings = by_place().flat_map(|metrics| {
+                let mut findings = history::scan(metrics, &suites[metrics[0].place], config);
+                findings.retain(|(finding, _)| {
+                    !metrics.iter().any(|own| {
+                        own.measure.metric == finding.metric
+                            && runs.is_borrowed(own, &finding.at.run_id)
+                    })
+                });
+                findings
+            });
+            let (findings, split) = (Vec::from_iter(findings), by_place().find_map(change_of_unit));
             let lengths: Vec<_> = histories.iter().map(|history| history.values.len()).collect();
             let mixed = histories.iter().filter(|history| history.is_mixed());
-            Ok((findings, lengths, mixed.map(|own| &own.measure.benchmark).collect::<Vec<_>>()))
+            Ok((
+                findings,
+                lengths,
+                split,
+                mixed.map(|own| &own.measure.benchmark).collect::<Vec<_>>(),
+            ))
         });
-        for (own, own_lengths, own_mixed) in scanned.collect::<Result<Vec<_>>>()? {
+        for (own, own_lengths, own_split, own_mixed) in scanned.collect::<Result<Vec<_>>>()? {
             findings.extend(own);
             lengths.extend(own_lengths);
             mixed.extend(own_mixed);
+            split.extend(own_split);
         }
     }
 
-    Ok(Searched { findings, lengths, mixed })
+    Ok(Searched { findings, lengths, mixed, split })
 }
 
 fn at_changes_of_processor(
@@ -137,7 +178,7 @@ pub(super) fn scan(search: &Search, found: &mut Found) -> Result<()> {
         return Ok(());
     }
     let measures = session.measures()?;
-    let Searched { mut findings, lengths, mixed } = search_series(search, &runs, &measures)?;
+    let Searched { mut findings, lengths, mixed, split } = search_series(search, &runs, &measures)?;
     findings.extend(at_changes_of_processor(search, &runs, &measures)?);
     history::tell_namesakes_apart(
         measures.iter().map(|stored| &stored.measure.benchmark),
@@ -158,6 +199,11 @@ pub(super) fn scan(search: &Search, found: &mut Found) -> Result<()> {
             mixed.len()
         )
     }));
+    found.notes.extend(split.first().map(|first| match split.len() - 1 {
+        0 => first.clone(),
+        more => format!("{first} So it is with {}.", count(more, "other benchmark")),
+    }));
+    found.is_any_searched |= lengths.len() > short;
     found.notes.extend(series_note(&runs));
     found.earlier.pass_on_ids(&mut findings);
     found.add(Scope::Benchmarks, findings);

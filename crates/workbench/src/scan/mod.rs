@@ -5,6 +5,7 @@ mod clickhouse;
 mod filters;
 mod processors;
 mod profiles;
+mod relatives;
 mod rules;
 mod saving;
 mod series;
@@ -18,6 +19,7 @@ use driftbook_model::{
     TestSelection, Time, Work, units::count,
 };
 use driftbook_store::Session;
+pub(crate) use relatives::{Pasts, is_published};
 use saving::Found;
 pub(crate) use saving::{earlier_findings, regroup_stored};
 use serde::{Deserialize, Serialize};
@@ -122,6 +124,8 @@ pub struct Scanned {
     /// What was searched against what, and what was left out.
     pub notes: Vec<String>,
     pub always_flaky: Vec<AlwaysFlaky>,
+    /// Why a regression may have gone unseen.
+    pub gaps: Vec<String>,
 }
 
 /// A test that fails or flakes at times, and no more than it did.
@@ -350,6 +354,10 @@ impl Workbench {
             findings,
             summary,
             notes: found.notes,
+            gaps: Vec::from_iter(
+                (!found.is_any_searched)
+                    .then(|| "No series has enough runs to be searched.".into()),
+            ),
             always_flaky: found.always_flaky,
         })
     }

@@ -12,6 +12,20 @@ impl Workbench {
         Ok(self.workspace.settings()?.rules.0.into_iter().collect())
     }
 
+    /// Joins a benchmark to its past under the name `old`. Without a `new` name, it parts them again.
+    pub fn set_renamed(&self, old: &str, new: Option<&str>, _: &Work) -> Result<()> {
+        self.workspace.edit_settings("series", |series| {
+            if let Some(renamed) =
+                series.entry("renamed").or_insert(toml_edit::table()).as_table_like_mut()
+            {
+                match new {
+                    Some(new) => drop(renamed.insert(old, toml_edit::value(new))),
+                    None => drop(renamed.remove(old)),
+                }
+            }
+        })
+    }
+
     /// It takes the place of the pattern's old rule. One that sets nothing removes that.
     pub fn set_rule(&self, pattern: &str, rule: &Rule, _: &Work) -> Result<()> {
         rule.check_over(&self.workspace.settings()?.thresholds)?;

@@ -22,6 +22,8 @@ pub(super) struct Found {
     pub in_part: Vec<Finding>,
     /// As `12 tests`.
     pub searched: Vec<String>,
+    /// Some series had enough runs to show a change.
+    pub is_any_searched: bool,
     pub notes: Vec<String>,
     pub always_flaky: Vec<AlwaysFlaky>,
     /// No run of tests has the tags that were given for the base.

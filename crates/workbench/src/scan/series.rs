@@ -7,12 +7,15 @@ use driftbook_analysis::{
     stats::median,
 };
 use driftbook_model::{
-    Measure, Result, RunInfo, RunRole, SeriesKey, SeriesSettings, Signal, Tags, Time,
+    Measure, Result, RunId, RunInfo, RunRole, SeriesKey, SeriesSettings, Signal, Tags, Time,
 };
 use driftbook_store::{RunKey, Samples, Session, StoredMeasure};
 use rayon::prelude::*;
 
-use super::processors::{across_processors, without_processor};
+use super::{
+    processors::{across_processors, without_processor},
+    relatives::{self, Borrowed},
+};
 
 /// A suite is retired when other jobs of its branch have gone on for so long without it.
 const RETIRED_AFTER_DAYS: i64 = 90;
@@ -28,6 +31,7 @@ pub(crate) struct BenchmarkRuns {
     pub settings: SeriesSettings,
     /// The times of the runs, admitted or not, of each place without its job.
     times: HashMap<Tags, Vec<Time>>,
+    borrowed: Borrowed,
 }
 
 impl BenchmarkRuns {
@@ -53,7 +57,21 @@ impl BenchmarkRuns {
             runs.keys.push(key);
             runs.infos.push(info);
         }
+        runs.borrowed = relatives::borrowed(session, &runs)?;
         Ok(runs)
+    }
+
+    /// Whether a series has this run only from a relative, which then has any finding that begins there.
+    pub fn is_borrowed(&self, history: &History, run: &RunId) -> bool {
+        let places = self.borrowed.get(history.measure).into_iter().flatten();
+        let mut own = places
+            .filter(|(place, _)| self.places[**place] == *history.place)
+            .flat_map(|(_, points)| points);
+        own.any(|(at, _)| self.infos[*at].run_id == *run)
+    }
+
+    pub fn place_of_run(&self, run: &RunId) -> Option<&Tags> {
+        Some(&self.places[self.place_of[self.infos.iter().position(|own| own.run_id == *run)?]])
     }
 
     /// All runs. Where `place` is that of a finding at a change of processor, the processors share their series.
@@ -76,8 +94,15 @@ impl BenchmarkRuns {
         config: ScanConfig,
         until: Option<Time>,
     ) -> Result<BTreeMap<&'a Tags, Suite<'a>>> {
-        let mut runs = vec![Vec::new(); self.places.len()];
-        self.infos.iter().zip(&self.place_of).for_each(|(run, place)| runs[*place].push(run));
+        let mut positions = vec![BTreeSet::new(); self.places.len()];
+        self.place_of.iter().enumerate().for_each(|(at, place)| _ = positions[*place].insert(at));
+        for (place, points) in self.borrowed.values().flatten() {
+            positions[*place].extend(points.iter().map(|(at, _)| *at));
+        }
+        let runs = positions
+            .into_iter()
+            .map(|own| Vec::from_iter(own.into_iter().map(|at| &self.infos[at])));
+        let runs: Vec<_> = runs.collect();
         let is_modelled =
             |place: usize| is_wanted(&self.places[place]) && runs[place].len() >= MIN_RUNS;
         let chosen = self.sampled(session, measures, is_modelled)?;
@@ -183,6 +208,19 @@ impl BenchmarkRuns {
                 history.runs.push(info);
                 history.values.push(value);
             }
+        }
+        for (place, points) in self.borrowed.get(&stored.measure).into_iter().flatten() {
+            let Some(history) = histories.get_mut(place) else { continue };
+            let lent = points.iter().map(|(at, value)| (&self.infos[*at], *value));
+            let mut all: Vec<_> = history
+                .runs
+                .iter()
+                .copied()
+                .zip(history.values.iter().copied())
+                .chain(lent)
+                .collect();
+            all.sort_by_key(|(run, _)| run.order());
+            (history.runs, history.values) = all.into_iter().unzip();
         }
         let variants =
             variants(&histories.values().map(|history| history.place).collect::<Vec<_>>());

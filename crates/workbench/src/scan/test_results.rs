@@ -174,6 +174,7 @@ pub(super) fn scan(
             windows.describe()
         ));
     }
+    found.is_any_searched |= !tests.is_empty();
     found.searched.extend((!tests.is_empty()).then(|| count(tests.len(), "test")));
     found.notes.extend(always_failing_note(&always_failing, flags));
     let flaky: HashSet<_> = found.always_flaky.iter().map(|test| &test.subject).collect();

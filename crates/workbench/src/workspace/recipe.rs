@@ -100,12 +100,10 @@ impl Recipe {
             return Err(Error::input("there is no command to measure")
                 .help("give it after --, or name a recipe that has a `command`"));
         }
-        let is_hidden = |letter: &char| {
-            letter.is_control() && !"\n\t".contains(*letter)
-                || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-        };
         for (key, text) in self.parts() {
-            if let Some(letter) = text.chars().find(is_hidden) {
+            if let Some(letter) =
+                text.chars().find(|letter| driftbook_model::text::is_hidden(*letter))
+            {
                 let letter = letter.escape_unicode();
                 return Err(Error::input(format!("{key} has the control character {letter}")));
             }
