@@ -32,6 +32,7 @@ mod review;
 mod runs;
 mod scan;
 mod selection;
+mod sharing;
 mod sources;
 mod sync;
 
@@ -80,6 +81,7 @@ pub use review::{ReviewRequest, Reviewed};
 pub use runs::{PastChange, Removal};
 pub use scan::{AlwaysFlaky, ScanRequest, Scanned};
 pub use selection::Selection;
+pub use sharing::{PullRequest, PushRequest, Transfer};
 pub use sources::SourceEntry;
 pub use status::WorkspaceStatus;
 pub use sync::{

@@ -45,6 +45,15 @@ pub struct Settings {
     pub cost: CostSettings,
     pub sources: BTreeMap<String, Source>,
     pub recipes: BTreeMap<String, Recipe>,
+    pub history: HistorySettings,
+}
+
+/// `[history]`
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct HistorySettings {
+    /// Where `history push` and `pull` go unless they are told.
+    pub remote: Option<String>,
 }
 
 /// `[cost]`, in the user's settings or the workspace's.
