@@ -19,7 +19,7 @@ usage: ./x COMMAND
   build [--release]  leave driftbook and driftbook-desktop in target/debug or target/release
   cli ARGS…          build and run the command line
   test [--all] [FILTER]
-                     run the tests, the real window's included; --all adds those on real SQL engines
+                     run the tests, the real window's included; --all adds those on real SQL engines and S3
   lint [--fix]       rustfmt, clippy, Biome, tsc, ruff and mypy
   bench [OPTIONS] [WORKLOAD…]
                      time Driftbook beside its peers; with no arguments, also score it and kill it 200 times
@@ -70,9 +70,10 @@ run_tests() {
   if [[ ${1:-} == --all ]]; then
     shift
     need_engines
+    need_s3_server
   else
     skips+=(--skip engines::)
-    skipped+=("the tests on bqemulator and ClickHouse, which are large downloads: ./x test --all runs them")
+    skipped+=("the tests on bqemulator, ClickHouse and SeaweedFS, which are large downloads: ./x test --all runs them")
   fi
   npm run --silent test
   cargo test --locked --workspace --no-fail-fast -- --include-ignored ${skips[@]+"${skips[@]}"} "$@"

@@ -132,6 +132,14 @@ need_engines() {
     'import duckdb, sys; duckdb.install_extension(sys.argv[1])' "$(find "$folder/lib" -name spatial.duckdb_extension)"
 }
 
+need_s3_server() {
+  [[ ! -x .deps/s3/bin/weed ]] || return 0
+  command -v micromamba >/dev/null ||
+    fail "the tests of buckets need SeaweedFS: install micromamba, or put its program at .deps/s3/bin/weed"
+  say "installing seaweedfs in .deps/s3"
+  micromamba create --yes --quiet --prefix "$PWD/.deps/s3" --channel conda-forge seaweedfs=4.18 >&2
+}
+
 need_bench_tools() {
   need_test_tools
   need_python_tools peers duckdb==1.5.5 junitparser pyarrow apache-otava==0.8.0 scipy

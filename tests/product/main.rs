@@ -41,6 +41,8 @@ mod roles;
 mod samples;
 mod saved_queries;
 mod scanning;
+#[cfg(unix)]
+mod sharing;
 mod signing_in;
 mod source_options;
 mod stand_in;

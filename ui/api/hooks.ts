@@ -32,6 +32,7 @@ const FOLLOWS: Partial<Record<Operation, (keyof WorkspaceStatus)[]>> = {
   cached_results: ["data_stamp", "ledger_stamp"],
   describe: ["files_stamp", "ledger_stamp"],
   history: ["ledger_stamp"],
+  history_remote: ["data_stamp", "files_stamp"],
   investigation: [],
   investigations: ["files_stamp"],
   page: [],

@@ -15,6 +15,7 @@ import { MaintenanceCard } from "./MaintenanceCard";
 import { MirrorCard } from "./MirrorCard";
 import { RunsCard } from "./RunsCard";
 import { Schema } from "./Schema";
+import { SharingCard } from "./SharingCard";
 import { TableMapper } from "./TableMapper";
 
 export function DataPlace({ item }: { item?: string }): ReactElement {
@@ -42,6 +43,7 @@ export function DataPlace({ item }: { item?: string }): ReactElement {
             )}
             <MeasureCard hasRuns={Boolean(runs?.length)} />
             <ImportsCard />
+            <SharingCard />
             <ScanForm />
             <CacheCard />
             <MirrorCard />

@@ -54,6 +54,7 @@ export function ImportsCard(): ReactElement {
           action(change),
           <span key="title" title={change.title}>
             {change.title}
+            {change.is_pulled && " (pulled)"}
           </span>,
           effect(change) + (change.is_undone ? " (undone)" : ""),
           minute(change.at),

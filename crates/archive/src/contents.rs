@@ -24,10 +24,7 @@ pub struct LiveRun<'a> {
 }
 
 impl Contents {
-    pub(crate) fn new(
-        mut entries: Vec<(ContentId, Entry)>,
-        unreadable: Vec<(ContentId, Lost)>,
-    ) -> Self {
+    pub fn new(mut entries: Vec<(ContentId, Entry)>, unreadable: Vec<(ContentId, Lost)>) -> Self {
         entries.sort_by(|one, other| (one.1.at, &one.0).cmp(&(other.1.at, &other.0)));
         // From the newest back, since an undoing can be undone.
         let mut undone = HashSet::new();

@@ -4,11 +4,11 @@ use std::{
     ffi::OsStr,
     fmt,
     fs::{self, File},
-    io::{ErrorKind, Write},
+    io::{self, ErrorKind, Read, Write},
     path::{Path, PathBuf},
 };
 
-use driftbook_model::{Error, IoContext, Result};
+use driftbook_model::{Error, IoContext, Result, units::quantity};
 use serde::{Deserialize, Serialize};
 
 const ID_DIGITS: usize = 32;
@@ -65,6 +65,35 @@ impl Packed {
 
     pub fn json(value: &impl Serialize) -> Result<Self> {
         Self::new(&serde_json::to_vec(value).map_err(Error::other)?)
+    }
+
+    /// A file from elsewhere, which may unpack to `limit` bytes. The error completes a sentence that starts with its name.
+    pub fn checked(id: &ContentId, compressed: Vec<u8>, limit: u64) -> Result<Self, String> {
+        let mut digest = blake3::Hasher::new();
+        let length = zstd::Decoder::with_buffer(compressed.as_slice())
+            .and_then(|content| io::copy(&mut content.take(limit + 1), &mut digest));
+        match length {
+            _ if compressed.len() as u64 > limit => Err(Self::too_large(limit)),
+            Ok(length) if length > limit => Err(Self::too_large(limit)),
+            Ok(_) if digest.finalize().to_hex()[..ID_DIGITS] == id.0 => {
+                Ok(Self { id: id.clone(), compressed })
+            }
+            _ => Err("does not match its digest".into()),
+        }
+    }
+
+    pub fn too_large(limit: u64) -> String {
+        format!("is over the limit of {}", quantity(limit as f64, "B"))
+    }
+
+    pub fn unpack(&self) -> Result<Vec<u8>, String> {
+        zstd::decode_all(self.compressed.as_slice())
+            .map_err(|cause| format!("cannot be unpacked: {cause}"))
+    }
+
+    /// In bytes, compressed.
+    pub fn size(&self) -> u64 {
+        self.compressed.len() as u64
     }
 
     /// The file is there whole or not at all. A damaged one is replaced.

@@ -4,6 +4,7 @@
 //! up to. It depends only on which files there are, so two archives are united by copying files.
 
 mod contents;
+mod copying;
 mod entry;
 mod files;
 
@@ -16,6 +17,7 @@ use std::{
 };
 
 pub use contents::{Contents, LiveRun};
+pub use copying::ArchiveFile;
 use driftbook_model::{Error, IoContext, Result};
 pub use entry::{
     Action, ArchivedRun, ChangeId, Described, Download, Entry, Facts, Import, Original, PartKey,
@@ -38,7 +40,7 @@ impl Archive {
     }
 
     fn object_path(&self, id: &ContentId) -> PathBuf {
-        self.folder.join("objects").join(&id.as_str()[..2]).join(id.file_name())
+        self.path(&ArchiveFile::Object(id.clone()))
     }
 
     fn entry_path(&self, id: &ContentId) -> PathBuf {
@@ -46,7 +48,7 @@ impl Archive {
     }
 
     pub fn entries_folder(&self) -> PathBuf {
-        self.folder.join("entries")
+        self.folder.join(ArchiveFile::ENTRIES)
     }
 
     pub fn keep(&self, object: &Packed) -> Result<()> {

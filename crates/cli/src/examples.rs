@@ -11,6 +11,10 @@ import results/ --commit 9f3c1ab --branch main
 import https://example.com/dev/bench/data.js
 imports --format csv
 undo 5be1
+history push origin#driftbook-history
+history push /mnt/team/history
+history pull --since -90d --branch main
+history pull s3://perf/history
 runs list --format csv
 runs picture 5d41402a > flame.html
 runs rm nightly

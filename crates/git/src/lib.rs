@@ -1,7 +1,9 @@
 //! Asks git about commits, and checks them out elsewhere. It only reads the repository, uses plumbing commands that run no hook, and fetches nothing.
+//! A [`Branch`] alone fetches and pushes, in a repository of its own.
 //!
 //! Git is optional. Without it, or outside a repository, every question has an empty answer.
 
+mod branch;
 mod changes;
 mod checkout;
 mod graph;
@@ -16,6 +18,7 @@ use std::{
     thread,
 };
 
+pub use branch::{Address, Branch};
 pub use checkout::{Checkout, REPOSITORY_VARIABLES};
 use driftbook_model::{Commit, Time, is_hash};
 pub use scratch::Scratch;

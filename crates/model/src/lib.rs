@@ -2,6 +2,7 @@
 //!
 //! Nothing here reads or writes anything.
 
+mod address;
 mod benchmark;
 mod bisection;
 mod charge;
@@ -37,6 +38,7 @@ mod triage;
 pub mod units;
 mod work;
 
+pub use address::without_password;
 pub use benchmark::{Benchmark, Measure, Series, without_cpus};
 pub use bisection::{BisectOutcome, BisectedCommit, Bisection, Culprit, MovedFunction};
 pub use charge::{Charge, Ledger, Spent};

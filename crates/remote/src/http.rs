@@ -307,7 +307,7 @@ impl Http {
     }
 
     /// Gives up on `task` as soon as the work is cancelled or the switch is thrown.
-    fn watch<T>(&self, work: &Work, task: impl Future<Output = T>) -> Result<T> {
+    pub(crate) fn watch<T>(&self, work: &Work, task: impl Future<Output = T>) -> Result<T> {
         self.check(work)?;
         let stopped = async {
             loop {

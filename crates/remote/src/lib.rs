@@ -2,6 +2,7 @@
 //! [`Ledger`](driftbook_model::Ledger) that it is given.
 
 mod bigquery;
+mod bucket;
 mod clickhouse;
 mod credentials;
 mod gate;
@@ -14,6 +15,7 @@ mod prow;
 mod source;
 
 pub use bigquery::{BigQuery, TableFacts};
+pub use bucket::Bucket;
 pub use clickhouse::ClickHouse;
 pub use credentials::{Connection, Keyring};
 pub use gate::{Approval, BoundQuery, Estimate, Policy, Price, PriceUnit};

@@ -49,6 +49,9 @@ operations! {
     remove_runs(selections: Vec<Selection>) -> Removal;
     changes() -> Vec<PastChange>;
     undo(id: Option<String>) -> PastChange;
+    history_remote() -> Option<String>;
+    push_history(request: PushRequest) -> Transfer;
+    pull_history(request: PullRequest) -> Transfer;
     compare(request: CompareRequest) -> Comparison;
     measure(request: MeasureRequest) -> Comparison;
     bisect(request: BisectRequest) -> Bisection;

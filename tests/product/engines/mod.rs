@@ -1,5 +1,6 @@
-//! Real SQL engines on loopback. `./x test --all` installs them under `.deps/engines`.
+//! Real SQL engines and an S3 server on loopback. `./x test --all` installs them under `.deps`.
 
+mod buckets;
 mod clickhouse;
 mod library;
 

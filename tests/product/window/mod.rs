@@ -9,6 +9,7 @@ mod places;
 mod profiles;
 mod queries;
 mod review;
+mod sharing;
 mod undoing;
 
 use std::path::Path;

@@ -7,6 +7,7 @@ mod doctor;
 mod fetch;
 mod fetch_profiles;
 mod findings;
+mod history;
 mod import;
 mod measure;
 mod notebook;
@@ -50,6 +51,9 @@ pub enum Command {
     Imports,
     /// Take back an import, a fetch or a removal as a whole
     Undo(undo::Undo),
+    /// Share the history through a folder, a git branch or a bucket
+    #[command(subcommand)]
+    History(history::History),
     /// List or remove what is stored
     Runs(runs::Runs),
     /// Say what changed between two files, folders, runs, labels, commits or git revisions
@@ -115,6 +119,7 @@ impl Command {
             Self::Import(import) => import.run(context),
             Self::Imports => undo::list(context).map(done),
             Self::Undo(undo) => undo.run(context).map(done),
+            Self::History(history) => history.run(context),
             Self::Runs(runs) => runs.run(context).map(done),
             Self::Compare(compare) => compare.run(context),
             Self::Measure(measure) => measure.run(context),

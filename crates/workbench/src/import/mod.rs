@@ -102,13 +102,17 @@ impl ImportReport {
     }
 }
 
-/// As `import a.txt b.txt c.txt and 2 more`. An address loses its query, which may hold a token.
+/// An address loses its password and its query, which may hold a token.
+fn without_secrets(path: &str) -> String {
+    driftbook_model::without_password(path.split('?').next().unwrap_or_default())
+}
+
+/// As `import a.txt b.txt c.txt and 2 more`.
 fn title(paths: &[PathBuf], details: &RunDetails) -> String {
     let commit =
         details.commit.as_deref().map(|commit| format!("--commit {}", short_commit(commit)));
     let label = details.label.as_ref().map(|label| format!("--label {label}"));
-    let shown =
-        |path: &PathBuf| path.to_string_lossy().split('?').next().unwrap_or_default().to_owned();
+    let shown = |path: &PathBuf| without_secrets(&path.to_string_lossy());
     let more = paths
         .len()
         .checked_sub(MAX_NAMED)
@@ -150,15 +154,8 @@ impl Workbench {
         };
         let mut bytes = Vec::new();
         self.http.download(address, &mut bytes, work)?;
-        let name = files::slug(
-            address
-                .split('?')
-                .next()
-                .unwrap_or(address)
-                .split_once("//")
-                .map_or(address, |(_, rest)| rest),
-            "-",
-        );
+        let address = without_secrets(address);
+        let name = files::slug(address.split_once("//").map_or(&*address, |(_, rest)| rest), "-");
         let path =
             self.workspace.originals(WEB).join(Digest::of("download").and(&bytes).id()).join(name);
         files::replace_with(&path, |out| out.write_all(&bytes).cannot("write", &path))

@@ -20,7 +20,10 @@ pub struct Restored {
 }
 
 /// Removes and amends runs as the archive says, and gives those that have to be read.
-fn align_runs<'a>(session: &Session, contents: &'a Contents) -> Result<Vec<LiveRun<'a>>> {
+pub(super) fn align_runs<'a>(
+    session: &Session,
+    contents: &'a Contents,
+) -> Result<Vec<LiveRun<'a>>> {
     session.add_commits(&contents.commits().cloned().collect::<Vec<Commit>>())?;
     let (stored, timeline) = (session.runs()?, session.timeline()?);
     let stored: HashMap<_, _> = stored.iter().map(|run| (&run.run_id, run)).collect();
@@ -95,7 +98,7 @@ impl Index {
         Ok(restored)
     }
 
-    fn index_all(&self, work: &Work) -> Result<Restored> {
+    pub(super) fn index_all(&self, work: &Work) -> Result<Restored> {
         let session = self.store.read(work)?;
         let (indexed, lacked) = (session.indexed()?, Lacking::of(&session)?);
         drop(session);

@@ -1,5 +1,6 @@
 //! The store as an index of the archive. Every job reads and writes through here, so none sees a store that lags.
 
+mod admission;
 mod adoption;
 mod catch_up;
 mod facts;
@@ -14,6 +15,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
+pub use admission::Arrival;
 pub use catch_up::Restored;
 use driftbook_archive::{Archive, ContentId};
 use driftbook_model::{Result, Work};

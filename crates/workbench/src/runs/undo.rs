@@ -24,6 +24,8 @@ pub struct PastChange {
     pub is_undone: bool,
     /// The id of the change that it took back.
     pub undoes: Option<String>,
+    /// It was made elsewhere, and came with a pull.
+    pub is_pulled: bool,
 }
 
 impl PastChange {
@@ -42,7 +44,7 @@ impl PastChange {
 }
 
 /// Newest first.
-fn changes(contents: &Contents) -> Vec<PastChange> {
+fn changes(contents: &Contents, pulled: &HashSet<ChangeId>) -> Vec<PastChange> {
     let (mut changes, mut stored) = (NumberedMap::default(), HashSet::new());
     let mut bisections = HashSet::new();
     for (_, entry, action) in contents.all_actions() {
@@ -57,6 +59,7 @@ fn changes(contents: &Contents) -> Vec<PastChange> {
             removed: 0,
             is_undone,
             undoes: None,
+            is_pulled: pulled.contains(&entry.change),
         });
         match action {
             Action::Import(import) => {
@@ -94,18 +97,23 @@ impl Workbench {
     /// Those that touched a run or kept a bisection, newest first.
     pub fn changes(&self, work: &Work) -> Result<Vec<PastChange>> {
         let _current = self.index.read(work)?;
-        Ok(changes(&self.index.archive.contents()?))
+        Ok(changes(&self.index.archive.contents()?, &self.index.archive.pulled()?))
     }
 
-    /// Takes back the change whose id starts so, or else the newest import or removal that still counts.
+    /// Takes back the change whose id starts so, or else the newest import or removal that was made here and still counts.
     pub fn undo(&self, id: &Option<String>, work: &Work) -> Result<PastChange> {
         let fits = |change: &PastChange| match id {
             Some(id) => !id.is_empty() && change.id.starts_with(id),
-            None => !change.is_undone && change.undoes.is_none(),
+            None => !change.is_undone && change.undoes.is_none() && !change.is_pulled,
         };
         let mut found = self.changes(work)?.into_iter().filter(fits);
         let list = "`driftbook imports` lists what can be undone";
         let change = match (found.next(), id) {
+            (None, None) if !self.index.archive.pulled()?.is_empty() => {
+                return Err(Error::input("there is nothing of your own to undo").help(
+                    "to take back a change that was pulled, give its id from `driftbook imports`",
+                ));
+            }
             (None, None) => return Err(Error::input("there is nothing to undo")),
             (None, Some(id)) => {
                 return Err(

@@ -33,6 +33,9 @@ pub const TEMPLATE: &str = "\
 # [series]
 # hosts = [\"bench-1\"]     # hosts, as result files name them, that have series of their own
 # ignore_tags = [\"runner\"]  # tags that divide no series
+
+# [history]
+# remote = \"origin#driftbook-history\"  # for `history push` and `pull`; or a folder, or s3://BUCKET/PREFIX
 ";
 
 #[derive(Default, Deserialize)]
