@@ -36,6 +36,7 @@ mod processes;
 mod profile_formats;
 mod profiling;
 mod querying;
+mod reporting;
 mod reviewing;
 mod roles;
 mod samples;

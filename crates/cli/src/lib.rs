@@ -5,6 +5,7 @@ mod cost;
 mod events;
 mod examples;
 mod gate;
+mod headings;
 mod output;
 mod progress;
 mod recipe;
@@ -55,7 +56,7 @@ enum Any {
 
 /// Every command and option, with its help.
 pub fn usage() -> clap::Command {
-    examples::with_examples(Arguments::command())
+    headings::with_headings(examples::with_examples(Arguments::command()))
 }
 
 /// What every command is given.

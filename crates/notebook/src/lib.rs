@@ -13,6 +13,7 @@ mod report;
 mod review;
 mod saved_query;
 mod table;
+mod verdict_report;
 
 pub use investigation::{Cell, FindingRef, Investigation, unread_cells};
 pub use plot::{
@@ -22,3 +23,4 @@ pub use plot::{
 pub use report::{Excerpt, Report};
 pub use saved_query::SavedQuery;
 pub use table::{TableFormat, write_failed};
+pub use verdict_report::{ReportedEvent, VerdictReport};

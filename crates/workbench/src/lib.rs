@@ -40,6 +40,7 @@ mod status;
 mod thresholds;
 mod trends;
 mod triaged;
+mod verdict;
 mod workspace;
 
 pub use bisect::BisectRequest;

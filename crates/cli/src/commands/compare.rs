@@ -2,15 +2,14 @@ use std::path::PathBuf;
 
 use clap::Args;
 use driftbook_workbench::{
-    Change, CompareRequest, ComparisonReport, Error, EventPage, Report, Result, Selection,
-    Severity, units::count,
+    Change, CompareRequest, ComparisonReport, Error, Result, Selection, Severity, units::count,
 };
 
 use super::import::Table;
 use crate::{
     Context, Exit, events,
     gate::Gate,
-    output::{Format, Output},
+    output::Format,
     thresholds::Thresholds,
     values::key_and_value,
 };
@@ -19,11 +18,15 @@ use crate::{
 const MAX_NAMED: usize = 20;
 
 #[derive(Args)]
+#[command(override_usage = "driftbook compare [OPTIONS] <BASE> <NEW>
+       driftbook compare [OPTIONS] <BASE..NEW>
+       driftbook compare [OPTIONS] <NEW> --history <BRANCH>")]
 pub struct Compare {
-    /// A file, folder, run id, label, commit, or git revision or range. Several runs are pooled. Alone, A..B is A and B
+    /// The base, or with --history the new result. A side is a file, folder, run id, label, commit, or git revision or range, and its runs are pooled
+    #[arg(value_name = "FIRST")]
     base: String,
-    /// Likewise
-    #[arg(conflicts_with = "history")]
+    /// The new side, where the first is the base
+    #[arg(value_name = "SECOND", conflicts_with = "history")]
     new: Option<String>,
     /// Judge the one side that is given against this branch's stored history
     #[arg(long, value_name = "BRANCH")]
@@ -61,14 +64,15 @@ pub struct Compare {
 #[derive(Args)]
 pub struct Judging {
     #[command(flatten)]
-    gate: Gate,
+    pub gate: Gate,
     /// Print each finding's evidence
     #[arg(long, short)]
     evidence: bool,
 }
 
 impl Compare {
-    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let Context { workbench, work, out } = context;
         let is_history = self.history.is_some();
         let [base, new] = match (self.history, self.new) {
             (Some(branch), _) => [branch, self.base].map(Selection::Named),
@@ -99,19 +103,20 @@ impl Compare {
             });
             return out.json(&check).map(|()| if fails { Exit::Regression } else { Exit::Done });
         }
-        self.judging.print(&workbench.compare(&request, work)?.report, out)
+        self.judging.print(&workbench.compare(&request, work)?.report, context)
     }
 }
 
 impl Judging {
-    pub fn print(&self, report: &ComparisonReport, out: &Output) -> Result<Exit> {
+    pub fn print(&self, report: &ComparisonReport, context: &Context) -> Result<Exit> {
+        let Context { workbench, out, .. } = context;
         let print = || match out.format {
             Format::Json => out.json(report),
             Format::Csv => {
                 remarks(report, usize::MAX).iter().for_each(|remark| out.note(remark));
                 events::print(&report.events, &report.findings, false, out)
             }
-            Format::Md => out.line(markdown(report)),
+            Format::Md => out.line(workbench.comparison_markdown(report, self.gate.fail_on)),
             Format::Table => {
                 if !report.findings.is_empty() {
                     match self.evidence {
@@ -155,12 +160,4 @@ fn remarks(report: &ComparisonReport, most_named: usize) -> Vec<String> {
             format!("{name}: {}{more}", named.join(", "))
         });
     [report.summary.clone()].into_iter().chain(lists).chain(report.notes.iter().cloned()).collect()
-}
-
-fn markdown(comparison: &ComparisonReport) -> String {
-    let mut report = Report::default();
-    report.title(&format!("{} → {}", comparison.base.label, comparison.new.label));
-    remarks(comparison, usize::MAX).iter().for_each(|remark| report.sentence(remark));
-    events::report(&EventPage::all(&comparison.events, &comparison.findings), &mut report);
-    report.into_text()
 }

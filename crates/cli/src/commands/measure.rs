@@ -29,7 +29,7 @@ impl Measure {
         };
         let Context { workbench, work, out } = context;
         let report = workbench.measure(&request, work)?.report;
-        let exit = self.judging.print(&report, out);
+        let exit = self.judging.print(&report, context);
         if workbench.is_users_own() {
             let root = workbench.root().display();
             out.note(format!("That is in your own workspace, {root}."));

@@ -79,6 +79,7 @@ impl Scan {
         let scanned = workbench.scan(&request, work)?;
         let printed = match out.format {
             Format::Json => out.json(&scanned),
+            Format::Md => out.line(workbench.scan_markdown(&scanned, gate.fail_on)),
             _ => events::print(&scanned.events, &scanned.findings, evidence, out),
         };
         [&scanned.summary].into_iter().chain(&scanned.notes).for_each(|line| out.note(line));

@@ -231,11 +231,13 @@ impl Reading<'_> {
                 }
             }
         }
-        let (name, time, cost) =
-            (&open.name, Time::now().to_minute(), dollars(paid.iter().map(|(_, usd)| usd).sum()));
+        let (name, time) = (&open.name, Time::now().to_minute());
+        let usd: f64 = paid.iter().map(|(_, usd)| usd).sum();
+        let cost = (usd > 0.0).then(|| format!("These results cost {} in all. ", dollars(usd)));
         let sources = words(["Cell", "Source", "Parameters", "Time (UTC)", "Cost"], sources);
         let closing = format!(
-            "These results cost {cost} in all. Exported by Driftbook from {name}.md at {time} UTC."
+            "{}Exported by Driftbook from {name}.md at {time} UTC.",
+            cost.unwrap_or_default()
         );
         report.footer(&sources, &closing)?;
         Ok((report, failures))
