@@ -7,6 +7,7 @@ mod artifacts;
 mod bisecting;
 mod cells;
 mod ci_history;
+mod ci_job;
 mod commits;
 mod comparing;
 mod contract;

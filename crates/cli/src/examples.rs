@@ -5,6 +5,7 @@ use clap::Command;
 /// A line is shown by the command that it runs, and the first of each subcommand also by the one above it.
 const EXAMPLES: &str = "
 init perf
+init --ci github
 demo -w demo
 open -w demo
 import results/ --commit 9f3c1ab --branch main
@@ -24,6 +25,8 @@ compare new.json --history main --format md
 measure main . --fail-on warning -- go test -run NONE -bench .
 measure v1.2 main --build 'cargo build --release' --max-time 5m -- target/release/app input.txt
 measure main HEAD --recipe parser
+ci results/ --fail-on warning --comment
+ci bench.json --job arm64 --remote s3://bucket/history --strict
 bisect 3fa8 --recipe parser --format md
 bisect v1.2..main --benchmark Parse -- go test -run NONE -bench Parse
 bisect main~40..main --test test_login --output report.xml -- pytest --junitxml=report.xml

@@ -6,7 +6,7 @@ use clap::{
     Arg, Command,
     builder::{PossibleValue, TypedValueParser},
 };
-use driftbook_workbench::{Result, Severity, Signal, SourceKind, Template, TriageState};
+use driftbook_workbench::{CiService, Result, Severity, Signal, SourceKind, Template, TriageState};
 use serde::de::DeserializeOwned;
 
 /// One of the words that a type is written as in JSON. A dash may stand for an underscore.
@@ -44,6 +44,7 @@ pub fn days(text: &str) -> Result<f64, &'static str> {
 pub struct OneOf<T>(&'static [&'static str], PhantomData<T>);
 
 pub const FAIL_ON: OneOf<Severity> = OneOf(&["warning", "critical"], PhantomData);
+pub const CI_SERVICE: OneOf<CiService> = OneOf(&["github", "gitlab"], PhantomData);
 pub const SEVERITY: OneOf<Severity> = OneOf(&["info", "warning", "critical"], PhantomData);
 pub const SIGNAL: OneOf<Signal> = OneOf(&["benchmark", "profile", "test"], PhantomData);
 pub const TRIAGE_STATE: OneOf<TriageState> =

@@ -3,6 +3,7 @@
 //!
 //! Git is optional. Without it, or outside a repository, every question has an empty answer.
 
+mod ancestry;
 mod branch;
 mod changes;
 mod checkout;

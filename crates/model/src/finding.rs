@@ -101,6 +101,11 @@ impl Finding {
         (self.signal != Signal::Test).then(|| self.movement().and("at").and(&self.at.run_id.0).id())
     }
 
+    /// The same for findings in which one thing moved one way, wherever and whenever.
+    pub fn movement_key(&self) -> String {
+        self.movement().id()
+    }
+
     /// What moved, and which way.
     fn movement(&self) -> Digest {
         use FindingKind::{Drift, JobFailing, MassFailure, NoiseRise, StoppedRunning};

@@ -50,6 +50,10 @@ pub struct Request {
     pub headers: Vec<(&'static str, SecretString)>,
     /// Makes it a POST: the content type, and the content.
     pub body: Option<(&'static str, SecretString)>,
+    /// In place of GET or POST.
+    pub method: Option<Method>,
+    /// False where sending it twice may do a thing twice.
+    pub is_repeatable: bool,
     /// What it carries that no message may repeat.
     pub secrets: Vec<SecretString>,
     /// How long the server is expected to be silent, beyond the usual limit.
@@ -96,6 +100,8 @@ impl Request {
             url,
             headers: Vec::new(),
             body: None,
+            method: None,
+            is_repeatable: true,
             secrets: Vec::new(),
             extra_wait: Duration::ZERO,
             most_bytes: MAX_ANSWER_BYTES,
@@ -325,7 +331,7 @@ impl Http {
     }
 
     /// Repeats the request after a network fault, or while `is_transient` says so of its reply. The
-    /// last reply is given whatever its status. So the request must be safe to repeat.
+    /// last reply is given whatever its status. One that is not repeatable is sent once.
     pub fn send(
         &self,
         request: &Request,
@@ -338,7 +344,8 @@ impl Http {
         let host = request.url.host_str().unwrap_or_default();
         let backoff =
             ExponentialBuilder::new().with_min_delay(Duration::from_millis(200)).with_jitter();
-        let (mut pauses, mut was_silent) = (backoff.with_max_times(RETRIES).build(), false);
+        let retries = if request.is_repeatable { RETRIES } else { 0 };
+        let (mut pauses, mut was_silent) = (backoff.with_max_times(retries).build(), false);
         loop {
             let (asked, outcome) = match self.watch(work, attempt(request))? {
                 Ok(mut reply) => match is_transient(&mut reply) {
@@ -384,7 +391,8 @@ async fn attempt(request: &Request) -> Result<Reply, Lost> {
         .and_then(|seconds| seconds.parse().ok())
         .map_or(SILENCE, Duration::from_secs)
         .saturating_add(request.extra_wait);
-    let method = if request.body.is_some() { Method::POST } else { Method::GET };
+    let usual = if request.body.is_some() { Method::POST } else { Method::GET };
+    let method = request.method.clone().unwrap_or(usual);
     let mut builder =
         client(&request.url).map_err(Lost::Final)?.request(method, request.url.clone());
     for (name, value) in &request.headers {

@@ -4,6 +4,7 @@
 mod bigquery;
 mod bucket;
 mod clickhouse;
+mod comments;
 mod credentials;
 mod gate;
 mod github;
@@ -17,6 +18,7 @@ mod source;
 pub use bigquery::{BigQuery, TableFacts};
 pub use bucket::Bucket;
 pub use clickhouse::ClickHouse;
+pub use comments::{Forge, Thread};
 pub use credentials::{Connection, Keyring};
 pub use gate::{Approval, BoundQuery, Estimate, Policy, Price, PriceUnit};
 pub use github::{GitHub, RunFilter, WorkflowArtifact, WorkflowRun};

@@ -6,6 +6,7 @@
 pub mod api;
 
 mod bisect;
+mod ci;
 mod compare;
 mod demo;
 mod events;
@@ -44,6 +45,7 @@ mod verdict;
 mod workspace;
 
 pub use bisect::BisectRequest;
+pub use ci::{CiOutcome, CiRequest, CiService, CiVerdict, Publication, Published, Workflow};
 pub use compare::{CompareRequest, Comparison, ComparisonReport, Flame, ProfilePair};
 pub use demo::Demo;
 pub use driftbook_analysis::{Better, FunctionRow, Neighbours, Rule};

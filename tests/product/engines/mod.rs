@@ -3,6 +3,7 @@
 mod buckets;
 mod clickhouse;
 mod library;
+mod workflow;
 
 use std::{
     net::{SocketAddr, TcpStream},

@@ -4,6 +4,7 @@
 pub mod bigquery;
 pub mod ci_services;
 pub mod dashboard;
+pub mod forge;
 
 use std::{
     collections::HashMap,
@@ -17,6 +18,7 @@ use serde_json::Value;
 
 #[derive(Clone, Debug)]
 pub struct Request {
+    pub method: String,
     /// As it was written: a proxy gets a whole address.
     pub target: String,
     pub path: String,
@@ -92,5 +94,12 @@ fn read(stream: &TcpStream) -> Option<Request> {
         .ok()?;
     let target = parsed.path?;
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
-    Some(Request { target: target.into(), path: path.into(), query: form(query), headers, body })
+    Some(Request {
+        method: parsed.method?.into(),
+        target: target.into(),
+        path: path.into(),
+        query: form(query),
+        headers,
+        body,
+    })
 }

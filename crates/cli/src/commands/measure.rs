@@ -1,7 +1,7 @@
 use clap::Args;
-use driftbook_workbench::{MeasureRequest, Result};
+use driftbook_workbench::{MeasureRequest, Publication, Result};
 
-use super::compare::Judging;
+use super::{ci::publish, compare::Judging};
 use crate::{Context, Exit, recipe::RecipeOptions, thresholds::Thresholds};
 
 #[derive(Args)]
@@ -12,6 +12,9 @@ pub struct Measure {
     new: String,
     #[command(flatten)]
     judging: Judging,
+    /// In a CI job, write its summary and keep one comment on the pull request up to date, as `ci` does
+    #[arg(long)]
+    comment: bool,
     #[command(flatten)]
     recipe: RecipeOptions,
     #[command(flatten, next_help_heading = "Thresholds, in place of those in driftbook.toml")]
@@ -28,7 +31,21 @@ impl Measure {
             thresholds: self.thresholds.into(),
         };
         let Context { workbench, work, out } = context;
-        let report = workbench.measure(&request, work)?.report;
+        let measured = workbench.measure(&request, work).map(|measured| measured.report);
+        if self.comment {
+            let name =
+                format!("measure {:?} {}", request.recipe.name, request.recipe.given.command);
+            let markdown = measured
+                .as_ref()
+                .ok()
+                .map(|own| workbench.comparison_markdown(own, self.judging.gate.fail_on));
+            publish(
+                markdown.as_deref(),
+                &Publication { summary: None, comment: Some(name) },
+                context,
+            );
+        }
+        let report = measured?;
         let exit = self.judging.print(&report, context);
         if workbench.is_users_own() {
             let root = workbench.root().display();

@@ -2,6 +2,7 @@
 
 mod bisect;
 mod cache;
+mod ci;
 mod compare;
 mod doctor;
 mod fetch;
@@ -28,7 +29,7 @@ mod workspace;
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use driftbook_workbench::{Error, Result, Workbench};
+use driftbook_workbench::{CiService, Error, Result, Workbench};
 
 pub use shell::ForShell;
 
@@ -40,6 +41,9 @@ pub enum Command {
     Init {
         /// It is made if it is not there
         folder: Option<PathBuf>,
+        /// Also write a workflow that runs `driftbook ci` on this service
+        #[arg(long, value_name = "SERVICE", value_parser = crate::values::CI_SERVICE)]
+        ci: Option<CiService>,
     },
     /// Fill the workspace with simulated data and an investigation
     Demo,
@@ -60,6 +64,8 @@ pub enum Command {
     Compare(compare::Compare),
     /// Build two git revisions, and run a benchmark on them in turn until the difference is settled
     Measure(Box<measure::Measure>),
+    /// Do a CI job's whole part: add to the team's history on the main line, and judge a pull request by it
+    Ci(Box<ci::Ci>),
     /// Find the commit, and with a profiler the function, that made a benchmark slower or a test fail
     Bisect(Box<bisect::Bisect>),
     /// List and approve the commands that driftbook.toml keeps for measuring
@@ -101,7 +107,7 @@ impl Command {
     /// `init` makes a workspace where it is told to, and never settles for one further up.
     pub fn own_workspace(&self, given: Option<PathBuf>) -> Option<PathBuf> {
         match self {
-            Self::Init { folder } => folder
+            Self::Init { folder, .. } => folder
                 .clone()
                 .or(given)
                 .or_else(Workbench::named_by_environment)
@@ -113,7 +119,7 @@ impl Command {
     pub fn run(self, context: &Context) -> Result<Exit> {
         let done = |()| Exit::Done;
         match self {
-            Self::Init { .. } => workspace::init(context).map(done),
+            Self::Init { ci, .. } => workspace::init(ci, context).map(done),
             Self::Demo => workspace::demo(context).map(done),
             Self::Open => workspace::open(context).map(done),
             Self::Import(import) => import.run(context),
@@ -123,6 +129,7 @@ impl Command {
             Self::Runs(runs) => runs.run(context).map(done),
             Self::Compare(compare) => compare.run(context),
             Self::Measure(measure) => measure.run(context),
+            Self::Ci(ci) => ci.run(context),
             Self::Bisect(bisect) => bisect.run(context),
             Self::Recipe(recipes) => recipes.run(context).map(done),
             Self::Scan(scan) => scan.run(context),

@@ -1,11 +1,18 @@
 use std::{env, process::Command};
 
-use driftbook_workbench::{Error, IoContext, Result};
+use driftbook_workbench::{CiService, Error, IoContext, Result};
 
 use crate::Context;
 
-pub fn init(Context { workbench, work, out }: &Context) -> Result<()> {
+pub fn init(ci: Option<CiService>, Context { workbench, work, out }: &Context) -> Result<()> {
     let status = workbench.status(work)?;
+    if let Some(service) = ci {
+        let workflow = workbench.write_workflow(service, work)?;
+        let steps = workflow.next_steps.join("\n- ");
+        let sentence = format!("The workflow is {}. Next:\n- {steps}", workflow.path.display());
+        return out
+            .outcome(&serde_json::json!({ "path": status.path, "workflow": workflow }), sentence);
+    }
     let sentence = format!(
         "The workspace is {}. Next: driftbook import PATH, or driftbook demo",
         status.path.display()

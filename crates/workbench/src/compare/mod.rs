@@ -5,6 +5,7 @@ mod former_names;
 mod gaps;
 mod history;
 mod measured;
+mod proposed;
 mod saved;
 mod sides;
 

@@ -151,7 +151,7 @@ fn side_from_files(
 }
 
 /// The same measurements twice are no more evidence than once. Test reports can be alike and both real.
-fn drop_copies(side: &mut Side) -> Option<String> {
+pub(super) fn drop_copies(side: &mut Side) -> Option<String> {
     let (all, mut seen) = (side.runs.len(), BTreeSet::new());
     side.runs.retain(|Run { info, files, .. }| {
         let digests: Vec<_> = files.iter().map(|file| file.digest.clone()).collect();

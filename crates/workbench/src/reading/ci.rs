@@ -99,6 +99,13 @@ pub struct PullRequest {
     pub number: String,
     /// As its author named it.
     pub branch: Option<String>,
+    /// The branch that it is to be merged into.
+    pub target: Option<String>,
+}
+
+/// What started a job on GitHub.
+pub fn github_event() -> Option<serde_json::Value> {
+    serde_json::from_slice(&std::fs::read(value("GITHUB_EVENT_PATH")?).ok()?).ok()
 }
 
 fn value(name: &str) -> Option<String> {
@@ -115,15 +122,21 @@ fn branch(names: &[&str]) -> Option<String> {
 }
 
 impl Service {
-    /// GitHub has the number only in a reference, as `refs/pull/12/merge`.
+    /// GitHub has the number only in its event and in a reference, as `refs/pull/12/merge`.
     fn pull_request(&self) -> Option<PullRequest> {
         let told = [
+            github_event()
+                .and_then(|event| Some(event["pull_request"]["number"].as_u64()?.to_string())),
             first_value(&["GITHUB_REF", "GITHUB_REF_NAME"]),
             Some(first_value(self.pull_request)?),
         ];
         let mut words = told.iter().flatten().flat_map(|text| text.split('/'));
         let number = words.find(|word| word.parse::<u64>().is_ok()).unwrap_or("unknown");
-        Some(PullRequest { number: number.into(), branch: branch(self.branch) })
+        Some(PullRequest {
+            number: number.into(),
+            branch: branch(self.branch),
+            target: branch(self.target),
+        })
     }
 }
 
@@ -143,7 +156,7 @@ impl CiJob {
     pub(super) fn describe(&self, run: &mut RunInfo, given_branch: Option<&String>) {
         run.machine = std::mem::take(&mut run.machine).or(self.machine.clone());
         run.identity.hints.extend(self.run.clone().map(|id| ("ci_run".into(), id)));
-        if let Some(PullRequest { number, branch }) = &self.pull_request
+        if let Some(PullRequest { number, branch, .. }) = &self.pull_request
             && given_branch.is_none_or(|given| Some(given) == branch.as_ref())
         {
             run.role = RunRole::PullRequest;

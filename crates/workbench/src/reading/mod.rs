@@ -18,7 +18,7 @@ use std::{
     thread,
 };
 
-pub use ci::CiJob;
+pub use ci::{CiJob, github_event};
 pub use commits::CommitLookup;
 pub use details::RunDetails;
 use driftbook_formats::{Format, MAX_NESTED, ParsedRun, TableOptions};

@@ -26,6 +26,21 @@ struct Decision {
     event: Option<String>,
     event_note: Option<String>,
     event_link: Option<String>,
+    /// These three make it an [`Acceptance`].
+    movement: Option<String>,
+    delta: Option<f64>,
+    branch: Option<String>,
+}
+
+/// A decision that closes a finding, and says what moved and how far.
+pub struct Acceptance {
+    /// Within the workspace.
+    pub file: String,
+    pub triage: Triage,
+    pub movement: String,
+    pub delta: Option<f64>,
+    /// That of the finding's runs.
+    pub branch: Option<String>,
 }
 
 impl From<Decision> for events::Decision {
@@ -78,6 +93,15 @@ impl Workspace {
     /// With which of them were made on an event.
     pub fn decisions_in_full(&self) -> Result<BTreeMap<String, events::Decision>> {
         Ok(self.all_decisions()?.into_iter().map(|(id, own)| (id, own.into())).collect())
+    }
+
+    pub fn acceptances(&self) -> Result<Vec<Acceptance>> {
+        let acceptance = |(id, own): (String, Decision)| {
+            let (movement, delta, branch) = (own.movement.clone()?, own.delta, own.branch.clone());
+            let (file, triage) = (format!("triage/{id}.toml"), events::Decision::from(own).triage);
+            triage.state.is_closed().then_some(Acceptance { file, triage, movement, delta, branch })
+        };
+        Ok(self.all_decisions()?.into_iter().filter_map(acceptance).collect())
     }
 
     pub fn decided_findings(&self) -> Result<impl Iterator<Item = Earlier> + use<>> {
@@ -153,6 +177,11 @@ impl Workspace {
                 annotate(document);
                 document["change"] = value(finding.change_key());
                 document["since"] = value(finding.at.time.to_string());
+                document["movement"] = value(finding.movement_key());
+                if let Some(delta) = finding.delta {
+                    document["delta"] = value((delta * 100.0).round() / 100.0);
+                }
+                set_text(document, "branch", finding.tags.get("branch"));
                 if let Some(start) = finding.start_key() {
                     document["start"] = value(start);
                 }

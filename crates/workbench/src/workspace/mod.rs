@@ -11,7 +11,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use decisions::Decisions;
+pub use decisions::{Acceptance, Decisions};
 use driftbook_model::{IoContext, Result, Work};
 use driftbook_store::{Catalog, Lock, Results};
 
