@@ -100,7 +100,9 @@ fn a_team_goes_from_an_empty_history_through_a_regression_and_a_decision_to_a_gr
 
     team.job("check", 1300).exits(0).says("no history of main");
     assert!(team.forge.comment().contains("No history to judge by yet"));
-    team.machine("check", TOKEN).line("ci code --strict").exits(2);
+    let strict = team.machine("check", TOKEN);
+    measure(&strict, 1300, 0);
+    strict.line("ci results --strict").exits(2).says("could have gone unseen");
     assert_eq!(team.history(&author), "");
     for number in 1..=10 {
         push(&maintainer, "code", &number.to_string());

@@ -18,7 +18,7 @@ const HEADINGS: [(&str, &str, &str); 24] = [
     ("compare", "Output", "save all report flame"),
     ("bisect", "What to follow", "benchmark metric"),
     ("trend", "Output", "by svg heat-map"),
-    ("rule", "What the rule sets", "min-effect critical-effect better mute"),
+    ("rule", "What the rule sets", "min-effect critical-effect better mute was"),
     ("rule", "Which rule", "metric remove"),
     ("review", "Where the data is from", "source master artifacts refresh"),
     ("review", "Which rows", "arch metric test run"),
