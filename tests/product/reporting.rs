@@ -68,6 +68,16 @@ fn a_scan_shows_ten_events_and_a_pass_shows_what_it_could_have_seen() {
     let shown = showing(&workspace.line("compare pr.txt --history main --format md").exits(0).out);
     assert!(shown.starts_with("### No regression found\n"), "{shown}");
     assert!(shown.contains("could have shown a regression of"), "{shown}");
+
+    for (times, says) in [
+        (vec![1000.0], "Missing from pr.txt: 13 benchmarks"),
+        (vec![0.0; 14], "took no time at all"),
+    ] {
+        workspace.write("pr.txt", report(None, &times));
+        let shown =
+            showing(&workspace.line("compare pr.txt --history main --format md").exits(0).out);
+        assert!(shown.starts_with("### Evidence is missing") && shown.contains(says), "{shown}");
+    }
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::{Workbench, compare::ComparisonReport, scan::Scanned, triaged::Triage
 fn verdict(
     findings: &[TriagedFinding],
     fail_on: Option<Severity>,
-    if_none: Option<String>,
+    if_none: Option<&str>,
 ) -> String {
     let number =
         |is: &dyn Fn(&TriagedFinding) -> bool| findings.iter().filter(|one| is(one)).count();
@@ -31,8 +31,8 @@ fn verdict(
         critical => format!("{}, {critical} of them critical", count(open, "regression")),
     };
     let mut parts = vec![match fail_on {
-        _ if open == 0 && decided > 0 => if_none.unwrap_or("No open regression".into()),
-        _ if open == 0 => if_none.unwrap_or("No regression found".into()),
+        _ if open == 0 && decided > 0 => if_none.unwrap_or("No open regression").into(),
+        _ if open == 0 => if_none.unwrap_or("No regression found").into(),
         None => regressions,
         Some(least) if number(&|one| one.fails(least)) > 0 => format!("Failed: {regressions}"),
         Some(least) => format!("{regressions}, but none is {least}"),
@@ -83,22 +83,16 @@ impl Workbench {
         fail_on: Option<Severity>,
     ) -> VerdictReport<'a> {
         let ComparisonReport { base, new, compared, added, removed, summary, .. } = report;
-        let if_none = match removed.len() {
-            _ if compared.benchmark_metrics + compared.functions + compared.tests == 0 => {
-                Some("Nothing was compared".into())
-            }
-            0 => None,
-            missing => Some(format!(
-                "{missing} missing from the new side, and no open regression in the rest"
-            )),
+        let if_none = match compared.benchmark_metrics + compared.functions + compared.tests {
+            0 => Some("Nothing was compared"),
+            _ => (!report.gaps.is_empty())
+                .then_some("Evidence is missing, so a regression may have gone unseen"),
         };
         let [base_runs, new_runs] = [base, new].map(|side| count(side.runs, "run"));
-        // What a pass could have seen must not be among the notes that are folded away.
-        let mut notes = report.notes.clone();
-        let reach = report.detectable.map(|sizes| sizes.sentence());
-        if let Some(at) = notes.iter().position(|note| Some(note) == reach.as_ref()) {
-            notes[at.min(3)..=at].rotate_right(1);
-        }
+        // What is missing, and what a pass could have seen, must not be among the notes that are folded away.
+        let (mut notes, reach) =
+            (report.notes.clone(), report.detectable.map(|sizes| sizes.sentence()));
+        notes.sort_by_key(|note| (Some(note) != reach.as_ref(), !report.gaps.contains(note)));
         let lists = [("Missing from the new side", removed), ("Only on the new side", added)];
         VerdictReport {
             verdict: verdict(&report.findings, fail_on, if_none),
@@ -122,7 +116,11 @@ impl Workbench {
         fail_on: Option<Severity>,
     ) -> VerdictReport<'a> {
         VerdictReport {
-            verdict: verdict(&scanned.findings, fail_on, None),
+            verdict: verdict(
+                &scanned.findings,
+                fail_on,
+                (!scanned.gaps.is_empty()).then_some("Too little history to search"),
+            ),
             sides: format!(
                 "This is the stored history, each run against those before it. {}",
                 scanned.summary

@@ -7,10 +7,7 @@ use driftbook_workbench::{
 
 use super::import::Table;
 use crate::{
-    Context, Exit, events,
-    gate::Gate,
-    output::Format,
-    thresholds::Thresholds,
+    Context, Exit, events, gate::Gate, output::Format, thresholds::Thresholds,
     values::key_and_value,
 };
 
