@@ -70,10 +70,11 @@ run_tests() {
   if [[ ${1:-} == --all ]]; then
     shift
     need_engines
-    need_s3_server
+    need_conda_program s3 weed seaweedfs=4.18
+    need_conda_program actionlint actionlint actionlint
   else
     skips+=(--skip engines::)
-    skipped+=("the tests on bqemulator, ClickHouse and SeaweedFS, which are large downloads: ./x test --all runs them")
+    skipped+=("the tests on bqemulator, ClickHouse, SeaweedFS and actionlint, which are large downloads: ./x test --all runs them")
   fi
   npm run --silent test
   cargo test --locked --workspace --no-fail-fast -- --include-ignored ${skips[@]+"${skips[@]}"} "$@"
@@ -94,7 +95,7 @@ lint() {
   npx biome ci --error-on-warnings
   npx tsc --project ui
   need_python_tools lint ruff==0.14.0 mypy==1.18.2
-  local python=(scripts benches/real_noise.py)
+  local python=(scripts benches/{real_noise,sharing}.py)
   .deps/lint/bin/ruff check --no-cache "${python[@]}"
   .deps/lint/bin/mypy --strict --ignore-missing-imports --cache-dir "$target/mypy" "${python[@]}"
   cargo clippy --locked --workspace --all-targets -- --deny warnings

@@ -14,6 +14,7 @@ import comparing
 import exporting
 import importing
 import scanning
+import sharing
 import showing
 from bench import Bench, Skipped
 from table import HEADING, Row, line
@@ -28,6 +29,7 @@ WORKLOADS: dict[str, Callable[[Bench], Row]] = {
     "pprof": comparing.pprof_files,
     "remote": caching.compressed,
     "remote-plain": caching.plain,
+    "pull": sharing.pull,
     "csv": exporting.csv,
     "findings": scanning.findings_list,
     "window-start": showing.start,

@@ -132,12 +132,13 @@ need_engines() {
     'import duckdb, sys; duckdb.install_extension(sys.argv[1])' "$(find "$folder/lib" -name spatial.duckdb_extension)"
 }
 
-need_s3_server() {
-  [[ ! -x .deps/s3/bin/weed ]] || return 0
+# need_conda_program NAME PROGRAM PACKAGE: a package of conda-forge in .deps/NAME, which the product never uses.
+need_conda_program() {
+  [[ ! -x .deps/$1/bin/$2 ]] || return 0
   command -v micromamba >/dev/null ||
-    fail "the tests of buckets need SeaweedFS: install micromamba, or put its program at .deps/s3/bin/weed"
-  say "installing seaweedfs in .deps/s3"
-  micromamba create --yes --quiet --prefix "$PWD/.deps/s3" --channel conda-forge seaweedfs=4.18 >&2
+    fail "the tests need $2: install micromamba, or put the program at .deps/$1/bin/$2"
+  say "installing $3 in .deps/$1"
+  micromamba create --yes --quiet --prefix "$PWD/.deps/$1" --channel conda-forge "$3" >&2
 }
 
 need_bench_tools() {

@@ -4,6 +4,7 @@ use super::project;
 use crate::workspace::{Ran, Workspace};
 
 #[test]
+#[ignore = "needs ./x test --all"]
 fn actionlint_accepts_the_workflow_of_each_kind_of_project() {
     for file in ["go.mod", "Cargo.toml", "pyproject.toml", "Makefile"] {
         let (workspace, name) = (Workspace::new(), ".github/workflows/driftbook.yml");
