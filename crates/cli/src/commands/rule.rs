@@ -42,7 +42,7 @@ impl SetRule {
             let words = if self.remove { "no longer goes" } else { "now goes" };
             return out.outcome(
                 &json!({ "name": new, "was": old }),
-                &format!("{new} {words} on with the history of {old}."),
+                format!("{new} {words} on with the history of {old}."),
             );
         }
         if let Some(pattern) = &self.pattern {
