@@ -993,7 +993,11 @@ added: number, replaced: number, amended: number, removed: number, is_undone: bo
 /**
  * The id of the change that it took back.
  */
-undoes: string | null, };
+undoes: string | null, 
+/**
+ * It was made elsewhere, and came with a pull.
+ */
+is_pulled: boolean, };
 
 export type PastQuery = { ran_at: Time, 
 /**
@@ -1096,6 +1100,27 @@ steps: [number, number] | null,
  * Nothing advances until another process lets go of something.
  */
 waiting: boolean, };
+
+export type PullRequest = { 
+/**
+ * As [`PushRequest::remote`]. One that nobody has pushed to yet is an empty history.
+ */
+remote: string | null, 
+/**
+ * Leaves out the imports whose runs are all older.
+ */
+since: Day | null, 
+/**
+ * Leaves out the imports whose runs are all of other branches.
+ */
+branch: string | null, };
+
+export type PushRequest = { 
+/**
+ * A folder, `REPOSITORY#BRANCH` (as `origin#driftbook-history`), `s3://BUCKET/PREFIX` or `gs://BUCKET/PREFIX`.
+ * None is `[history] remote` of `driftbook.toml`.
+ */
+remote: string | null, };
 
 export type Question = { "kind": "saved", name: string, } | { "kind": "text", sql: string, };
 
@@ -1481,6 +1506,32 @@ export type TimeLimit = string;
 
 export type Tone = "worse" | "better" | "neutral";
 
+export type Transfer = { 
+/**
+ * The counts, in words.
+ */
+summary: string, 
+/**
+ * Without any password.
+ */
+remote: string, 
+/**
+ * Records of changes, and the runs that they import.
+ */
+records: number, runs: number, 
+/**
+ * Originals and saved results.
+ */
+files: number, bytes: number, 
+/**
+ * Records that the limits of a pull left out.
+ */
+left_out: number, 
+/**
+ * Each names a file that could not be taken, and why. All else has moved.
+ */
+problems: Array<string>, };
+
 export type Treatment = "check" | "repair" | "forget_lost";
 
 export type Trend = { of: TrendOf, title: string, unit: string, summary: string, 
@@ -1626,6 +1677,9 @@ export type Operations = {
   remove_runs: { request: { selections: Array<Selection> }, reply: Removal },
   changes: { request: Record<string, never>, reply: Array<PastChange> },
   undo: { request: { id: string | null }, reply: PastChange },
+  history_remote: { request: Record<string, never>, reply: string | null },
+  push_history: { request: { request: PushRequest }, reply: Transfer },
+  pull_history: { request: { request: PullRequest }, reply: Transfer },
   compare: { request: { request: CompareRequest }, reply: Comparison },
   measure: { request: { request: MeasureRequest }, reply: Comparison },
   bisect: { request: { request: BisectRequest }, reply: Bisection },
