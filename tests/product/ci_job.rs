@@ -133,7 +133,9 @@ fn a_team_goes_from_an_empty_history_through_a_regression_and_a_decision_to_a_gr
 
     // The author pastes the comment's commands. The decision outlives the push, but not a much larger regression.
     let commands = comment.split_once("```sh\n").unwrap().1.split_once("```").unwrap().0;
-    Ran::from(author.program("sh").args(["-ec", commands]).output().unwrap()).exits(0);
+    let mut shell = author.program("sh");
+    shell.env("PATH", std::env::var_os("PATH").unwrap()).args(["-ec", commands]);
+    Ran::from(shell.output().unwrap()).exits(0);
     push(&author, "check", "slow, and decided");
     team.job("check", 1320).exits(0);
     assert!(team.forge.comment().contains("### No open regression; 1 decided on"));

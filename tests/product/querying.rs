@@ -23,7 +23,7 @@ fn text_stays_text_in_every_format() {
         workspace.run(&["--format", format, "sql", "SELECT '=a|<b>' || chr(27) AS t"]).exits(0).out
     };
     assert_eq!(printed("csv"), "t\r\n'=a|<b>\u{1b}\r\n");
-    assert_eq!(printed("md"), "| t |\n| --- |\n| =a\\|\\<b\\>&#27; |\n");
+    assert_eq!(printed("md"), "| t |\n| --- |\n| =a\\|\\<b\\>\\\\u{1b} |\n");
     assert!(printed("table").contains("=a|<b>\\u{1b}"));
 }
 

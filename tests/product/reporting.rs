@@ -47,7 +47,7 @@ fn a_report_starts_with_the_verdict_names_no_local_path_and_fits_a_comment_whate
         );
         assert!(shown.contains("| 1 µs → 1.5 µs | +49.8% | regression, critical |"), "{shown}");
         assert!(!markdown.contains("shop-perf"), "{markdown}");
-        assert!(markdown.contains("supports: "), "no evidence is left");
+        assert!(markdown.contains("Supports: "), "no evidence is left");
         assert_eq!(markdown.contains("Left out to fit a comment"), benchmarks > 1);
     }
 }

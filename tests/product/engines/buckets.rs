@@ -1,6 +1,11 @@
 //! Sharing a history through SeaweedFS, an S3 server.
 
-use std::{fs, process::Stdio};
+use std::{
+    fs,
+    io::{self, Write},
+    net::TcpStream,
+    process::Stdio,
+};
 
 use serde_json::json;
 
@@ -13,12 +18,12 @@ use crate::{
 
 const SECRET: &str = "test-secret";
 
-/// Gives its address too. A bucket is made by the first file that is put in it.
+/// Gives its address too. It has the empty bucket `perf`.
 fn server(workspace: &Workspace) -> (Stopped, String) {
     let keys = json!([{"accessKey": "test", "secretKey": SECRET}]);
     let users =
         json!({"identities": [{"name": "test", "credentials": keys, "actions": ["Admin"]}]});
-    let (folder, address) = (workspace.home().join("weed"), free_address());
+    let (folder, address, filer) = (workspace.home().join("weed"), free_address(), free_address());
     fs::create_dir(&folder).unwrap();
     fs::write(folder.join("users.json"), users.to_string()).unwrap();
     let mut weed = workspace.program(project(".deps/s3/bin/weed").to_str().unwrap());
@@ -33,14 +38,20 @@ fn server(workspace: &Workspace) -> (Stopped, String) {
     weed.args(["-s3", "-s3.config=users.json", "-s3.port.iceberg=0"]);
     weed.args(["-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"]);
     weed.arg(format!("-s3.port={}", address.port()));
-    let ports = ["master", "volume", "filer"]
-        .map(|part| [format!("{part}.port"), format!("{part}.port.grpc")]);
-    for port in ports.into_iter().flatten().chain(["s3.port.grpc".into()]) {
-        weed.arg(format!("-{port}={}", free_address().port()));
+    weed.arg(format!("-filer.port={}", filer.port()));
+    for part in ["master", "volume"] {
+        weed.arg(format!("-{part}.port={}", free_address().port()));
+    }
+    for part in ["master", "volume", "filer", "s3"] {
+        weed.arg(format!("-{part}.port.grpc={}", free_address().port()));
     }
     weed.current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
     let server = Stopped(weed.spawn().unwrap());
-    eventually("the S3 server", || std::net::TcpStream::connect(address).ok());
+    eventually("the S3 server", || TcpStream::connect(address).ok());
+    // A bucket is a folder of its file server.
+    let mut request = TcpStream::connect(filer).unwrap();
+    request.write_all(b"POST /buckets/perf/ HTTP/1.0\r\nContent-Length: 0\r\n\r\n").unwrap();
+    assert!(io::read_to_string(request).unwrap().contains("201 Created"));
     (server, format!("http://{address}"))
 }
 

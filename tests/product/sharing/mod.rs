@@ -142,8 +142,8 @@ fn what_was_paid_for_and_passwords_stay_while_the_runs_of_a_saved_comparison_go(
     let bigquery = daily_failures(0.1);
     let (one, other) = (bigquery.workspace(), Workspace::new());
     one.line("fetch ci --release 4.22 --since -2d --max-cost 1").exits(0);
-    let address = serve(|_| Reply::bytes(encode(1, 9).as_bytes())).replace("//", "//me:hunter2@");
-    one.line(&format!("import {address}/bench.txt?token=hunter2")).exits(0);
+    let address = serve(|_| Reply::bytes(encode(1, 9).as_bytes()));
+    one.line(&format!("import {address}/bench.txt?sig=hunter2")).exits(0);
     one.write("old.txt", go(&[("Parse", 100.0)]));
     one.write("new.txt", go(&[("Parse", 150.0)]));
     one.line("compare old.txt new.txt --save").exits(0);
