@@ -34,6 +34,8 @@ pub fn page(title: &str, markdown: &str, pictures: &[Picture]) -> String {
     let (mut name, mut body) = (String::new(), String::new());
     push_html(&mut name, [Event::Text(title.into())].into_iter());
     push_html(&mut body, events);
+    // A page mentions nobody, so a name that is copied from it need not carry Markdown's word joiner.
+    let body = body.replace("@\u{2060}", "@");
     format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n\

@@ -52,7 +52,12 @@ fn shown(markdown: &str) -> String {
         | Event::End(_) => String::new(),
         other => panic!("{other:?} in {markdown:?}"),
     };
-    Parser::new_ext(markdown, options).map(text).collect()
+    Parser::new_ext(markdown, options).map(text).collect::<String>().replace('\u{2060}', "")
+}
+
+#[test]
+fn a_name_mentions_nobody_and_a_mail_address_stays_whole() {
+    assert_eq!(markdown::inline("@team, a@b.example"), "@&#8288;team, a@b.example");
 }
 
 #[test]
