@@ -5,6 +5,7 @@
 mod address;
 mod benchmark;
 mod bisection;
+mod call_graph;
 mod charge;
 mod chart;
 mod commit;
@@ -41,6 +42,7 @@ mod work;
 pub use address::without_password;
 pub use benchmark::{Benchmark, Measure, Series, without_cpus};
 pub use bisection::{BisectOutcome, BisectedCommit, Bisection, Culprit, MovedFunction};
+pub use call_graph::{Call, CallGraph};
 pub use charge::{Charge, Ledger, Spent};
 pub use chart::{Chart, ChartSide, Point, Tick, ticks};
 pub use commit::{

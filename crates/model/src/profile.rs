@@ -1,4 +1,4 @@
-use crate::{NumberedMap, NumberedSet, Tags};
+use crate::{CallGraph, NumberedMap, NumberedSet, Tags};
 
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +39,9 @@ pub struct Profile {
     pub stacks: Vec<Box<[u32]>>,
     pub labels: Vec<Tags>,
     pub samples: Vec<Sample>,
+    /// Of a profiler that records callers but no stacks. Each stack is then one function, with its self cost.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call_graph: Option<CallGraph>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -65,6 +68,8 @@ impl Profile {
                 costs[leaf as usize].own += value;
             }
         }
+        let stated = self.call_graph.iter().flat_map(|graph| &graph.totals);
+        costs.iter_mut().zip(stated).for_each(|(cost, totals)| cost.total = totals[sample_type]);
         costs
     }
 
@@ -98,7 +103,7 @@ impl ProfileBuilder {
         known.unwrap_or_else(|| self.functions.insert_full(name.into()).0) as u32
     }
 
-    /// `stack` is root first, and `values` has one entry for each sample type.
+    /// `stack` is root first, and `values` is by sample type. Those left off its end are zero.
     pub fn add(&mut self, stack: &[u32], labels: Tags, values: &[f64]) {
         if stack.is_empty() {
             let placeholder = self.function(NO_STACK);
@@ -122,6 +127,7 @@ impl ProfileBuilder {
             samples: (self.samples.into_iter())
                 .map(|((stack, labels), values)| Sample { stack, labels, values })
                 .collect(),
+            call_graph: None,
         }
     }
 }

@@ -84,6 +84,23 @@ FROM (
     FROM internal.runs WHERE commit_sha IS NOT NULL GROUP BY ALL
 ) measured LEFT JOIN internal.commits known ON known.id = commit_sha;
 
+-- Only profiles that have callers but no stacks have rows here.
+CREATE TABLE internal.calls (
+    run_key INTEGER NOT NULL,
+    caller_key INTEGER, -- NULL for the callee's whole cost, whoever called it
+    callee_key INTEGER NOT NULL,
+    weights DOUBLE[] NOT NULL -- by type_index, with callees; NULL where the profiler does not say
+);
+
+CREATE VIEW profile_calls AS
+SELECT r.run_id, t.name AS sample_type, t.unit, t.is_default, caller.name AS caller, callee.name AS callee,
+       c.weights[t.type_index + 1] AS value
+FROM internal.calls c
+JOIN internal.runs r USING (run_key)
+JOIN internal.sample_types t USING (run_key)
+JOIN internal.functions caller ON caller.key = c.caller_key
+JOIN internal.functions callee ON callee.key = c.callee_key;
+
 -- A finding's owner was a name in words, and is a scope in JSON.
 CREATE TEMP TABLE scopes AS
 WITH named AS (

@@ -19,13 +19,14 @@ use crate::{
 };
 
 /// Every table whose rows belong to a run.
-const TABLES: [&str; 8] = [
+const TABLES: [&str; 9] = [
     "runs",
     "run_files",
     "samples",
     "sample_types",
     "stacks",
     "function_costs",
+    "calls",
     "cases",
     "results",
 ];

@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
 use driftbook_model::{
-    Error, NumberedMap, Profile, ProfileBuilder, Result, Sample, SampleType, Tags,
+    Call, CallGraph, Error, NumberedMap, Profile, ProfileBuilder, Result, Sample, SampleType, Tags,
 };
 use duckdb::arrow::{
-    array::{ArrayRef, AsArray, ListArray},
+    array::{ArrayRef, AsArray, Int32Array, ListArray},
     datatypes::{Float64Type, Int32Type},
 };
 
@@ -46,6 +46,7 @@ pub fn add(engine: &Engine, profiles: &[(i32, &Profile)]) -> Result<()> {
         .collect();
     engine.append("sample_types", keyed.iter().map(Keyed::sample_types))?;
     engine.append("stacks", keyed.iter().flat_map(Keyed::stacks))?;
+    engine.append("calls", keyed.iter().flat_map(Keyed::calls))?;
     engine.append("function_costs", keyed.iter().flat_map(Keyed::costs))
 }
 
@@ -84,6 +85,27 @@ impl Keyed<'_> {
         ]
     }
 
+    /// Each function's total is a row without a caller.
+    fn calls(&self) -> Vec<Vec<ArrayRef>> {
+        let Some(CallGraph { totals, calls }) = &self.profile.call_graph else { return Vec::new() };
+        let key = |function: u32| self.functions[function as usize];
+        let totals = (self.functions.iter().zip(totals))
+            .map(|(key, total)| (None, *key, total.iter().copied().map(Some).collect()));
+        let calls = (calls.iter())
+            .map(|call| (Some(key(call.caller)), key(call.callee), call.values.clone()));
+        let rows: Vec<(Option<i32>, i32, Vec<Option<f64>>)> = totals.chain(calls).collect();
+        let batches = rows.chunks(VECTOR_ROWS).map(|rows| {
+            let weights = rows.iter().map(|(.., weights)| Some(weights.iter().copied()));
+            vec![
+                repeated(self.run, rows.len()),
+                Arc::new(Int32Array::from_iter(rows.iter().map(|(caller, ..)| *caller))),
+                integers(rows.iter().map(|(_, callee, _)| *callee)),
+                Arc::new(ListArray::from_iter_primitive::<Float64Type, _, _>(weights)),
+            ]
+        });
+        batches.collect()
+    }
+
     fn costs(&self) -> impl Iterator<Item = Vec<ArrayRef>> {
         (0..self.profile.sample_types.len()).map(|sample_type| {
             let costs = self.profile.costs(sample_type);
@@ -98,13 +120,42 @@ impl Keyed<'_> {
     }
 }
 
+fn damaged() -> Error {
+    Error::other("a stored profile is damaged; remove its run and import it again")
+}
+
+/// None for a profile that has stacks. `functions` gives each key's position.
+fn load_call_graph(
+    engine: &Engine,
+    run_key: i32,
+    functions: &NumberedMap<i32, u32>,
+) -> Result<Option<CallGraph>> {
+    let sql = "SELECT caller_key, callee_key, weights FROM internal.calls WHERE run_key = ?";
+    let position = |key: i32| functions.get(&key).copied().ok_or_else(damaged);
+    let (mut statement, mut graph) = (engine.prepare(sql).or_fail()?, CallGraph::default());
+    drop(statement.stream_arrow([run_key]).or_fail()?);
+    while let Some(batch) = statement.step().or_fail()? {
+        let [callers, callees] = [0, 1].map(|at| batch.column(at).as_primitive::<Int32Type>());
+        let weights = batch.column(2).as_list::<i32>().iter().flatten();
+        for ((caller, callee), weights) in callers.iter().zip(callees.values()).zip(weights) {
+            let (callee, values) = (position(*callee)?, weights.as_primitive::<Float64Type>());
+            if let Some(caller) = caller {
+                let values = values.iter().collect();
+                graph.calls.push(Call { caller: position(caller)?, callee, values });
+            } else {
+                graph.totals.resize(functions.len(), Vec::new());
+                graph.totals[callee as usize] = values.values().to_vec();
+            }
+        }
+    }
+    Ok((!graph.totals.is_empty()).then_some(graph))
+}
+
 pub fn load(engine: &Engine, run_key: i32) -> Result<Profile> {
     let sql = "SELECT name, unit, is_default FROM internal.sample_types WHERE run_key = ? ORDER BY type_index";
     let types = engine.all(sql, [run_key], |row| {
         Ok((SampleType { name: row.get(0)?, unit: row.get(1)? }, row.get::<_, bool>(2)?))
     })?;
-    let damaged =
-        || Error::other("a stored profile is damaged; remove its run and import it again");
     let default_type = types.iter().position(|(_, is_default)| *is_default).ok_or_else(damaged)?;
     let mut builder =
         ProfileBuilder::new(types.into_iter().map(|(sample_type, _)| sample_type).collect());
@@ -139,5 +190,6 @@ pub fn load(engine: &Engine, run_key: i32) -> Result<Profile> {
             builder.add(&stack, labels, weights.as_primitive::<Float64Type>().values());
         }
     }
-    Ok(builder.finish(default_type))
+    let call_graph = load_call_graph(engine, run_key, &functions)?;
+    Ok(Profile { call_graph, ..builder.finish(default_type) })
 }

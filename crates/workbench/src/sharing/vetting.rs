@@ -103,11 +103,13 @@ pub fn read_entry(bytes: &[u8]) -> Result<Entry, String> {
 }
 
 fn is_sound(profile: &Profile) -> bool {
-    let Profile { sample_types, default_type, functions, stacks, labels, samples } = profile;
+    let Profile { sample_types, default_type, functions, stacks, labels, samples, call_graph } =
+        profile;
     let is_stack = |stack: &[u32]| {
         !stack.is_empty() && stack.iter().all(|at| (*at as usize) < functions.len())
     };
     *default_type < sample_types.len()
+        && call_graph.iter().all(|graph| graph.fits(functions.len(), sample_types.len()))
         && stacks.iter().all(|stack| is_stack(stack))
         && samples.iter().all(|sample| {
             (sample.stack as usize) < stacks.len()
