@@ -636,7 +636,11 @@ export type FindingRef = { id: string,
  */
 note: string, };
 
-export type Flame = { title: string, sample_types: Array<string>, frames: Array<FlameFrame>, };
+export type Flame = { title: string, sample_types: Array<string>, frames: Array<FlameFrame>, 
+/**
+ * False where the profiler recorded only callers. The frames are then one row of self costs.
+ */
+has_stacks: boolean, };
 
 export type FlameFrame = { 
 /**

@@ -47,14 +47,22 @@ export function ProfileView({ sides, sampleType }: Props): ReactElement {
         )}
         <Input label="Search functions" placeholder="Search" size={12} value={search} onChange={setSearch} />
         {focus !== 0 && <Button onClick={() => setView({ ...shape, focus: 0 })}>Zoom out</Button>}
-        <Button
-          aria-pressed={shape.inverted}
-          onClick={() => setView({ ...shape, inverted: !shape.inverted, focus: 0 })}
-        >
-          Invert
-        </Button>
+        {flame.data.has_stacks && (
+          <Button
+            aria-pressed={shape.inverted}
+            onClick={() => setView({ ...shape, inverted: !shape.inverted, focus: 0 })}
+          >
+            Invert
+          </Button>
+        )}
         <ExportButton what={{ kind: "flame", pair, focus }}>Export SVG</ExportButton>
       </div>
+      {!flame.data.has_stacks && (
+        <p className="card-body muted">
+          These profiles record callers but no call stacks, so the graph is one row of self costs. Press a
+          function for its callers and callees.
+        </p>
+      )}
       <FlameGraph
         frames={flame.data.frames}
         search={search}

@@ -34,12 +34,16 @@ pub struct Difference {
     pub sample_type: SampleType,
     /// Every sample type that both sides have.
     pub sample_types: Vec<String>,
+    /// Otherwise the tree is one level of self costs, and callers come from `calls`.
+    pub has_stacks: bool,
     runs: [f64; 2],
     samples: Option<[f64; 2]>,
     /// The first is the root.
     nodes: Vec<Node>,
     /// By function: self cost and then total cost, on each side.
     functions: Vec<[[f64; 2]; 2]>,
+    /// By caller and callee, of the runs without stacks.
+    calls: BTreeMap<[usize; 2], [f64; 2]>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -103,11 +107,21 @@ impl Difference {
         if let Some(flaw) = sides.iter().find_map(|pool| pool.flaw()) {
             return Err(Error::input(format!("a side {flaw} in {}", chosen.name)));
         }
+        let has_stacks = sides.iter().all(|pool| pool.has_stacks());
+        if !has_stacks && pools.runs.iter().any(|run| run.profile.call_graph.is_none()) {
+            return Err(Error::input(
+                "some of these profiles have call stacks and some have none, so they make no graph together",
+            )
+            .help("compare profiles from one profiler"));
+        }
 
         let (mut nodes, mut places) = (vec![Node::default()], HashMap::<(u32, u32), u32>::new());
         let (mut functions, mut counted_in, mut stacks) =
             (vec![[[0.0; 2]; 2]; pools.names.len()], vec![0; pools.names.len()], 0_usize);
+        let mut calls = BTreeMap::<_, [f64; 2]>::new();
         for (side, pool) in sides.iter().enumerate() {
+            pool.calls().for_each(|(call, cost)| calls.entry(call).or_default()[side] += cost);
+            pool.callee_costs().for_each(|(function, cost)| functions[function][1][side] += cost);
             pool.stacks(|stack, value| {
                 stacks += 1;
                 stack.last().into_iter().for_each(|leaf| functions[*leaf][0][side] += value);
@@ -131,11 +145,13 @@ impl Difference {
         Ok(Self {
             sample_type: (*chosen).clone(),
             sample_types: shared.into_iter().map(label).collect(),
+            has_stacks,
             runs: sides.each_ref().map(|pool| pool.runs()),
             samples: sides[0].samples().zip(sides[1].samples()).map(<[f64; 2]>::from),
             names: pools.names.iter().cloned().collect(),
             nodes,
             functions,
+            calls,
         })
     }
 
@@ -246,6 +262,13 @@ impl Difference {
             node.children.iter().for_each(|child| {
                 add(&mut callees, self.nodes[*child].function, self.nodes[*child].costs)
             });
+        }
+        for (&[caller, callee], costs) in &self.calls {
+            if self.names[callee] == name {
+                add(&mut callers, caller, *costs);
+            } else if self.names[caller] == name {
+                add(&mut callees, callee, *costs);
+            }
         }
         Neighbours {
             callers: self.ranked(callers.into_iter()),

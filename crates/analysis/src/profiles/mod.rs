@@ -1,7 +1,9 @@
 //! Which functions got slower or faster. A threshold on the self share picks the candidates, and noise
 //! and absolute cost decide.
 
+mod callers;
 mod difference;
+mod growth;
 mod history;
 mod locations;
 mod moves;
@@ -72,6 +74,11 @@ pub(crate) fn compare(pairs: &[Pair], thresholds: &Thresholds, into: &mut Compar
         any = true;
         into.notes
             .extend(labelled.iter().filter_map(|(pool, label)| unsymbolised(&pools, pool, label)));
+        into.notes.extend(labelled.iter().filter(|(pool, _)| !pool.has_stacks()).map(
+            |(_, label)| {
+                format!("{label} records callers but no call stacks, so no call path is named.")
+            },
+        ));
         into.notes.extend(change_of_total(&pools, thresholds));
         into.compared.functions += (0..pools.names.len())
             .filter(|&function| base.cost(function) + new.cost(function) > 0.0)

@@ -33,7 +33,9 @@ pub fn explanation(
         } else if is_new && caller(new, to) == Some(from) {
             Some(format!("{new_name} is no longer inlined into {old_name}, or was split from it"))
         } else {
-            (is_gone && is_new && caller(base, from) == caller(new, to)).then(|| {
+            // Without stacks, no known caller does not mean that both are roots.
+            let is_placed = || base.has_stacks() && new.has_stacks() || caller(new, to).is_some();
+            (is_gone && is_new && is_placed() && caller(base, from) == caller(new, to)).then(|| {
                 format!("{old_name} was renamed or replaced by {new_name}, at the same cost")
             })
         }

@@ -1,10 +1,6 @@
 //! The profiles of two sides under one set of names.
 
-use std::{
-    cell::OnceCell,
-    collections::{BTreeMap, HashMap},
-    iter,
-};
+use std::{cell::OnceCell, collections::HashMap, iter};
 
 use driftbook_model::{Measurements, Profile, Run, RunInfo, Sample, SampleType};
 use indexmap::IndexSet;
@@ -18,10 +14,10 @@ const MIN_MULTIPLES: usize = 5;
 /// One run in one sample type.
 pub struct Measured<'a> {
     pub run: &'a RunInfo,
-    profile: &'a Profile,
-    sample_type: usize,
+    pub profile: &'a Profile,
+    pub sample_type: usize,
     /// The shared number of each of the profile's functions.
-    ids: Vec<usize>,
+    pub ids: Vec<usize>,
     /// The frames whose samples are their caller's.
     of_caller: Vec<usize>,
     /// Self cost, by function.
@@ -69,7 +65,7 @@ pub fn default_types<'a>(base: &[&'a Run], new: &[&'a Run]) -> Vec<&'a SampleTyp
 
 impl Measured<'_> {
     /// Root first.
-    fn frames(&self, stack: u32) -> &[u32] {
+    pub fn frames(&self, stack: u32) -> &[u32] {
         match &*self.profile.stacks[stack as usize] {
             [callers @ .., leaf]
                 if !callers.is_empty() && self.of_caller.contains(&self.ids[*leaf as usize]) =>
@@ -80,7 +76,7 @@ impl Measured<'_> {
         }
     }
 
-    fn samples_ending_in(&self, function: usize) -> impl Iterator<Item = &Sample> {
+    pub fn samples_ending_in(&self, function: usize) -> impl Iterator<Item = &Sample> {
         let by_leaf = self.samples_by_leaf.get_or_init(|| {
             let mut by_leaf = vec![Vec::new(); self.own.len()];
             for (position, sample) in self.profile.samples.iter().enumerate() {
@@ -231,43 +227,5 @@ impl Pool<'_, '_> {
         } else {
             (!(self.total() > 0.0 && self.total().is_finite())).then_some("has no usable total")
         }
-    }
-
-    /// Calls `visit` with each stack, root first, and its value.
-    pub fn stacks(&self, mut visit: impl FnMut(&[usize], f64)) {
-        let mut stack = Vec::new();
-        for (run, sample) in self
-            .0
-            .iter()
-            .flat_map(|run| run.profile.samples.iter().map(move |sample| (run, sample)))
-        {
-            stack.clear();
-            stack.extend(run.frames(sample.stack).iter().map(|frame| run.ids[*frame as usize]));
-            visit(&stack, sample.values[run.sample_type]);
-        }
-    }
-
-    /// Each stack that ends in the function, with its share of the whole.
-    pub fn paths(&self, function: usize) -> BTreeMap<Vec<usize>, f64> {
-        let (mut paths, total) = (BTreeMap::new(), self.total());
-        for run in self.0 {
-            for sample in run.samples_ending_in(function) {
-                let path = run.frames(sample.stack).iter().map(|frame| run.ids[*frame as usize]);
-                *paths.entry(path.collect()).or_default() += sample.values[run.sample_type] / total;
-            }
-        }
-        paths
-    }
-
-    /// The caller through which the function has most of its self cost.
-    pub fn main_caller(&self, function: usize) -> Option<usize> {
-        let mut callers = BTreeMap::<usize, f64>::new();
-        for (path, share) in self.paths(function) {
-            path.into_iter()
-                .rfind(|frame| *frame != function)
-                .into_iter()
-                .for_each(|caller| *callers.entry(caller).or_default() += share);
-        }
-        callers.into_iter().max_by(|one, other| one.1.total_cmp(&other.1)).map(|(caller, _)| caller)
     }
 }

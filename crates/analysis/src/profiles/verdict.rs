@@ -21,7 +21,6 @@ use crate::{
 
 /// A cost that moves by less than this fraction has held.
 const HELD: f64 = 0.1;
-const PATH_FRAMES: usize = 6;
 
 pub struct Contrast<'p, 'a> {
     pub pools: &'p Pools<'a>,
@@ -101,15 +100,12 @@ impl<'p> Contrast<'p, '_> {
                 (Change::Improvement, if_real, verdict, next_step.into())
             }
             _ => {
-                let path = self.call_path(function);
-                evidence
-                    .push(Evidence::supports("call_path", format!("It grew most under {path}")));
+                let next_step = self.place_of_growth(function, &mut evidence);
                 let verdict = if before == 0.0 {
                     "A new hotspot: the base spends nothing here."
                 } else {
                     "The function got slower."
                 };
-                let next_step = format!("Look at what changed along {path}.");
                 (Change::Regression, if_real, verdict, next_step)
             }
         };
@@ -261,24 +257,5 @@ impl<'p> Contrast<'p, '_> {
             ));
         }
         (!are_apart).then(|| (Change::Inconclusive, "Profile more runs on each side.".into()))
-    }
-
-    fn call_path(&self, function: usize) -> String {
-        let before = self.base.paths(function);
-        let growth = self
-            .new
-            .paths(function)
-            .into_iter()
-            .map(|(path, share)| (share - before.get(&path).unwrap_or(&0.0), path));
-        let named = |path: &[usize]| {
-            path.iter().map(|frame| self.pools.names[*frame].as_str()).collect::<Vec<_>>()
-        };
-        let (_, path) = growth
-            .max_by(|one, other| {
-                one.0.total_cmp(&other.0).then_with(|| named(&other.1).cmp(&named(&one.1)))
-            })
-            .unwrap_or_default();
-        let cut = path.len().saturating_sub(PATH_FRAMES);
-        format!("{}{}", if cut > 0 { "… → " } else { "" }, named(&path[cut..]).join(" → "))
     }
 }

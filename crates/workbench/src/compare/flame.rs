@@ -38,6 +38,8 @@ pub struct Flame {
     pub title: String,
     pub sample_types: Vec<String>,
     pub frames: Vec<FlameFrame>,
+    /// False where the profiler recorded only callers. The frames are then one row of self costs.
+    pub has_stacks: bool,
 }
 
 type Tree = Arc<(String, Difference)>;
@@ -48,10 +50,9 @@ pub(crate) struct Trees(Arc<Mutex<Vec<(ProfilePair, String, Tree)>>>);
 
 fn tree_of(base: &Side, new: &Side, pair: &ProfilePair) -> Result<Tree> {
     let difference = Difference::new(base, new, pair.sample_type.as_deref(), pair.inverted)?;
-    Ok(Arc::new((
-        format!("{}: {} → {}", difference.sample_type.name, base.label, new.label),
-        difference,
-    )))
+    let caveat = if difference.has_stacks { "" } else { " (self cost; no call stacks)" };
+    let title = format!("{}{caveat}: {} → {}", difference.sample_type.name, base.label, new.label);
+    Ok(Arc::new((title, difference)))
 }
 
 fn svg((title, difference): &(String, Difference), focus: usize) -> String {
@@ -99,6 +100,7 @@ impl Workbench {
             title: title.clone(),
             sample_types: difference.sample_types.clone(),
             frames: difference.flame(*focus),
+            has_stacks: difference.has_stacks,
         })
     }
 
