@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use serde_json::Value;
 
 use crate::{
-    Content, Fault, Format, Match, Parsed,
+    Content, Fault, Format, Parsed,
     call_tree::CallTree,
     json::{self, dangling, items},
 };
@@ -16,10 +16,9 @@ pub const FORMAT: Format = Format {
     name: "cpuprofile",
     title: "V8 .cpuprofile",
     signal: Signal::Profile,
-    recognise: |content| match json::has_keys(content, &["traceEvents"]) {
-        Match::No => json::has_keys(content, &["nodes", "callFrame"])
-            .max(json::has_keys(content, &["head", "functionName"])),
-        _ => Match::No,
+    recognise: |content| {
+        json::has_keys(content, &["nodes", "callFrame"])
+            .max(json::has_keys(content, &["head", "functionName"]))
     },
     parse,
 };
@@ -42,6 +41,17 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         SampleType::new("time", "microseconds"),
         SampleType::new("samples", "count"),
     ]);
+    add_samples(&file, &mut CallTree::default(), &mut profile, 0)?;
+    Ok(Parsed::single(Measurements::Profile(profile.finish(0)), None, Vec::new()))
+}
+
+/// The microseconds go to the sample type at `position`, and the count to the next.
+pub fn add_samples(
+    file: &Value,
+    tree: &mut CallTree,
+    profile: &mut ProfileBuilder,
+    position: usize,
+) -> Result<(), Fault> {
     let (mut functions, mut parents) = (HashMap::new(), HashMap::new());
     // An old file nests its nodes under `head`.
     let mut nodes: Vec<_> = items(&file["nodes"]).iter().chain(file.get("head")).collect();
@@ -80,7 +90,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         *count += 1.0;
     }
 
-    let (mut tree, mut placed) = (CallTree::default(), HashMap::new());
+    let mut placed = HashMap::new();
     for &leaf in leaves.keys() {
         let path: Vec<_> = std::iter::successors(Some(leaf), |id| parents.get(id).copied())
             .take_while(|id| !placed.contains_key(id))
@@ -97,7 +107,8 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         tree.admit(placed[leaf])?;
     }
     for (leaf, values) in leaves {
+        let values = [vec![0.0; position], values.into()].concat();
         profile.add(&tree.stack(placed[leaf]), Tags::new(), &values);
     }
-    Ok(Parsed::single(Measurements::Profile(profile.finish(0)), None, Vec::new()))
+    Ok(())
 }

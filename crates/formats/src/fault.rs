@@ -25,6 +25,10 @@ impl Fault {
         Self::at(format_args!("line {line}"), cause)
     }
 
+    pub(crate) fn placed(self, place: impl fmt::Display) -> Self {
+        Self { place: Some(place.to_string()), ..self }
+    }
+
     pub fn help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
     }

@@ -4,23 +4,30 @@
 
 mod archive;
 mod benchmarks;
+mod call_graph;
 mod call_tree;
+mod callgrind;
 mod compression;
 mod content;
+mod conversions;
 mod cpuprofile;
+mod cursor;
 mod fault;
 mod firefox;
 mod folded;
+mod jfr;
 mod json;
 mod limits;
+mod open_frames;
 mod parsed;
-
 mod perf_script;
 mod pprof;
+mod pstats;
 mod speedscope;
 mod table;
 mod test_reports;
 mod text;
+mod trace_events;
 mod units;
 
 use driftbook_model::{Error, Signal};
@@ -29,6 +36,7 @@ pub use archive::{MAX_NESTED, is_archive, members};
 pub use benchmarks::criterion::{CriterionFolder, CriterionName};
 pub use compression::{expand, is_compressed};
 use content::Content;
+pub use conversions::Conversion;
 pub use fault::{Fault, excerpt};
 pub use json::items;
 pub use limits::{MAX_BYTES, MAX_DEPTH};
@@ -49,13 +57,17 @@ pub struct Format {
 
 /// Every format, in the order in which they are tried.
 pub const FORMATS: &[Format] = &[
+    jfr::FORMAT,
+    pstats::FORMAT,
     pprof::FORMAT,
     test_reports::junit::FORMAT,
     test_reports::go_test::FORMAT,
     benchmarks::data_js::FORMAT,
     firefox::FORMAT,
     speedscope::FORMAT,
+    trace_events::FORMAT,
     cpuprofile::FORMAT,
+    callgrind::FORMAT,
     pprof::as_json::FORMAT,
     test_reports::ctrf::FORMAT,
     benchmarks::pytest::FORMAT,
@@ -195,6 +207,8 @@ pub fn may_be_result(head: &[u8]) -> bool {
         || is_archive(head)
         || content::is_text(head)
         || pprof::starts_profile(head)
+        || jfr::starts_recording(head)
+        || pstats::starts_profile(head)
         || table::is_parquet(head)
 }
 

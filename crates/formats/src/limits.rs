@@ -15,6 +15,8 @@ pub const MAX_DEPTH: usize = 100_000;
 const MAX_FRAMES: usize = 200_000_000;
 /// Each sample has a value for each.
 const MAX_SAMPLE_TYPES: usize = 256;
+/// Values of a call graph, objects of a pstats file, or constants of a JFR chunk. Each is a few bytes in a file, and many in memory.
+const MAX_ENTRIES: usize = 20_000_000;
 
 /// `what` completes "… than the limit of", as in `it holds more`.
 pub fn past(what: &str, limit: usize, noun: impl fmt::Display) -> Fault {
@@ -63,6 +65,10 @@ pub fn check_sample_types(types: usize) -> Result<(), Fault> {
         return Err(past("it has more", MAX_SAMPLE_TYPES, "sample types"));
     }
     Ok(())
+}
+
+pub fn check_entries(entries: usize) -> Result<(), Fault> {
+    if entries > MAX_ENTRIES { Err(past("it holds more", MAX_ENTRIES, "entries")) } else { Ok(()) }
 }
 
 /// The frames of a profile's stacks so far.

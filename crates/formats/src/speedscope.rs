@@ -1,17 +1,21 @@
 //! speedscope's own format, which py-spy, pyinstrument and rbspy write.
 
-use std::collections::HashMap;
-
-use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags};
+use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags, units::count};
 use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use crate::{
     Content, Fault, Format, Parsed,
-    call_tree::{CallTree, Node},
+    call_tree::CallTree,
     json::{self, dangling, index, items},
     limits::check_sample_types,
+    open_frames::OpenFrames,
 };
+
+/// As a fraction of a profile's length.
+const MAX_STEP_BACK: f64 = 0.01;
+/// Frames that were still open when one around them closed. Each makes a new stack.
+const MAX_REOPENED: usize = 1_000_000;
 
 pub const FORMAT: Format = Format {
     name: "speedscope",
@@ -53,7 +57,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             .and_then(|at| frames.get(at).copied())
             .ok_or_else(|| dangling("frame", reference))
     };
-    let mut tree = CallTree::default();
+    let (mut tree, mut out_of_order) = (CallTree::default(), 0);
     for (number, profile) in (1..).zip(profiles) {
         let fault = |cause: &str| Fault::at(format_args!("profile {number}"), cause);
         let labels: Tags = profile["name"]
@@ -86,46 +90,73 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         }
         let events = profile["events"].as_array();
         let events = events.ok_or_else(|| fault("it is neither sampled nor evented"))?;
-        let spent = time_spent(events, &mut tree, frame, fault)?;
-        spent.into_iter().for_each(|(leaf, time)| add(&tree.stack(leaf), time));
+        let mut open = OpenFrames::new(&mut tree);
+        out_of_order += replay(events, &mut open, frame, fault)?;
+        open.finish(add);
     }
-    Ok(Parsed::single(Measurements::Profile(builder.finish(0)), None, Vec::new()))
+    let warning = (out_of_order > 0).then(|| {
+        let events = count(out_of_order, "event");
+        format!("it has {events} out of order; each moment counts once, for the frame opened last")
+    });
+    Ok(Parsed::single(Measurements::Profile(builder.finish(0)), None, Vec::from_iter(warning)))
 }
 
-/// The time that each stack was the open one.
-fn time_spent(
+/// How far back an event's time may step and be put down to the clock: one unit of a clock that counts in whole
+/// ones, or a small part of the profile.
+fn tick(times: &[f64]) -> f64 {
+    let (first, last) = (times.iter())
+        .fold((f64::MAX, f64::MIN), |(first, last), at| (first.min(*at), last.max(*at)));
+    let unit = f64::from(u8::from(times.iter().all(|at| at.fract() == 0.0)));
+    unit.max((last - first) * MAX_STEP_BACK)
+}
+
+/// The file's order says what is within what. Gives how many events were out of order.
+fn replay(
     events: &[Value],
-    tree: &mut CallTree,
+    frames: &mut OpenFrames,
     frame: impl Fn(&Value) -> Result<u32, Fault>,
     fault: impl Fn(&str) -> Fault,
-) -> Result<IndexMap<Option<Node>, f64>, Fault> {
-    // Each open frame, with its caller's node. Equal stacks share a node, and so one sum.
-    let (mut open, mut node, mut last) = (Vec::new(), None, f64::MIN);
-    let (mut callees, mut spent) = (HashMap::new(), IndexMap::<_, f64>::new());
-    for event in events {
-        let at = event["at"]
-            .as_f64()
-            .ok_or_else(|| fault(&format!("an event's time, {}, is no number", event["at"])))?;
-        if at < last {
-            return Err(fault(&format!("the event at {at} comes after a later one")));
+) -> Result<usize, Fault> {
+    let time = |event: &Value| {
+        let at = &event["at"];
+        at.as_f64().ok_or_else(|| fault(&format!("an event's time, {at}, is no number")))
+    };
+    let times = events.iter().map(time).collect::<Result<Vec<_>, _>>()?;
+    let not_open = |at: f64| fault(&format!("the event at {at} closes a frame that is not open"));
+    let (tick, mut out_of_order, mut reopened) = (tick(&times), 0, 0);
+    // The frames that closed before they opened, and when.
+    let mut closed_early = IndexMap::new();
+    for (event, at) in events.iter().zip(times) {
+        if at < frames.now() - tick {
+            return Err(fault(&format!("the event at {at} comes after one at {}", frames.now())));
         }
-        if node.is_some() && at > last {
-            if !spent.contains_key(&node) {
-                tree.admit(node)?;
-            }
-            *spent.entry(node).or_default() += at - last;
-        }
-        last = at;
+        let mut is_in_order = at >= frames.now();
+        frames.advance(at)?;
         let function = frame(&event["frame"])?;
-        node = if event["type"] == "O" {
-            open.push((function, node));
-            Some(*callees.entry((node, function)).or_insert_with(|| tree.add(node, function)))
+        if event["type"] == "O" {
+            match closed_early.swap_remove(&function) {
+                None => frames.open(function),
+                Some(closed) if at - closed <= tick => (),
+                Some(closed) => return Err(not_open(closed)),
+            }
         } else {
-            let closed = open.pop().filter(|(own, _)| *own == function);
-            closed.map(|(_, caller)| caller).ok_or_else(|| {
-                fault(&format!("the event at {at} closes a frame that is not the open one"))
-            })?
-        };
+            // Those that opened after it stay open.
+            let (mut later, mut closed) = (Vec::new(), frames.close());
+            while let Some(other) = closed.filter(|own| *own != function) {
+                later.push(other);
+                closed = frames.close();
+            }
+            if closed.is_none() && closed_early.insert(function, at).is_some() {
+                return Err(not_open(at));
+            }
+            is_in_order &= later.is_empty() && closed.is_some();
+            reopened += later.len();
+            if reopened > MAX_REOPENED {
+                return Err(fault("its frames do not close in the order in which they opened"));
+            }
+            later.into_iter().rev().for_each(|function| frames.open(function));
+        }
+        out_of_order += usize::from(!is_in_order);
     }
-    Ok(spent)
+    closed_early.first().map_or(Ok(out_of_order), |(_, at)| Err(not_open(*at)))
 }

@@ -6,12 +6,12 @@ use proptest::{collection::vec, prelude::*};
 use prost::encoding::{bytes, uint64};
 use serde_json::json;
 
-use crate::{lines, list, read_back};
+use crate::{lines, list, profilers, read_back};
 
-const NAMES: [&str; 5] = ["main", "a::b<T>", "café", "read file", "f(int)"];
+pub const NAMES: [&str; 5] = ["main", "a::b<T>", "café", "read file", "f(int)"];
 
 /// Positions in `NAMES` from the root, and a weight.
-type Stacks = [(Vec<usize>, u32)];
+pub type Stacks = [(Vec<usize>, u32)];
 type Writer = fn(&Stacks) -> Vec<u8>;
 
 fn folded(stack: &[usize]) -> String {
@@ -106,7 +106,7 @@ fn pprof_json(stacks: &Stacks) -> Vec<u8> {
     file.to_string().into()
 }
 
-pub const WRITERS: [(&str, Writer); 9] = [
+pub const WRITERS: [(&str, Writer); 11] = [
     ("folded", |all| lines(all, |(stack, weight)| format!("{} {weight}", folded(stack))).into()),
     ("folded-diff", |all| {
         lines(all, |(stack, weight)| format!("{} 3 {weight}", folded(stack))).into()
@@ -125,6 +125,8 @@ pub const WRITERS: [(&str, Writer); 9] = [
     ("speedscope", evented),
     ("cpuprofile", cpuprofile),
     ("firefox", firefox),
+    ("chrome-trace", profilers::trace_events),
+    ("jfr", profilers::jfr),
     ("pprof", pprof),
     ("pprof-json", pprof_json),
 ];
