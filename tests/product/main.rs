@@ -5,6 +5,7 @@ mod architecture;
 mod archiving;
 mod artifacts;
 mod bisecting;
+mod call_graphs;
 mod cells;
 mod ci_history;
 mod ci_job;

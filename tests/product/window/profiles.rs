@@ -1,5 +1,6 @@
 use super::driver::Window;
 use crate::{
+    call_graphs::callgrind,
     processes::eventually,
     profiling::{pyroscope, with_service, zstack},
     workspace::Workspace,
@@ -75,4 +76,28 @@ fn profiling_services_are_asked_from_their_cards() {
     window.press("Fetch the profile");
     window.shows("Imported 1");
     window.screenshot("pyroscope");
+}
+
+#[test]
+fn a_call_graph_shows_its_callers_and_says_that_it_has_no_stacks() {
+    let workspace = Workspace::new();
+    for (name, cost) in [("old", 50), ("new", 400)] {
+        workspace.write(format!("{name}.out"), callgrind(cost));
+        workspace.line(&format!("import {name}.out --label {name}")).exits(0);
+    }
+    workspace.write("investigations/slow.md", "```profile\nbase: old\nnew: new\n```\n");
+    let window = Window::open(&workspace);
+    window.press("slow");
+    window.shows("These profiles record callers but no call stacks");
+    window.click("//table//button[. = 'lookup']");
+    let row_says = |table: &str, name: &str, costs: &str| {
+        let script = format!(
+            "return document.querySelector('[aria-label=\"{table}\"] td[title={name}]')?.parentNode.innerText"
+        );
+        eventually(costs, || window.script(&script).to_string().contains(costs).then_some(()));
+    };
+    row_says("Callers of lookup", "pay", "50 → 400");
+    window.press("With callees");
+    row_says("Function", "pay", "60 → 410");
+    window.screenshot("call-graph");
 }

@@ -138,7 +138,8 @@ fn side_from_files(
     }
     let skipped = count(diagnostics.skipped.len(), "file");
     if runs.is_empty() {
-        return Err(Error::input(format!("{name} holds no results, among {skipped}")));
+        let cause = format!("{name} holds no results, among {skipped}");
+        return Err(Error::input([vec![cause], diagnostics.warnings].concat().join("\n")));
     }
     if !diagnostics.skipped.is_empty() {
         notes.push(format!("Skipped {skipped} in {name} that hold no results."));

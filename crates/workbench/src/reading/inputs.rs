@@ -8,7 +8,7 @@ use std::{
 };
 
 use driftbook_archive::Original;
-use driftbook_formats::{HEAD_BYTES, MAX_BYTES, may_be_result};
+use driftbook_formats::{Conversion, HEAD_BYTES, MAX_BYTES, is_archive, may_be_result};
 use driftbook_model::{Digest, Error, IoContext, Result, Time, Work, units::quantity};
 use walkdir::WalkDir;
 
@@ -146,6 +146,10 @@ impl Input {
             .find_map(|path| fs::read(path).ok())
     }
 
+    pub fn is_standard_input(&self) -> bool {
+        self.path.is_none()
+    }
+
     /// As the user would look for it.
     pub fn place(&self) -> String {
         self.path.as_ref().map_or("standard input".into(), |path| path.display().to_string())
@@ -158,7 +162,7 @@ impl Input {
         (folder.into(), file.into())
     }
 
-    /// None for a found file whose first bytes show that it is no result.
+    /// None for a found file whose first bytes show that it is no result. Of a file that must be converted, only those.
     pub fn bytes(&self) -> Result<Option<Vec<u8>>> {
         let place = PathBuf::from(self.place());
         let mut source: Box<dyn Read> = match &self.path {
@@ -167,6 +171,9 @@ impl Input {
         };
         let mut bytes = Vec::new();
         source.by_ref().take(HEAD_BYTES as u64).read_to_end(&mut bytes).cannot("read", &place)?;
+        if Conversion::of(&bytes).is_some() && !is_archive(&bytes) {
+            return Ok(Some(bytes));
+        }
         if self.was_found && !may_be_result(&bytes) {
             return Ok(None);
         }

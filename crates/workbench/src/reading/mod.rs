@@ -213,6 +213,10 @@ impl Reader {
                 Reading::Skipped | Reading::Piece(_) | Reading::Artifact(..) => {
                     context.diagnostics.skipped.push(input.place())
                 }
+                Reading::SkippedWith(warning) => {
+                    context.diagnostics.skipped.push(input.place());
+                    context.diagnostics.warnings.push(warning);
+                }
                 Reading::TooDeep => context.diagnostics.warnings.push(format!(
                     "{}: it was not opened, since archives may be only {MAX_NESTED} deep",
                     input.place()

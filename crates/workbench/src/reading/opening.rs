@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use driftbook_clickhouse_review::artifacts::{Artifact, read_artifacts};
 use driftbook_formats::{
-    Broken, Detection, FORMATS, Fault, Format, MAX_NESTED, ParseOptions, Parsed, ProwRun, expand,
-    is_archive, members,
+    Broken, Conversion, Detection, Fault, Format, MAX_NESTED, ParseOptions, Parsed, ProwRun,
+    expand, is_archive, members,
 };
 use driftbook_model::{Digest, Error};
 use rayon::prelude::*;
@@ -44,6 +44,8 @@ pub enum Reading {
     Skipped,
     /// An archive within too many others. It may hold results, and more often is a build's own.
     TooDeep,
+    /// A found file that holds results but is not read, with the warning that says why.
+    SkippedWith(String),
     /// With the format that it seemed to have.
     Broken(Option<&'static Format>, Error),
 }
@@ -176,6 +178,9 @@ fn read(
     if input.name.ends_with(".syms.json") {
         return Reading::Skipped;
     }
+    if let Some(conversion) = Conversion::of(bytes) {
+        return unconverted(input, conversion);
+    }
     if is_piece(input, bytes) {
         return Reading::Piece(bytes.into());
     }
@@ -199,16 +204,12 @@ fn read(
         Ok(Some((format, parsed))) => Reading::Runs { format, parsed, digests, has_sides: false },
         Ok(None) if input.was_found => Reading::Skipped,
         Ok(None) => {
-            let titles: Vec<_> = FORMATS.iter().map(|format| format.title).collect();
             let cause = if bytes.is_empty() {
                 "it is empty"
             } else {
                 "it is in no format that Driftbook reads"
             };
-            let help = format!(
-                "Driftbook reads {}; `--as FORMAT` shows where a file departs from one",
-                titles.join(", ")
-            );
+            let help = "`driftbook import --help` lists the formats, and `--as FORMAT` shows where a file departs from one";
             Reading::Broken(None, Error::input(format!("{}: {cause}", input.place())).help(help))
         }
         Err(_)
@@ -218,6 +219,18 @@ fn read(
             Reading::Skipped
         }
         Err(Broken { format, fault }) => Reading::broken(input, format, fault),
+    }
+}
+
+/// In a folder it is only a warning, since the converted file often lies beside it.
+fn unconverted(input: &Input, conversion: Conversion) -> Reading {
+    let place = input.place();
+    let file = shlex::try_quote(&place).ok().filter(|_| !input.is_standard_input());
+    let cause = format!("{place}: it is {}, which Driftbook does not read", conversion.title);
+    let help = format!("convert it with `{}`", conversion.command(&file.unwrap_or("FILE".into())));
+    match input.was_found {
+        true => Reading::SkippedWith(format!("{cause}; {help}")),
+        false => Reading::Broken(None, Error::input(cause).help(help)),
     }
 }
 
