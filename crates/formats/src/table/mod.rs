@@ -2,6 +2,7 @@
 
 mod dates;
 mod delimited;
+mod doubts;
 mod grid;
 mod margins;
 mod numbers;
@@ -126,6 +127,7 @@ fn fit(grid: &Grid, options: &TableOptions) -> Match {
     let is_history = has(Role::Commit)
         || has(Role::Time) && (has(Role::Benchmark) && has(Role::Value) || is_plain);
     match roles.contains(&Role::Value) {
+        true if doubts::is_foreign(grid, &roles, options) => Match::Possible,
         true if is_history => Match::Certain,
         _ if grid.rows() > 1 || !by_name.is_empty() && grid.separator.is_some() => Match::Possible,
         _ => Match::No,

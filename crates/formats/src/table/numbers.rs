@@ -15,6 +15,14 @@ pub enum Decimal {
 
 const SPACES: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
+/// What programs and spreadsheets write after a division by zero or an overflow.
+pub fn is_not_finite(cell: &str) -> bool {
+    const WORDS: [&str; 7] = ["inf", "infinity", "∞", "nan", "nan(ind)", "#div/0!", "#num!"];
+    let word = cell.trim_start_matches(['+', '-', '−']);
+    !word.starts_with(|first: char| first.is_ascii_digit())
+        && WORDS.iter().any(|own| word.split(' ').next().unwrap_or(word).eq_ignore_ascii_case(own))
+}
+
 /// A cell's number, and the unit after it.
 pub fn split(cell: &str) -> Option<(&str, &str)> {
     let cell = cell.strip_prefix('\'').unwrap_or(cell);

@@ -43,7 +43,7 @@ const IDENTITY: [Role; 8] = [
 ];
 
 /// In lower case, with one underscore between words.
-fn plain(name: &str) -> String {
+pub fn plain(name: &str) -> String {
     let name = units::split(name).0.to_lowercase();
     name.split(|letter: char| !letter.is_alphanumeric())
         .filter(|word| !word.is_empty())
@@ -65,14 +65,15 @@ impl Role {
             "benchmark" | "benchmark_name" | "bench" | "name" | "test" | "test_name" | "series"
             | "scenario" => Self::Benchmark,
             "metric" | "measure" => Self::Metric,
-            "unit" | "units" => Self::Unit,
+            "unit" | "units" | "time_unit" => Self::Unit,
             "value" => Self::Value,
             "machine" | "host" | "hostname" | "runner" | "os" | "arch" | "architecture"
             | "platform" | "env" | "environment" | "compiler" | "config" | "variant" => Self::Tag,
             "" | "unnamed_0" | "id" | "index" | "position" | "row" | "run" | "run_id"
             | "build_id" | "build_number" | "iteration" | "iterations" | "sample" | "samples"
-            | "repeat" | "stddev" | "stdev" | "author" | "message" | "commit_message" | "note"
-            | "notes" | "comment" | "comments" | "description" => Self::Ignore,
+            | "repeat" | "stddev" | "stdev" | "std_dev" | "std_err" | "score_error" | "author"
+            | "message" | "commit_message" | "note" | "notes" | "comment" | "comments"
+            | "description" => Self::Ignore,
             _ => return None,
         })
     }
@@ -85,8 +86,9 @@ pub fn column_named(grid: &Grid, options: &TableOptions, names: &[&str]) -> Opti
 }
 
 fn is_numeric(grid: &Grid, column: usize) -> bool {
+    let cells = grid.filled(column).take(200).filter(|(_, cell)| !numbers::is_not_finite(cell));
     let (numbers, others): (Vec<_>, Vec<_>) =
-        grid.filled(column).take(200).partition(|(_, cell)| numbers::split(cell).is_some());
+        cells.partition(|(_, cell)| numbers::split(cell).is_some());
     !numbers.is_empty() && numbers.len() >= others.len()
 }
 
@@ -231,11 +233,32 @@ fn recurs_across_runs(grid: &Grid, roles: &[Option<Role>], column: usize) -> boo
     has_returned && first_runs.len() <= 100
 }
 
-/// Whether run after run has a row for each of the same few numbers, as with `threads`. No measurement repeats so.
+/// Whether its name is that of a setting, or run after run has a row for each of the same few numbers.
+/// No measurement repeats so.
 fn is_a_setting(grid: &Grid, roles: &[Option<Role>], column: usize) -> bool {
     const MIN_RUNS: usize = 3;
     if !units::split(&grid.header[column]).1.is_empty() {
         return false;
+    }
+    let has_other_values = || {
+        (0..roles.len()).any(|other| {
+            other != column
+                && matches!(roles[other], None | Some(Role::Value))
+                && is_numeric(grid, other)
+        })
+    };
+    let is_named_as_one = match plain(&grid.header[column]).as_str() {
+        "threads" | "num_threads" | "thread_count" | "workers" | "concurrency" | "cores"
+        | "cpus" | "num_cpu" | "num_cpus" | "cpu_count" | "procs" | "pid" | "seed" | "version"
+        | "exit_code" => true,
+        // A binary's size is a measurement, and has one value in a run.
+        "size" | "n" | "length" | "input_size" | "batch_size" | "param" | "parameter" => {
+            tells_rows_apart(grid, roles, column).is_some()
+        }
+        _ => false,
+    };
+    if is_named_as_one && has_other_values() {
+        return true;
     }
     let mut runs = IndexMap::<_, Vec<_>>::new();
     for (row, cell) in grid.filled(column).take(2000) {
@@ -253,64 +276,4 @@ fn tells_rows_apart(grid: &Grid, roles: &[Option<Role>], column: usize) -> Optio
     grid.filled(column)
         .find(|(row, cell)| seen.entry(key(grid, roles, *row, &IDENTITY)).or_insert(*cell) != cell)
         .map(|(row, _)| row)
-}
-
-/// Refuses roles that make no history.
-pub fn check(grid: &Grid, roles: &[Role]) -> Result<(), Fault> {
-    let names = |role: Role| {
-        grid.header
-            .iter()
-            .zip(roles)
-            .filter(|(_, own)| **own == role)
-            .map(|(name, _)| format!("{name:?}"))
-            .collect::<Vec<_>>()
-    };
-    let single = [
-        (Role::Commit, "commit"),
-        (Role::CommitTime, "commit-time"),
-        (Role::Branch, "branch"),
-        (Role::Job, "job"),
-        (Role::Url, "url"),
-        (Role::Benchmark, "benchmark"),
-        (Role::Metric, "metric"),
-        (Role::Unit, "unit"),
-    ];
-    let dated = (0..roles.len()).filter(|column| {
-        roles[*column] == Role::Time
-            && !grid.filled(*column).next().is_some_and(|(_, cell)| dates::is_clock(cell))
-    });
-    let repeated = (single.into_iter().find(|(role, _)| names(*role).len() > 1))
-        .or((dated.count() > 1).then_some((Role::Time, "time")));
-    if let Some((role, word)) = repeated {
-        return Err(Fault::new(format!(
-            "each of {} could be the {word}",
-            names(role).join(" and ")
-        ))
-        .help(format!("say which with --column NAME={word}")));
-    }
-    let values = names(Role::Value);
-    if let Some(twice) =
-        values.iter().enumerate().find(|(index, name)| values[..*index].contains(name))
-    {
-        return Err(
-            Fault::new(format!("two columns are named {}", twice.1)).help("rename one of them")
-        );
-    }
-    let columns = grid.header.join(", ");
-    if values.is_empty() {
-        return Err(Fault::new(format!("none of its columns holds numbers: {columns}"))
-            .help("name one with --column NAME=value"));
-    }
-    if ![Role::Time, Role::Commit, Role::CommitTime, Role::Benchmark]
-        .iter()
-        .any(|role| roles.contains(role))
-    {
-        return Err(Fault::new(format!(
-            "none of its columns is known to be a time, a commit or a benchmark: {columns}"
-        ))
-        .help(
-            "name one with --column NAME=time, --column NAME=commit or --column NAME=benchmark",
-        ));
-    }
-    Ok(())
 }

@@ -5,11 +5,11 @@ use std::{
     sync::Arc,
 };
 
-use driftbook_model::{Commit, Measure, Measurements, Series, Time};
+use driftbook_model::{Commit, Measure, Measurements, Series, Time, units::count};
 use indexmap::{IndexMap, IndexSet};
 
 use super::{
-    Decimal, Role, TableOptions, dates,
+    Decimal, Role, TableOptions, dates, doubts,
     grid::{Grid, is_missing},
     numbers, roles,
 };
@@ -24,9 +24,10 @@ pub fn of(grid: Grid, options: &TableOptions) -> Result<Parsed, Fault> {
     if grid.rows() == 0 {
         return Err(Fault::new("the table has no rows"));
     }
+    doubts::check_header(&grid, options)?;
     let (roles, mut warnings) = roles::guess(&grid, options)?;
     warnings.extend(grid.notes.iter().cloned());
-    roles::check(&grid, &roles)?;
+    doubts::check_roles(&grid, &roles, options)?;
     let message = roles::column_named(&grid, options, &["commit_message", "message"]);
     let author = roles::column_named(&grid, options, &["author"]);
     let table =
@@ -64,6 +65,7 @@ pub fn of(grid: Grid, options: &TableOptions) -> Result<Parsed, Fault> {
         return Err(Fault::new("the table has no values"));
     }
     warnings.extend(table.lacking_units(&measures));
+    warnings.extend(table.not_finite());
     keep_order_of_ties(&mut runs);
     Ok(Parsed { runs, warnings })
 }
@@ -146,7 +148,7 @@ impl Table<'_> {
                 [Role::Benchmark, Role::Metric, Role::Unit].map(|role| self.cell(row, role));
             for &(column, mark) in values {
                 let cell = self.grid.cell(row, column);
-                if is_missing(cell) {
+                if is_missing(cell) || numbers::is_not_finite(cell) {
                     continue;
                 }
                 let (value, own_unit) = self.value(row, column, mark)?;
@@ -194,6 +196,21 @@ impl Table<'_> {
             let cause = format!("{} is not a number with a decimal {mark}", excerpt(cell));
             self.grid.fault(row, column, cause).help(HELP)
         })
+    }
+
+    fn not_finite(&self) -> Option<String> {
+        let cells = self.columns(Role::Value).into_iter().flat_map(|column| {
+            let own = self.grid.filled(column).filter(|(_, cell)| numbers::is_not_finite(cell));
+            own.map(move |(row, _)| (row, column))
+        });
+        let cells: Vec<_> = cells.collect();
+        let (row, column) = *cells.iter().min()?;
+        Some(format!(
+            "left out {} without a finite number, the first in {}, column {:?}",
+            count(cells.len(), "cell"),
+            self.grid.place(row),
+            self.grid.header[column]
+        ))
     }
 
     /// Values without a unit are a series of their own, which is seldom meant where their like have one.
