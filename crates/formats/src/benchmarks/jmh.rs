@@ -1,10 +1,12 @@
-//! JMH's `-rf json`.
+//! JMH's `-rf json`, and the names that its other outputs share.
+
+use std::fmt::Display;
 
 use driftbook_model::{Benchmark, Signal};
 use serde_json::Value;
 
-use super::{Metric, Results, named};
-use crate::{Content, Fault, Format, Match, Parsed, json};
+use super::{Metric, Results, in_brackets, named};
+use crate::{Content, Fault, Format, Match, Parsed, ParsedRun, json};
 
 pub const FORMAT: Format = Format {
     name: "jmh",
@@ -20,6 +22,46 @@ pub const FORMAT: Format = Format {
     },
     parse,
 };
+
+/// Each mode's short name, and the first word of its long one.
+pub(super) const MODES: [(&str, &str); 4] =
+    [("thrpt", "Throughput"), ("avgt", "Average"), ("sample", "Sampling"), ("ss", "Single")];
+
+/// The name that a benchmark has in each of JMH's outputs.
+pub(super) fn benchmark(
+    name: &str,
+    mode: &str,
+    threads: Option<&str>,
+    parameters: impl IntoIterator<Item = (impl Display, impl Display)>,
+) -> Benchmark {
+    let threads = threads.map(|threads| format!("threads={threads}"));
+    let words: Vec<_> = [mode].into_iter().chain(threads.as_deref()).collect();
+    named(&format!("{name}{}", in_brackets(&words, parameters)))
+}
+
+/// Tables name a secondary result after its benchmark, as `Queue.put:gc.count`.
+pub(super) fn split_secondary(name: &str) -> (&str, Option<&str>) {
+    name.split_once(':').map_or((name, None), |(name, secondary)| (name, Some(secondary)))
+}
+
+/// `secondary` is the name of a profiler's or a counter's result.
+pub(super) fn metric(secondary: Option<&str>, unit: &str) -> Metric {
+    let unit = Metric::of_unit(unit);
+    match secondary.map(|name| name.trim_start_matches('·')) {
+        None => unit,
+        // A faster benchmark allocates more in a second, and collects more often in an iteration.
+        Some(name) if name.starts_with("gc.") && !name.ends_with(".norm") => {
+            unit.named(name).better(None)
+        }
+        Some(name) => unit.named(name),
+    }
+}
+
+pub(super) fn tag_jdk(run: &mut ParsedRun, version: Option<&str>) {
+    // Java 8 calls itself 1.8.
+    let version = version.map(|own| own.trim_start_matches("1."));
+    run.tag("jdk", &version.and_then(|own| own.split(['.', '-', '+', ',']).next()).into());
+}
 
 /// An iteration of `sample` mode counts as one sample: the mean of its histogram.
 fn iteration_mean(histogram: &Value) -> Option<f64> {
@@ -55,24 +97,15 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     for (index, result) in json::items(&file).iter().enumerate() {
         let [name, mode] =
             ["benchmark", "mode"].map(|key| json::text(result, key, "result", index));
-        let threads = format!("threads={}", result["threads"].as_u64().unwrap_or(1));
-        let benchmark = named(&format!(
-            "{}{}",
-            name?,
-            json::in_brackets(&[mode?, &threads], &result["params"])
-        ));
+        let threads = result["threads"].as_u64().unwrap_or(1).to_string();
+        let parameters = json::entries(&result["params"])
+            .map(|(name, value)| (name, json::word(value).unwrap_or_default()));
+        let benchmark = benchmark(name?, mode?, Some(&threads), parameters);
         let primary = [(None, &result["primaryMetric"])];
-        let secondary = json::entries(&result["secondaryMetrics"])
-            .map(|(name, figures)| (Some(name.trim_start_matches('·')), figures));
+        let secondary =
+            json::entries(&result["secondaryMetrics"]).map(|(name, figures)| (Some(name), figures));
         for (name, figures) in primary.into_iter().chain(secondary) {
-            let unit = figures["scoreUnit"].as_str().map(Metric::of_unit).map(|unit| match name {
-                None => unit,
-                // A faster benchmark allocates more in a second, and collects more often in an iteration.
-                Some(name) if name.starts_with("gc.") && !name.ends_with(".norm") => {
-                    unit.named(name).better(None)
-                }
-                Some(name) => unit.named(name),
-            });
+            let unit = figures["scoreUnit"].as_str().map(|unit| metric(name, unit));
             let added = unit.and_then(|metric| add(&mut results, &benchmark, &metric, figures));
             added.ok_or_else(|| {
                 let name = name.unwrap_or("primaryMetric");
@@ -81,9 +114,5 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             })?;
         }
     }
-    results.finish(|run| {
-        // Java 8 calls itself 1.8.
-        let version = file[0]["jdkVersion"].as_str().map(|own| own.trim_start_matches("1."));
-        run.tag("jdk", &version.and_then(|own| own.split(['.', '-', '+']).next()).into());
-    })
+    results.finish(|run| tag_jdk(run, file[0]["jdkVersion"].as_str()))
 }

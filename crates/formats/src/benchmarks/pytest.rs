@@ -2,7 +2,7 @@
 
 use driftbook_model::{Machine, Signal};
 
-use super::{Metric, Results, named};
+use super::{Metric, Results, minor_version, named};
 use crate::{Content, Fault, Format, Parsed, json};
 
 pub const FORMAT: Format = Format {
@@ -57,9 +57,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         run.tag("host", &machine["node"]);
         run.tag("arch", &machine["machine"]);
         run.tag("cpu", &machine["cpu"]["brand_raw"]);
-        let version = machine["python_version"]
-            .as_str()
-            .map(|version| version.split('.').take(2).collect::<Vec<_>>().join("."));
+        let version = machine["python_version"].as_str().map(minor_version);
         run.tag("python", &version.into());
     })?;
     parsed.warnings.extend(

@@ -1,7 +1,7 @@
 //! The rows of a spreadsheet that are no measurements: units under the header, and totals at the end.
 
 use super::{
-    Role, TableOptions, dates,
+    Decimal, Role, TableOptions, dates,
     grid::{Grid, is_missing},
     numbers,
 };
@@ -67,13 +67,33 @@ fn units_row(grid: &Grid) -> Option<Vec<String>> {
     units.iter().any(|unit| !unit.is_empty()).then_some(units)
 }
 
+fn names_a_total(label: &str) -> bool {
+    TOTALS.iter().any(|word| label.trim_end_matches(':').eq_ignore_ascii_case(word))
+}
+
+/// Whether the last row is labelled as a total, and each of its numbers is the sum or the mean of those above.
+pub fn ends_in_sums(grid: &Grid) -> bool {
+    let Some(last) = grid.rows().checked_sub(1).filter(|last| *last > 1) else { return false };
+    let number = |row, column| {
+        let (number, _) = numbers::split(grid.cell(row, column))?;
+        numbers::read(number, Decimal::Point).or(numbers::read(number, Decimal::Comma))
+    };
+    let is_sum = |column| {
+        let (own, sum) = (number(last, column)?, (0..last).filter_map(|row| number(row, column)));
+        let sum: f64 = sum.sum();
+        Some([sum, sum / last as f64].iter().any(|total| (own - total).abs() <= 1e-3 * own.abs()))
+    };
+    let mut sums = (1..grid.header.len()).filter_map(is_sum).peekable();
+    names_a_total(grid.cell(last, 0)) && sums.peek().is_some() && sums.all(|is_sum| is_sum)
+}
+
 /// The last row's label, if that stands in place of a time or a commit. A benchmark may be named `total`.
 fn total_row(grid: &Grid, options: &TableOptions) -> Option<String> {
     let last = grid.rows().checked_sub(1).filter(|last| *last > 0)?;
     let columns = 0..grid.header.len();
     let label =
         columns.clone().map(|column| grid.cell(last, column)).find(|cell| !is_missing(cell))?;
-    if !TOTALS.iter().any(|word| label.trim_end_matches(':').eq_ignore_ascii_case(word)) {
+    if !names_a_total(label) {
         return None;
     }
     let names_a_run = |column: &usize| {

@@ -9,6 +9,7 @@ mod numbers;
 mod parquet;
 mod roles;
 mod runs;
+mod sheet;
 
 use std::collections::BTreeMap;
 
@@ -21,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 pub use self::parquet::ParquetReader;
-pub(crate) use self::parquet::is_parquet;
+pub(crate) use self::{parquet::is_parquet, sheet::Sheet};
 use crate::{Content, Fault, Format, Match, ParseOptions, Parsed};
 
 pub const FORMAT: Format = Format {

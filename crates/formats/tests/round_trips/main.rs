@@ -3,7 +3,7 @@
 
 mod archives;
 mod benchmarks;
-
+mod harnesses;
 mod profilers;
 mod profiles;
 mod test_reports;
@@ -38,6 +38,7 @@ fn every_format_has_a_round_trip() {
     let written = [
         benchmarks::WRITERS.map(|(name, _)| name).as_slice(),
         &[benchmarks::TIMING],
+        &harnesses::WRITERS.map(|(name, ..)| name),
         &profilers::WRITERS.map(|(name, _)| name),
         &profiles::WRITERS.map(|(name, _)| name),
         &test_reports::WRITERS.map(|(name, _)| name),
