@@ -4,6 +4,7 @@
 mod architecture;
 mod archiving;
 mod artifacts;
+mod benchmark_tools;
 mod bisecting;
 mod call_graphs;
 mod cells;

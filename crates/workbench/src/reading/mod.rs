@@ -8,6 +8,7 @@ mod inputs;
 mod opening;
 mod originals;
 mod path_metadata;
+mod repeats;
 mod runs;
 
 use std::{
@@ -188,6 +189,7 @@ impl Reader {
                 readings.extend(mem::take(&mut criterion).read());
                 readings.extend(read_together(mem::take(&mut artifacts)));
             }
+            repeats::skip_repeats(&mut readings);
             let of_prow = runs.iter().filter_map(|read| read.run.info.commit_sha.clone());
             context
                 .git
