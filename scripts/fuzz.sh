@@ -25,8 +25,8 @@ RUSTFLAGS=${flags[*]} cargo build --examples --release --target "$host" --target
 seeds() {
   local corpus=${DRIFTBOOK_CORPUS:-../../shared/corpus}
   case $1 in
-    benchmarks | tables) printf '%s\n' "$corpus/benchmarks" ;;
-    profiles) printf '%s\n' "$corpus/profiles" ;;
+    benchmarks | tables) printf '%s\n' "$corpus/benchmarks" ../crates/formats/tests/samples/benchmarks ;;
+    profiles) printf '%s\n' "$corpus/profiles" ../crates/formats/tests/samples/profiles ;;
     reports) printf '%s\n' "$corpus/junit" "$corpus/benchmarks" ;;
     sql) printf '%s\n' ../queries ;;
     notebook) printf '%s\n' ../queries ../docs ;;

@@ -7,7 +7,8 @@ use driftbook_model::Measurements;
 pub fn read_as(bytes: &[u8], formats: &[&str]) {
     let text = String::from_utf8_lossy(bytes);
     for name in formats {
-        let bytes = if ["pprof", "table"].contains(name) { bytes } else { text.as_bytes() };
+        let is_binary = ["jfr", "pprof", "pstats", "table"].contains(name);
+        let bytes = if is_binary { bytes } else { text.as_bytes() };
         read(bytes, Detection::Given(Format::named(name).unwrap()));
     }
 }
