@@ -7,12 +7,16 @@
 -- next: ci/test-failed-runs, ci/test-by-variant
 WITH messages AS (
   SELECT file_path, testsuite, test_name, MIN(failure_message) AS message
-  FROM `openshift-gce-devel.@dataset.junit`
+  /* unless @job_type = presubmit */ FROM `openshift-gce-devel.@dataset.junit`
+  /* if @job_type = presubmit */ FROM `openshift-gce-devel.@dataset.junit_pr`
   WHERE modified_time >= DATETIME(@since)
     AND modified_time < DATETIME(DATE_ADD(@until, INTERVAL 1 DAY))
-    AND release = @release
+    /* if @release */ AND release = @release
     AND (@job = '' OR prowjob_name = @job)
     AND (@test = '' OR test_name = @test)
+    /* if @job_like */ AND prowjob_name LIKE @job_like
+    /* if @test_id */ AND test_id = @test_id
+    /* if @test_like */ AND test_name LIKE @test_like
     AND success_val = 0
     AND NOT COALESCE(skipped, FALSE)
   GROUP BY file_path, testsuite, test_name

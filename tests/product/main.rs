@@ -10,6 +10,7 @@ mod call_graphs;
 mod cells;
 mod ci_history;
 mod ci_job;
+mod ci_library;
 mod commits;
 mod comparing;
 mod contract;

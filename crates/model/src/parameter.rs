@@ -119,6 +119,14 @@ impl Parameter {
         format!("{}{choices}{}", self.kind, if self.is_list { "[]" } else { "" })
     }
 
+    /// Whether it is required text that may stay empty, because `NAME_id` or `NAME_like` is given in its place.
+    pub fn is_replaced_by(&self, given: &[(String, String)]) -> bool {
+        let replaces = |(name, value): &(String, String)| {
+            matches!(name.strip_prefix(&self.name), Some("_id" | "_like")) && !value.is_empty()
+        };
+        self.kind == ValueType::String && self.default.is_none() && given.iter().any(replaces)
+    }
+
     /// A list is written with commas or as a JSON array, and may be given several times.
     pub fn bind(&self, given: &[&str], today: Day) -> Result<Binding> {
         let Self { name, kind, is_list, .. } = self;

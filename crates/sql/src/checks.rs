@@ -1,6 +1,6 @@
 //! What is said about a query before it is priced.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use ts_rs::TS;
@@ -77,10 +77,23 @@ impl GoogleSql {
             };
             remarks.extend(self.of_range(scan, &partitioning));
         }
+        remarks.extend(self.stray_spaces());
         remarks.extend(self.warehouse.remarks(&self.reading));
         remarks.sort_by_key(|remark| (remark.level, remark.position));
         remarks.dedup();
         remarks
+    }
+
+    /// A name that was pasted with a space matches nothing, and is billed in full.
+    fn stray_spaces(&self) -> impl Iterator<Item = Remark> {
+        let conditions = self.reading.scans.iter().flat_map(|scan| &scan.conditions);
+        let values: BTreeSet<_> =
+            conditions.flat_map(|condition| condition.values.iter().flatten()).collect();
+        values.into_iter().filter(|value| value.trim() != *value).map(|value| {
+            let side = if value.trim_end() == value { "starts" } else { "ends" };
+            let message = format!("{value:?} {side} with a space, so it may match nothing");
+            Remark::new(Level::Warn, "stray_space", None, message, "take the space away")
+        })
     }
 
     fn of_range(&self, scan: &Scan, partitioning: &Partitioning) -> Option<Remark> {

@@ -7,7 +7,7 @@ use crate::workspace::column;
 ///
 /// Only builds 1, 2, 3, 5 and 6 count for tests. In them `a` passes, flakes, fails, fails and passes, and
 /// `b` passes, is skipped, passes, fails and flakes. For jobs, `aws` has builds 1 to 4 and `gcp` 5, 6 and 12.
-const EXPECTED: [(&str, &str); 19] = [
+const EXPECTED: &[(&str, &str)] = &[
     (
         "results -p test=a -p platform=gcp",
         "2026-05-02,gcp,5,5.xml,e2e,a,id-a,fail,https://ci.invalid/5 | 2026-05-02,gcp,6,6.xml,e2e,a,id-a,pass,https://ci.invalid/6",
@@ -19,6 +19,15 @@ const EXPECTED: [(&str, &str); 19] = [
          2026-05-02 08:00:00,gcp,12,error,false,true,gcp,minor,4.21,https://ci.invalid/12",
     ),
     ("test-summary -p test=a", "5,2,2,1,40.0,60.0"),
+    ("test-summary -p test_id=id-a", "5,2,2,1,40.0,60.0"),
+    ("test-summary -p test_like=%b -p job_like=g%", "2,0,1,1,0.0,50.0"),
+    ("test-summary -p test=a -p release=", "7,2,4,1,28.57,42.86"),
+    ("test-summary -p test=a -p job_type=postsubmit", "2,1,1,0,50.0,50.0"),
+    ("test-summary -p test=a -p variants=Network=ovn,Upgrade=none", "3,1,1,1,33.33,66.67"),
+    ("test-summary -p test=a -p variants=Network=ovn,Upgrade=minor", "0,0,0,0,,"),
+    ("job-pass-rates -p job_type=periodic", "aws,4,2,50.0,1,66.67"),
+    ("job-pass-rates -p variants=Platform=gcp,Upgrade=minor", "gcp,3,1,33.33,1,50.0"),
+    ("job-pass-rates -p release= -p job_like=%d", "old,1,0,0.0,0,0.0 | unregistered,1,0,0.0,0,0.0"),
     ("test-summary -p test=absent", "0,0,0,0,,"),
     ("test-by-day -p test=a", "2026-05-01,2,1,0,1,50.0,100.0 | 2026-05-02,3,1,2,0,33.33,33.33"),
     ("test-by-job -p test=b", "gcp,2,0,1,1,0.0,50.0 | aws,2,2,0,0,100.0,100.0"),
@@ -57,7 +66,7 @@ fn every_library_query_gives_the_counted_rows_on_the_emulator_and_on_the_mirror(
     workspace.line(&format!("fetch ci {days} --detail counts")).exits(0);
 
     let range = " -p since=2026-05-01 -p until=2026-05-02";
-    for (query, expected) in EXPECTED {
+    for &(query, expected) in EXPECTED {
         let range = if query == "variant-values" { "" } else { range };
         let [remote, local] = ["ci --max-cost 1", "local --offline"].map(|place| {
             let csv = workspace

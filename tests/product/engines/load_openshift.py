@@ -53,6 +53,7 @@ for job, variants in VARIANTS.items():
 for build, job, start, day, release, state, labels, tests in RUNS:
     run = {"prowjob_build_id": build, "prowjob_start": f"2026-05-{start}:00:00"}
     rows["jobs"].append({**run, "prowjob_job_name": job, "prowjob_state": state, "prowjob_url": f"https://ci.invalid/{build}"})
+    rows["jobs"][-1]["prowjob_type"] = "postsubmit" if job == "gcp" else "periodic"
     rows["job_labels"] += [{**run, "label": label} for label in labels.split()]
     rows["junit"] += [
         {

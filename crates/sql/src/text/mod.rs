@@ -1,5 +1,6 @@
 //! SQL as tokens, which is enough to find its parameters in any dialect. Positions count characters.
 
+mod optional;
 mod parameters;
 mod tables;
 

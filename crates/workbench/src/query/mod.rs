@@ -2,6 +2,7 @@
 
 mod cache;
 mod grid;
+mod hints;
 mod library;
 mod local;
 mod mirror;
@@ -120,11 +121,7 @@ impl Workbench {
         };
         let mut answer = answer.map_err(|error| error.in_sql(&prepared.sql))?;
         answer.next = self.follow_ups(&prepared);
-        if answer.rows == 0 && prepared.sql.contains("ci_analysis_") {
-            answer
-                .notes
-                .push("No rows: check the test or job name, the dates and the release.".into());
-        }
+        answer.notes.extend(self.hint_if_empty(&prepared, &answer, work)?);
         let (name, sql) = match ask.question.clone() {
             Question::Saved { name } => (Some(name), prepared.sql),
             Question::Text { sql } => (None, sql),
@@ -177,7 +174,9 @@ impl Workbench {
                 carried.extend(differing.filter(|_| carried.is_empty()));
                 // Empty stands for "all" in one query, and would be no value in another.
                 carried.retain(|(_, value)| !value.is_empty() || parameter.default.is_some());
-                if carried.is_empty() && parameter.default.is_none() {
+                let is_optional =
+                    parameter.default.is_some() || parameter.is_replaced_by(&prepared.given);
+                if carried.is_empty() && !is_optional {
                     needs.push(parameter.name);
                 }
                 parameters.extend(carried);

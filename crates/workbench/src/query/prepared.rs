@@ -197,7 +197,10 @@ impl Workbench {
 
         let (text, today) = (SqlText::new(&query.sql, engine), Day::today());
         let bind = |parameter: &Parameter| {
-            let values = values_of(&given, parameter);
+            let mut values = values_of(&given, parameter);
+            if values.is_empty() && parameter.is_replaced_by(&given) {
+                values.push("");
+            }
             let position = text
                 .parameter_uses()
                 .into_iter()
@@ -213,7 +216,10 @@ impl Workbench {
         };
         let bound = query.parameters.iter().map(bind).collect::<Result<Bindings>>();
         let (sql, mut bindings) = bound
-            .and_then(|bindings| Ok((text.with_datasets(&bindings)?, bindings)))
+            .and_then(|bindings| {
+                let kept = SqlText::new(&text.with_optional_lines(&bindings)?, engine);
+                Ok((kept.with_datasets(&bindings)?, bindings))
+            })
             .map_err(|error| error.in_sql(&query.sql))?;
         let uses = SqlText::new(&sql, engine).parameter_uses();
         bindings.retain(|name, _| uses.iter().any(|(used, _)| used == name));
