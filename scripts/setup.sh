@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(build-essential pkg-config libwebkit2gtk-4.1-dev libgtk-3-dev librsvg2-dev libxdo-dev
   libssl-dev libdbus-1-dev fonts-dejavu-core)
-TEST_PACKAGES=(webkit2gtk-driver xvfb xauth xdotool imagemagick dbus-x11 gnome-keyring openssl git golang-go)
+TEST_PACKAGES=(webkit2gtk-driver xvfb xauth xdotool faketime imagemagick dbus-x11 gnome-keyring openssl git golang-go)
 
 say() { echo "x: $*" >&2; }
 
@@ -100,7 +100,7 @@ need_test_tools() {
     apt_install "${TEST_PACKAGES[@]}"
   elif [[ $(uname) == Linux ]]; then
     local tool
-    for tool in WebKitWebDriver Xvfb xdotool import dbus-run-session gnome-keyring-daemon openssl go; do
+    for tool in WebKitWebDriver Xvfb xdotool faketime import dbus-run-session gnome-keyring-daemon openssl go; do
       command -v $tool >/dev/null ||
         fail "the tests need $tool; on Debian the packages are ${TEST_PACKAGES[*]}"
     done

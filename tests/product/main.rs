@@ -52,6 +52,8 @@ mod signing_in;
 mod source_options;
 mod stand_in;
 mod suspects;
+#[cfg(unix)]
+mod syncing;
 mod terminal;
 mod translating;
 mod unruly_services;

@@ -31,6 +31,7 @@ const FOLLOWS: Partial<Record<Operation, (keyof WorkspaceStatus)[]>> = {
   arrange: [],
   cached_results: ["data_stamp", "ledger_stamp"],
   describe: ["files_stamp", "ledger_stamp"],
+  earlier_answer: ["data_stamp", "files_stamp", "ledger_stamp"],
   history: ["ledger_stamp"],
   history_remote: ["data_stamp", "files_stamp"],
   investigation: [],
@@ -38,6 +39,7 @@ const FOLLOWS: Partial<Record<Operation, (keyof WorkspaceStatus)[]>> = {
   page: [],
   picture: [],
   plan_fetch: ["data_stamp", "offline"],
+  plan_sync: ["data_stamp", "files_stamp", "ledger_stamp"],
   preview: ["data_stamp", "files_stamp", "ledger_stamp", "offline"],
   preview_table: [],
   price_cells: ["ledger_stamp", "offline"],
@@ -47,8 +49,12 @@ const FOLLOWS: Partial<Record<Operation, (keyof WorkspaceStatus)[]>> = {
   space: ["data_stamp", "ledger_stamp"],
   spending: ["ledger_stamp"],
   summaries: [],
+  sync_status: ["data_stamp", "files_stamp", "ledger_stamp"],
   workspaces: [],
 };
+
+/** These also change as time passes, and are free. */
+const FOLLOW_THE_CLOCK: Operation[] = ["sync_status"];
 
 export function useRead<O extends Operation>(
   operation: O,
@@ -61,6 +67,7 @@ export function useRead<O extends Operation>(
     queryKey: [operation, request, follows.map((stamp) => status?.[stamp])],
     queryFn: ({ signal }) => call(operation, request, signal),
     placeholderData: keepPreviousData,
+    refetchInterval: FOLLOW_THE_CLOCK.includes(operation) && 60_000,
     enabled: enabled && status !== undefined,
   });
 }

@@ -10,6 +10,7 @@ import { FailureNote } from "../controls/FailureNote";
 import { isBareKey, useKeys } from "../controls/keys";
 import { count } from "../controls/words";
 import { forgetItem, go } from "../shell/route";
+import { OldData } from "../sync/OldData";
 import { DecisionForm } from "./DecisionForm";
 import { ALL_LISTED, beginDraft } from "./decisions";
 import { EventPage } from "./EventPage";
@@ -82,10 +83,13 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
       </>
     );
     return (
-      <Empty title="No findings yet" actions={actions}>
-        Import benchmark results, profiles or test reports. What changed in their history appears here by
-        itself, worst first. {said} {inbox.notes.join(" ")}
-      </Empty>
+      <div className="pane">
+        <OldData />
+        <Empty title="No findings yet" actions={actions}>
+          Import benchmark results, profiles or test reports. What changed in their history appears here by
+          itself, worst first. {said} {inbox.notes.join(" ")}
+        </Empty>
+      </div>
     );
   }
 
@@ -101,6 +105,7 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
             forgetItem("findings");
           }}
         />
+        <OldData />
         {inbox.notes.map((note) => (
           <p key={note} className="caution" role="status">
             {note}

@@ -7,6 +7,7 @@ import { CopyButton } from "../controls/CopyButton";
 import { ExportButton } from "../controls/ExportButton";
 import { Field } from "../controls/Field";
 import { Menu } from "../controls/Menu";
+import { KeepReady } from "../sync/KeepReady";
 import type { Draft } from "./draft";
 import { saved } from "./drafts";
 import { remove, rename, showAfter } from "./files";
@@ -59,6 +60,7 @@ export function NotebookBar({ name, draft, onRunAll }: Props): ReactElement {
         </CopyButton>
         <ExportButton {...exporting("html")}>Export HTML</ExportButton>
         <ExportButton {...exporting("driftbook")}>Pack with its results</ExportButton>
+        <KeepReady request={{ kind: "investigation", name, parameters: [] }} />
         <Button onClick={() => setNewName(name)}>Rename…</Button>
         <Button onClick={() => void showAfter(duplicate)}>Duplicate</Button>
         <Button onClick={() => void showAfter(() => remove(name, draft))}>Delete</Button>

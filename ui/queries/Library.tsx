@@ -23,12 +23,18 @@ export function Library({ selected }: { selected: string | undefined }): ReactEl
           detail: problem ?? `${name} · ${ENGINES[engine ?? "local"]}`,
           open: () => openQuery({ kind: "saved", name }),
         }))
-      : history.data?.map(({ name, sql, on, parameters, rows, usd, ran_at }) => ({
-          key: ran_at,
-          words: [name ?? sql, ...parameters.map((pair) => pair.join("="))].join(" "),
-          detail: [count(rows, "row"), on, usd > 0 && dollars(usd), age(ran_at)].filter(Boolean).join(" · "),
-          open: () => openQuery(name ? { kind: "saved", name } : { kind: "text", sql }, parameters, on),
-        }));
+      : history.data?.map(({ name, sql, on, parameters: given, days, rows, usd, ran_at }) => {
+          const isMoved = (written: string): boolean => days.some(([own]) => own === written.split(":")[0]);
+          const parameters = [...given.filter(([written]) => !isMoved(written)), ...days];
+          return {
+            key: ran_at,
+            words: [name ?? sql, ...parameters.map((pair) => pair.join("="))].join(" "),
+            detail: [count(rows, "row"), on, usd > 0 && dollars(usd), age(ran_at)]
+              .filter(Boolean)
+              .join(" · "),
+            open: () => openQuery(name ? { kind: "saved", name } : { kind: "text", sql }, parameters, on),
+          };
+        });
   const shown = items?.filter(({ words, detail }) => hasWords(`${words} ${detail}`, search));
   return (
     <section className="pane list" aria-label="Library">

@@ -1,11 +1,12 @@
 import { type ReactElement, useState } from "react";
-import { useRead } from "../api/hooks";
+import { useRead, useStatus } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { answersSql, ENGINES } from "../sources/kinds";
 import { Result } from "../sql/Result";
 import { type Mark, SqlEditor } from "../sql/SqlEditor";
+import { KeepReady } from "../sync/KeepReady";
 import { type Form, form, openQuery, setParameter } from "./opening";
 import { ParameterForm } from "./ParameterForm";
 import { Remarks } from "./Remarks";
@@ -16,7 +17,10 @@ import { useAsking } from "./useAsking";
 export function QueryPane({ current }: { current: Form }): ReactElement {
   const { question, on } = current;
   const asking = useAsking(current);
-  const { ask, query, lacking, preview, isCurrent, answer, failure } = asking;
+  const { ask, query, lacking, preview, isCurrent, earlier, failure } = asking;
+  const answer = earlier?.answer ?? asking.answer;
+  const isOffline = useStatus().data?.offline ?? false;
+  const showsEarlierOffline = earlier !== undefined && isOffline && failure?.kind === "unreachable";
   const sources = useRead("sources", {}).data ?? [];
   const [isSaving, setSaving] = useState(false);
   const [showsAll, setShowsAll] = useState(false);
@@ -66,6 +70,9 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
           options={place ? places : [["", "Choose where"], ...places]}
           onChange={(on) => form.set({ ...current, on: on || null })}
         />
+        {question.kind === "saved" && query?.engine !== "local" && lacking.length === 0 && (
+          <KeepReady request={{ kind: "query", name, on, parameters: ask.parameters }} />
+        )}
         <Button onClick={() => setSaving(true)}>Save as query</Button>
       </div>
       <div className="scroll">
@@ -112,7 +119,7 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
               </p>
             )}
             {isCurrent && preview && <Remarks remarks={preview.remarks} sql={preview.sql} />}
-            <FailureNote failure={failure} />
+            <FailureNote failure={showsEarlierOffline ? null : failure} />
             <RunBar
               preview={isCurrent ? preview : undefined}
               waitingFor={
@@ -128,13 +135,18 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
               onRefresh={() => asking.allow("refresh")}
               onOverride={() => asking.allow("override_checks")}
             />
+            {earlier && (
+              <p className="caution" role="status">
+                <strong>Stale.</strong> {earlier.sentence} {showsEarlierOffline && "Go online for today's."}
+              </p>
+            )}
             {answer && (
               <Result
                 key={answer.result}
                 answer={answer}
                 name={name}
                 visibleRows={14}
-                isStale={asking.isAnswerStale}
+                isStale={!earlier && asking.isAnswerStale}
               />
             )}
           </div>

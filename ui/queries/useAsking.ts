@@ -1,6 +1,6 @@
 import { useState } from "react";
 import { useAction, useRead } from "../api/hooks";
-import type { Answer, Ask, Failure, Preview, SavedQuery } from "../api/types";
+import type { Answer, Ask, EarlierAnswer, Failure, Preview, SavedQuery } from "../api/types";
 import { useSettled } from "../controls/settled";
 import { type Form, form } from "./opening";
 
@@ -14,6 +14,8 @@ type Asking = {
   isCurrent: boolean;
   answer: Answer | undefined;
   isAnswerStale: boolean;
+  /** The newest that is held for the form as it is now, where today's is not. */
+  earlier: EarlierAnswer | undefined;
   isBusy: boolean;
   failure: Failure | null | undefined;
   run: (maxCost: number) => void;
@@ -46,6 +48,8 @@ export function useAsking({ question, on, parameters }: Form): Asking {
   const wanted = JSON.stringify(settled);
   if (priced.data !== undefined && !priced.isPlaceholderData && pricedFor !== wanted) setPricedFor(wanted);
   const isCurrent = isReady && isSettled && priced.data !== undefined && pricedFor === wanted;
+  const held = useRead("earlier_answer", { ask: settled }, { enabled: isReady && isSettled });
+  const isHeldCurrent = isReady && isSettled && !held.isPlaceholderData;
 
   const asking = useAction("ask", () => setLeave({ identity: "", flags: {} }));
   const runLocally = (): void => {
@@ -66,6 +70,7 @@ export function useAsking({ question, on, parameters }: Form): Asking {
     isCurrent,
     answer: asking.data,
     isAnswerStale,
+    earlier: (isHeldCurrent && (isAnswerStale || !asking.data) && held.data) || undefined,
     isBusy: asking.isPending || fetching.isPending,
     failure: (isAnswerStale ? null : asking.error) ?? fetching.error ?? beforehand,
     run: (maxCost) => {

@@ -13,6 +13,9 @@ import { keepAllDrafts } from "../investigations/drafts";
 import { InvestigationsPlace } from "../investigations/InvestigationsPlace";
 import { QueriesPlace } from "../queries/QueriesPlace";
 import { SourcesPlace } from "../sources/SourcesPlace";
+import { NewEvents } from "../sync/NewEvents";
+import { SyncPlace } from "../sync/SyncPlace";
+import { useAutoSync } from "../sync/syncing";
 import { TrendsPlace } from "../trends/TrendsPlace";
 import { Palette } from "./Palette";
 import { go, PLACES, route } from "./route";
@@ -26,6 +29,7 @@ const VIEWS = {
   queries: QueriesPlace,
   data: DataPlace,
   sources: SourcesPlace,
+  sync: SyncPlace,
 };
 
 const NEED_THE_STORE = ["findings", "trends", "data"];
@@ -36,6 +40,7 @@ export function App(): ReactElement {
   const storeFailure = useRead("inbox", {}).error;
   const [isSearching, setSearching] = useState(false);
   const isDragging = useDroppedFiles();
+  useAutoSync();
 
   useKeys((event) => {
     if (!event.ctrlKey && !event.metaKey) return;
@@ -72,6 +77,7 @@ export function App(): ReactElement {
         )}
       </main>
       <StatusBar onSearch={() => setSearching(true)} />
+      <NewEvents />
       {isSearching && <Palette onClose={() => setSearching(false)} />}
       {isDragging && <div className="drop-target">Drop to import</div>}
     </div>

@@ -5,6 +5,7 @@ import { FailureNote } from "../controls/FailureNote";
 import { capitalised, hasWords } from "../controls/words";
 import { pickAndImport } from "../data/importing";
 import { openQuery } from "../queries/opening";
+import { syncWhatIsFree } from "../sync/syncing";
 import { askForReview, forgetItem, go, PLACES, type Route } from "./route";
 
 type Entry = { key: string; words: string; detail?: string; act: () => void };
@@ -58,6 +59,14 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
         key: "scan",
         words: "Scan the history",
         act: () => scan.mutate({ request: { tags: {}, base_tags: {} } }),
+      },
+      {
+        key: "sync",
+        words: "Sync what is free",
+        act: () => {
+          syncWhatIsFree();
+          show({ place: "sync" });
+        },
       },
       { key: "demo", words: "Load the simulated demo", act: () => demo.mutate({}) },
     ],

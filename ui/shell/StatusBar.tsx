@@ -2,6 +2,7 @@ import type { ReactElement } from "react";
 import { cancel, jobs, strayFailure } from "../api/client";
 import { useAction, useRead, useStatus } from "../api/hooks";
 import { useShared } from "../api/shared";
+import { SyncAge } from "../sync/SyncAge";
 import { go } from "./route";
 import { Workspaces } from "./Workspaces";
 
@@ -25,6 +26,7 @@ export function StatusBar({ onSearch }: { onSearch: () => void }): ReactElement 
       >
         {status?.offline ? "○ Offline" : "● Online"}
       </button>
+      <SyncAge />
       {failure && (
         <>
           <span className="clip worse" role="alert" title={failure.message}>

@@ -1,6 +1,6 @@
 import { Shared } from "../api/shared";
 
-export const PLACES = ["findings", "trends", "investigations", "queries", "data", "sources"] as const;
+export const PLACES = ["findings", "trends", "investigations", "queries", "data", "sources", "sync"] as const;
 
 export type Route = {
   place: (typeof PLACES)[number];

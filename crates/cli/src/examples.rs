@@ -47,6 +47,7 @@ query list flaky
 query show ci/worst-jobs
 query cost ci/most-flaky-tests -p release=4.22
 query run ci/worst-jobs -p platform=aws -p since=-3d
+query run ci/worst-jobs --offline --allow-stale
 query copy ci/worst-jobs worst-on-gcp -p platform=gcp
 query history --format csv
 source list --format json
@@ -57,6 +58,12 @@ source login gh < token.txt
 source remove ci
 fetch ci --since -7d --release 4.22 --dry-run
 fetch gh --branch main --since -30d
+fetch gh --branch main --remember
+sync forget gh
+sync approve ci weekly-ci-health
+sync --dry-run
+sync --max-cost 2
+status --format json
 mirror --format csv
 spend --monthly-budget 50
 cache list --format csv

@@ -7,7 +7,7 @@ const MAX_UNGROUPED: usize = 3;
 
 /// A command, or `*` for any; a heading; and its options. The first line that fits counts.
 /// An option whose declaration names a heading keeps that.
-const HEADINGS: [(&str, &str, &str); 24] = [
+const HEADINGS: [(&str, &str, &str); 25] = [
     (
         "import",
         "Where the results are from",
@@ -34,6 +34,7 @@ const HEADINGS: [(&str, &str, &str); 24] = [
     ("*", "What to run", "build output profile recipe approve"),
     ("*", "Time limits", "max-time timeout build-timeout"),
     ("*", "Which runs", "since until signal metric branch job tag"),
+    ("*", "Syncing and offline use", "remember allow-stale"),
     ("*", "The query", "param on fetch-missing"),
     ("*", "Cost and consent", "max-cost dry-run refresh override-checks yes"),
 ];

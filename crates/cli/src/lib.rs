@@ -66,6 +66,15 @@ struct Context {
     out: Output,
 }
 
+impl Context {
+    /// For `--allow-stale`.
+    fn allowing_stale(&self, is_allowed: bool) -> Self {
+        let Self { workbench, work, out } = self;
+        let workbench = if is_allowed { workbench.allowing_stale() } else { workbench.clone() };
+        Self { workbench, work: work.clone(), out: out.clone() }
+    }
+}
+
 /// How a command ended. The numbers are a contract.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Exit {

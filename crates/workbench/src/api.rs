@@ -52,6 +52,13 @@ operations! {
     history_remote() -> Option<String>;
     push_history(request: PushRequest) -> Transfer;
     pull_history(request: PullRequest) -> Transfer;
+    sync_status() -> SyncStatus;
+    plan_sync() -> SyncReport;
+    sync(options: SyncOptions) -> SyncReport;
+    set_auto_sync(minutes: Option<u32>) -> ();
+    remember(request: Remembered) -> String;
+    forget_requests(names: Vec<String>) -> Vec<NamedRequest>;
+    approve_requests(names: Vec<String>) -> Vec<NamedRequest>;
     compare(request: CompareRequest) -> Comparison;
     measure(request: MeasureRequest) -> Comparison;
     bisect(request: BisectRequest) -> Bisection;
@@ -92,6 +99,7 @@ operations! {
     describe(ask: Ask) -> SavedQuery;
     preview(ask: Ask) -> Preview;
     ask(ask: Ask) -> Answer;
+    earlier_answer(ask: Ask) -> Option<EarlierAnswer>;
     save_query(name: String, title: String, ask: Ask) -> PathBuf;
     cached_results() -> Vec<Cached>;
     remove_cached(names: Vec<String>) -> Vec<Cached>;

@@ -79,8 +79,11 @@ impl Export {
 impl Workbench {
     pub fn export(&self, export: &Export, to: &Path, work: &Work) -> Result<Exported> {
         match export {
-            Export::Investigation { name, .. } => {
-                return self.export_investigation(
+            Export::Investigation { name, extension } => {
+                // A report marks an earlier answer as the window does. A bundle would pin it.
+                let workbench =
+                    if extension == "driftbook" { self.clone() } else { self.allowing_stale() };
+                return workbench.export_investigation(
                     &self.investigation(name, work)?,
                     to,
                     ReportOptions::default(),

@@ -29,6 +29,7 @@ mod query;
 mod ranges;
 mod reading;
 mod records;
+mod remembered;
 mod review;
 mod runs;
 mod scan;
@@ -36,6 +37,7 @@ mod selection;
 mod sharing;
 mod sources;
 mod sync;
+mod syncing;
 
 mod status;
 mod thresholds;
@@ -72,14 +74,15 @@ pub use notebook::{
 };
 pub use opening::remembered_workspaces;
 pub use query::{
-    Answer, Ask, CachePick, Confirm, FetchPlan, FetchRequest, Fetched, FollowUp, LibraryEntry,
-    MirrorOffer, Narrower, Period, Preview, Question, Spending, Wanted,
+    Answer, Ask, CachePick, Confirm, EarlierAnswer, FetchPlan, FetchRequest, Fetched, FollowUp,
+    LibraryEntry, MirrorOffer, Narrower, Period, Preview, Question, Spending, Wanted,
 };
 pub use reading::RunDetails;
 pub use records::{
     cache_table, charges_table, findings_table, findings_with_events_table, mirror_table,
     runs_table, table_of,
 };
+pub use remembered::{NamedRequest, Remembered};
 pub use review::{ReviewRequest, Reviewed};
 pub use runs::{PastChange, Removal};
 pub use scan::{AlwaysFlaky, ScanRequest, Scanned};
@@ -90,6 +93,7 @@ pub use status::WorkspaceStatus;
 pub use sync::{
     FetchOptions, FetchOutcome, MergeRequest, RunsRequest, ZStackAnswer, ZStackRequest,
 };
+pub use syncing::{Age, AgeKind, SyncOptions, SyncReport, SyncState, SyncStatus, SyncStep};
 pub use thresholds::ThresholdOverrides;
 pub use trends::SeriesEntry;
 pub use triaged::TriagedFinding;
@@ -115,4 +119,5 @@ pub struct Workbench {
     trees: compare::Trees,
     recent: notebook::Recent,
     ranges: ranges::KnownRanges,
+    allows_stale: bool,
 }

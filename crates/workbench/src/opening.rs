@@ -80,6 +80,7 @@ impl Workbench {
             trees: Default::default(),
             recent: Default::default(),
             ranges: Default::default(),
+            allows_stale: false,
         })
     }
 

@@ -21,7 +21,7 @@ pub struct WorkspaceStatus {
     pub data_stamp: String,
     /// Changes whenever a file that people write may have changed.
     pub files_stamp: String,
-    /// Changes whenever the ledger, the history, the sources or the limits may have changed.
+    /// Changes whenever the ledger, the history, the sources, the limits or what is synced may have changed.
     pub ledger_stamp: String,
     pub offline: bool,
 }
@@ -36,8 +36,11 @@ impl Workbench {
             .iter()
             .flat_map(|(folder, extension)| files::list(folder, extension))
             .map(|(_, path)| path);
-        let limits =
-            [self.workspace.data_folder().join("catalog.sqlite"), self.root().join(settings::FILE)];
+        let limits = [
+            self.workspace.data_folder().join("catalog.sqlite"),
+            self.workspace.sync_log_path(),
+            self.root().join(settings::FILE),
+        ];
         Ok(WorkspaceStatus {
             name: self.root().file_name().unwrap_or_default().to_string_lossy().into(),
             path: self.root().into(),

@@ -169,6 +169,12 @@ source test ci
 source remove counts
 fetch ci --release 4.22 --since 2026-04-03 --until 2026-04-03 --dry-run
 fetch ci --release 4.22 --since 2026-04-03 --until 2026-04-03
+query run shop/paid --remember
+sync --dry-run
+sync
+status
+sync approve shop-paid
+sync forget shop-paid
 mirror
 spend
 cache list

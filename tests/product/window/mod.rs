@@ -10,6 +10,7 @@ mod profiles;
 mod queries;
 mod review;
 mod sharing;
+mod syncing;
 mod undoing;
 
 use std::path::Path;

@@ -1,10 +1,10 @@
 use clap::Args;
 use driftbook_workbench::{
-    Change, FetchOptions, FetchOutcome, FetchPlan, FetchRequest, Fetched, Result, mirror_table,
-    openshift::Detail,
+    Change, FetchOptions, FetchOutcome, FetchPlan, FetchRequest, Fetched, Remembered, Result,
+    mirror_table, openshift::Detail,
 };
 
-use super::fetch_profiles::ProfileOptions;
+use super::{fetch_profiles::ProfileOptions, sync};
 use crate::{
     Context, Exit, cost,
     gate::Gate,
@@ -31,6 +31,9 @@ pub struct Fetch {
     /// Show what is missing and its price, and fetch nothing
     #[arg(long)]
     dry_run: bool,
+    /// Also keep this request in driftbook.toml, for `driftbook sync` to repeat
+    #[arg(long, conflicts_with = "dry_run")]
+    remember: bool,
     #[command(flatten, next_help_heading = "Profiling services")]
     profiles: ProfileOptions,
     #[command(flatten, next_help_heading = "GitHub and Prow")]
@@ -85,7 +88,8 @@ struct Days {
 }
 
 impl Fetch {
-    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let Context { workbench, work, out } = context;
         let mut options = FetchOptions::default();
         options.since = self.days.since;
         options.until = self.days.until;
@@ -107,8 +111,12 @@ impl Fetch {
         let gate: Gate = self.profiles.gate;
         self.profiles.add_to(&mut options);
 
+        let request = self.remember.then(|| Remembered::Fetch {
+            source: self.source.clone(),
+            options: options.clone().into(),
+        });
         let confirm = |plan: &FetchPlan| consent(plan, options.max_cost, out);
-        match workbench.fetch_from(&self.source, &options, &confirm, work)? {
+        let fetch = || match workbench.fetch_from(&self.source, &options, &confirm, work)? {
             FetchOutcome::Runs(report) => super::import::print(&report, out),
             FetchOutcome::Findings(answer) => {
                 if out.format != Format::Json && !answer.findings.is_empty() {
@@ -123,7 +131,8 @@ impl Fetch {
                 out.outcome(&fetched, &fetched.summary).map(|()| Exit::Done)
             }
             FetchOutcome::Planned(plan) => show_plan(&plan, out).map(|()| Exit::Done),
-        }
+        };
+        sync::remembering(request, context, fetch)
     }
 }
 

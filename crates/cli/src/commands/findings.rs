@@ -68,7 +68,14 @@ impl Findings {
     pub fn run(self, context: &Context) -> Result<()> {
         let Context { workbench, work, out } = context;
         match self.action.unwrap_or(Action::List(self.filter)) {
-            Action::List(filter) => list(&filter, context),
+            Action::List(filter) => {
+                list(&filter, context)?;
+                let warning = workbench.old_data_warning(work)?;
+                warning
+                    .iter()
+                    .for_each(|own| out.note(format!("warning: {own} Run `driftbook sync`.")));
+                Ok(())
+            }
             Action::Show { id } => {
                 if let Some(page) = inbox(context)?.event(&id)? {
                     return events::show(&page, out);

@@ -2,11 +2,11 @@ use std::path::PathBuf;
 
 use clap::{Args, builder::NonEmptyStringValueParser as Word};
 use driftbook_workbench::{
-    DateOrder, Decimal, FORMATS, ImportReport, ImportRequest, JobState, Result, Role, RunDetails,
-    TableOptions, Time, runs_table, units::count,
+    DateOrder, Decimal, Error, FORMATS, ImportReport, ImportRequest, JobState, Remembered, Result,
+    Role, RunDetails, TableOptions, Time, runs_table, units::count,
 };
 
-use super::runs::short_table;
+use super::{runs::short_table, sync};
 use crate::{
     Context, Exit,
     output::{Format, Output},
@@ -53,6 +53,9 @@ pub struct Import {
     /// Never take the commit and the branch from a CI job's variables, such as GITHUB_SHA
     #[arg(long)]
     no_ci_variables: bool,
+    /// Also keep this web address in driftbook.toml, for `driftbook sync` to import again
+    #[arg(long)]
+    remember: bool,
     #[command(flatten, next_help_heading = "Tables")]
     table: Table,
 }
@@ -90,7 +93,8 @@ impl From<Table> for TableOptions {
 }
 
 impl Import {
-    pub fn run(self, Context { workbench, work, out }: &Context) -> Result<Exit> {
+    pub fn run(self, context: &Context) -> Result<Exit> {
+        let Context { workbench, work, out } = context;
         let Self {
             paths,
             file_format,
@@ -104,6 +108,7 @@ impl Import {
             tags,
             state,
             no_ci_variables,
+            remember,
             table,
         } = self;
         let details = RunDetails {
@@ -117,18 +122,31 @@ impl Import {
             state,
             tags: tags.into_iter().collect(),
         };
-        let report = workbench.import(
-            &ImportRequest {
-                paths,
-                format: file_format,
-                details,
-                table: table.into(),
-                reads_ci_variables: !no_ci_variables,
-            },
-            work,
-        )?;
-        print(&report, out)
+        let request = ImportRequest {
+            paths,
+            format: file_format,
+            details,
+            table: table.into(),
+            // A sync must store the same file in the same way, wherever it runs.
+            reads_ci_variables: !no_ci_variables && !remember,
+        };
+        let remembered = remember.then(|| remembered(request.clone())).transpose()?;
+        sync::remembering(remembered, context, || print(&workbench.import(&request, work)?, out))
     }
+}
+
+fn remembered(
+    ImportRequest { paths, format, details, table, .. }: ImportRequest,
+) -> Result<Remembered> {
+    let [url] = &paths[..] else {
+        return Err(Error::input("--remember takes one web address at a time"));
+    };
+    Ok(Remembered::Import {
+        url: url.to_string_lossy().into(),
+        format,
+        details: details.into(),
+        table,
+    })
 }
 
 pub fn print(report: &ImportReport, out: &Output) -> Result<Exit> {

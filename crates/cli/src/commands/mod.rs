@@ -22,6 +22,7 @@ mod shell;
 mod source;
 mod spend;
 mod sql;
+mod sync;
 mod trend;
 mod undo;
 mod workspace;
@@ -90,6 +91,10 @@ pub enum Command {
     Source(source::Sources),
     /// Copy OpenShift CI data into the mirror, paying only for what it lacks; or fetch from GitHub, Prow, Pyroscope or ZStack
     Fetch(Box<fetch::Fetch>),
+    /// Repeat what was remembered and pull the team's history, under one price, and say what is new
+    Sync(sync::Sync),
+    /// Say how old each synced thing is. It sends nothing
+    Status,
     /// List what the mirror holds
     Mirror,
     /// Show the ledger, and set budgets
@@ -141,6 +146,8 @@ impl Command {
             Self::Query(query) => query.run(context),
             Self::Source(sources) => sources.run(context).map(done),
             Self::Fetch(fetch) => fetch.run(context),
+            Self::Sync(sync) => sync.run(context),
+            Self::Status => sync::status(context).map(done),
             Self::Mirror => fetch::list_mirror(context).map(done),
             Self::Spend(spend) => spend.run(context).map(done),
             Self::Cache(cache) => cache.run(context).map(done),

@@ -3,10 +3,11 @@ use std::path::PathBuf;
 use clap::{Args, Subcommand};
 use driftbook_workbench::{
     Error, Excerpt, Exported, Investigation, NotebookPrice, OpenInvestigation, PinChange,
-    RemoteCells, ReportOptions, Result, Template, table_of,
+    Remembered, RemoteCells, ReportOptions, Result, Template, table_of,
 };
 use serde_json::json;
 
+use super::{sql::offering_stale, sync};
 use crate::{
     Context, Exit, cost,
     output::{Format, Output},
@@ -51,6 +52,12 @@ pub enum Notebook {
         /// Fit a GitHub comment
         #[arg(long)]
         short: bool,
+        /// Take a cell's newest held answer if today's is not held, and say which days it covers
+        #[arg(long, conflicts_with = "refresh")]
+        allow_stale: bool,
+        /// Also have `driftbook sync` keep its answers ready
+        #[arg(long, conflicts_with = "dry_run")]
+        remember: bool,
     },
     /// Run the local cells, and write the report or the tables. It never pays
     Export {
@@ -65,6 +72,9 @@ pub enum Notebook {
         /// Fill the folder with Parquet files
         #[arg(long)]
         parquet: bool,
+        /// Take a cell's newest held answer if today's is not held, and say which days it covers
+        #[arg(long)]
+        allow_stale: bool,
     },
     /// Freeze what cells show now
     Pin(Cells),
@@ -144,6 +154,35 @@ impl File {
             .try_for_each(|(name, value)| open.investigation.set_parameter(name, value))?;
         Ok(open)
     }
+
+    fn remembered(&self, open: &OpenInvestigation, context: &Context) -> Result<Remembered> {
+        let name = context.workbench.name_in_workspace(&open.path)?;
+        Ok(Remembered::Investigation { name, parameters: self.parameters.clone() })
+    }
+}
+
+/// Says which cells show an earlier answer. Without leave to take those, a failure names the option.
+fn with_earlier_answers(
+    open: &OpenInvestigation,
+    is_allowed: bool,
+    context: &Context,
+    command: impl FnOnce(&Context) -> Result<Exit>,
+) -> Result<Exit> {
+    let Context { workbench, work, out } = context;
+    let exit = command(&context.allowing_stale(is_allowed));
+    if !is_allowed && exit == Ok(Exit::Done) {
+        return exit;
+    }
+    let cells = workbench.earlier_cells(&open.investigation, work).unwrap_or_default();
+    match exit {
+        _ if is_allowed => cells.iter().for_each(|cell| out.note(cell)),
+        _ if cells.is_empty() => (),
+        Ok(_) => {
+            out.note(" help: answers for earlier days are held: add --allow-stale to take them")
+        }
+        Err(error) => return Err(offering_stale(error)),
+    }
+    exit
 }
 
 impl Notebook {
@@ -178,20 +217,25 @@ impl Notebook {
                     ),
                 }
             }
-            Self::Run { file, max_cost, dry_run, refresh, short } => {
-                return run(
-                    &file.open(context)?,
-                    &RemoteCells { only: None, refresh, max_cost },
-                    dry_run,
-                    short,
-                    context,
-                );
+            Self::Run { file, max_cost, dry_run, refresh, short, allow_stale, remember } => {
+                let open = file.open(context)?;
+                let request = remember.then(|| file.remembered(&open, context)).transpose()?;
+                let wanted = RemoteCells { only: None, refresh, max_cost };
+                let run = |context: &Context| run(&open, &wanted, dry_run, short, context);
+                return sync::remembering(request, context, || {
+                    with_earlier_answers(&open, allow_stale, context, run)
+                });
             }
-            Self::Export { file, to, short, parquet } => {
+            Self::Export { file, to, short, parquet, allow_stale } => {
+                let open = file.open(context)?;
                 let options = ReportOptions { is_short: short, as_parquet: parquet };
-                return written(
-                    &workbench.export_investigation(&file.open(context)?, &to, options, work)?,
-                    out,
+                return with_earlier_answers(
+                    &open,
+                    allow_stale,
+                    context,
+                    |Context { workbench, .. }| {
+                        written(&workbench.export_investigation(&open, &to, options, work)?, out)
+                    },
                 );
             }
             Self::Pack { file, to } => {

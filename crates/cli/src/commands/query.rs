@@ -1,7 +1,7 @@
 use clap::{Args, Subcommand};
 use driftbook_workbench::{Ask, Question, Result, table_of, units::dollars};
 
-use super::sql::Options;
+use super::{sql::Options, sync};
 use crate::{
     Context, Exit,
     output::{Format, words},
@@ -22,7 +22,13 @@ pub enum Query {
     /// Show the final SQL, the checks and the price. It is free
     Cost(Named),
     /// Run a query, after asking if it is dear
-    Run(Named),
+    Run {
+        #[command(flatten)]
+        query: Named,
+        /// Also have `driftbook sync` keep this answer ready
+        #[arg(long, conflicts_with = "dry_run")]
+        remember: bool,
+    },
     /// Write a copy to queries/, with the given parameters as its defaults
     Copy {
         #[command(flatten)]
@@ -50,8 +56,10 @@ impl Query {
             Self::Cost(Named { name, options }) => {
                 return options.cost(Question::Saved { name }, context);
             }
-            Self::Run(Named { name, options }) => {
-                return options.run(Question::Saved { name }, context);
+            Self::Run { query: Named { name, options }, remember } => {
+                let request = remember.then(|| options.remembered(&name));
+                let run = || options.run(Question::Saved { name }, context);
+                return sync::remembering(request, context, run);
             }
             Self::Copy { query: Named { name, options }, new_name } => {
                 return options.save(Question::Saved { name }, &new_name, context);
@@ -78,9 +86,12 @@ impl Query {
             Self::History => {
                 let history = workbench.history(work)?;
                 let rows = history.iter().map(|past| {
-                    let parameters: Vec<_> = past
-                        .parameters
-                        .iter()
+                    let is_day = |written: &str| {
+                        past.days.iter().any(|(name, _)| written.split(':').next() == Some(name))
+                    };
+                    let parameters: Vec<_> = (past.parameters.iter())
+                        .filter(|(name, _)| !is_day(name))
+                        .chain(&past.days)
                         .map(|(name, value)| format!("{name}={value}"))
                         .collect();
                     let query = past.name.clone().unwrap_or_else(|| {

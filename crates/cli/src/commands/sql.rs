@@ -2,7 +2,8 @@
 
 use clap::Args;
 use driftbook_workbench::{
-    Answer, Ask, Excerpt, FetchRequest, FollowUp, Preview, Question, Result, Wanted, units::count,
+    Answer, Ask, Error, ErrorKind, Excerpt, FetchRequest, FollowUp, Preview, Question, Remembered,
+    Result, Wanted, units::count,
 };
 
 use super::{fetch, standard_input};
@@ -50,6 +51,9 @@ pub struct Options {
     /// Fetch what the mirror lacks for this query, and then run it there
     #[arg(long, conflicts_with = "refresh")]
     fetch_missing: bool,
+    /// Take the newest held answer if today's is not held, and say which days it covers
+    #[arg(long, conflicts_with_all = ["refresh", "fetch_missing", "dry_run"])]
+    allow_stale: bool,
 }
 
 impl Sql {
@@ -73,6 +77,15 @@ impl Options {
             max_cost,
             refresh,
             override_checks,
+        }
+    }
+
+    /// What keeps the answer of this saved query ready.
+    pub fn remembered(&self, name: &str) -> Remembered {
+        Remembered::Query {
+            name: name.strip_suffix(".sql").unwrap_or(name).into(),
+            on: if self.fetch_missing { Some("local".into()) } else { self.on.clone() },
+            parameters: self.parameters.clone(),
         }
     }
 
@@ -112,6 +125,7 @@ impl Options {
     }
 
     pub fn run(&self, question: Question, context: &Context) -> Result<Exit> {
+        let context = &context.allowing_stale(self.allow_stale);
         let Context { workbench, work, out } = context;
         if self.dry_run {
             return self.cost(question, context);
@@ -136,7 +150,10 @@ impl Options {
             cost::offers(preview).iter().for_each(|offer| out.note(offer));
             is_asked.then(|| cost::consent(&preview.price, None, out)).flatten()
         };
-        let answer = workbench.ask_confirming(&ask, &confirm, work)?;
+        let answer = workbench.ask_confirming(&ask, &confirm, work).map_err(|error| {
+            let is_held = || workbench.earlier_days(&ask, work).is_ok_and(|own| own.is_some());
+            if ask.refresh || !is_held() { error } else { offering_stale(error) }
+        })?;
         let printed = print(&answer, context);
         let table =
             answer.table.as_ref().map(|table| format!(" · table {table}")).unwrap_or_default();
@@ -151,6 +168,15 @@ impl Options {
         }
         printed.map(|()| Exit::Done)
     }
+}
+
+/// For a refusal where an earlier answer is held.
+pub fn offering_stale(error: Error) -> Error {
+    if error.kind == ErrorKind::Cancelled {
+        return error;
+    }
+    let other = error.help.iter().map(|help| format!("\n help: {help}")).collect::<String>();
+    error.help(format!("an answer for earlier days is held: add --allow-stale to take it{other}"))
 }
 
 fn print(answer: &Answer, Context { workbench, work, out }: &Context) -> Result<()> {

@@ -17,22 +17,24 @@ pub struct PastQuery {
     pub parameters: Vec<(String, String)>,
     pub rows: usize,
     pub usd: f64,
+    /// What its relative days meant when it ran, by parameter. The catalog leaves that to its reader.
+    pub days: Vec<(String, String)>,
 }
 
 impl Catalog {
     pub fn record_query(&self, query: &PastQuery) -> Result<()> {
-        let PastQuery { ran_at, name, sql, on, parameters, rows, usd } = query;
+        let PastQuery { ran_at, name, sql, on, parameters, rows, usd, .. } = query;
         self.run(
             "INSERT INTO query_history (ran_at, name, sql, source, parameters, rows, usd) VALUES (?, ?, ?, ?, ?, ?, ?)",
             params![ran_at.micros(), name, sql, on, json(parameters)?, *rows as i64, usd],
         )
     }
 
-    /// The latest run of each distinct query, with what all its runs cost, newest first.
+    /// The latest run of each distinct query on each day, with what that day's runs cost, newest first.
     pub fn query_history(&self, most: u32) -> Result<Vec<PastQuery>> {
         let sql =
             "SELECT max(ran_at), name, sql, source, parameters, rows, sum(usd) FROM query_history
-                   GROUP BY name, sql, source, parameters ORDER BY 1 DESC LIMIT ?";
+                   GROUP BY name, sql, source, parameters, ran_at / 86400000000 ORDER BY 1 DESC LIMIT ?";
         self.all(sql, [most], |row| {
             Ok(PastQuery {
                 ran_at: time(row.get(0)?),
@@ -42,6 +44,7 @@ impl Catalog {
                 parameters: pairs(&row.get::<_, String>(4)?),
                 rows: row.get::<_, i64>(5)? as usize,
                 usd: row.get(6)?,
+                days: Vec::new(),
             })
         })
     }

@@ -105,6 +105,7 @@ mod tests {
             parameters: Vec::new(),
             rows: 1,
             usd: 0.0,
+            days: Vec::new(),
         };
         open(&path, SCRIPTS).unwrap().record_query(&query).unwrap();
 

@@ -105,7 +105,9 @@ impl Workbench {
                 let (path, result) =
                     (files::named(folder, name, extension)?, reading.current(index)?);
                 match (&result.shown, &result.stale) {
-                    (Shown::Table { answer }, None) => {
+                    (Shown::Table { answer }, stale)
+                        if stale.is_none() || self.allows_stale && !result.is_pinned =>
+                    {
                         self.write_result(&answer.result, &path, reading.work).map(|()| path)
                     }
                     (_, Some(why)) if result.is_pinned => {

@@ -234,6 +234,7 @@ impl Workbench {
             )
         })?;
         move_file(&self.unsaved_path(name)?, &self.unsaved_path(to)?).ok();
+        self.follow_rename(name, to)?;
         self.investigation(to, work)
     }
 

@@ -34,6 +34,8 @@ pub(super) struct Reading<'a> {
     reads: Vec<Vec<usize>>,
     /// For each cell, its query with those that it reads, once that is wanted.
     queries: Vec<OnceCell<Result<SavedQuery>>>,
+    /// A cell on the mirror goes back to the days that it holds.
+    pub takes_earlier_days: bool,
     pub work: &'a Work,
 }
 
@@ -62,7 +64,8 @@ impl<'a> Reading<'a> {
             tables(cell).iter().filter_map(named).filter(|other| *other != index).collect()
         });
         let queries = vec![OnceCell::new(); cells.len()];
-        Self { workbench, cells, parameters, reads: reads.collect(), queries, work }
+        let (reads, takes_earlier_days) = (reads.collect(), workbench.allows_stale);
+        Self { workbench, cells, parameters, reads, queries, takes_earlier_days, work }
     }
 
     pub fn checked(&self, index: usize) -> Result<usize> {

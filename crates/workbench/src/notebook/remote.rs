@@ -1,7 +1,7 @@
 //! Asking the sources that cells wait for, under one price.
 
 use driftbook_model::{Error, ErrorKind, Result, Work};
-use driftbook_notebook::Investigation;
+use driftbook_notebook::{Cell, Investigation};
 use driftbook_remote::{Estimate, Price};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -45,6 +45,19 @@ pub(super) fn not_run(source: &str, is_offline: bool) -> Error {
 }
 
 impl Reading<'_> {
+    fn is_pinned(&self, index: usize) -> bool {
+        let pin = self.cells[index].option("pin");
+        pin.is_some_and(|pin| matches!(self.workbench.pinned(pin), Ok(Some(_))))
+    }
+
+    /// The SQL and query cells that are not pinned.
+    fn asking(&self) -> impl Iterator<Item = usize> {
+        self.runnable().filter(|index| {
+            matches!(self.cells[*index], Cell::Sql { .. } | Cell::Query { .. })
+                && !self.is_pinned(*index)
+        })
+    }
+
     /// A cell that cannot be put into a question is passed over, and says why where it shows.
     fn waiting(
         &self,
@@ -53,16 +66,16 @@ impl Reading<'_> {
         let (workbench, mut all, mut cells, mut estimates) =
             (self.workbench, Vec::<Waiting>::new(), Vec::new(), Vec::new());
         for index in self.runnable().filter(|index| wanted.only.is_none_or(|only| only == *index)) {
-            let is_pinned = self.cells[index]
-                .option("pin")
-                .is_some_and(|pin| matches!(workbench.pinned(pin), Ok(Some(_))));
             let Ok((ask, prepared)) = self.prepared(index) else { continue };
             let ask = Ask { refresh: wanted.refresh, ..ask };
             let Target::Source { name, source } = &prepared.target else { continue };
             let key = prepared.bound(name, source).key;
-            let is_cached = !wanted.refresh && workbench.cached(&key, self.work)?.is_some();
+            let is_cached = !wanted.refresh
+                && (workbench.cached(&key, self.work)?.is_some()
+                    || workbench.allows_stale
+                        && workbench.earlier(&ask, &prepared, self.work)?.is_some());
             if is_cached
-                || is_pinned && wanted.only.is_none()
+                || self.is_pinned(index) && wanted.only.is_none()
                 || all.iter().any(|other| other.key == key)
             {
                 continue;
@@ -92,6 +105,34 @@ impl Reading<'_> {
 }
 
 impl Workbench {
+    /// What each cell that is not pinned asks.
+    pub(crate) fn cell_questions(
+        &self,
+        investigation: &Investigation,
+        work: &Work,
+    ) -> Result<Vec<(Ask, Prepared)>> {
+        let reading = Reading::new(self, investigation, work);
+        let question = |index| {
+            reading
+                .prepared(index)
+                .map_err(|error| error.within(format!("cell {}", reading.label(index))))
+        };
+        reading.asking().map(question).collect()
+    }
+
+    /// For each cell that has only an earlier answer, its name and the days that this covers.
+    pub fn earlier_cells(&self, investigation: &Investigation, work: &Work) -> Result<Vec<String>> {
+        let (reading, mut cells) = (Reading::new(self, investigation, work), Vec::new());
+        for index in reading.asking() {
+            let Ok((ask, prepared)) = reading.prepared(index) else { continue };
+            let earlier = self.earlier(&ask, &prepared, work)?;
+            cells.extend(
+                earlier.map(|own| format!("Cell {}: {}", reading.label(index), own.sentence)),
+            );
+        }
+        Ok(cells)
+    }
+
     /// It bills nothing.
     pub fn price_cells(
         &self,

@@ -38,11 +38,11 @@ fn source_row(index: usize, cell: &Cell, result: CellResult) -> Row {
 }
 
 impl Reading<'_> {
-    /// An answer to another question is no result here, unless someone pinned it.
+    /// An answer to another question is no result here, unless someone pinned it or stale ones are allowed.
     pub(super) fn current(&self, index: usize) -> Result<CellResult> {
         match self.result(index, false)? {
             CellResult { stale: Some(_), is_pinned: false, sql: Some(_), source, .. }
-                if !source.starts_with("local ") =>
+                if !source.starts_with("local ") && !self.workbench.allows_stale =>
             {
                 Err(not_run(&source, self.workbench.is_offline()))
             }
@@ -78,7 +78,7 @@ impl Reading<'_> {
         let stale = result
             .stale
             .iter()
-            .filter(|_| !result.is_pinned)
+            .filter(|_| !result.is_pinned && !self.workbench.allows_stale)
             .map(|why| Error::new(ErrorKind::Approval, why));
         missing.chain(stale).map(|error| self.in_cell(error, open, index)).collect()
     }
@@ -258,7 +258,7 @@ impl Workbench {
             .map(|(report, failures)| (report.into_text(), failures))
     }
 
-    /// Ready to paste into a comment: one cell, or without an index all of them.
+    /// Ready to paste into a comment: one cell, or without an index all of them. An earlier answer is marked as such.
     pub fn cell_markdown(
         &self,
         name: &str,
@@ -266,14 +266,15 @@ impl Workbench {
         index: &Option<usize>,
         work: &Work,
     ) -> Result<String> {
+        let workbench = &self.allowing_stale();
         let Some(index) = *index else {
             let open = OpenInvestigation {
                 investigation: investigation.clone(),
                 ..self.investigation(name, work)?
             };
-            return Ok(self.report(&open, true, work)?.0);
+            return Ok(workbench.report(&open, true, work)?.0);
         };
-        let (reading, mut report) = (Reading::new(self, investigation, work), Report::short());
+        let (reading, mut report) = (Reading::new(workbench, investigation, work), Report::short());
         match &reading.cells[reading.checked(index)?] {
             Cell::Prose { text } => report.prose(text),
             _ => drop(reading.add(&mut report, index)?),

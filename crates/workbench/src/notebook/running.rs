@@ -12,8 +12,8 @@ use driftbook_notebook::{Cell, FindingRef, Investigation, draw_chart, draw_heat_
 
 use super::{CellResult, Shown, reading::Reading, remote};
 use crate::{
-    Answer, EventPage, ProfilePair, Workbench,
-    query::{Target, listed},
+    Answer, Cached, EventPage, ProfilePair, Workbench,
+    query::{Earlier, HeldIn, Target, listed},
 };
 
 const MAX_CHARTED_ROWS: usize = 200_000;
@@ -209,7 +209,19 @@ impl Reading<'_> {
         is_fresh: bool,
         made: impl Fn(Shown) -> CellResult,
     ) -> Result<CellResult> {
-        let (workbench, work, (_, prepared)) = (self.workbench, self.work, self.prepared(index)?);
+        let (workbench, work, (ask, mut prepared)) =
+            (self.workbench, self.work, self.prepared(index)?);
+        let (mut stale, mut earlier_answer) = (None, None);
+        if (self.takes_earlier_days || !matches!(prepared.target, Target::Mirror))
+            && let Some(Earlier { held, sentence, .. }) =
+                workbench.earlier(&ask, &prepared, work)?
+        {
+            stale = Some(sentence);
+            match held {
+                HeldIn::Cache(cached) => earlier_answer = Some(cached),
+                HeldIn::Mirror(earlier) => prepared = *earlier,
+            }
+        }
         let parameters = inherited(listed(&prepared.bindings), inputs);
         let tables: Vec<_> =
             inputs.iter().map(|input| (input.name.clone(), input.answer.result.clone())).collect();
@@ -233,28 +245,26 @@ impl Reading<'_> {
             } else {
                 "local store"
             };
+            let (time, result) = (answer.ran_at, made(Shown::Table { answer }));
             return Ok(CellResult {
                 source: source.into(),
                 sql: Some(prepared.sql),
                 parameters,
-                time: answer.ran_at,
-                ..made(Shown::Table { answer })
+                time,
+                stale: stale.or(result.stale.clone()),
+                ..result
             });
         };
         let current = workbench.cached(&prepared.bound(name, source).key, work)?;
-        let stale = current.is_none().then(|| {
-            "It is the answer for other parameters or another day. Run the cell for a new one."
-                .into()
-        });
-        let earlier = || {
-            Ok(workbench
-                .cached_results(work)?
-                .into_iter()
-                .find(|cached| cached.source == *name && cached.sql == prepared.sql))
-        };
-        let cached = current
-            .map_or_else(earlier, |cached| Ok::<_, Error>(Some(cached)))?
-            .ok_or_else(|| remote::not_run(name, workbench.is_offline()))?;
+        let mut cached = current.or(earlier_answer);
+        // A report that takes stale answers must not take that of another question.
+        if cached.is_none() && !workbench.allows_stale {
+            let is_alike = |own: &Cached| own.source == *name && own.sql == prepared.sql;
+            cached = workbench.cached_results(work)?.into_iter().find(is_alike);
+            stale =
+                Some("It is the answer for other parameters. Run the cell for a new one.".into());
+        }
+        let cached = cached.ok_or_else(|| remote::not_run(name, workbench.is_offline()))?;
         let answer =
             workbench.cached_answer(format!("{name} · cached, free"), 0.0, cached.clone())?;
         Ok(CellResult {
@@ -278,7 +288,8 @@ impl Workbench {
         is_fresh: &bool,
         work: &Work,
     ) -> Result<CellResult> {
-        let reading = Reading::new(self, investigation, work);
+        let mut reading = Reading::new(self, investigation, work);
+        reading.takes_earlier_days = true;
         reading.result(reading.checked(*index)?, *is_fresh)
     }
 }

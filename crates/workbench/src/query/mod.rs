@@ -1,8 +1,10 @@
 //! Asking a question in SQL, of the local store, the mirror or a source.
 
 mod cache;
+mod earlier;
 mod grid;
 mod hints;
+mod history;
 mod library;
 mod local;
 mod mirror;
@@ -20,6 +22,8 @@ use ts_rs::TS;
 
 use crate::Workbench;
 pub use cache::CachePick;
+pub use earlier::EarlierAnswer;
+pub(crate) use earlier::{Earlier, HeldIn};
 pub use library::LibraryEntry;
 pub(crate) use local::parsed;
 pub use mirror::{FetchPlan, FetchRequest, Fetched, Wanted};
@@ -27,8 +31,6 @@ pub(crate) use paid::Paid;
 pub(crate) use prepared::{Prepared, Target, bound, listed, table_name, values_of};
 pub use preview::{MirrorOffer, Narrower, Preview};
 pub use spending::{Period, Spending};
-
-const MAX_PAST_QUERIES: u32 = 100;
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -112,6 +114,13 @@ impl Workbench {
         confirm: Confirm<Preview>,
         work: &Work,
     ) -> Result<Answer> {
+        if self.allows_stale
+            && !ask.refresh
+            && let Some(EarlierAnswer { mut answer, sentence }) = self.earlier_answer(ask, work)?
+        {
+            answer.notes.insert(0, sentence);
+            return Ok(answer);
+        }
         let prepared = self.prepare(ask)?;
         let answer = match &prepared.target {
             Target::Source { name, source } => {
@@ -134,6 +143,7 @@ impl Workbench {
             parameters: ask.parameters.clone(),
             rows: answer.rows,
             usd: answer.usd,
+            days: Vec::new(),
         };
         self.workspace.catalog(work)?.record_query(&past)?;
         Ok(answer)
@@ -194,10 +204,5 @@ impl Workbench {
 
     pub fn stream(&self, result: &str, sink: &mut dyn RowSink, work: &Work) -> Result<()> {
         self.workspace.results().open(result)?.send(0..usize::MAX, sink, work)
-    }
-
-    /// Newest first.
-    pub fn history(&self, work: &Work) -> Result<Vec<PastQuery>> {
-        self.workspace.catalog(work)?.query_history(MAX_PAST_QUERIES)
     }
 }

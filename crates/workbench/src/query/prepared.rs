@@ -292,13 +292,25 @@ pub fn bound(
     source_name: &str,
     source: &Source,
 ) -> BoundQuery {
+    bound_on(Day::today(), title, sql, bindings, source_name, source)
+}
+
+/// SQL that reads the clock is another question each day.
+pub fn bound_on(
+    today: Day,
+    title: &str,
+    sql: &str,
+    bindings: &Bindings,
+    source_name: &str,
+    source: &Source,
+) -> BoundQuery {
     let text = SqlText::new(sql, source.kind.engine().unwrap_or_default());
     let place =
         [&source.url, &source.project, &source.user].map(|part| part.clone().unwrap_or_default());
     let values = bindings
         .iter()
         .map(|(name, binding)| format!("{name} {} {} {binding}", binding.kind, binding.is_list));
-    let day = text.reads_the_clock().then(|| Day::today().to_string());
+    let day = text.reads_the_clock().then(|| today.to_string());
     let key = Digest::of("query")
         .and(source_name)
         .and_all(place)

@@ -15,7 +15,10 @@ use remote::Remote;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{Workbench, workspace::Workspace};
+use crate::{
+    Workbench,
+    workspace::{Workspace, sync_log::history_key},
+};
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 pub struct PushRequest {
@@ -132,6 +135,10 @@ impl Workbench {
         let (index, aside) = (&self.index, &Aside::of(&self.workspace));
         let pull = Pull { index, aside, remote: &remote, work, transfer: Transfer::default() };
         let transfer = pull.run(theirs, request)?;
+        let is_whole = transfer.left_out == 0 && transfer.problems.is_empty();
+        if is_whole {
+            self.workspace.record_sync(&history_key(&remote.name), None)?;
+        }
         let moved = format!("Pulled {} from {}.", transfer.amounts(), remote.name);
         Ok(transfer.worded(remote, moved, idle))
     }

@@ -114,6 +114,15 @@ impl Workbench {
         service.fetch(&visit, options, confirm)
     }
 
+    /// Refuses a source that has nothing to fetch, and the options that it does not take.
+    pub(crate) fn check_fetch(&self, name: &str, options: &FetchOptions) -> Result<()> {
+        let kind = self.source_kind(name)?;
+        match service(kind).options() {
+            [] => Err(Error::input(format!("a {kind} source has nothing to fetch"))),
+            taken => refuse_others(kind, options.given(), taken),
+        }
+    }
+
     /// Sends nothing. Naming the host approves it for this user's credentials.
     pub fn add_source(&self, name: &str, source: &Source, _: &Work) -> Result<()> {
         check_name(name)?;

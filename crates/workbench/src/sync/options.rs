@@ -3,12 +3,16 @@
 use driftbook_model::{Error, Result, Severity};
 use driftbook_openshift::Detail;
 use driftbook_remote::{Source, SourceKind};
+use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use crate::ThresholdOverrides;
 
 /// What to fetch. Start from the default, and set what the source's kind takes.
-#[derive(Clone, Debug, Default)]
+///
+/// A remembered fetch keeps these in `driftbook.toml`, but for those that hold for one time only.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct FetchOptions {
     /// A day, or one relative to today. A profiling service also takes times.
@@ -30,7 +34,9 @@ pub struct FetchOptions {
     pub query: Option<String>,
     pub parameters: Vec<(String, String)>,
     /// Every kind takes it, since one that is free keeps to any limit.
+    #[serde(skip)]
     pub max_cost: Option<f64>,
+    #[serde(skip)]
     pub dry_run: bool,
     pub selector: Option<String>,
     pub profile_type: Option<String>,
@@ -42,6 +48,7 @@ pub struct FetchOptions {
     pub top: Option<String>,
     pub trend: Option<String>,
     /// The caller does the gating. It is here so that a kind that gives no findings refuses it.
+    #[serde(skip)]
     pub fail_on: Option<Severity>,
     pub thresholds: ThresholdOverrides,
 }

@@ -4,6 +4,7 @@ mod decisions;
 pub mod files;
 pub mod recipe;
 pub mod settings;
+pub mod sync_log;
 pub mod user_settings;
 
 use std::{

@@ -35,7 +35,7 @@ pub const TEMPLATE: &str = "\
 # ignore_tags = [\"runner\"]  # tags that divide no series
 
 # [history]
-# remote = \"origin#driftbook-history\"  # for `history push` and `pull`; or a folder, or s3://BUCKET/PREFIX
+# remote = \"origin#driftbook-history\"  # for `history push`, `pull` and `sync`; or a folder, or s3://BUCKET/PREFIX
 ";
 
 #[derive(Default, Deserialize)]
@@ -49,6 +49,8 @@ pub struct Settings {
     pub sources: BTreeMap<String, Source>,
     pub recipes: BTreeMap<String, Recipe>,
     pub history: HistorySettings,
+    /// Each is read when it is wanted, so that a faulty one stops nothing else.
+    pub sync: BTreeMap<String, serde_json::Value>,
 }
 
 /// `[history]`

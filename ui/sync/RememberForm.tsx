@@ -1,0 +1,102 @@
+import { type ReactElement, useState } from "react";
+import { useAction, useRead } from "../api/hooks";
+import type { Remembered } from "../api/types";
+import { Button } from "../controls/Button";
+import { Choice } from "../controls/Choice";
+import { FailureNote } from "../controls/FailureNote";
+import { Field } from "../controls/Field";
+
+/** One of a fetch's options. */
+type Option = { key: string; label: string; hint: string; isList?: true; isNeeded?: true };
+
+const since = (hint: string): Option => ({ key: "since", label: "Since", hint });
+const BRANCH: Option = { key: "branch", label: "Branch", hint: "any" };
+const ADDRESS: Option[] = [{ key: "url", label: "Address", hint: "https://…/data.js", isNeeded: true }];
+
+/** By the kind of source. One that is not here has nothing that changes from day to day. */
+const OPTIONS: Record<string, Option[]> = {
+  bigquery: [
+    since("-7d"),
+    { key: "releases", label: "Releases", hint: "all", isList: true },
+    { key: "detail", label: "Detail", hint: "rows, counts or jobs" },
+  ],
+  github: [
+    { key: "workflows", label: "Workflows", hint: "all, or ci.yml", isList: true },
+    BRANCH,
+    { key: "artifact", label: "Artifacts", hint: "all, or junit-*" },
+    since("90 days"),
+  ],
+  gitlab: [{ key: "jobs", label: "Jobs", hint: "all", isList: true }, BRANCH, since("90 days")],
+  prow: [
+    { key: "jobs", label: "Jobs", hint: "whole names, with commas", isList: true, isNeeded: true },
+    since("200 runs"),
+  ],
+  pyroscope: [
+    { key: "selector", label: "Selector", hint: '{service_name="shop"}', isNeeded: true },
+    since("-1h"),
+  ],
+};
+
+export function RememberForm({ onClose }: { onClose: () => void }): ReactElement {
+  const sources = (useRead("sources", {}).data ?? []).filter(({ kind }) => kind in OPTIONS);
+  const [chosen, setChosen] = useState<string>();
+  const [typed, setTyped] = useState<Record<string, string>>({});
+  const remembering = useAction("remember", onClose);
+  const source = chosen === undefined ? sources[0] : sources.find(({ name }) => name === chosen);
+  const fields = (source && OPTIONS[source.kind]) ?? ADDRESS;
+  const text = (key: string): string => typed[key]?.trim() ?? "";
+  const given = fields
+    .filter(({ key }) => text(key) !== "")
+    .map(({ key, isList }) => [
+      key,
+      isList
+        ? text(key)
+            .split(",")
+            .map((item) => item.trim())
+            .filter(Boolean)
+        : text(key),
+    ]);
+  const request: Remembered = source
+    ? { kind: "fetch", source: source.name, options: Object.fromEntries(given) }
+    : { kind: "import", url: text("url"), format: null, details: {}, table: {} };
+  return (
+    <form
+      className="card"
+      onSubmit={(event) => {
+        event.preventDefault();
+        remembering.mutate({ request });
+      }}
+    >
+      <div className="card-body">
+        <div className="row">
+          <Choice
+            label="From"
+            value={source?.name ?? ""}
+            options={[
+              ...sources.map(({ name }): [string, string] => [name, `From ${name}`]),
+              ["", "From a web address"],
+            ]}
+            onChange={setChosen}
+          />
+          {fields.map(({ key, label, hint, isNeeded }) => (
+            <Field
+              key={key}
+              label={label}
+              placeholder={hint}
+              size={isNeeded ? 40 : 14}
+              value={typed[key] ?? ""}
+              onChange={(value) => setTyped({ ...typed, [key]: value })}
+            />
+          ))}
+          <span className="grow" />
+          <Button onClick={onClose}>Cancel</Button>
+          <Button primary type="submit" disabled={fields.some((own) => own.isNeeded && text(own.key) === "")}>
+            Remember
+          </Button>
+        </div>
+        <p className="muted">It goes to driftbook.toml. Nothing is fetched until you sync.</p>
+      </div>
+      <FailureNote failure={remembering.error} />
+    </form>
+  );
+}
