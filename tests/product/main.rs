@@ -35,6 +35,7 @@ mod new_result;
 mod noisy_machines;
 mod noisy_suite;
 mod packing;
+mod paid_jobs;
 mod paying;
 mod processes;
 mod profile_formats;

@@ -187,13 +187,13 @@ fn downloads_are_freed_by_age_or_source_after_a_yes_and_the_store_keeps_their_da
 
     workspace.line("cache space").exits(0).says("cache rm --downloads");
     workspace.line("cache rm --downloads --older-than 1d").exits(0).says("Removed 0 downloads");
-    workspace.line("cache rm --downloads").exits(3).says("would remove 5 downloads");
-    workspace.line("cache rm --downloads --source ci --yes").exits(0).says("Removed 4 downloads");
+    workspace.line("cache rm --downloads").exits(3).says("would remove 9 downloads");
+    workspace.line("cache rm --downloads --source ci --yes").exits(0).says("Removed 8 downloads");
     assert_eq!(state(), before);
     workspace.line("doctor").exits(0);
 
     damage(&workspace, Vec::clear);
-    workspace.line("doctor").exits(5).says("lacks 4 parts of the mirror");
+    workspace.line("doctor").exits(5).says("lacks 8 parts of the mirror");
     workspace.line("doctor --forget-lost").exits(0);
     workspace.line("doctor --check").exits(0).says("with 1 run");
 }

@@ -5,13 +5,14 @@ use serde_json::{Value, json};
 
 use crate::{
     paying::priced_by_days,
+    processes::eventually,
     stand_in::bigquery::{BigQuery, Fault, Step, Table, parameter},
-    workspace::{Workspace, column},
+    workspace::{Ran, Workspace, column},
 };
 
 const JUNIT: &str = "`openshift-gce-devel.ci_analysis_us.junit`";
 
-/// Each day has one failure of the test `t` in release 4.22, and costs `usd`.
+/// Each day has one failure of the test `t` in release 4.22, and one of `p` in a presubmit job. It costs `usd`.
 pub fn daily_failures(usd: f64) -> BigQuery {
     let bigquery = BigQuery::start(0);
     priced_by_days(&bigquery, usd);
@@ -35,11 +36,12 @@ pub fn daily_failures(usd: f64) -> BigQuery {
         let day = |name| {
             parameter(query, name).unwrap()["value"].as_str().unwrap().parse::<Day>().unwrap()
         };
+        let test = if table.contains(".junit_pr`") { "p" } else { "t" };
         let row = |day: Day| -> Value {
-            let known = json!({"test_name": "t", "release": "4.22", "success_val": "0", "file_path": day, "modified_time": format!("{day}T10:00:00"), "failure_message": "boom"});
+            let known = json!({"test_name": test, "prowjob_name": (test == "p").then_some("pull-e2e"), "release": "4.22", "success_val": "0", "file_path": day, "modified_time": format!("{day}T10:00:00"), "failure_message": "", "failure_content": "boom"});
             columns.iter().map(|(name, _)| known[name].clone()).collect()
         };
-        let rows: Vec<_> = if table.starts_with(JUNIT) {
+        let rows: Vec<_> = if table.contains(".junit") {
             day("since").through(day("end_day").plus(-1)).map(row).collect()
         } else {
             Vec::new()
@@ -143,7 +145,7 @@ fn a_wider_fetch_repeats_no_row_and_loses_no_column_that_was_paid_for() {
     assert_eq!(
         column(
             &workspace.sql("FROM ci_analysis_us.junit ORDER BY modified_time"),
-            "failure_message"
+            "failure_content"
         ),
         json!([null, "boom", "boom"])
     );
@@ -157,14 +159,96 @@ fn a_wider_fetch_repeats_no_row_and_loses_no_column_that_was_paid_for() {
 }
 
 #[test]
-fn a_fetch_that_breaks_holds_nothing_of_its_part_and_resumes_without_paying_again() {
+fn a_week_beyond_the_limit_on_a_result_comes_by_day_and_side_by_side() {
     let bigquery = daily_failures(0.1);
     let workspace = bigquery.workspace();
-    bigquery.state().faults = vec![(Step::LaterPage, Fault::Fails(403, "accessDenied"))];
+    bigquery.state().max_result_rows = 1;
+    bigquery.state().is_slow = true;
+    let fetching = workspace.start(&["fetch", "ci", "--release", "4.22"]);
+    eventually("four jobs at once", || (bigquery.state().jobs.len() == 4).then_some(()));
+    bigquery.state().is_slow = false;
+    let fetched = Ran::from(fetching.wait_with_output().unwrap()).exits(0);
+    assert_eq!(fetched.err.matches(JUNIT).count(), 1, "{}", fetched.err);
+    assert_eq!(fetched.err.matches("-- Again, with @end_day").count(), 6, "{}", fetched.err);
+    assert_eq!((failures(&workspace, "-p since=-7d"), bigquery.billed_jobs()), (json!(7), 10));
+
+    bigquery.state().max_result_rows = 0;
+    workspace.line("fetch ci --release 4.22 --since -8d").exits(2).says("--detail counts");
+}
+
+#[test]
+fn a_fetch_that_breaks_keeps_its_other_days_and_resumes_without_paying_again() {
+    let bigquery = daily_failures(0.1);
+    let workspace = bigquery.workspace();
+    bigquery.state().faults = vec![(Step::FirstPage, Fault::Fails(404, "notFound"))];
     workspace.line("fetch ci --release 4.22").exits(4);
-    assert_eq!(workspace.json("mirror"), json!([]));
+    let held = workspace.value("SELECT count(*) FROM ci_analysis_us.junit");
+    assert_eq!(
+        held,
+        bigquery.state().jobs.values().filter(|job| job.query.to_string().contains(JUNIT)).count()
+            - 1
+    );
+    workspace.line("query run ci/test-summary -p test=t --on local").exits(2).says("lacks");
     workspace.line("fetch ci --release 4.22").exits(0);
-    assert_eq!((failures(&workspace, "-p since=-7d"), bigquery.billed_jobs()), (json!(7), 4));
+    assert_eq!((failures(&workspace, "-p since=-7d"), bigquery.billed_jobs()), (json!(7), 10));
+}
+
+#[test]
+fn the_price_comes_with_rows_download_and_disk_and_too_many_rows_lead_to_counts() {
+    let bigquery = daily_failures(0.0);
+    let workspace = bigquery.workspace();
+    // A row has 500 bytes, of which its time and the release "4.22" take 8 and 6.
+    let rows_a_day = |rows: u64| {
+        bigquery.state().bytes = Box::new(move |query| match query["query"].as_str().unwrap() {
+            sql if sql.starts_with("SELECT modified_time\n") => rows * 14,
+            sql if sql.contains(JUNIT) => rows * 500,
+            _ => 1000,
+        });
+    };
+    let plan = "fetch ci --release 4.22 --dry-run";
+    rows_a_day(10_000);
+    // Its 13 values take 9 bytes more each as JSON. The disk holds four such days, and a fifth of 35 MB.
+    workspace
+        .line(plan)
+        .exits(0)
+        .says("About 70,000 rows: 43.2 MB to download, and 31.7 MB of disk.");
+    assert_eq!(workspace.json(plan)["warnings"], json!([]));
+
+    rows_a_day(90_000_000);
+    workspace
+        .line("fetch ci --release 4.22")
+        .exits(3)
+        .says("one day is 45 GB")
+        .says("--detail counts");
+    let filtered = workspace.json(&format!("{plan} --test t"));
+    assert_eq!(
+        [&filtered["size"]["rows"], &filtered["warnings"]],
+        [&json!(630_000_000), &json!([])]
+    );
+    assert_eq!(bigquery.asked(Step::Insert), 0);
+}
+
+#[test]
+fn the_tests_of_presubmits_are_checked_and_mirrored_apart_from_the_others() {
+    let bigquery = daily_failures(0.01);
+    let workspace = bigquery.workspace();
+    let presubmits = "`openshift-gce-devel.ci_analysis_us.junit_pr`";
+    let yesterday =
+        "DATE(modified_time) = DATE_SUB(CURRENT_DATE(), INTERVAL 1 DAY) AND release = '4.22'";
+    let of = |table| {
+        format!("SELECT test_name FROM {table} WHERE {yesterday} AND prowjob_name = 'pull-e2e'")
+    };
+    let priced = |sql: &str| workspace.run(&["sql", sql, "--on", "ci", "--dry-run"]);
+    priced(&format!("SELECT test_name FROM {presubmits}")).exits(2).says("partition column");
+    priced(&of(JUNIT)).exits(0).says("pull-e2e is a presubmit job");
+    priced(&of(JUNIT).replace("test_name", "failure_message")).says("read failure_content");
+
+    workspace.line("fetch ci --release 4.22 --since -1d").exits(0);
+    workspace.run(&["sql", &of(presubmits)]).exits(2).says("lacks ci_analysis_us.junit_pr");
+    workspace.line("fetch ci --release 4.22 --since -1d --job pull-e2e").exits(0);
+    assert_eq!(workspace.sql(&of(presubmits)), json!([{"test_name": "p"}]));
+    assert_eq!(workspace.value("SELECT string_agg(test_name) FROM ci_analysis_us.junit"), "t");
+    workspace.line("fetch ci --job pull-e2e --detail counts").exits(2).says("no daily counts");
 }
 
 #[test]

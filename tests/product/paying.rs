@@ -11,21 +11,21 @@ use crate::{
     workspace::{Ran, Workspace, column},
 };
 
-const ASK: [&str; 6] = ["sql", "SELECT n FROM shop.small", "--on", "ci", "--format", "json"];
+pub const ASK: [&str; 6] = ["sql", "SELECT n FROM shop.small", "--on", "ci", "--format", "json"];
 const JUNIT: &str = "`openshift-gce-devel.ci_analysis_us.junit`";
 
-fn ask(workspace: &Workspace, more: &[&str]) -> Ran {
+pub fn ask(workspace: &Workspace, more: &[&str]) -> Ran {
     workspace.run(&[&ASK, more].concat())
 }
 
 #[track_caller]
-fn is_whole(ran: Ran) {
+pub fn is_whole(ran: Ran) {
     assert_eq!(column(&ran.exits(0).json(), "n"), json!([1, 2, 3, 4, 5]));
 }
 
 /// A cost is billed on the bytes rounded up to a MiB.
 #[track_caller]
-fn is_about(usd: &Value, expected: f64) {
+pub fn is_about(usd: &Value, expected: f64) {
     assert!((usd.as_f64().unwrap() - expected).abs() < 1e-4, "{usd}");
 }
 
@@ -51,7 +51,7 @@ fn a_cheap_query_is_paid_once_and_is_then_free_offline_and_a_local_table() {
     let bigquery = BigQuery::start(DOLLAR / 2);
     let workspace = bigquery.workspace();
     assert_eq!(bigquery.state().requests.len(), 0);
-    is_whole(ask(&workspace, &[]).says("5 rows · ci · billed 80 GB, $0.50"));
+    is_whole(ask(&workspace, &[]).says(ASK[1]).says("5 rows · ci · billed 80 GB, $0.50"));
 
     let requests = bigquery.state().requests.len();
     is_whole(ask(&workspace, &["--offline"]).says("cached, free · from just now"));
@@ -121,7 +121,7 @@ fn a_terminal_shows_the_sql_and_the_price_and_waits_for_a_yes() {
     };
     answering("\n").exits(3).says("SELECT n FROM shop.small").says("Run for $2.00? [y/N]");
     assert_eq!(bigquery.billed_jobs(), 0);
-    answering("y\n").exits(0).says("billed 320 GB");
+    assert_eq!(answering("y\n").exits(0).says("billed 320 GB").out.matches(ASK[1]).count(), 1);
 }
 
 #[test]

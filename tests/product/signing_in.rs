@@ -20,7 +20,7 @@ use crate::{
         bigquery::{BigQuery, Fault, Step},
         form, serve,
     },
-    workspace::Workspace,
+    workspace::{Ran, Workspace},
 };
 
 const SECRET: &str = "ya29.s3cret-value";
@@ -59,17 +59,9 @@ fn openssl(workspace: &Workspace, arguments: &str) {
     );
 }
 
-#[test]
+/// GNOME Keyring, unlocked, on a bus in the workspace's home.
 #[cfg(target_os = "linux")]
-fn a_secret_lives_in_the_real_keyring_and_in_no_file() {
-    let bigquery = BigQuery::start(1000);
-    bigquery.state().tokens = vec![SECRET.into()];
-    let workspace = signed_out(&bigquery);
-    workspace
-        .with_input(&["source", "login", "ci"], SECRET)
-        .exits(4)
-        .says("set DRIFTBOOK_TOKEN_CI");
-
+fn start_keyring(workspace: &Workspace) -> [Stopped; 2] {
     let address = format!("--address=unix:path={}", workspace.home().join("bus").display());
     let mut bus = Stopped(
         workspace
@@ -83,7 +75,7 @@ fn a_secret_lives_in_the_real_keyring_and_in_no_file() {
     BufReader::new(bus.0.stdout.take().unwrap()).lines().next();
     let password = fs::File::open(workspace.write("password", "pw")).unwrap();
     let mut daemon = workspace.program("gnome-keyring-daemon");
-    let _daemon = Stopped(
+    let daemon = Stopped(
         daemon
             .args(["--foreground", "--unlock", "--components=secrets"])
             .stdin(password)
@@ -106,7 +98,39 @@ fn a_secret_lives_in_the_real_keyring_and_in_no_file() {
             .unwrap();
         String::from_utf8_lossy(&names.stdout).contains("org.freedesktop.secrets").then_some(())
     });
+    [daemon, bus]
+}
 
+/// Calls a method of that keyring's service, and gives the reply.
+#[cfg(target_os = "linux")]
+fn ask_keyring(workspace: &Workspace, method: &str, argument: &str) -> String {
+    let mut send = workspace.program("dbus-send");
+    send.args(["--print-reply", "--dest=org.freedesktop.secrets", "/org/freedesktop/secrets"]);
+    send.args([&format!("org.freedesktop.Secret.Service.{method}"), argument]);
+    Ran::from(send.output().unwrap()).exits(0).out
+}
+
+/// A program that gives its second argument as the token, and notes whether it may ask the metadata address.
+#[cfg(unix)]
+fn install_gcloud(workspace: &mut Workspace) {
+    // A shell writes the script: one that this process has had open can be busy when it is run.
+    let script = r#"printf '#!/bin/sh\necho $CLOUDSDK_CORE_CHECK_GCE_METADATA > ran\necho "$2"\n' > gcloud && /bin/chmod +x gcloud"#;
+    workspace.program("sh").args(["-c", script]).status().unwrap();
+    workspace.variables.push(("PATH", workspace.root().display().to_string()));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_secret_lives_in_the_real_keyring_and_in_no_file() {
+    let bigquery = BigQuery::start(1000);
+    bigquery.state().tokens = vec![SECRET.into()];
+    let workspace = signed_out(&bigquery);
+    workspace
+        .with_input(&["source", "login", "ci"], SECRET)
+        .exits(4)
+        .says("set DRIFTBOOK_TOKEN_CI");
+
+    let _keyring = start_keyring(&workspace);
     workspace.with_input(&["source", "login", "ci"], &format!("{SECRET}\r\n")).exits(0);
     workspace.line("source test ci").exits(0).says("signed in by the keyring");
     workspace.run(&["sql", "SELECT 1", "--on", "ci"]).exits(0);
@@ -122,6 +146,61 @@ fn a_secret_lives_in_the_real_keyring_and_in_no_file() {
     workspace.line("source remove ci").exits(0);
     workspace.write("driftbook.toml", &settings);
     workspace.line("source test ci").exits(4).says("gcloud auth login");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_long_secret_takes_several_entries_and_all_go_with_the_source_or_the_source_stays() {
+    let bigquery = BigQuery::start(1000);
+    let workspace = signed_out(&bigquery);
+    let settings = workspace.read("driftbook.toml");
+    workspace.line("source remove ci").exits(0).says("No keyring answers");
+    workspace.write("driftbook.toml", &settings);
+
+    let _keyring = start_keyring(&workspace);
+    let entries = || {
+        let found = ask_keyring(&workspace, "SearchItems", "dict:string:string:service,driftbook");
+        found.matches("object path").count()
+    };
+    // An entry takes 640 letters, the most that are sure to fit in Windows' 2,560 bytes.
+    for (letters, expected) in [(2400, 4), (1280, 2), (9, 1), (700, 2)] {
+        let secret: String = (0..letters).map(|at| ['a', 'b', 'c'][at % 3]).collect();
+        workspace.with_input(&["source", "login", "ci"], &secret).exits(0);
+        bigquery.state().tokens = vec![secret];
+        workspace.line("source test ci").exits(0);
+        assert_eq!(entries(), expected);
+    }
+    workspace.line("--offline source remove ci").exits(0);
+    assert_eq!(entries(), 0);
+
+    workspace.write("driftbook.toml", &settings);
+    workspace.with_input(&["source", "login", "ci"], SECRET).exits(0);
+    ask_keyring(&workspace, "Lock", "array:objpath:/org/freedesktop/secrets/collection/login");
+    workspace.line("source remove ci").exits(4).says("ci was not removed");
+    assert_eq!((entries(), workspace.read("driftbook.toml")), (1, settings));
+}
+
+#[test]
+#[cfg(unix)]
+fn expired_default_credentials_give_way_to_gcloud_and_the_advice_renews_them() {
+    let bigquery = BigQuery::start(1000);
+    bigquery.state().tokens = vec!["print-access-token".into()];
+    let mut workspace = signed_out(&bigquery);
+    let token_uri = serve(|_| Reply::json(400, &json!({"error": "invalid_grant"})));
+    let file = json!({"type": "authorized_user", "refresh_token": SECRET, "token_uri": token_uri});
+    workspace.write(
+        workspace.home().join(".config/gcloud/application_default_credentials.json"),
+        file.to_string(),
+    );
+    let advice = "run `gcloud auth application-default login`";
+    workspace.line("source test ci").exits(4).says("invalid_grant").says(advice);
+
+    install_gcloud(&mut workspace);
+    workspace.line("source test ci").exits(0).says("signed in by gcloud, since Google turns down");
+    let only_default =
+        format!("source add bigquery adc --project payer --auth adc --url {}", bigquery.url);
+    workspace.line(&only_default).exits(0);
+    workspace.line("source test adc").exits(4).says(advice);
 }
 
 #[test]
@@ -245,10 +324,7 @@ fn gcloud_is_asked_for_a_token_but_not_while_offline() {
     let bigquery = BigQuery::start(1000);
     bigquery.state().tokens = vec!["print-access-token".into()];
     let mut workspace = signed_out(&bigquery);
-    // A shell writes the script: one that this process has had open can be busy when it is run.
-    let script = r#"printf '#!/bin/sh\necho $CLOUDSDK_CORE_CHECK_GCE_METADATA > ran\necho "$2"\n' > gcloud && /bin/chmod +x gcloud"#;
-    workspace.program("sh").args(["-c", script]).status().unwrap();
-    workspace.variables.push(("PATH", workspace.root().display().to_string()));
+    install_gcloud(&mut workspace);
     workspace.line("--offline source test ci").exits(4);
     assert!(!workspace.root().join("ran").exists());
     workspace.line("source test ci").exits(0).says("signed in by gcloud");

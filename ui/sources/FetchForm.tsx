@@ -68,6 +68,7 @@ export function FetchForm({ source }: { source: string }): ReactElement {
         <div className="card-body">
           <Listing title="Missing" lines={plan.parts} open />
           <Listing title="Warnings" lines={plan.warnings} open />
+          <Listing title="Final SQL" lines={plan.sql.map((sql) => `${sql.trim()}\n`)} />
         </div>
       )}
       <FailureNote failure={fetching.error ?? planned.error} />
@@ -75,6 +76,11 @@ export function FetchForm({ source }: { source: string }): ReactElement {
         price={plan}
         more={fetching.data?.summary ?? (plan || planned.error ? "" : "Working out the price…")}
       >
+        {plan?.size?.fits === false && (
+          <Button disabled={fetching.isPending} onClick={() => setDetail("counts")}>
+            Use daily counts
+          </Button>
+        )}
         <Button
           primary
           disabled={!plan?.parts.length || fetching.isPending}

@@ -29,11 +29,10 @@ export function SpendingCard(): ReactElement {
         {charges.length > 0 && <ExportButton what={{ kind: "charges" }}>Export CSV</ExportButton>}
       </div>
       <div className="card-body">
-        <Budget period="daily" words="Today" usd={spent.today} budget={policy.daily_budget} />
-        <Budget period="monthly" words="This month" usd={spent.month} budget={policy.monthly_budget} />
+        <Budget period="daily" words="Today" usd={spent.today} elsewhere={policy.spent_elsewhere.today} budget={policy.daily_budget} />
+        <Budget period="monthly" words="This month" usd={spent.month} elsewhere={policy.spent_elsewhere.month} budget={policy.monthly_budget} />
         <p className="muted">
-          The cache saved {dollars(saved_usd)} ({size(saved_bytes)}) this month. Budgets are your own; a
-          workspace can only lower them.
+          The cache saved {dollars(saved_usd)} ({size(saved_bytes)}) this month. Your budgets count all your workspaces together. A workspace can set a lower one for itself.
         </p>
       </div>
       {charges.length > 0 && (
@@ -55,10 +54,10 @@ export function SpendingCard(): ReactElement {
   );
 }
 
-type BudgetProps = { period: Period; words: string; usd: number; budget: number | null };
+type BudgetProps = { period: Period; words: string; usd: number; elsewhere: number; budget: number | null };
 
 /** Its input starts afresh with each change, since the budget in force may be lower than what was typed. */
-function Budget({ period, words, usd, budget }: BudgetProps): ReactElement {
+function Budget({ period, words, usd, elsewhere, budget }: BudgetProps): ReactElement {
   const setting = useAction("set_budget");
   return (
     <>
@@ -82,7 +81,8 @@ function Budget({ period, words, usd, budget }: BudgetProps): ReactElement {
             setting.mutate({ period, usd: target.value === "" ? null : Number(target.value) })
           }
         />
-        {budget !== null && <progress value={usd} max={budget} />}
+        {budget !== null && <progress value={usd + elsewhere} max={budget} />}
+        {elsewhere > 0 && <span className="muted">and {dollars(elsewhere)} in other workspaces</span>}
       </label>
 
       <FailureNote failure={setting.error} />

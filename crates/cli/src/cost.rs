@@ -1,7 +1,9 @@
 //! A price in the terminal, and the question that follows it.
 
+use std::sync::{Mutex, PoisonError};
+
 use driftbook_workbench::{
-    Level, Preview, Price,
+    Level, Preview, Price, Work,
     units::{count, dollars},
 };
 
@@ -23,9 +25,48 @@ pub fn print_remarks(preview: &Preview, out: &Output) {
     }
 }
 
+type Values = Vec<(String, String)>;
+
+/// The SQL that this command has shown, each with its values in order of their names.
+static SHOWN: Mutex<Vec<(String, Values)>> = Mutex::new(Vec::new());
+
+/// Gives the SQL and its values as text, less what has been shown already: a prompt shows a query before it is sent,
+/// and a fetch sends the same SQL for each day.
+fn not_yet_shown(sql: &str, values: &[(String, String)]) -> String {
+    let mut shown = SHOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut own = (sql.to_owned(), values.to_vec());
+    own.1.sort();
+    if shown.contains(&own) {
+        return String::new();
+    }
+    let values = values.iter().map(|(name, value)| format!("@{name} = {value:?}"));
+    let text = if shown.last().is_some_and(|(last, _)| last == sql) {
+        format!("-- Again, with {}", values.collect::<Vec<_>>().join(", "))
+    } else {
+        let lines: String = values.map(|value| format!("\n-- {value}")).collect();
+        format!("{}{lines}\n", sql.trim_end())
+    };
+    shown.push(own);
+    text
+}
+
 pub fn final_sql(preview: &Preview) -> String {
-    let values = preview.parameters.iter().map(|(name, value)| format!("\n-- @{name} = {value:?}"));
-    format!("{}{}\n", preview.sql.trim_end(), values.collect::<String>())
+    not_yet_shown(&preview.sql, &preview.parameters)
+}
+
+/// Whichever command spends money prints the SQL first, on standard error.
+pub fn printing_paid_sql(work: Work, out: &Output) -> Work {
+    let out = Mutex::new(out.clone());
+    work.on_payment(move |sql, bindings| {
+        let values: Values =
+            bindings.iter().map(|(name, value)| (name.clone(), value.to_string())).collect();
+        // Jobs that start side by side print in the order in which they are recorded.
+        let out = out.lock().unwrap_or_else(PoisonError::into_inner);
+        let text = not_yet_shown(sql, &values);
+        if !text.is_empty() {
+            out.note(text);
+        }
+    })
 }
 
 pub fn sentence(price: &Price) -> String {
@@ -47,9 +88,11 @@ pub fn offers(preview: &Preview) -> Vec<String> {
     let mirror = preview.mirror.as_ref().map(|offer| match &offer.price {
         None => format!("{} It is free with --on local.", offer.sentence),
         Some(price) => format!(
-            "{} Fetching the rest is {}: add --fetch-missing.",
-            offer.sentence, price.headline
-        ),
+            "{} Fetching the rest is {}: add --fetch-missing. {}",
+            offer.sentence, price.headline, price.advice
+        )
+        .trim_end()
+        .into(),
     });
     narrower.into_iter().chain(mirror).collect()
 }

@@ -102,6 +102,7 @@ pub fn main() -> ExitCode {
         Arguments::from_arg_matches(&usage().get_matches()).unwrap_or_else(|cause| cause.exit());
     let (work, bar) = progress::watch();
     let out = Output::new(format, bar);
+    let work = cost::printing_paid_sql(work, &out);
     let run = || -> Result<Exit> {
         let command = match command {
             Any::ForShell(command) => return command.run(&out).map(|()| Exit::Done),

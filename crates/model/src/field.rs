@@ -21,6 +21,7 @@ pub enum FieldType {
     Text,
     /// Written in base64, which it stays within a list or a structure.
     Bytes,
+    /// A string is the document's text.
     Json,
     Date,
     Time,
@@ -32,8 +33,18 @@ pub enum FieldType {
 
 /// Takes a result one row at a time. A scalar may come as text; a structure is an object.
 pub trait RecordSink {
-    /// Called once, before any row.
+    /// Called before any row, and again after [`Self::restart`].
     fn fields(&mut self, fields: Vec<Field>);
 
     fn record(&mut self, values: Vec<Value>) -> Result<()>;
+
+    /// Goes on with the rows that an earlier download of the result `name` left, and gives their number.
+    fn resume(&mut self, _name: &str) -> Result<u64> {
+        Ok(0)
+    }
+
+    /// Drops the rows that [`Self::resume`] would go on with.
+    fn restart(&mut self) -> Result<()> {
+        Ok(())
+    }
 }

@@ -11,7 +11,7 @@ use std::{
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{Error, Result};
+use crate::{Bindings, Error, Result};
 
 /// What an operation is doing now.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, TS)]
@@ -23,12 +23,16 @@ pub struct Progress {
     pub waiting: bool,
 }
 
+/// Is told the SQL and the values of a job that may be billed.
+type PaymentListener = dyn Fn(&str, &Bindings) + Send + Sync;
+
 /// One running operation, as its caller sees it: it reports progress and can be cancelled.
 #[derive(Clone)]
 pub struct Work {
     cancelled: Arc<AtomicBool>,
     deadline: Option<Instant>,
     listener: Arc<dyn Fn(Progress) + Send + Sync>,
+    on_payment: Arc<PaymentListener>,
 }
 
 impl Work {
@@ -36,7 +40,32 @@ impl Work {
     pub const GRACE: Duration = Duration::from_millis(900);
 
     pub fn new(listener: impl Fn(Progress) + Send + Sync + 'static) -> Self {
-        Self { cancelled: Arc::default(), deadline: None, listener: Arc::new(listener) }
+        Self {
+            cancelled: Arc::default(),
+            deadline: None,
+            listener: Arc::new(listener),
+            on_payment: Arc::new(|_, _| ()),
+        }
+    }
+
+    /// `listener` is told the SQL and the values of each job that may be billed, before it is sent.
+    #[must_use]
+    pub fn on_payment(self, listener: impl Fn(&str, &Bindings) + Send + Sync + 'static) -> Self {
+        Self { on_payment: Arc::new(listener), ..self }
+    }
+
+    /// The same work, for one of several parts that run side by side. Its progress starts with `name`.
+    #[must_use]
+    pub fn part(&self, name: String) -> Self {
+        let whole = self.listener.clone();
+        let listener = move |progress: Progress| {
+            whole(Progress { activity: format!("{name}: {}", progress.activity), ..progress });
+        };
+        Self { listener: Arc::new(listener), ..self.clone() }
+    }
+
+    pub fn paying(&self, sql: &str, values: &Bindings) {
+        (self.on_payment)(sql, values);
     }
 
     pub fn unwatched() -> Self {

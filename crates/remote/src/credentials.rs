@@ -11,54 +11,12 @@ use secrecy::{ExposeSecret, SecretString};
 
 use crate::{
     Auth, Http, Source, SourceKind,
-    google::Google,
+    google::{Google, SIGN_IN},
     http::{Reply, Request, check_private, unreachable},
+    secrets::{Keyring, variable},
 };
 
-/// One source's entry in the system's keyring. It is filed under the address too, so a workspace that
-/// gives the same name to another host finds nothing.
-pub struct Keyring(String);
-
-impl Keyring {
-    pub fn of(name: &str, source: &Source) -> Result<Self> {
-        Ok(Self(format!("{name} ({} at {})", source.kind, source.origin()?)))
-    }
-
-    fn entry(&self) -> keyring::Result<keyring::Entry> {
-        keyring::Entry::new("driftbook", &self.0)
-    }
-
-    /// A token, a password, or the text of a Google key file.
-    pub fn set(&self, name: &str, secret: &str) -> Result<()> {
-        if secret.starts_with('{') {
-            Google::from_key("the key", secret)?;
-        }
-        self.entry().and_then(|entry| entry.set_password(secret)).map_err(|cause| {
-            unreachable(format!("the system's keyring cannot keep the secret: {cause}"))
-                .help(format!("on a machine without one, set {}", variable(name)))
-        })
-    }
-
-    /// A machine without a keyring has no secret in it.
-    fn get(&self) -> Result<Option<SecretString>> {
-        match self.entry().and_then(|entry| entry.get_password()) {
-            Err(keyring::Error::NoEntry | keyring::Error::NoDefaultStore) => Ok(None),
-            found => found.map(|secret| Some(secret.into())).map_err(|cause| {
-                unreachable(format!("cannot read the system's keyring: {cause}")).help("unlock it")
-            }),
-        }
-    }
-
-    /// Says whether there was a secret.
-    pub fn remove(&self) -> bool {
-        self.entry().and_then(|entry| entry.delete_credential()).is_ok()
-    }
-}
-
-fn variable(source_name: &str) -> String {
-    format!("DRIFTBOOK_TOKEN_{}", source_name.to_uppercase().replace('-', "_"))
-}
-
+const KEYRING: &str = "the keyring";
 const NOBODY: &str = "nothing: it was sent no credentials";
 
 enum Credential {
@@ -78,7 +36,7 @@ pub struct Connection {
 }
 
 impl Connection {
-    /// `is_approved` says that this user has named the source's host. It sends nothing.
+    /// `is_approved` says that this user has named the source's host. It sends the source nothing.
     pub fn open(
         http: &Http,
         name: &str,
@@ -119,6 +77,15 @@ impl Connection {
                 return Err(unreachable(message).help(help));
             }
         }
+        let is_default =
+            source.auth.is_none() && ![KEYRING, &variable(name)].contains(&&*signed_in_by);
+        if let Credential::Google(google) = &credential
+            && is_default
+            && let Some(gcloud) = google.replacement(http, work)?
+        {
+            signed_in_by = format!("gcloud, since Google turns down {signed_in_by}");
+            credential = Credential::Google(gcloud);
+        }
         Ok(Self {
             http: http.clone(),
             name: name.into(),
@@ -126,6 +93,15 @@ impl Connection {
             credential,
             signed_in_by,
         })
+    }
+
+    /// What to do when Google turns its credentials down.
+    pub(crate) fn renewal(&self) -> String {
+        match &self.credential {
+            Credential::None => SIGN_IN.into(),
+            Credential::Secret(_) => renewal_of_secret(&self.name, &self.signed_in_by),
+            Credential::Google(google) => google.renewal().into(),
+        }
     }
 
     pub fn origin(&self) -> Result<String> {
@@ -177,13 +153,26 @@ impl Connection {
     }
 }
 
+/// `place` is the keyring or a variable. Either hides the machine's own Google credentials.
+fn renewal_of_secret(name: &str, place: &str) -> String {
+    if place == KEYRING {
+        format!("give it a new one with `driftbook source login {name}`")
+    } else {
+        format!("put a new one in {place}, or unset it and {SIGN_IN}")
+    }
+}
+
 fn find(name: &str, source: &Source) -> Result<(Credential, String)> {
     let is_google = source.kind == SourceKind::BigQuery;
     let given = |secret: &str, place: String| -> Result<_, Error> {
         let is_key = is_google && secret.starts_with('{');
         Ok((
             if is_key {
-                Credential::Google(Google::from_key(&place, secret)?)
+                Credential::Google(Google::from_key(
+                    &place,
+                    secret,
+                    &renewal_of_secret(name, &place),
+                )?)
             } else {
                 Credential::Secret(secret.into())
             },
@@ -200,7 +189,7 @@ fn find(name: &str, source: &Source) -> Result<(Credential, String)> {
     if source.auth.is_none()
         && let Some(secret) = Keyring::of(name, source)?.get()?
     {
-        return given(secret.expose_secret(), "the keyring".into());
+        return given(secret.expose_secret(), KEYRING.into());
     }
     if source.kind == SourceKind::GitHub
         && source.is_at_usual_host()

@@ -32,6 +32,13 @@ pub struct Estimate {
     pub(crate) location: Option<String>,
 }
 
+impl Estimate {
+    /// The most that it reads. None when BigQuery cannot tell.
+    pub fn bytes(&self) -> Option<u64> {
+        self.is_bounded.then_some(self.bytes)
+    }
+}
+
 /// Leave to run one query once, for at most `max_bytes`.
 pub struct Approval {
     pub(crate) estimate: Estimate,
@@ -57,8 +64,23 @@ pub struct Policy {
     pub per: PriceUnit,
     pub approve_above: f64,
     pub narrow_above: f64,
+    /// The lower of the user's and the workspace's, as is the next.
     pub daily_budget: Option<f64>,
     pub monthly_budget: Option<f64>,
+    /// The user's own budgets, which count the spending in every workspace.
+    pub user_daily_budget: Option<f64>,
+    pub user_monthly_budget: Option<f64>,
+    /// What this user has spent in other workspaces.
+    pub spent_elsewhere: Spent,
+}
+
+/// One budget, and what counts against it.
+struct Budget {
+    period: &'static str,
+    usd: f64,
+    spent: f64,
+    /// The part of `spent` that other workspaces have.
+    elsewhere: f64,
 }
 
 impl Default for Policy {
@@ -71,6 +93,9 @@ impl Default for Policy {
             narrow_above: 10.0,
             daily_budget: None,
             monthly_budget: None,
+            user_daily_budget: None,
+            user_monthly_budget: None,
+            spent_elsewhere: Spent::default(),
         }
     }
 }
@@ -169,25 +194,38 @@ impl Policy {
         price
     }
 
+    /// The budget with the least left. `spent` is this workspace's.
+    fn tightest_budget(&self, spent: Spent) -> Option<Budget> {
+        let others = self.spent_elsewhere;
+        let budgets = [
+            ("daily", self.daily_budget, spent.today, 0.0),
+            ("daily", self.user_daily_budget, spent.today, others.today),
+            ("monthly", self.monthly_budget, spent.month, 0.0),
+            ("monthly", self.user_monthly_budget, spent.month, others.month),
+        ];
+        let budgets = budgets.into_iter().filter_map(|(period, usd, here, elsewhere)| {
+            Some(Budget { period, usd: usd?, spent: here + elsewhere, elsewhere })
+        });
+        budgets.min_by(|one, other| (one.usd - one.spent).total_cmp(&(other.usd - other.spent)))
+    }
+
     /// No consent lifts a budget.
     pub fn within_budget(&self, spent: Spent, usd: f64) -> Result<()> {
-        for (period, budget, spent) in [
-            ("daily", self.daily_budget, spent.today),
-            ("monthly", self.monthly_budget, spent.month),
-        ] {
-            if let Some(budget) = budget.filter(|budget| spent + usd > budget + ROUNDING) {
-                let message = format!(
-                    "{} would go over the {period} budget of {}, of which {} is spent",
-                    dollars(usd),
-                    dollars(budget),
-                    dollars(spent)
-                );
-                return Err(Error::new(ErrorKind::Budget, message).help(format!(
-                    "narrow the query, or raise it with `driftbook spend --{period}-budget`"
-                )));
-            }
+        let is_exceeded = |budget: &Budget| budget.spent + usd > budget.usd + ROUNDING;
+        let Some(budget) = self.tightest_budget(spent).filter(is_exceeded) else { return Ok(()) };
+        let Budget { period, elsewhere, .. } = budget;
+        let mut message = format!(
+            "{} would go over the {period} budget of {}, of which {} is spent",
+            dollars(usd),
+            dollars(budget.usd),
+            dollars(budget.spent)
+        );
+        if elsewhere > 0.0 {
+            message += &format!(" ({} in your other workspaces)", dollars(elsewhere));
         }
-        Ok(())
+        Err(Error::new(ErrorKind::Budget, message).help(format!(
+            "narrow the query, or raise it with `driftbook spend --{period}-budget`"
+        )))
     }
 
     /// `consent` is the most that the user has agreed to pay for all of them together.
@@ -201,7 +239,10 @@ impl Policy {
         let least = estimates.iter().map(|estimate| self.usd(estimate.bytes)).sum::<f64>();
         self.within_budget(spent, price.usd.or(consent).unwrap_or(least))?;
         let unbounded = estimates.iter().filter(|estimate| !estimate.is_bounded).count();
-        let spare_bytes = (consent.unwrap_or(0.0) - least) / self.usd(1) / unbounded.max(1) as f64;
+        // What was agreed beyond the estimates goes to the jobs of unknown cost, or else to all alike.
+        let left = self.tightest_budget(spent).map_or(f64::MAX, |budget| budget.usd - budget.spent);
+        let sharers = if unbounded > 0 { unbounded } else { estimates.len().max(1) };
+        let spare_bytes = (consent.unwrap_or(0.0).min(left) - least) / self.usd(1) / sharers as f64;
         let refusal = match consent {
             Some(most) if !(most.is_finite() && most >= 0.0) => {
                 return Err(Error::input(format!("{most} is not an amount of dollars")));
@@ -223,7 +264,11 @@ impl Policy {
         let approve = |estimate: Estimate| {
             // BigQuery rounds up to a MiB, and bills at least 10 for each table.
             let rounding = MIB * (10 * estimate.tables.max(1)) + (MIB - estimate.bytes % MIB) % MIB;
-            let allowance = if estimate.is_bounded { rounding } else { spare_bytes as u64 };
+            let allowance = match estimate.is_bounded {
+                true if unbounded > 0 => rounding,
+                true => rounding.max(spare_bytes as u64),
+                false => spare_bytes as u64,
+            };
             Approval {
                 max_bytes: estimate.bytes.saturating_add(allowance).min(i64::MAX as u64),
                 estimate,
@@ -281,6 +326,15 @@ mod tests {
             Ok(vec![164_626_432 + 20 * MIB, 20 * MIB])
         );
         assert_eq!(caps(&[(0, false)], Some(0.0)), Err(ErrorKind::Approval));
+    }
+
+    #[test]
+    fn the_caps_rise_to_what_was_agreed_but_not_past_a_budget() {
+        let dollars = |consent| {
+            let caps = caps(&[(DOLLAR, true), (2 * DOLLAR, true)], Some(consent)).unwrap();
+            caps.iter().map(|cap| (cap + 9) / (DOLLAR / 10)).collect::<Vec<_>>()
+        };
+        assert_eq!((dollars(4.0), dollars(99.0)), (vec![15, 25], vec![45, 55]));
     }
 
     #[test]

@@ -23,7 +23,10 @@ use crate::{
 
 const TOKEN_URL: &str = "https://oauth2.googleapis.com/token";
 const SCOPE: &str = "https://www.googleapis.com/auth/bigquery";
-const SIGN_IN: &str = "run `gcloud auth login`, or `gcloud auth application-default login`";
+pub const SIGN_IN: &str = "run `gcloud auth login`";
+const RENEW_DEFAULT: &str = "run `gcloud auth application-default login`";
+const KEY_VARIABLE: &str = "GOOGLE_APPLICATION_CREDENTIALS";
+const USER_TOKEN: &[&str] = &["auth", "print-access-token"];
 /// A token is given up this long before it expires.
 const MARGIN: Duration = Duration::from_secs(60);
 /// Google lets neither a token nor the assertion that asks for one last longer.
@@ -52,6 +55,9 @@ pub struct Key {
     client_email: String,
     private_key: String,
     private_key_id: Option<String>,
+    /// What to do when Google turns it down.
+    #[serde(skip)]
+    renewal: String,
 }
 
 fn default_credentials() -> Option<PathBuf> {
@@ -69,29 +75,52 @@ fn default_credentials() -> Option<PathBuf> {
                 .join("application_default_credentials.json"),
         )
     };
-    variable("GOOGLE_APPLICATION_CREDENTIALS").or_else(|| in_folder().filter(|path| path.is_file()))
+    variable(KEY_VARIABLE).or_else(|| in_folder().filter(|path| path.is_file()))
 }
 
 impl Google {
     /// The credentials on this machine, and where they are.
     pub fn find(auth: Option<Auth>) -> Option<Result<(Self, String)>> {
-        let gcloud = || which::which("gcloud").ok();
         match default_credentials().filter(|_| auth != Some(Auth::Gcloud)) {
             Some(path) => {
                 Some(Self::from_file(&path).map(|google| (google, path.display().to_string())))
             }
             None if auth == Some(Auth::Adc) => None,
-            None => Some(Ok((
-                Self::Gcloud(gcloud()?, &["auth", "print-access-token"]),
-                "gcloud".into(),
-            ))),
+            None => Some(Ok((Self::gcloud_login()?, "gcloud".into()))),
+        }
+    }
+
+    fn gcloud_login() -> Option<Self> {
+        Some(Self::Gcloud(which::which("gcloud").ok()?, USER_TOKEN))
+    }
+
+    /// gcloud's own login, where it works and these are a user's credentials that Google turns down. Nothing takes
+    /// the place of a service account, which was chosen for what it may do.
+    pub fn replacement(&self, http: &Http, work: &Work) -> Result<Option<Self>> {
+        let is_users = matches!(self, Self::Key(key) if key.r#type == "authorized_user");
+        let Some(gcloud) = Self::gcloud_login().filter(|_| is_users) else { return Ok(None) };
+        let is_refused = self.try_token(http, false, work)?.is_err();
+        Ok((is_refused && gcloud.token(http, false, work).is_ok()).then_some(gcloud))
+    }
+
+    /// What to do when these credentials no longer work.
+    pub fn renewal(&self) -> &str {
+        match self {
+            Self::Key(key) => &key.renewal,
+            Self::Gcloud(_, USER_TOKEN) => SIGN_IN,
+            Self::Gcloud(..) => RENEW_DEFAULT,
         }
     }
 
     fn from_file(path: &Path) -> Result<Self> {
         let place = path.display().to_string();
+        let renewal = if env::var_os(KEY_VARIABLE).is_some_and(|named| Path::new(&named) == path) {
+            format!("name a working key file in {KEY_VARIABLE}, or unset it and {SIGN_IN}")
+        } else {
+            format!("{RENEW_DEFAULT}, or delete {place} and {SIGN_IN}")
+        };
         let text = fs::read_to_string(path)
-            .map_err(|cause| unreachable(format!("cannot read {place}: {cause}")).help(SIGN_IN))?;
+            .map_err(|cause| unreachable(format!("cannot read {place}: {cause}")).help(&renewal))?;
         let is_for_gcloud = ["\"external_account", "\"impersonated_service_account\""]
             .iter()
             .any(|kind| text.contains(kind));
@@ -99,11 +128,11 @@ impl Google {
             Ok(gcloud) if is_for_gcloud => {
                 Ok(Self::Gcloud(gcloud, &["auth", "application-default", "print-access-token"]))
             }
-            _ => Self::from_key(&place, &text),
+            _ => Self::from_key(&place, &text, &renewal),
         }
     }
 
-    pub fn from_key(place: &str, text: &str) -> Result<Self> {
+    pub fn from_key(place: &str, text: &str, renewal: &str) -> Result<Self> {
         // The parser's own message could quote a secret.
         let key: Key =
             serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(|cause| {
@@ -111,9 +140,12 @@ impl Google {
                     "{place}, line {}: this is not a Google key file",
                     cause.line()
                 ))
+                .help(renewal)
             })?;
         match key.r#type.as_str() {
-            "authorized_user" | "service_account" => Ok(Self::Key(Box::new(key))),
+            "authorized_user" | "service_account" => {
+                Ok(Self::Key(Box::new(Key { renewal: renewal.into(), ..key })))
+            }
             other => Err(unreachable(format!(
                 "{place} holds credentials of the type \"{other}\", which only gcloud can use"
             ))
@@ -126,6 +158,11 @@ impl Google {
     }
 
     pub fn token(&self, http: &Http, renew: bool, work: &Work) -> Result<SecretString> {
+        self.try_token(http, renew, work)?.map_err(|refusal| refusal.help(self.renewal()))
+    }
+
+    /// The outer error is the network's, and the inner one a refusal of the credentials.
+    fn try_token(&self, http: &Http, renew: bool, work: &Work) -> Result<Result<SecretString>> {
         let id = match self {
             Self::Key(key) => Digest::of("key").and(&key.refresh_token).and(&key.private_key).id(),
             Self::Gcloud(_, arguments) => arguments.join(" "),
@@ -134,21 +171,24 @@ impl Google {
         if let Some((token, _)) =
             tokens().get(&id).filter(|(_, until)| !renew && Instant::now() < *until)
         {
-            return Ok(token.clone());
+            return Ok(Ok(token.clone()));
         }
         http.check(work)?;
-        let (token, life) = match self {
+        let granted = match self {
             Self::Key(key) => key.exchange(http, work)?,
-            Self::Gcloud(program, arguments) => (ask_gcloud(program, arguments)?, GCLOUD_LIFE),
+            Self::Gcloud(program, arguments) => {
+                ask_gcloud(program, arguments).map(|token| (token, GCLOUD_LIFE))
+            }
         };
-        tokens().insert(id, (token.clone(), Instant::now() + life.saturating_sub(MARGIN)));
-        Ok(token)
+        Ok(granted.map(|(token, life)| {
+            tokens().insert(id, (token.clone(), Instant::now() + life.saturating_sub(MARGIN)));
+            token
+        }))
     }
 }
 
 fn ask_gcloud(program: &Path, arguments: &[&str]) -> Result<SecretString> {
-    let failed =
-        |cause: &str| unreachable(format!("gcloud gave no token: {}", cause.trim())).help(SIGN_IN);
+    let failed = |cause: &str| unreachable(format!("gcloud gave no token: {}", cause.trim()));
     // Left to itself, gcloud asks the metadata address whether it is on a Google machine.
     const PROBE: &str = "CLOUDSDK_CORE_CHECK_GCE_METADATA";
     let mut command = Command::new(program);
@@ -165,8 +205,8 @@ fn ask_gcloud(program: &Path, arguments: &[&str]) -> Result<SecretString> {
 }
 
 impl Key {
-    /// An access token, and how long it lasts.
-    fn exchange(&self, http: &Http, work: &Work) -> Result<(SecretString, Duration)> {
+    /// An access token, and how long it lasts. The inner error is Google's refusal.
+    fn exchange(&self, http: &Http, work: &Work) -> Result<Result<(SecretString, Duration)>> {
         let url = Url::parse(self.token_uri.as_deref().unwrap_or(TOKEN_URL))
             .map_err(|cause| unreachable(format!("the key's token_uri: {cause}")))?;
         let assertion;
@@ -188,16 +228,19 @@ impl Key {
         let mut request = Request::post(url, "application/x-www-form-urlencoded", body);
         request.secrets = form[1..].iter().map(|(_, secret)| (*secret).into()).collect();
         let mut reply = http.send(&request, |reply| reply.is_transient(), work)?;
+        if reply.is_transient() {
+            return Err(unreachable(format!("Google gave no token. {}", reply.described())));
+        }
         let answer = reply.json().unwrap_or_default();
         let life = Duration::from_secs(
             answer["expires_in"].as_u64().unwrap_or(0).min(MAX_LIFE_SECONDS.into()),
         );
-        answer["access_token"].as_str().map(|token| (token.into(), life)).ok_or_else(|| {
+        Ok(answer["access_token"].as_str().map(|token| (token.into(), life)).ok_or_else(|| {
             let said = answer["error_description"].as_str().or(answer["error"].as_str());
             let cause =
                 said.map_or(format!("HTTP {}", reply.status), |said| reply.without_secrets(said));
-            unreachable(format!("Google turned down the credentials: {cause}")).help(SIGN_IN)
-        })
+            unreachable(format!("Google turned down the credentials: {cause}"))
+        }))
     }
 
     fn assertion(&self) -> Result<String> {

@@ -13,16 +13,18 @@ mod http;
 
 mod profiling;
 mod prow;
+mod secrets;
 mod source;
 
 pub use bigquery::{BigQuery, TableFacts};
 pub use bucket::Bucket;
 pub use clickhouse::ClickHouse;
 pub use comments::{Forge, Thread};
-pub use credentials::{Connection, Keyring};
+pub use credentials::Connection;
 pub use gate::{Approval, BoundQuery, Estimate, Policy, Price, PriceUnit};
 pub use github::{GitHub, RunFilter, WorkflowArtifact, WorkflowRun};
 pub use http::{Http, Reply, Request, refused, unreachable};
 pub use profiling::Pyroscope;
 pub use prow::Prow;
+pub use secrets::Keyring;
 pub use source::{Auth, Source, SourceKind, below};

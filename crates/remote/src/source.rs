@@ -195,7 +195,7 @@ impl Source {
         };
         if self.kind == SourceKind::BigQuery && !self.project.as_ref().is_some_and(is_project) {
             return Err(Error::input("a BigQuery source needs the id of the project that pays")
-                .help("give it with --project"));
+                .help("give it with --project. OpenShift's own people bill openshift-gce-devel"));
         }
         Ok(())
     }

@@ -25,6 +25,7 @@ mod sandbox;
 mod session;
 mod state;
 
+pub use catalog::UserLedger;
 pub use catalog::{Cached, Catalog, PastQuery, SourceState};
 pub use ci::{CiHistory, JOB_RECORD};
 pub use findings::StoredFinding;

@@ -22,7 +22,7 @@ use crate::engine::{Engine, OrFail, identifier, path_literal};
 
 pub(crate) const FOLDER: &str = "results";
 /// Starts the name of a result that is free to compute again.
-const DISPOSABLE: &str = "local-";
+pub(crate) const DISPOSABLE: &str = "local-";
 const PINNED: &str = "pinned-";
 const MIRRORED: &str = "mirrored-";
 const DISPOSABLE_LIFE: Duration = Duration::from_secs(24 * 60 * 60);

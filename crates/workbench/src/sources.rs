@@ -1,7 +1,8 @@
 //! The services that a workspace names, and signing in to them.
 
 use driftbook_model::{Engine, Error, Result, Work};
-use driftbook_remote::{Connection, Keyring, Source, SourceKind};
+use driftbook_openshift::PROJECT;
+use driftbook_remote::{Auth, Connection, Keyring, Source, SourceKind};
 use driftbook_store::SourceState;
 use serde::Serialize;
 use ts_rs::TS;
@@ -38,11 +39,16 @@ impl Workbench {
             .filter(|(_, source)| source.kind.engine() == Some(engine))
             .collect();
         let names: Vec<_> = fitting.iter().map(|(name, _)| name.as_str()).collect();
-        let project = if engine == Engine::BigQuery { " --project PROJECT" } else { "" };
+        let rest = match engine {
+            Engine::BigQuery => {
+                format!(" --project PROJECT`. OpenShift's own people bill {PROJECT}")
+            }
+            _ => "`".into(),
+        };
         match names.len() {
             1 => Ok(fitting.remove(0)),
             0 => Err(Error::input(format!("there is no {engine} source to run this on"))
-                .help(format!("add one with `driftbook source add {engine} NAME{project}`"))),
+                .help(format!("add one with `driftbook source add {engine} NAME{rest}"))),
             _ => Err(Error::input(format!("this could run on {}", names.join(" or ")))
                 .help("say which with --on")),
         }
@@ -106,11 +112,17 @@ impl Workbench {
         self.workspace.settings()?.sources.into_iter().map(entry).collect()
     }
 
-    /// Also removes its secret. What was fetched from it stays.
+    /// Also removes its secret, even offline: the keyring is on this machine. What was fetched from it stays.
     pub fn remove_source(&self, name: &str, work: &Work) -> Result<()> {
         let source = self.source(name)?;
-        if !self.is_offline() {
-            Keyring::of(name, &source)?.remove();
+        // Only the source's name and address lead to its secret, so the source stays as long as the secret does.
+        let has_keyring = Keyring::of(name, &source)?.remove().map_err(|error| {
+            error.help(format!("{name} was not removed. Unlock the keyring, and try again"))
+        })?;
+        if !has_keyring && source.auth != Some(Auth::None) {
+            self.index.notice(format!(
+                "No keyring answers here. If you kept a secret for {name} in one, it is still there, under \"driftbook\"."
+            ));
         }
         self.workspace.edit_settings("sources", |sources| drop(sources.remove(name)))?;
         self.workspace.catalog(work)?.forget_source(name)

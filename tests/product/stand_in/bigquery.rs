@@ -14,7 +14,6 @@ pub const DOLLAR: u64 = 160_000_000_000;
 const MIB: u64 = 1 << 20;
 /// Outside US and EU, so that every call has to name it.
 const LOCATION: &str = "europe-west3";
-const PAGE_ROWS: usize = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
@@ -58,6 +57,8 @@ pub struct Job {
     pub query: Value,
     pub billed: u64,
     pub error: Option<&'static str>,
+    /// The authorization that sent it.
+    pub owner: String,
 }
 
 type OfQuery<T> = Box<dyn Fn(&Value) -> T + Send>;
@@ -69,6 +70,11 @@ pub struct State {
     pub statistics: Value,
     /// How much more a job reads than its dry run said.
     pub growth: u64,
+    pub page_rows: usize,
+    /// Stands for the limit of 10 GB on a result.
+    pub max_result_rows: usize,
+    /// Each token is an account of its own, which sees no other's jobs.
+    pub has_accounts: bool,
     /// While this holds, no job ends.
     pub is_slow: bool,
     pub next_job_fails: Option<&'static str>,
@@ -102,6 +108,9 @@ impl BigQuery {
             }),
             statistics: json!({}),
             growth: 0,
+            page_rows: 2,
+            max_result_rows: usize::MAX,
+            has_accounts: false,
             is_slow: false,
             next_job_fails: None,
             tokens: Vec::new(),
@@ -197,19 +206,27 @@ impl State {
         let query = &body["configuration"]["query"];
         let is_found = self.jobs.contains_key(id)
             && request.query.get("location").is_some_and(|location| location == LOCATION);
+        let account = request.headers.get("authorization").cloned().unwrap_or_default();
         match step {
             Step::DryRun | Step::Insert if query["useLegacySql"] != false => {
                 failure(400, "invalidQuery", "legacy SQL")
             }
             Step::DryRun => self.dry_run(query),
-            Step::Insert => {
-                self.insert(body["jobReference"]["jobId"].as_str().unwrap_or_default(), query)
-            }
+            Step::Insert => self.insert(
+                body["jobReference"]["jobId"].as_str().unwrap_or_default(),
+                query,
+                account,
+            ),
             Step::Table if id == "events" => {
                 Reply::json(200, &json!({"timePartitioning": {"type": "DAY", "field": "happened"}}))
             }
             Step::Table => Reply::json(200, &json!({"type": "TABLE"})),
             _ if !is_found => failure(404, "notFound", "no such job"),
+            _ if self.has_accounts && self.jobs[id].owner != account => failure(
+                403,
+                "accessDenied",
+                "Access Denied: Permission bigquery.jobs.get denied on job",
+            ),
             Step::Cancel => {
                 self.jobs
                     .entry(id.into())
@@ -219,9 +236,9 @@ impl State {
             Step::Poll => Reply::json(200, &self.job(id)),
             Step::FirstPage | Step::LaterPage => {
                 let Table { fields, rows } = (self.table)(&self.jobs[id].query);
-                let start: usize =
-                    request.query.get("pageToken").map_or(0, |token| token.parse().unwrap());
-                let end = (start + PAGE_ROWS).min(rows.len());
+                let start = request.query.get("pageToken").or(request.query.get("startIndex"));
+                let start: usize = start.map_or(0, |index| index.parse().unwrap());
+                let end = (start + self.page_rows).min(rows.len());
                 let mut page = json!({"jobComplete": true, "schema": {"fields": fields}, "totalRows": rows.len().to_string()});
                 page.as_object_mut()
                     .unwrap()
@@ -257,7 +274,7 @@ impl State {
         )
     }
 
-    fn insert(&mut self, id: &str, query: &Value) -> Reply {
+    fn insert(&mut self, id: &str, query: &Value, owner: String) -> Reply {
         let cap = query["maximumBytesBilled"]
             .as_str()
             .and_then(|cap| cap.parse::<u64>().ok())
@@ -271,11 +288,18 @@ impl State {
             return failure(409, "duplicate", "Already Exists");
         }
         let bill = ((self.bytes)(query) + self.growth).next_multiple_of(MIB).max(10 * MIB);
-        let error =
-            self.next_job_fails.take().or((bill > cap).then_some("bytesBilledLimitExceeded"));
+        let is_too_large = (self.table)(query).rows.len() > self.max_result_rows;
+        let error = (self.next_job_fails.take())
+            .or((bill > cap).then_some("bytesBilledLimitExceeded"))
+            .or(is_too_large.then_some("responseTooLarge"));
         self.jobs.insert(
             id.into(),
-            Job { query: query.clone(), billed: if error.is_some() { 0 } else { bill }, error },
+            Job {
+                query: query.clone(),
+                billed: if error.is_some() { 0 } else { bill },
+                error,
+                owner,
+            },
         );
         Reply::json(
             200,

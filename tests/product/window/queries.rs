@@ -71,6 +71,10 @@ fn a_source_is_added_and_mirrored_and_a_query_then_fetches_only_the_rest() {
     window.type_in("monthly budget", &format!("50{ENTER}"));
     window.press("Mirror CI data");
     replace(&window, "First day", "-5d");
+    window.shows("the rows may not fit");
+    window.shows("to download");
+    window.shows("Use daily counts");
+    window.screenshot("mirror-size");
     window.press("Fetch for $1.40");
     window.shows("Fetched 5 rows");
     window.shows("BigQuery this month $1.40 of $50.00");

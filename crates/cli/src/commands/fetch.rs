@@ -79,7 +79,7 @@ struct Days {
     /// Only this test; likewise
     #[arg(long = "test", value_name = "TEST")]
     tests: Vec<String>,
-    /// jobs (no tests), counts (by day, reduced in BigQuery), rows, messages (rows with failure_message) or all [default: rows]
+    /// jobs (no tests), counts (by day, reduced in BigQuery), rows, messages (rows with the failures' text) or all [default: rows]
     #[arg(long, value_parser = word::<Detail>)]
     detail: Option<Detail>,
     /// ci_analysis_us or ci_analysis_qe [default: ci_analysis_us]
@@ -148,7 +148,7 @@ fn show_plan(plan: &FetchPlan, out: &Output) -> Result<()> {
 }
 
 fn consent(plan: &FetchPlan, max_cost: Option<f64>, out: &Output) -> Option<f64> {
-    out.note(format!("{}{}", listed(plan), plan.price.headline));
+    out.note(format!("{}{}", listed(plan), cost::sentence(&plan.price)));
     cost::consent(&plan.price, max_cost, out)
 }
 

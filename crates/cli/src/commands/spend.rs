@@ -15,7 +15,7 @@ const MAX_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Spend {
-    /// Set your budget for a day (UTC) in each workspace, in dollars, or none
+    /// Set your budget for a day (UTC) in all your workspaces together, in dollars, or none
     #[arg(long, value_name = "USD", value_parser = budget)]
     daily_budget: Option<Budget>,
     /// Likewise for a month
@@ -39,7 +39,7 @@ impl Spend {
             budget.map_or(Ok(()), |Budget(usd)| workbench.set_budget(&period, &usd, work))?;
         }
         if is_set {
-            out.note("Budgets are your own settings: this holds in every workspace, for each one's own spending.");
+            out.note("Budgets are your own settings: this holds for all your workspaces together.");
         }
         let spending = workbench.spending(work)?;
         match out.format {
@@ -79,12 +79,18 @@ impl Spend {
         let of = |budget: Option<f64>| {
             budget.map_or(", no budget".into(), |budget| format!(" of {}", dollars(budget)))
         };
+        let elsewhere = |usd: f64| match usd > 0.0 {
+            true => format!(" (and {} in your other workspaces)", dollars(usd)),
+            false => String::new(),
+        };
         out.line(format!(
-            "Today: {}{}\nThis month: {}{}\nSaved by the cache this month: {}, {}",
+            "Today: {}{}{}\nThis month: {}{}{}\nSaved by the cache this month: {}, {}",
             dollars(spending.spent.today),
             of(spending.policy.daily_budget),
+            elsewhere(spending.policy.spent_elsewhere.today),
             dollars(spending.spent.month),
             of(spending.policy.monthly_budget),
+            elsewhere(spending.policy.spent_elsewhere.month),
             size(Some(spending.saved_bytes), ""),
             dollars(spending.saved_usd),
         ))

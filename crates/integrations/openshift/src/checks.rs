@@ -5,13 +5,17 @@ use driftbook_sql::{
     Habit, KnownTable, Level, Reading, Remark, Scan, SqlText, TableName, TryColumns, Warehouse,
 };
 
-use crate::{CiTable, DATASETS, LEGACY_COLUMNS, PROJECT};
+use crate::{
+    CiTable, DATASETS, LEGACY_COLUMNS, PROJECT,
+    tables::{JUNIT_PR, is_presubmit},
+};
 
 pub struct OpenShift;
 
 /// Which table it is, in whichever project.
 pub(crate) fn ci_table(name: &TableName) -> Option<CiTable> {
-    name.table.parse().ok().filter(|_| DATASETS.contains(&name.dataset.as_str()))
+    let (table, _) = CiTable::named(&name.table)?;
+    DATASETS.contains(&name.dataset.as_str()).then_some(table)
 }
 
 /// Whether the SQL names one of these tables between backticks, as only GoogleSQL can.
@@ -88,7 +92,19 @@ fn of_junit(scan: &Scan) -> impl Iterator<Item = Remark> {
             "read jobs instead, which is far smaller",
         )
     });
-    unfiltered.into_iter().chain(only_jobs)
+    let presubmit = scan.values("prowjob_name").into_iter().find(|job| is_presubmit(job));
+    let other_table = presubmit.filter(|_| scan.table.table != JUNIT_PR).map(|job| {
+        let message = format!("{job} is a presubmit job, and junit does not have their tests");
+        let fix = "read junit_pr; in the library's queries, set job_type to presubmit";
+        Remark::new(Level::Warn, "presubmit", scan.position, message, fix)
+    });
+    let reads = |name: &str| scan.columns.iter().any(|column| *column == name);
+    let blanks = (reads("failure_message") && !reads("failure_content")).then(|| {
+        let message = "OpenShift's loader leaves failure_message empty".into();
+        let fix = "read failure_content, which has the text";
+        Remark::new(Level::Warn, "failure_message", scan.position, message, fix)
+    });
+    unfiltered.into_iter().chain(only_jobs).chain(other_table).chain(blanks)
 }
 
 fn of_habit(habit: Habit, position: Option<usize>) -> Remark {

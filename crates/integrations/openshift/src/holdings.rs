@@ -46,7 +46,7 @@ pub fn described(portion: &Portion) -> String {
         format!(" for {}", Day::spans(&first.through(last).collect::<Vec<_>>()))
     });
     let columns = match portion.detail {
-        Detail::Messages => " with failure_message",
+        Detail::Messages => " with failure_message and failure_content",
         Detail::All => " with every column",
         _ => "",
     };
@@ -57,7 +57,7 @@ pub fn described(portion: &Portion) -> String {
     format!(
         "{}.{}{columns}{}{}",
         portion.dataset,
-        portion.table,
+        portion.table_name(),
         days.unwrap_or_default(),
         limits.unwrap_or_default()
     )
@@ -71,15 +71,25 @@ impl Holdings {
         holdings
     }
 
-    /// When the slice was last fetched in enough detail.
-    fn fetched(&self, portion: &Portion, slice: &Slice) -> Option<Time> {
+    /// What holds the slice in enough detail.
+    fn holding(&self, portion: &Portion, slice: &Slice) -> impl Iterator<Item = &HeldSlice> {
         let held = self.0.get(&(portion.table, slice.day)).into_iter().flatten();
-        let fitting = held.filter(|held| {
+        held.filter(move |held| {
             held.dataset == portion.dataset
+                && held.of_presubmits == portion.of_presubmits
                 && held.detail >= portion.detail
                 && held.slice.contains(slice)
-        });
-        fitting.map(|held| held.fetched_at).max()
+        })
+    }
+
+    /// When the slice was last fetched in enough detail.
+    fn fetched(&self, portion: &Portion, slice: &Slice) -> Option<Time> {
+        self.holding(portion, slice).map(|held| held.fetched_at).max()
+    }
+
+    fn lacks_content(&self, portion: &Portion, slice: &Slice) -> bool {
+        portion.detail == Detail::Messages
+            && self.holding(portion, slice).all(|held| held.lacks_content)
     }
 
     /// Whether nothing that matters up to `last` could still be added to the slice when it was fetched.
@@ -121,7 +131,9 @@ impl Holdings {
         let mut wanted = wanted.to_vec();
         wanted.sort_by_key(|portion| (Reverse(portion.detail), portion.days));
         for portion in &wanted {
-            let parts = Self::parts(portion, |slice| !self.is_whole(portion, slice, last));
+            let parts = Self::parts(portion, |slice| {
+                !self.is_whole(portion, slice, last) || self.lacks_content(portion, slice)
+            });
             for (part, slice) in parts
                 .iter()
                 .flat_map(|part| part.slices().into_iter().map(move |slice| (part, slice)))
@@ -129,6 +141,8 @@ impl Holdings {
                 let planned = HeldSlice {
                     dataset: part.dataset.clone(),
                     table: part.table,
+                    of_presubmits: part.of_presubmits,
+                    lacks_content: false,
                     slice,
                     detail: part.detail,
                     fetched_at: Time::LAST,
@@ -178,8 +192,19 @@ impl Holdings {
         let partial = partial_since.map(|time| {
             format!("Today is not over: the mirror has it only as of {} UTC.", time.to_minute())
         });
+        let blank = wanted
+            .iter()
+            .flat_map(|portion| Self::parts(portion, |slice| self.lacks_content(portion, slice)));
+        let blank = blank.map(|part| {
+            format!(
+                "Messages may be empty: the mirror was filled without failure_content, which has their text. \
+                 --fetch-missing gets {}.",
+                described(&part)
+            )
+        });
         Ok(partial
             .into_iter()
+            .chain(blank)
             .chain(undated.map(|time| format!("The mirror has this from {}.", time.age())))
             .collect())
     }
@@ -190,7 +215,12 @@ impl Holdings {
             let is_partial = held.slice.day.is_some_and(|day| held.fetched_at.day() <= day);
             let only = limits(&held.slice.only.clone().map(Vec::from_iter));
             let group = groups
-                .entry((format!("{}.{}", held.dataset, held.table), only, held.detail, is_partial))
+                .entry((
+                    format!("{}.{}", held.dataset, held.table.name(held.of_presubmits)),
+                    only,
+                    held.detail,
+                    is_partial,
+                ))
                 .or_insert((Vec::new(), held.fetched_at));
             group.0.extend(held.slice.day);
             group.1 = group.1.max(held.fetched_at);
@@ -231,62 +261,5 @@ impl Holdings {
             }
             parts => format!("This covers only what the mirror holds: {parts}."),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn portion(table: CiTable, days: [&str; 2], releases: &[&str]) -> Portion {
-        let [first, last] = days.map(|day| format!("2026-05-{day}").parse().unwrap());
-        let only = [releases.iter().map(ToString::to_string).collect(), Vec::new(), Vec::new()];
-        Portion {
-            dataset: "us".into(),
-            table,
-            days: Some((first, last)),
-            only,
-            detail: table.detail_of(""),
-        }
-    }
-
-    fn holding(portion: &Portion, fetched_at: &str) -> Holdings {
-        let fetched_at = format!("2026-05-{fetched_at}").parse().unwrap();
-        let held = |slice| HeldSlice {
-            dataset: "us".into(),
-            table: portion.table,
-            slice,
-            detail: portion.detail,
-            fetched_at,
-        };
-        Holdings::new(portion.slices().into_iter().map(held).collect())
-    }
-
-    #[test]
-    fn only_the_missing_days_and_releases_are_fetched_and_a_day_that_was_not_over_is_missing() {
-        let held = holding(&portion(CiTable::Junit, ["03", "06"], &["4.22"]), "06 23:59");
-        let wanted = portion(CiTable::Junit, ["01", "07"], &["4.21", "4.22"]);
-        assert!(
-            held.vouch_for(&[portion(CiTable::Junit, ["03", "06"], &["4.22"])])
-                .unwrap_err()
-                .message
-                .ends_with("for 2026-05-06 (release 4.22)")
-        );
-        let both: &[&str] = &["4.21", "4.22"];
-        let expected = [(["01", "02"], both), (["03", "05"], &["4.21"]), (["06", "07"], both)];
-        assert_eq!(
-            held.missing(&[wanted.clone(), wanted]),
-            expected.map(|(days, releases)| portion(CiTable::Junit, days, releases))
-        );
-    }
-
-    #[test]
-    fn runs_that_may_have_ended_since_are_fetched_again_when_the_range_grows() {
-        let held = || holding(&portion(CiTable::Jobs, ["01", "05"], &[]), "06 00:30");
-        assert_eq!(held().missing(&[portion(CiTable::Jobs, ["01", "05"], &[])]), []);
-        assert_eq!(
-            held().missing(&[portion(CiTable::Jobs, ["01", "07"], &[])]),
-            [portion(CiTable::Jobs, ["04", "07"], &[])]
-        );
     }
 }

@@ -3,7 +3,7 @@
 use driftbook_model::{Day, Error, Result};
 use driftbook_sql::{GoogleSql, Scan};
 
-use crate::{Detail, PROJECT, Portion, checks::ci_table};
+use crate::{Detail, PROJECT, Portion, checks::ci_table, tables::JUNIT_PR};
 
 /// What a mirror must hold for the query to give its whole answer there.
 pub fn portions(query: &GoogleSql) -> Result<Vec<Portion>> {
@@ -40,6 +40,7 @@ fn portion(scan: &Scan, today: Day) -> Result<Portion> {
     Ok(Portion {
         dataset: name.dataset.clone(),
         table,
+        of_presubmits: name.table == JUNIT_PR,
         days: days.transpose()?,
         only: table
             .filter_columns()

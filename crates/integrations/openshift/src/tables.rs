@@ -7,6 +7,14 @@ use ts_rs::TS;
 pub const PROJECT: &str = "openshift-gce-devel";
 pub const DATASETS: [&str; 2] = ["ci_analysis_us", "ci_analysis_qe"];
 
+/// The tests of presubmit jobs, with the columns of `junit`.
+pub(crate) const JUNIT_PR: &str = "junit_pr";
+
+/// By the names that OpenShift gives the jobs of pull requests.
+pub(crate) fn is_presubmit(job: &str) -> bool {
+    job.starts_with("pull-") || job.starts_with("rehearse-")
+}
+
 /// Columns of `junit` that are unmaintained and often wrong.
 pub const LEGACY_COLUMNS: [&str; 5] = ["branch", "platform", "arch", "network", "upgrade"];
 
@@ -36,7 +44,7 @@ pub enum Detail {
     /// The columns of `junit` that counting needs.
     #[default]
     Rows,
-    /// Also `failure_message`.
+    /// Also `failure_message` and `failure_content`. OpenShift's loader puts the text in the second.
     Messages,
     /// Every column.
     All,
@@ -68,6 +76,15 @@ pub enum CiTable {
 }
 
 impl CiTable {
+    /// With whether it is the presubmits' table of that kind.
+    pub(crate) fn named(name: &str) -> Option<(Self, bool)> {
+        if name == JUNIT_PR { Some((Self::Junit, true)) } else { Some((name.parse().ok()?, false)) }
+    }
+
+    pub(crate) fn name(self, of_presubmits: bool) -> String {
+        if of_presubmits { JUNIT_PR.into() } else { self.to_string() }
+    }
+
     pub fn partition_column(self) -> Option<&'static str> {
         match self {
             Self::Junit => Some("modified_time"),
@@ -106,8 +123,8 @@ impl CiTable {
     /// The least detail at which this column is mirrored.
     pub fn detail_of(self, column: &str) -> Detail {
         match (self, column) {
-            (Self::Junit, "failure_message") => Detail::Messages,
-            (Self::Junit, "failure_content" | "start_time" | "end_time") => Detail::All,
+            (Self::Junit, "failure_message" | "failure_content") => Detail::Messages,
+            (Self::Junit, "start_time" | "end_time") => Detail::All,
             (Self::Junit, _) if LEGACY_COLUMNS.contains(&column) => Detail::All,
             (Self::Junit, _) => Detail::Rows,
             (Self::JunitDaily, _) => Detail::Counts,

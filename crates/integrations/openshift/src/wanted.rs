@@ -4,7 +4,9 @@ use driftbook_model::{Binding, Bindings, Day, Error, Result, ValueType};
 use serde::Deserialize;
 use ts_rs::TS;
 
-use crate::{CiTable, DATASETS, Detail, PROJECT, Portion, holdings::RUN_DAYS};
+use crate::{
+    CiTable, DATASETS, Detail, PROJECT, Portion, holdings::RUN_DAYS, tables::is_presubmit,
+};
 
 #[derive(Clone, Debug, Deserialize, TS)]
 pub struct WantedDays {
@@ -35,11 +37,19 @@ impl WantedDays {
         let portion = |table, days, only, detail| Portion {
             dataset: self.dataset.clone(),
             table,
+            of_presubmits: false,
             days,
             only,
             detail,
         };
-        let only = [self.releases.clone(), self.jobs.clone(), self.tests.clone()];
+        let (presubmits, others): (Vec<_>, Vec<_>) =
+            self.jobs.iter().cloned().partition(|job| is_presubmit(job));
+        if let Some(job) = presubmits.first().filter(|_| self.detail == Detail::Counts) {
+            return Err(Error::input(format!(
+                "{job} is a presubmit job, and those have no daily counts"
+            ))
+            .help("fetch its rows"));
+        }
         let (tests, earlier) = match self.detail {
             Detail::Jobs => (None, 0),
             Detail::Counts => (Some(CiTable::JunitDaily), RUN_DAYS),
@@ -48,9 +58,19 @@ impl WantedDays {
         let of_runs = Some((first.plus(-earlier), last));
         let small =
             [(CiTable::Jobs, of_runs), (CiTable::JobLabels, of_runs), (CiTable::JobVariants, None)];
-        let tests = tests.map(|table| portion(table, Some((first, last)), only, self.detail));
+        // An empty list stands for all jobs only where none was named, and never for presubmits.
+        let groups = [(false, others), (true, presubmits)].into_iter();
+        let groups = groups.filter(|(of_presubmits, jobs)| {
+            !jobs.is_empty() || (self.jobs.is_empty() && !of_presubmits)
+        });
+        let tests = groups.filter_map(|(of_presubmits, jobs)| {
+            let only = [self.releases.clone(), jobs, self.tests.clone()];
+            Some(Portion {
+                of_presubmits,
+                ..portion(tests?, Some((first, last)), only, self.detail)
+            })
+        });
         Ok(tests
-            .into_iter()
             .chain(
                 small.map(|(table, days)| portion(table, days, Default::default(), Detail::Jobs)),
             )
@@ -60,6 +80,10 @@ impl WantedDays {
 
 /// Only names from our own lists are written into the SQL. The values are bound.
 pub fn query_for(portion: &Portion) -> (String, Bindings) {
+    selecting(&portion.columns(), portion)
+}
+
+pub(crate) fn selecting(columns: &[&str], portion: &Portion) -> (String, Bindings) {
     let read = if portion.table == CiTable::JunitDaily { CiTable::Junit } else { portion.table };
     let (mut conditions, mut bindings) = (Vec::new(), Bindings::new());
     if let Some((column, (first, last))) = read.partition_column().zip(portion.days) {
@@ -83,7 +107,8 @@ pub fn query_for(portion: &Portion) -> (String, Bindings) {
         );
     }
     let (dataset, filter) = (format!("{PROJECT}.{}", portion.dataset), conditions.join("\n  AND "));
-    let select = format!("SELECT {}\nFROM `{dataset}.{read}`", portion.columns().join(", "));
+    let select =
+        format!("SELECT {}\nFROM `{dataset}.{}`", columns.join(", "), portion.table_name());
     let sql = match portion.table {
         CiTable::JunitDaily => include_str!("daily_counts.sql")
             .replace("{dataset}", &dataset)

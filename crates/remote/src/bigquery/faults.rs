@@ -36,6 +36,10 @@ impl Fault {
         }
     }
 
+    pub fn is_denial(&self) -> bool {
+        self.status == 403 && ["accessDenied", "forbidden"].contains(&self.reason.as_str())
+    }
+
     /// From the `at [line:column]` that ends a message about the SQL.
     fn position(&self, sql: &str) -> Option<usize> {
         let (line, column) =
@@ -60,8 +64,11 @@ impl BigQuery {
             "the project billed is {project}; set another as `project` under [sources.{name}] in driftbook.toml"
         );
         match fault.reason.as_str() {
-            _ if fault.status == 401 => unreachable(message)
-                .help(format!("signed in by {}; run `gcloud auth login`", self.0.signed_in_by)),
+            _ if fault.status == 401 => unreachable(message).help(format!(
+                "signed in by {}; {}",
+                self.0.signed_in_by,
+                self.0.renewal()
+            )),
             reason
                 if is_disabled
                     || ["accessNotConfigured", "billingNotEnabled"].contains(&reason) =>
@@ -76,9 +83,11 @@ impl BigQuery {
             "invalid" | "invalidQuery" | "notFound" => {
                 Error::input(message).at(fault.position(sql))
             }
-            "resourcesExceeded" | "responseTooLarge" | "timeout" => {
-                Error::input(message).help("narrow the dates")
-            }
+            "responseTooLarge" => Error::input(message).help(
+                "a result may hold 10 GB, compressed. Narrow the dates or count in the query; \
+                 for the mirror, fetch daily counts (--detail counts), or name a job or a test",
+            ),
+            "resourcesExceeded" | "timeout" => Error::input(message).help("narrow the dates"),
             "jobBackendError" | "jobInternalError" | "jobRateLimitExceeded" => {
                 unreachable(message).help("a job that fails is free; ask again")
             }

@@ -3,14 +3,16 @@
 
 use std::time::{Duration, Instant};
 
-use driftbook_model::{Charge, Digest, Error, ErrorKind, Ledger, RecordSink, Result, Time, Work};
+use driftbook_model::{Charge, Error, ErrorKind, Ledger, RecordSink, Result, Time, Work};
 use serde_json::{Value, json};
 
-use super::{BigQuery, Fault, number, pages::PAID};
-use crate::{Approval, Policy, http::unreachable};
+use super::{
+    BigQuery, Fault,
+    pages::PAID,
+    settlement::{has_ended, has_expired, release, settle},
+};
+use crate::{Approval, BoundQuery, Policy, http::unreachable};
 
-/// BigQuery keeps a result for about a day.
-const RESULT_LIFE_MICROS: i64 = 23 * 60 * 60 * 1_000_000;
 /// Before each try to find a job.
 const FIND_PAUSES_MILLIS: [u64; 4] = [0, 100, 300, 900];
 /// How long a cancelled job is watched for its bill. It is within [`Work::GRACE`].
@@ -30,16 +32,12 @@ impl BigQuery {
         self.0.http.check(work)?;
         let Approval { estimate, max_bytes } = approval;
         let (query, started_at) = (&estimate.query, Time::now());
-        let fresh = Digest::of("job")
-            .and(&query.key)
-            .and(started_at.to_string())
-            .and(fastrand::u64(..).to_string());
-        let estimated_bytes = estimate.is_bounded.then_some(estimate.bytes);
+        let estimated_bytes = estimate.bytes();
         let mut charge = Charge {
             // A request that never arrived may yet, so its id is used again.
             job_id: ledger
                 .open_charge(&query.key)?
-                .map_or(format!("driftbook_{}_{}", query.key, fresh.id()), |open| open.job_id),
+                .map_or(self.new_job_id(&query.key), |open| open.job_id),
             key: query.key.clone(),
             source: self.0.name.clone(),
             query: query.title.clone(),
@@ -51,6 +49,7 @@ impl BigQuery {
             usd: policy.usd(estimated_bytes.unwrap_or(max_bytes)),
         };
         ledger.reserve(&charge, &|spent| policy.within_budget(spent, charge.usd))?;
+        work.paying(&query.sql, &query.bindings);
 
         let mut request = Self::job_request(
             query,
@@ -81,12 +80,20 @@ impl BigQuery {
         work: &Work,
     ) -> Result<Option<Charge>> {
         let Some(mut charge) = ledger.open_charge(key)? else { return Ok(None) };
-        let is_old = Time::now().micros() - charge.started_at.micros() > RESULT_LIFE_MICROS;
-        let job = match self.find(&charge, work)? {
+        let is_old = has_expired(&charge);
+        let found = match self.look_up(&charge, work)? {
+            Err(fault) if fault.is_denial() => {
+                return self.give_up(&charge, &fault, ledger, work).map(|()| None);
+            }
+            found => found.map_err(|fault| self.explain(&fault, ""))?,
+        };
+        let job = match found {
             Some(job) => self
                 .wait(job, &charge, work)
                 .inspect_err(|error| self.cancel_if_asked(error.kind, &charge, policy, ledger))?,
-            None if charge.billed_bytes.is_none() => return Ok(None),
+            None if charge.billed_bytes.is_none() => {
+                return release(&charge, ledger).map(|()| None);
+            }
             None if is_old => return ledger.close(&charge.job_id).map(|()| None),
             None => {
                 return Err(unreachable(format!(
@@ -104,7 +111,31 @@ impl BigQuery {
             Err(fault) if fault.status == 404 && is_old => {
                 ledger.close(&charge.job_id).map(|()| None)
             }
+            Err(fault) if fault.is_denial() => {
+                self.give_up(&charge, &fault, ledger, work).map(|()| None)
+            }
             Err(fault) => Err(self.unfetched(&fault)),
+        }
+    }
+
+    /// A job belongs to the account that sent it. It is given up only for an account that can send one of its own,
+    /// and its cost stays in the ledger.
+    fn give_up(
+        &self,
+        job: &Charge,
+        denial: &Fault,
+        ledger: &dyn Ledger,
+        work: &Work,
+    ) -> Result<()> {
+        let probe = BoundQuery {
+            key: String::new(),
+            title: String::new(),
+            sql: "SELECT 1".into(),
+            bindings: Default::default(),
+        };
+        match self.dry_run(probe, true, work) {
+            Ok(_) => ledger.close(&job.job_id),
+            Err(_) => work.check().and(Err(self.explain(denial, ""))),
         }
     }
 
@@ -148,8 +179,17 @@ impl BigQuery {
         }
     }
 
-    /// A new job can be missing for a moment, so that is believed only after some tries.
     fn find(&self, charge: &Charge, work: &Work) -> Result<Option<Value>> {
+        self.look_up(charge, work)?.map_err(|fault| self.explain(&fault, ""))
+    }
+
+    /// A new job can be missing for a moment, so that is believed only after some tries.
+    /// The inner error is BigQuery's own.
+    pub(super) fn look_up(
+        &self,
+        charge: &Charge,
+        work: &Work,
+    ) -> Result<Result<Option<Value>, Fault>> {
         for pause in FIND_PAUSES_MILLIS {
             self.0.http.pause(Duration::from_millis(pause), work)?;
             match self.call(
@@ -158,17 +198,15 @@ impl BigQuery {
                 None,
                 work,
             )? {
-                Ok(job) => return Ok(Some(job)),
                 Err(fault) if fault.status == 404 => (),
-                Err(fault) => return Err(self.explain(&fault, "")),
+                found => return Ok(found.map(Some)),
             }
         }
-        Ok(None)
+        Ok(Ok(None))
     }
 
     fn wait(&self, mut job: Value, charge: &Charge, work: &Work) -> Result<Value> {
         work.doing("Waiting for BigQuery");
-        let has_ended = |job: &Value| job["status"]["state"] == "DONE";
         // The reply to an insert may be done and yet lack the bill.
         let mut must_ask =
             !has_ended(&job) || job["statistics"]["query"]["totalBytesBilled"].is_null();
@@ -211,28 +249,4 @@ impl BigQuery {
         ))
         .help(PAID)
     }
-}
-
-/// Writes down the bill of a job that has ended. One that failed is closed, and gives its fault.
-fn settle(
-    job: &Value,
-    charge: &mut Charge,
-    policy: &Policy,
-    ledger: &dyn Ledger,
-) -> Result<Option<Fault>> {
-    let (statistics, fault) = (&job["statistics"]["query"], Fault::of_job(job));
-    let is_free = statistics["cacheHit"] == true
-        || fault.as_ref().is_some_and(|fault| fault.reason != "stopped");
-    // A bill that is not stated is not taken for none.
-    let assumed = number(&statistics["totalBytesProcessed"])
-        .or(charge.estimated_bytes)
-        .unwrap_or(charge.max_bytes);
-    let billed =
-        number(&statistics["totalBytesBilled"]).unwrap_or(if is_free { 0 } else { assumed });
-    (charge.billed_bytes, charge.usd) = (Some(billed), policy.usd(billed));
-    ledger.settle(&charge.job_id, billed, charge.usd)?;
-    if fault.is_some() {
-        ledger.close(&charge.job_id)?;
-    }
-    Ok(fault)
 }

@@ -4,6 +4,7 @@ mod faults;
 mod jobs;
 mod pages;
 mod rows;
+mod settlement;
 
 use driftbook_model::{Binding, Error, Result, ValueType, Work};
 use serde::de::DeserializeOwned;

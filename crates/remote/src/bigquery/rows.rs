@@ -10,7 +10,7 @@ pub struct Schema(Vec<Column>);
 
 struct Column {
     name: String,
-    /// BigQuery's own name for the type.
+    /// BigQuery's own name for the type. A range has that of its ends too, as in `RANGE<DATE>`.
     kind: String,
     is_repeated: bool,
     members: Schema,
@@ -43,7 +43,10 @@ impl Schema {
             .filter(|fields| !fields.is_empty())
             .ok_or_else(|| malformed("it has no schema"))?;
         let column = |field: &Value| {
-            let kind = field["type"].as_str().unwrap_or_default().to_uppercase();
+            let mut kind = field["type"].as_str().unwrap_or_default().to_uppercase();
+            if let Some(ends) = field["rangeElementType"]["type"].as_str() {
+                kind = format!("RANGE<{}>", ends.to_uppercase());
+            }
             let members = if ["RECORD", "STRUCT"].contains(&kind.as_str()) {
                 Self::of(field)?
             } else {
@@ -115,12 +118,22 @@ impl Column {
                 .zip(self.members.values(Row::deserialize(record).map_err(not_cells)?)?)
                 .collect(),
             ("TIMESTAMP", Value::String(text)) => timestamp(&text).ok_or_else(unreadable)?.into(),
-            ("JSON", Value::String(text)) => {
-                serde_json::from_str(&text).map_err(|_| unreadable())?
+            ("RANGE<TIMESTAMP>", Value::String(text)) => {
+                timestamp_range(&text).unwrap_or(text).into()
             }
             (_, other) => other,
         })
     }
+}
+
+/// None where the ends are not in a form that [`timestamp`] reads.
+fn timestamp_range(text: &str) -> Option<String> {
+    let (start, end) = text.strip_prefix('[')?.strip_suffix(')')?.split_once(',')?;
+    let shown = |end: &str| match end.trim() {
+        "UNBOUNDED" | "NULL" => Some("UNBOUNDED".into()),
+        instant => timestamp(instant).map(|text| text.replace('T', " ")),
+    };
+    Some(format!("[{}, {})", shown(start)?, shown(end)?))
 }
 
 /// Microseconds are asked for. A server that ignores that sends seconds as a float, or ISO 8601.

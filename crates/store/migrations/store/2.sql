@@ -6,6 +6,13 @@ INSERT INTO internal.indexed
 SELECT 'format 1', TIMESTAMP 'epoch'
 WHERE EXISTS (FROM internal.runs) OR EXISTS (FROM internal.records) OR EXISTS (FROM internal.findings);
 
+-- The tests of presubmit jobs, which BigQuery keeps apart from the others.
+CREATE TABLE internal.ci_junit_pr AS FROM internal.ci_junit LIMIT 0;
+CREATE VIEW ci_analysis_us.junit_pr AS
+SELECT * EXCLUDE (dataset) FROM internal.ci_junit_pr WHERE dataset = 'ci_analysis_us';
+CREATE VIEW ci_analysis_qe.junit_pr AS
+SELECT * EXCLUDE (dataset) FROM internal.ci_junit_pr WHERE dataset = 'ci_analysis_qe';
+
 -- Small facts about the index itself, as JSON.
 CREATE TABLE internal.state (key VARCHAR NOT NULL, value VARCHAR NOT NULL);
 

@@ -5,7 +5,7 @@ use super::{Catalog, time};
 use crate::engine::{OrFail, json};
 
 /// The first instant of today and of this month, in microseconds.
-fn period_starts() -> Result<[i64; 2]> {
+pub(super) fn period_starts() -> Result<[i64; 2]> {
     let today = Day::today().to_string();
     Ok([today.parse::<Time>()?.micros(), format!("{}01", &today[..8]).parse::<Time>()?.micros()])
 }
@@ -31,6 +31,15 @@ impl Catalog {
     /// Newest first.
     pub fn charges(&self) -> Result<Vec<Charge>> {
         self.all("SELECT * FROM charges ORDER BY started_at DESC", [], charge)
+    }
+
+    /// The jobs that have not been seen to end.
+    pub fn unsettled(&self) -> Result<Vec<Charge>> {
+        self.all("SELECT * FROM charges WHERE is_open AND billed_bytes IS NULL", [], charge)
+    }
+
+    pub fn charges_this_month(&self) -> Result<Vec<Charge>> {
+        self.all("SELECT * FROM charges WHERE started_at >= ?", [period_starts()?[1]], charge)
     }
 
     /// Leaves out the open charges of these keys, which are about to be made again.

@@ -4,6 +4,7 @@ mod cache;
 mod history;
 mod ledger;
 mod sources;
+mod user_ledger;
 
 use std::{
     fs,
@@ -23,6 +24,7 @@ use crate::{
 pub use cache::Cached;
 pub use history::PastQuery;
 pub use sources::SourceState;
+pub use user_ledger::UserLedger;
 
 const SCRIPTS: Scripts = &[include_str!("../../migrations/catalog/1.sql")];
 

@@ -42,7 +42,8 @@ GROUP BY suite, name;
 CREATE OR REPLACE TEMP VIEW all_tests AS FROM internal.tests UNION ALL FROM mirror_tests WHERE key < 0;
 
 CREATE OR REPLACE TEMP VIEW mirror_cases AS
-SELECT r.run_key, t.key AS test_key, file_path, duration_ms / 1000 AS duration_s, failure_message AS message,
+SELECT r.run_key, t.key AS test_key, file_path, duration_ms / 1000 AS duration_s,
+       coalesce(nullif(failure_message, ''), nullif(left(failure_content, 1000), '')) AS message,
        CASE WHEN flake_count > 0 THEN 2 WHEN success_val > 0 THEN 0 ELSE 1 END::UTINYINT AS outcome
 FROM internal.ci_junit j
 JOIN mirror_runs r ON r.dataset = j.dataset AND r.build_id = j.prowjob_build_id

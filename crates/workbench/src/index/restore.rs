@@ -185,6 +185,6 @@ pub(super) fn load_download(
 ) -> Result<()> {
     let portion: Portion =
         serde_json::from_value(download.portion.clone()).map_err(Error::other)?;
-    let update = portion.update(session.held()?, download.fetched_at)?;
-    session.mirror(&update, &results.open(&download.file)?)
+    let rows = results.open(&download.file)?;
+    session.mirror(&portion.update(session.held()?, &rows.columns, download.fetched_at)?, &rows)
 }

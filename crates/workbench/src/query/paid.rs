@@ -67,6 +67,7 @@ impl Workbench {
                 None => error,
             });
         }
+        let earlier = self.workspace.catalog(work)?.open_charge(key)?;
         if let Some(cached) = paid.adopt(work)? {
             return self.cached_answer(
                 format!("{name} · from the job of {}, not billed again", cached.ran_at.age()),
@@ -104,7 +105,29 @@ impl Workbench {
             quantity(cached.billed_bytes as f64, "B"),
             dollars(cached.usd)
         );
-        self.cached_answer(origin, cached.usd, cached)
+        let notes = self.lost_job(earlier, &cached, work)?.into_iter().collect();
+        Ok(Answer { notes, ..self.cached_answer(origin, cached.usd, cached)? })
+    }
+
+    /// Says so if the job that was open for an answer cost money, and a new one was paid for all the same.
+    fn lost_job(
+        &self,
+        open: Option<Charge>,
+        answer: &Cached,
+        work: &Work,
+    ) -> Result<Option<String>> {
+        let Some(open) = open else { return Ok(None) };
+        let is_lost = |charge: &Charge| {
+            charge.job_id == open.job_id && charge.started_at != answer.ran_at && charge.usd > 0.0
+        };
+        Ok(self.workspace.catalog(work)?.charges()?.into_iter().find(is_lost).map(|lost| {
+            format!(
+                "The job of {} ({}) could not be taken over, so this is a new one. \
+                 BigQuery keeps a result for about a day, and only for the account that asked.",
+                lost.started_at.age(),
+                dollars(lost.usd)
+            )
+        }))
     }
 
     pub(crate) fn cached_answer(&self, origin: String, usd: f64, cached: Cached) -> Result<Answer> {
@@ -138,31 +161,22 @@ impl Paid<'_> {
 
     /// The result of a job that an earlier try left behind.
     pub fn adopt(&self, work: &Work) -> Result<Option<Cached>> {
-        let (catalog, key) = (self.workbench.workspace.catalog(work)?, &self.query.key);
-        if catalog.open_charge(key)?.is_none() {
+        let key = &self.query.key;
+        if self.workbench.workspace.catalog(work)?.open_charge(key)?.is_none() {
             return Ok(None);
         }
-        let mut writer = self.workbench.workspace.results().writer()?;
-        let charge = self.bigquery(work)?.adopt(
-            key,
-            &self.workbench.policy()?,
-            &catalog,
-            &mut writer,
-            work,
-        )?;
+        let (ledgers, mut writer) =
+            (self.workbench.ledgers(work)?, self.workbench.workspace.results().writer()?);
+        let charge =
+            self.bigquery(work)?.adopt(key, &ledgers.policy()?, &ledgers, &mut writer, work)?;
         charge.map(|charge| self.keep(writer, charge.started_at, Some(&charge), work)).transpose()
     }
 
     pub fn pay(&self, approval: Approval, work: &Work) -> Result<Cached> {
-        let (catalog, mut writer) =
-            (self.workbench.workspace.catalog(work)?, self.workbench.workspace.results().writer()?);
-        let charge = self.bigquery(work)?.run(
-            approval,
-            &self.workbench.policy()?,
-            &catalog,
-            &mut writer,
-            work,
-        )?;
+        let (ledgers, mut writer) =
+            (self.workbench.ledgers(work)?, self.workbench.workspace.results().writer()?);
+        let charge =
+            self.bigquery(work)?.run(approval, &ledgers.policy()?, &ledgers, &mut writer, work)?;
         self.keep(writer, charge.started_at, Some(&charge), work)
     }
 

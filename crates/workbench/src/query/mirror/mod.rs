@@ -1,10 +1,12 @@
 //! Copying parts of the OpenShift CI tables into the store, through the cost gate.
 
 mod plan;
+mod side_by_side;
+mod size;
 
 use driftbook_archive::Download;
 use driftbook_model::{
-    Engine, Error, Result, Work,
+    Engine, Error, ErrorKind, Result, Spent, Work,
     units::{count, dollars, quantity},
 };
 use driftbook_openshift::{
@@ -22,6 +24,8 @@ use crate::{
     workspace::folder_name,
 };
 pub use plan::FetchPlan;
+use side_by_side::side_by_side;
+pub use size::FetchSize;
 
 #[derive(Clone, Debug, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -48,6 +52,12 @@ pub struct Fetched {
     pub rows: usize,
     pub billed_bytes: u64,
     pub usd: f64,
+}
+
+/// Tells one job of a fetch from the others, as `junit 2026-05-01`.
+fn label(job: &Portion) -> String {
+    let day = job.days.filter(|(first, last)| first == last).map(|(day, _)| format!(" {day}"));
+    job.table_name() + &day.unwrap_or_default()
 }
 
 impl Workbench {
@@ -95,11 +105,23 @@ impl Workbench {
         Paid { workbench: self, name, source, table: table_name(&title, &query.key), query }
     }
 
+    /// Without what the ledger has reserved for these jobs, which are about to be reserved again.
+    fn spent_but_for(
+        &self,
+        name: &str,
+        source: &Source,
+        jobs: &[Portion],
+        work: &Work,
+    ) -> Result<Spent> {
+        let keys: Vec<_> = jobs.iter().map(|job| self.part(name, source, job).query.key).collect();
+        self.workspace.catalog(work)?.spent(&keys.iter().map(String::as_str).collect::<Vec<_>>())
+    }
+
     pub fn fetch(&self, request: &FetchRequest, work: &Work) -> Result<Fetched> {
         self.fetch_confirming(request, &|_| None, work)
     }
 
-    /// Each part is stored as soon as it has come, so a fetch that stops is taken up where it was.
+    /// Each day is stored as soon as it has come, so a fetch that stops is taken up where it was.
     pub fn fetch_confirming(
         &self,
         request: &FetchRequest,
@@ -109,36 +131,44 @@ impl Workbench {
         let (name, (source, wanted)) = (&request.source, self.wanted(request)?);
         // Two fetches that overlap would each pay for the days that they share.
         let _turn = self.workspace.take_turn("fetch", work)?;
-        let (mut fetched, mut unpaid) = (Fetched::default(), Vec::new());
-        for portion in self.holdings(work)?.missing(&wanted) {
-            let paid = self.part(name, &source, &portion);
+        let missing = self.holdings(work)?.missing(&wanted);
+        let mut fetched =
+            Fetched { parts: missing.iter().map(described).collect(), ..Fetched::default() };
+        let jobs: Vec<_> = missing.iter().flat_map(Portion::jobs).collect();
+
+        let left_behind = side_by_side(jobs.iter().collect(), |job| {
+            let (paid, work) = (self.part(name, &source, job), &work.part(label(job)));
             let _turn = self.workspace.take_turn(&paid.query.key, work)?;
-            let left_behind = self
-                .cached(&paid.query.key, work)?
-                .map_or_else(|| paid.adopt(work), |cached| Ok(Some(cached)))?;
-            match left_behind {
-                Some(cached) => self.load(&portion, &cached, &mut fetched, work)?,
-                None => unpaid.push(portion),
-            }
-        }
+            let cached = self.cached(&paid.query.key, work)?;
+            let cached = cached.map_or_else(|| paid.adopt(work), |cached| Ok(Some(cached)))?;
+            cached.map(|cached| self.load(job, &cached, work).map(|()| cached.rows)).transpose()
+        })?;
+        fetched.rows = left_behind.iter().flatten().sum();
+        let unpaid = jobs.into_iter().zip(left_behind).filter(|(_, rows)| rows.is_none());
+        let unpaid: Vec<_> = unpaid.map(|(job, _)| job).collect();
+
         if !unpaid.is_empty() {
-            let (plan, estimates) = self.plan(name, &source, &unpaid, work)?;
-            let parts: Vec<_> =
-                unpaid.iter().map(|portion| self.part(name, &source, portion)).collect();
-            let spent = self
-                .workspace
-                .catalog(work)?
-                .spent(&parts.iter().map(|paid| paid.query.key.as_str()).collect::<Vec<_>>())?;
-            let policy = self.policy()?;
+            let still_missing = self.holdings(work)?.missing(&wanted);
+            let (plan, estimates) = self.plan(name, &source, &still_missing, &unpaid, work)?;
+            let (policy, spent) =
+                (self.policy()?, self.spent_but_for(name, &source, &unpaid, work)?);
             policy.within_budget(spent, plan.price.usd.unwrap_or(0.0))?;
             let approvals =
                 policy.approve(estimates, confirm(&plan).or(request.max_cost), spent)?;
-            for ((portion, paid), approval) in unpaid.iter().zip(parts).zip(approvals) {
-                let _turn = self.workspace.take_turn(&paid.query.key, work)?;
-                let cached = paid.pay(approval, work).map_err(|error| error.at(None))?;
-                (fetched.billed_bytes, fetched.usd) =
-                    (fetched.billed_bytes + cached.billed_bytes, fetched.usd + cached.usd);
-                self.load(portion, &cached, &mut fetched, work)?;
+            let bought =
+                side_by_side(unpaid.iter().zip(approvals).collect(), |(job, approval)| {
+                    let (paid, work) = (self.part(name, &source, job), &work.part(label(job)));
+                    let _turn = self.workspace.take_turn(&paid.query.key, work)?;
+                    let cached = paid.pay(approval, work).map_err(|error| match error.kind {
+                        ErrorKind::Cancelled => error,
+                        _ => error.at(None).within(label(job)),
+                    })?;
+                    self.load(job, &cached, work).map(|()| cached)
+                })?;
+            for cached in bought {
+                fetched.rows += cached.rows;
+                fetched.billed_bytes += cached.billed_bytes;
+                fetched.usd += cached.usd;
             }
         }
         let Fetched { parts, rows, billed_bytes, usd, .. } = &fetched;
@@ -156,13 +186,7 @@ impl Workbench {
     }
 
     /// The result stays cached until the store has it, so a crash in between costs nothing.
-    fn load(
-        &self,
-        portion: &Portion,
-        cached: &Cached,
-        fetched: &mut Fetched,
-        work: &Work,
-    ) -> Result<()> {
+    fn load(&self, portion: &Portion, cached: &Cached, work: &Work) -> Result<()> {
         work.doing("Storing the rows");
         let file =
             self.workspace.results().keep_for_mirror(&cached.file, &folder_name(&cached.source))?;
@@ -174,8 +198,6 @@ impl Workbench {
         self.index
             .write(&Change::untitled(), work, |transaction| transaction.load_download(download))
             .map_err(|error| error.within(described(portion)))?;
-        fetched.parts.push(described(portion));
-        fetched.rows += cached.rows;
         self.forget(cached, work)
     }
 }

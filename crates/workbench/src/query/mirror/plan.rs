@@ -6,62 +6,68 @@ use driftbook_sql::{GoogleSql, Level};
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::FetchRequest;
+use super::{FetchRequest, FetchSize, side_by_side::side_by_side};
 use crate::{MirrorOffer, Workbench};
-use driftbook_openshift::{Portion, described, portions};
+use driftbook_openshift::{Portion, described, portions, query_for};
 
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct FetchPlan {
+    /// Its advice ends with the size, in words.
     #[serde(flatten)]
     pub price: Price,
-    /// What is missing. Each is one job.
+    /// What is missing. A part of a table of tests takes a job for each day.
     pub parts: Vec<String>,
     pub warnings: Vec<String>,
+    pub size: Option<FetchSize>,
+    /// As it is sent. The days and the filters are bound values.
+    pub sql: Vec<String>,
 }
 
 impl Workbench {
+    /// For the `jobs` that are still to be paid for of the `missing` parts. There is an estimate for each job.
     pub(super) fn plan(
         &self,
         name: &str,
         source: &Source,
         missing: &[Portion],
+        jobs: &[Portion],
         work: &Work,
     ) -> Result<(FetchPlan, Vec<Estimate>)> {
-        let (mut estimates, mut warnings) = (Vec::new(), Vec::new());
-        for portion in missing {
-            let mut remarks = Vec::new();
-            estimates.push(self.checked_estimate(
-                name,
-                source,
-                self.part(name, source, portion).query,
-                false,
-                &mut remarks,
-                work,
-            )?);
-            warnings.extend(
-                remarks
-                    .into_iter()
-                    .filter(|remark| remark.level == Level::Warn)
-                    .map(|remark| remark.message),
-            );
-        }
+        let priced = side_by_side(jobs.iter().collect(), |job| {
+            let (query, mut remarks) = (self.part(name, source, job).query, Vec::new());
+            Ok((self.checked_estimate(name, source, query, false, &mut remarks, work)?, remarks))
+        })?;
+        let (estimates, remarks): (Vec<_>, Vec<_>) = priced.into_iter().unzip();
+        let remarks = remarks.into_iter().flatten().filter(|remark| remark.level == Level::Warn);
+        let mut warnings: Vec<_> = remarks.map(|remark| remark.message).collect();
         warnings.dedup();
-        let price = if missing.is_empty() {
+        let policy = self.policy()?;
+        let mut price = if missing.is_empty() {
             Price::free("Nothing to fetch", "The mirror holds all of it.")
+        } else if jobs.is_empty() {
+            Price::free("Paid for already", "Fetching downloads it.")
         } else {
-            self.policy()?.price(&estimates)
+            policy.price(&estimates)
         };
+        let (size, too_large) = self.fetch_size(name, source, jobs, &estimates, work)?.unzip();
+        if let Some(size) = size {
+            price.advice = format!("{} {}", price.advice, size.sentence()).trim().into();
+        }
+        warnings.extend(too_large.flatten());
         warnings.extend(
-            self.policy()?
-                .within_budget(self.workspace.catalog(work)?.spent(&[])?, price.usd.unwrap_or(0.0))
+            policy
+                .within_budget(
+                    self.spent_but_for(name, source, jobs, work)?,
+                    price.usd.unwrap_or(0.0),
+                )
                 .err()
                 .map(|error| error.message),
         );
         warnings.extend(self.last_day_alone(name, source, missing, &price, work)?);
-        Ok((
-            FetchPlan { price, parts: missing.iter().map(described).collect(), warnings },
-            estimates,
-        ))
+        let mut sql: Vec<_> = jobs.iter().map(|job| query_for(job).0).collect();
+        sql.dedup();
+        let parts = missing.iter().map(described).collect();
+        Ok((FetchPlan { price, parts, warnings, size, sql }, estimates))
     }
 
     /// For a fetch that is dear enough to urge a shorter one.
@@ -97,19 +103,13 @@ impl Workbench {
         let (source, wanted) = self.wanted(request)?;
         let (catalog, mut unpaid) = (self.workspace.catalog(work)?, Vec::new());
         let missing = self.holdings(work)?.missing(&wanted);
-        for portion in &missing {
-            let key = self.part(&request.source, &source, portion).query.key;
+        for job in missing.iter().flat_map(Portion::jobs) {
+            let key = self.part(&request.source, &source, &job).query.key;
             let is_paid = catalog.cached(&key)?.is_some()
                 || catalog.open_charge(&key)?.is_some_and(|charge| charge.billed_bytes.is_some());
-            unpaid.extend((!is_paid).then(|| portion.clone()));
+            unpaid.extend((!is_paid).then_some(job));
         }
-        let plan = self.plan(&request.source, &source, &unpaid, work)?.0;
-        let price = if unpaid.is_empty() && !missing.is_empty() {
-            Price::free("Paid for already", "Fetching downloads it.")
-        } else {
-            plan.price
-        };
-        Ok(FetchPlan { parts: missing.iter().map(described).collect(), price, ..plan })
+        Ok(self.plan(&request.source, &source, &missing, &unpaid, work)?.0)
     }
 
     /// None unless the mirror holds some of the query's days. Without `is_online`, only if it holds all.
@@ -151,7 +151,8 @@ impl Workbench {
         }
         let sentence =
             format!("{} of these {} are already stored.", all - missing_days, count(all, "day"));
-        match self.plan(name, source, &missing, work) {
+        let jobs: Vec<_> = missing.iter().flat_map(Portion::jobs).collect();
+        match self.plan(name, source, &missing, &jobs, work) {
             Ok((plan, _)) => {
                 Ok(Some(MirrorOffer { sentence, missing_days, price: Some(plan.price) }))
             }
