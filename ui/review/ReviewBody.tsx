@@ -69,6 +69,7 @@ export function ReviewBody({ review, findings }: Reviewed): ReactElement {
         </>
       )}
       {review.noisy.rows.length > 0 && <SectionView section={review.noisy} />}
+      {review.reports.rows.length > 0 && <SectionView section={review.reports} />}
       <div className="row">
         {review.pictures.length > 0 && (
           <Choice

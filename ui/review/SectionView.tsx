@@ -26,7 +26,9 @@ export function SectionView({
             {numbered.map(({ cells, position }) => (
               <tr key={position}>
                 {header.map((name, column) => (
-                  <td key={name}>{cells[column]}</td>
+                  <td key={name}>
+{name === "Address" ? <WebLink url={cells[column] ?? null}>{cells[column]}</WebLink> : cells[column]}
+</td>
                 ))}
               </tr>
             ))}

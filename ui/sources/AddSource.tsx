@@ -1,6 +1,6 @@
 import { type ReactElement, useState } from "react";
 import { useAction } from "../api/hooks";
-import type { SourceKind } from "../api/types";
+import type { ServiceKind } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
@@ -9,7 +9,7 @@ import { useFields } from "../controls/useFields";
 import { SOURCE_KINDS } from "./kinds";
 
 export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
-  const [kind, setKind] = useState<SourceKind>("bigquery");
+  const [kind, setKind] = useState<ServiceKind>("bigquery");
   const [typed, field] = useFields(
     { name: "", project: "", user: "", url: "", artifacts: "", tenant: "", repo: "", bucket: "" },
     (value) => value.trim(),
@@ -23,7 +23,7 @@ export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
     project: (kind === "bigquery" && typed.project) || null,
     user: (hasUser && typed.user) || null,
     tenant: (isProfiler && typed.tenant) || null,
-    repo: (kind === "github" && typed.repo) || null,
+    repo: ((kind === "github" || kind === "gitlab") && typed.repo) || null,
     bucket: (kind === "prow" && typed.bucket) || null,
     location: null,
     auth: null,
@@ -51,15 +51,16 @@ export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
             label="Kind"
             value={kind}
             onChange={setKind}
-            options={Object.entries(SOURCE_KINDS) as [SourceKind, string][]}
+            options={Object.entries(SOURCE_KINDS) as [ServiceKind, string][]}
           />
           <Field label="Name" size={10} placeholder="ci" {...field("name")} />
           {kind === "bigquery" && (
             <Field label="Project" placeholder="the one that pays" {...field("project")} />
           )}
           {kind === "github" && <Field label="Repository" placeholder="owner/name" {...field("repo")} />}
+          {kind === "gitlab" && <Field label="Project" placeholder="group/project" {...field("repo")} />}
           {kind === "prow" && (
-            <Field label="Bucket" placeholder="test-platform-results" {...field("bucket")} />
+            <Field label="Bucket" size={26} placeholder="test-platform-results-public" {...field("bucket")} />
           )}
           {isProfiler && <Field label="Tenant" size={10} placeholder="optional" {...field("tenant")} />}
           {hasUser && <Field label="User" size={10} placeholder="optional" {...field("user")} />}

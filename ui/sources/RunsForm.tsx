@@ -6,12 +6,23 @@ import { Field } from "../controls/Field";
 import { Listing } from "../controls/Listing";
 import { useFields } from "../controls/useFields";
 
-export function RunsForm({ source, isProw }: { source: string; isProw: boolean }): ReactElement {
+const JOB_FIELDS = {
+  github: { label: "Workflows", size: 14, placeholder: "all, or ci.yml" },
+  gitlab: { label: "Jobs", size: 14, placeholder: "all, or rspec*" },
+  prow: { label: "Jobs", size: 44, placeholder: "whole names, with commas" },
+};
+
+export function RunsForm({ source, kind }: { source: string; kind: keyof typeof JOB_FIELDS }): ReactElement {
+  const isProw = kind === "prow";
   const [typed, field] = useFields({ jobs: "", since: "", branch: "", artifact: "" });
   const fetching = useAction("fetch_runs");
   const request = {
     source,
-    jobs: typed.jobs.split(/[\s,]+/).filter(Boolean),
+    // A GitLab job's name may hold spaces, and commas within the brackets of a matrix.
+    jobs: typed.jobs
+      .split(kind === "gitlab" ? /,(?![^[]*\])/ : /[\s,]+/)
+      .map((job) => job.trim())
+      .filter(Boolean),
     since: typed.since || undefined,
     branch: typed.branch || undefined,
     artifact: typed.artifact || undefined,
@@ -25,12 +36,7 @@ export function RunsForm({ source, isProw }: { source: string; isProw: boolean }
       }}
     >
       <div className="row">
-        <Field
-          label={isProw ? "Jobs" : "Workflows"}
-          size={isProw ? 44 : 14}
-          placeholder={isProw ? "whole names, with commas" : "all, or ci.yml"}
-          {...field("jobs")}
-        />
+        <Field {...JOB_FIELDS[kind]} {...field("jobs")} />
         {!isProw && <Field label="Branch" size={10} placeholder="any" {...field("branch")} />}
         {!isProw && (
           <Field label="Artifacts" size={12} placeholder="all, or junit-*" {...field("artifact")} />

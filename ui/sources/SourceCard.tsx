@@ -37,14 +37,14 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
       <div className="card-head">
         <h2>{name}</h2>
         <span className="muted clip grow" title={url}>
-          {[SOURCE_KINDS[kind], project && `billed to ${project}`, url].filter(Boolean).join(" · ")}
+          {[SOURCE_KINDS[kind], kind === "bigquery" && `billed to ${project}`, url].filter(Boolean).join(" · ")}
         </span>
         <Button disabled={testing.isPending} onClick={() => testing.mutate({ name })}>
           Test
         </Button>
         {kind !== "perf-ci" && <Button {...toggle("sign in")}>Sign in</Button>}
         {kind === "bigquery" && <Button {...toggle("fetch")}>Mirror CI data</Button>}
-        {["pyroscope", "zstack", "github", "prow"].includes(kind) && (
+        {["pyroscope", "zstack", "github", "gitlab", "prow"].includes(kind) && (
           <Button {...toggle("fetch")}>Fetch</Button>
         )}
         <Button {...toggle("remove")}>Remove</Button>
@@ -100,8 +100,8 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
       {panel === "fetch" && kind === "bigquery" && <FetchForm source={name} />}
       {panel === "fetch" && kind === "pyroscope" && <PyroscopeForm source={name} />}
       {panel === "fetch" && kind === "zstack" && <ZStackForm source={name} />}
-      {panel === "fetch" && (kind === "github" || kind === "prow") && (
-        <RunsForm source={name} isProw={kind === "prow"} />
+      {panel === "fetch" && (kind === "github" || kind === "gitlab" || kind === "prow") && (
+        <RunsForm source={name} kind={kind} />
       )}
     </section>
   );

@@ -1,10 +1,11 @@
-import type { Engine, SourceEntry, SourceKind } from "../api/types";
+import type { Engine, ServiceKind, SourceEntry } from "../api/types";
 
 /** In the order in which they are offered. */
-export const SOURCE_KINDS: Record<SourceKind, string> = {
+export const SOURCE_KINDS: Record<ServiceKind, string> = {
   bigquery: "BigQuery",
   clickhouse: "ClickHouse",
   github: "GitHub Actions",
+  gitlab: "GitLab CI",
   prow: "Prow",
   "perf-ci": "Performance dashboard",
   pyroscope: "Pyroscope",

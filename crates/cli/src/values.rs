@@ -6,7 +6,7 @@ use clap::{
     Arg, Command,
     builder::{PossibleValue, TypedValueParser},
 };
-use driftbook_workbench::{CiService, Result, Severity, Signal, SourceKind, Template, TriageState};
+use driftbook_workbench::{CiService, Result, ServiceKind, Severity, Signal, Template, TriageState};
 use serde::de::DeserializeOwned;
 
 /// One of the words that a type is written as in JSON. A dash may stand for an underscore.
@@ -49,7 +49,7 @@ pub const SEVERITY: OneOf<Severity> = OneOf(&["info", "warning", "critical"], Ph
 pub const SIGNAL: OneOf<Signal> = OneOf(&["benchmark", "profile", "test"], PhantomData);
 pub const TRIAGE_STATE: OneOf<TriageState> =
     OneOf(&["open", "acknowledged", "expected", "false-alarm", "fixed"], PhantomData);
-pub const SOURCE_KIND: OneOf<SourceKind> = OneOf(SourceKind::NAMES, PhantomData);
+pub const SOURCE_KIND: OneOf<ServiceKind> = OneOf(ServiceKind::NAMES, PhantomData);
 pub const TEMPLATE: OneOf<Template> =
     OneOf(&["pr-review", "test-failure", "profile-regression", "weekly-ci-health"], PhantomData);
 

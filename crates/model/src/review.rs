@@ -37,7 +37,11 @@ pub struct Review {
     pub noisy: Section,
     /// Prebuilt flame graphs: each one's name, and the id of its run.
     pub pictures: Vec<(String, String)>,
+    /// When the dashboard was last asked.
     pub made_at: Time,
+    /// The reports and files that the dashboard names for the current candidate.
+    #[serde(default)]
+    pub reports: Section,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
@@ -99,6 +103,9 @@ pub struct Section {
 }
 
 impl Section {
+    /// The cells of a column with this heading are web addresses, and are shown as links.
+    pub const ADDRESS: &str = "Address";
+
     pub fn new(
         title: &str,
         header: &[&str],

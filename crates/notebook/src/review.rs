@@ -32,13 +32,22 @@ fn plain(text: &str) -> String {
     markdown::inline(text).replace("&#32;", " ")
 }
 
+/// An address where a link has it, also within a table.
+fn target(url: &str) -> String {
+    let escapes = [('<', "%3C"), ('>', "%3E"), ('|', "%7C"), ('\\', "%5C")];
+    let url = escapes.iter().fold(url.to_owned(), |url, (letter, code)| url.replace(*letter, code));
+    format!("<{url}>")
+}
+
 fn section(Section { title, link, header, rows, sentences }: &Section) -> String {
     let line = |cells: &Vec<String>| {
-        format!("| {} |\n", cells.iter().map(|cell| inline(cell)).collect::<Vec<_>>().join(" | "))
+        let cell = |(text, heading): (&String, &String)| {
+            let is_link = heading == Section::ADDRESS && text.starts_with("http");
+            if is_link { format!("[{}]({})", plain(text), target(text)) } else { inline(text) }
+        };
+        format!("| {} |\n", cells.iter().zip(header).map(cell).collect::<Vec<_>>().join(" | "))
     };
-    let link = link
-        .as_ref()
-        .map(|url| format!(" · [dashboard](<{}>)", url.replace('<', "%3C").replace('>', "%3E")));
+    let link = link.as_ref().map(|url| format!(" · [dashboard]({})", target(url)));
     let table = (!rows.is_empty()).then(|| {
         format!(
             "{}|{}\n{}",
@@ -137,8 +146,8 @@ impl Report {
                 )));
             }
         }
-        if !review.noisy.rows.is_empty() {
-            self.prose(&section(&review.noisy));
+        for part in [&review.noisy, &review.reports].into_iter().filter(|part| !part.rows.is_empty()) {
+            self.prose(&section(part));
         }
         if !review.missing.is_empty() {
             self.prose(&format!(

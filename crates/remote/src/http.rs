@@ -3,7 +3,7 @@
 use std::{
     env,
     error::Error as _,
-    io::{BufRead, BufReader, Read, Seek, Write},
+    io::{BufRead, BufReader, Read, Seek, SeekFrom, Write},
     iter,
     sync::{
         Arc, OnceLock,
@@ -38,6 +38,8 @@ const MAX_FILE_BYTES: u64 = 1_000_000_000;
 pub(crate) const MAX_STREAMED_BYTES: u64 = 8_000_000_000;
 /// A longer reply goes to a temporary file.
 const IN_MEMORY: usize = 16 << 20;
+/// How much of its end may explain why a reply broke off.
+const TAIL_BYTES: u64 = 32 << 10;
 
 #[derive(Clone, Default)]
 pub struct Http {
@@ -59,10 +61,15 @@ pub struct Request {
     /// How long the server is expected to be silent, beyond the usual limit.
     pub extra_wait: Duration,
     pub most_bytes: u64,
+    /// Says, from the last bytes of a reply that breaks off, whether the server ended it on purpose. Such a reply is
+    /// given as far as it came, and the request is not repeated.
+    pub is_ended_on_purpose: fn(&[u8]) -> bool,
 }
 
 pub struct Reply {
     pub status: u16,
+    /// See [`Request::is_ended_on_purpose`].
+    pub(crate) is_cut: bool,
     headers: HeaderMap,
     body: SpooledTempFile,
     secrets: Vec<SecretString>,
@@ -105,6 +112,7 @@ impl Request {
             secrets: Vec::new(),
             extra_wait: Duration::ZERO,
             most_bytes: MAX_ANSWER_BYTES,
+            is_ended_on_purpose: |_| false,
         }
     }
 
@@ -420,14 +428,26 @@ async fn attempt(request: &Request) -> Result<Reply, Lost> {
     };
     check(response.content_length().unwrap_or(0))?;
     let (mut body, mut length) = (SpooledTempFile::new(IN_MEMORY), 0);
-    while let Some(chunk) =
-        time::timeout(silence, response.chunk()).await.map_err(|_| Lost::Silent(silence))??
-    {
+    let is_cut = loop {
+        let next = time::timeout(silence, response.chunk()).await;
+        let chunk = match next.map_err(|_| Lost::Silent(silence))? {
+            Ok(Some(chunk)) => chunk,
+            Ok(None) => break false,
+            Err(_) if (request.is_ended_on_purpose)(&tail(&mut body, length)) => break true,
+            Err(cause) => return Err(cause.into()),
+        };
         length += chunk.len() as u64;
         check(length)?;
         body.write_all(&chunk).map_err(|cause| {
             Lost::Final(Error::other(format!("cannot keep the reply: {cause}")))
         })?;
-    }
-    Ok(Reply { status, headers, body, secrets: request.secrets.clone() })
+    };
+    Ok(Reply { status, is_cut, headers, body, secrets: request.secrets.clone() })
+}
+
+fn tail(body: &mut SpooledTempFile, length: u64) -> Vec<u8> {
+    let mut tail = Vec::new();
+    let start = SeekFrom::Start(length.saturating_sub(TAIL_BYTES));
+    body.seek(start).and_then(|_| body.read_to_end(&mut tail)).ok();
+    tail
 }

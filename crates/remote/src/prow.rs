@@ -11,6 +11,10 @@ use crate::{
 };
 
 const MAX_PAGES: usize = 500;
+/// Where OpenShift's jobs write.
+const DEFAULT_BUCKET: &str = "test-platform-results-public";
+/// Where they wrote until September 2026.
+const CLOSED_BUCKET: &str = "test-platform-results";
 
 pub struct Prow(pub Connection);
 
@@ -22,7 +26,18 @@ pub struct Build {
 
 impl Prow {
     pub fn bucket(&self) -> &str {
-        self.0.source.bucket.as_deref().unwrap_or("test-platform-results")
+        self.0.source.bucket.as_deref().unwrap_or(DEFAULT_BUCKET)
+    }
+
+    fn refusal(&self, reply: &mut Reply) -> Error {
+        let (name, is_closed) = (&self.0.name, self.bucket() == CLOSED_BUCKET);
+        match refused(name, reply) {
+            error if is_closed && [401, 403].contains(&reply.status) => error.help(format!(
+                "{CLOSED_BUCKET} is closed to the public. New runs are in the bucket {DEFAULT_BUCKET}; \
+                 for older ones, give a Google access token to `driftbook source login {name}`"
+            )),
+            error => error,
+        }
     }
 
     fn get(&self, object: Option<&str>, query: &[(&str, &str)], work: &Work) -> Result<Reply> {
@@ -52,7 +67,7 @@ impl Prow {
             let page = reply
                 .json()
                 .filter(|page| reply.is_success() && page.is_object())
-                .ok_or_else(|| refused(&self.0.name, &mut reply))?;
+                .ok_or_else(|| self.refusal(&mut reply))?;
             let listed = |key: &str| page[key].as_array().into_iter().flatten();
             names.extend(
                 listed("items")
@@ -80,7 +95,7 @@ impl Prow {
             200 => {
                 reply.reader().read_to_end(&mut bytes).map(|_| Some(bytes)).map_err(Error::other)
             }
-            _ => Err(refused(&self.0.name, &mut reply)),
+            _ => Err(self.refusal(&mut reply)),
         }
     }
 

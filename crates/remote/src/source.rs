@@ -6,6 +6,8 @@ use strum::{Display, VariantNames};
 use ts_rs::TS;
 use url::Url;
 
+use crate::{ServiceKind, SourceSettings};
+
 /// Each segment is escaped, so none can lead elsewhere.
 pub fn below(mut base: Url, segments: impl IntoIterator<Item: AsRef<str>>) -> Url {
     if let Ok(mut path) = base.path_segments_mut() {
@@ -14,6 +16,7 @@ pub fn below(mut base: Url, segments: impl IntoIterator<Item: AsRef<str>>) -> Ur
     base
 }
 
+/// It is released and matched whole, so it gains no variant. [`ServiceKind`] has every service.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS, Display, VariantNames)]
 #[serde(rename_all = "lowercase")]
 #[strum(serialize_all = "lowercase")]
@@ -27,25 +30,13 @@ pub enum SourceKind {
     PerfCi,
     ZStack,
     Pyroscope,
+    /// Also GitLab, which [`Source::service`] tells apart.
     GitHub,
     Prow,
 }
 
 impl SourceKind {
     pub const NAMES: &'static [&'static str] = <Self as VariantNames>::VARIANTS;
-
-    fn usual_url(self) -> &'static str {
-        match self {
-            Self::BigQuery => "https://bigquery.googleapis.com/bigquery/v2",
-            Self::ClickHouse => "https://play.clickhouse.com/?user=explorer",
-            Self::PerfCi => "https://performance.ci.clickhouse.com/api/v1",
-            Self::GitHub => "https://api.github.com",
-            Self::Prow => "https://storage.googleapis.com/storage/v1",
-            // These two are run by their users, so the address is only an example.
-            Self::ZStack => "https://zstack.invalid/api/v1/profiling",
-            Self::Pyroscope => "https://pyroscope.invalid",
-        }
-    }
 
     /// None for a source that takes no SQL.
     pub fn engine(self) -> Option<Engine> {
@@ -69,8 +60,9 @@ pub enum Auth {
 
 /// As `driftbook.toml` has it, which anyone may have written.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
-#[serde(deny_unknown_fields)]
+#[serde(from = "SourceSettings", into = "SourceSettings")]
 pub struct Source {
+    #[ts(as = "ServiceKind")]
     pub kind: SourceKind,
     /// The whole base.
     pub url: Option<String>,
@@ -82,7 +74,7 @@ pub struct Source {
     /// Where a dashboard's jobs leave their files.
     pub artifacts_url: Option<String>,
     pub tenant: Option<String>,
-    /// On GitHub, as `owner/name`.
+    /// On GitHub `owner/name`. On GitLab the project's whole path, or its id.
     pub repo: Option<String>,
     /// Where Prow leaves its runs.
     pub bucket: Option<String>,
@@ -106,12 +98,12 @@ impl Source {
     }
 
     pub fn base(&self) -> Result<Url> {
-        let url = Url::parse(self.url.as_deref().unwrap_or(self.kind.usual_url()));
+        let url = Url::parse(self.url.as_deref().unwrap_or(self.service().usual_url()));
         // The address is not repeated, since it may hold a password.
         let url = url.ok().filter(|url| ["http", "https"].contains(&url.scheme()));
         let url = url.ok_or_else(|| {
             Error::input("the url is not a web address")
-                .help(format!("write the whole base, as in {}", self.kind.usual_url()))
+                .help(format!("write the whole base, as in {}", self.service().usual_url()))
         })?;
         let is_secret = |name: &str| {
             ["password", "key", "token", "secret"]
@@ -138,16 +130,17 @@ impl Source {
                     .all(|letter| letter.is_ascii_alphanumeric() || "-_.".contains(letter))
         };
         let repository = self.repo.as_deref().or(self.project.as_deref());
-        repository
-            .filter(|repository| {
-                repository
-                    .split_once('/')
-                    .is_some_and(|(owner, name)| is_name(owner) && is_name(name))
-            })
-            .ok_or_else(|| {
-                Error::input("a github source needs its repository")
-                    .help("give it as --repo OWNER/NAME")
-            })
+        let (lengths, help) = match self.service() {
+            ServiceKind::GitLab => (2..=usize::MAX, "give it as --repo GROUP/PROJECT, or as its id"),
+            _ => (2..=2, "give it as --repo OWNER/NAME"),
+        };
+        let is_id =
+            |text: &str| self.service() == ServiceKind::GitLab && text.parse::<u64>().is_ok();
+        let is_path =
+            |text: &str| lengths.contains(&text.split('/').count()) && text.split('/').all(is_name);
+        repository.filter(|repository| is_path(repository) || is_id(repository)).ok_or_else(|| {
+            Error::input(format!("a {} source needs its repository", self.service())).help(help)
+        })
     }
 
     /// Scheme, host and port.
@@ -155,6 +148,7 @@ impl Source {
         Ok(self.base()?.origin().ascii_serialization())
     }
 
+    /// At the usual host of its [`SourceKind`], and so never for GitLab: GitHub's token must not go there.
     pub fn is_at_usual_host(&self) -> bool {
         Self { url: None, ..self.clone() }.origin() == self.origin()
     }
@@ -172,7 +166,9 @@ impl Source {
         let is_listed = listed
             .split([',', ' '])
             .any(|entry| names.iter().any(|name| name == entry.trim_end_matches('/')));
-        Ok(is_approved || is_listed || self.is_at_usual_host())
+        let is_usual =
+            Url::parse(self.service().usual_url()).is_ok_and(|usual| usual.origin() == base.origin());
+        Ok(is_approved || is_listed || is_usual)
     }
 
     pub fn check(&self) -> Result<()> {

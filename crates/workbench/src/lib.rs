@@ -58,7 +58,7 @@ pub use driftbook_notebook::{
     Cell, Excerpt, Investigation, Report, SavedQuery, TableFormat, write_failed,
 };
 pub use driftbook_openshift::{Held, WantedDays};
-pub use driftbook_remote::{Auth, Price, Source, SourceKind};
+pub use driftbook_remote::{Auth, Price, ServiceKind, Source, SourceKind, SourceSettings};
 pub use driftbook_sql::{Level, Remark};
 pub use driftbook_store::{Arrangement, Cached, PastQuery};
 pub use driftbook_zstack::RegressionCheck;

@@ -2,7 +2,7 @@
 
 use driftbook_model::{Engine, Error, Result, Work};
 use driftbook_openshift::PROJECT;
-use driftbook_remote::{Auth, Connection, Keyring, Source, SourceKind};
+use driftbook_remote::{Auth, Connection, Keyring, ServiceKind, Source, SourceKind};
 use driftbook_store::SourceState;
 use serde::Serialize;
 use ts_rs::TS;
@@ -12,7 +12,11 @@ use crate::{Workbench, workspace::user_settings::UserSettings};
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct SourceEntry {
     pub name: String,
+    /// The nearest of the released kinds.
+    #[serde(skip)]
     pub kind: SourceKind,
+    #[serde(rename = "kind")]
+    pub service: ServiceKind,
     pub url: String,
     pub project: Option<String>,
     /// Whether this user's credentials may go there.
@@ -105,6 +109,7 @@ impl Workbench {
                 trusted: source.kind == SourceKind::PerfCi
                     || source.is_trusted(user.approves(&source)?)?,
                 kind: source.kind,
+                service: source.service(),
                 project: source.project,
                 name,
             })

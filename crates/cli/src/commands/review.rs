@@ -96,12 +96,10 @@ fn print(review: &Review, out: &Output) -> Result<()> {
             out.table(&table)?;
         }
     }
-    if !review.noisy.rows.is_empty() {
-        out.line(format!(
-            "\n{}\n{}",
-            review.noisy.title,
-            review.noisy.rows.iter().map(|row| row.join("  ")).collect::<Vec<_>>().join("\n")
-        ))?;
+    for part in [&review.noisy, &review.reports].into_iter().filter(|part| !part.rows.is_empty()) {
+        let rows = part.rows.iter().map(|row| row.join("  "));
+        let lines: Vec<_> = rows.chain(part.sentences.iter().cloned()).collect();
+        out.line(format!("\n{}\n{}", part.title, lines.join("\n")))?;
     }
     Ok(())
 }

@@ -1,7 +1,7 @@
 use std::{fs, path::PathBuf};
 
 use clap::{Args, Subcommand};
-use driftbook_workbench::{Auth, Error, IoContext, Result, Source, SourceKind, table_of};
+use driftbook_workbench::{Auth, Error, IoContext, Result, ServiceKind, Source, SourceSettings, table_of};
 use serde_json::json;
 
 use super::standard_input;
@@ -24,7 +24,7 @@ enum Action {
     Add {
         /// What it is
         #[arg(value_parser = values::SOURCE_KIND)]
-        kind: SourceKind,
+        kind: ServiceKind,
 
         /// What commands and cells are to call it
         name: String,
@@ -49,10 +49,10 @@ enum Action {
         /// The ZStack or Pyroscope tenant
         #[arg(long)]
         tenant: Option<String>,
-        /// The GitHub repository
+        /// The GitHub repository, or the GitLab project's whole path
         #[arg(long, value_name = "OWNER/NAME")]
         repo: Option<String>,
-        /// The bucket of Prow's runs [default: test-platform-results]
+        /// The bucket of Prow's runs [default: test-platform-results-public]
         #[arg(long)]
         bucket: Option<String>,
     },
@@ -110,7 +110,7 @@ impl Sources {
             } => {
                 workbench.add_source(
                     &name,
-                    &Source {
+                    &Source::from(SourceSettings {
                         kind,
                         url,
                         project,
@@ -121,7 +121,7 @@ impl Sources {
                         tenant,
                         repo,
                         bucket,
-                    },
+                    }),
                     work,
                 )?;
                 say(&name, format!("Added {name}. Next: driftbook source test {name}"))

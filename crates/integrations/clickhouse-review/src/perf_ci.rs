@@ -90,6 +90,8 @@ pub struct History {
     pub points: Vec<(Time, f64)>,
     /// Distinct, and oldest first.
     pub change_points: Vec<ChangePoint>,
+    /// Large changes from one period of master to the next. They have no time, and their commit leads the later period.
+    pub period_comparisons: Vec<ChangePoint>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -1,8 +1,9 @@
 //! ClickHouse over HTTP.
 
 mod columns;
+mod limits;
 
-use std::io::BufRead;
+use std::{io::BufRead, time::Instant};
 
 use driftbook_model::{
     Binding, Bindings, Error, ErrorKind, Field, RecordSink, Result, ValueType, Work,
@@ -14,14 +15,7 @@ use crate::{
     http::{MAX_STREAMED_BYTES, Reply, Request, unreachable},
 };
 use columns::Column;
-
-const LIMITS: &str =
-    "SELECT toString(getSetting('readonly')), toString(getSetting('result_overflow_mode')),
-    toString(getSetting('max_result_rows')), toString(getSetting('max_result_bytes'))";
-
-/// Without these, NaN and infinity come as null, and decimals as floats.
-const EXACT_NUMBERS: [(&str, &str); 2] =
-    [("output_format_json_quote_denormals", "1"), ("output_format_json_quote_decimals", "1")];
+use limits::{Limits, Usage};
 
 /// An unknown user, or a wrong or missing password.
 const SIGN_IN_CODES: [&str; 4] = ["192", "193", "194", "516"];
@@ -46,6 +40,12 @@ impl RecordSink for Collected {
 
 fn number(value: &Value) -> u64 {
     value.as_str().and_then(|text| text.parse().ok()).or(value.as_u64()).unwrap_or(0)
+}
+
+/// After an error in mid-stream the server writes it, and then leaves out the last chunk.
+fn ends_in_exception(tail: &[u8]) -> bool {
+    let tail = String::from_utf8_lossy(tail);
+    tail.contains("__exception__") || tail.contains("Code: ") && tail.contains("Exception")
 }
 
 impl ClickHouse {
@@ -94,26 +94,22 @@ impl ClickHouse {
         sink: &mut dyn RecordSink,
         work: &Work,
     ) -> Result<()> {
-        let limits =
-            self.optional(LIMITS, &Bindings::new(), work)?.and_then(|mut limits| limits.1.pop());
-        let [read_only, overflow, most_rows, most_bytes] =
-            limits.and_then(|limits| <[Value; 4]>::try_from(limits).ok()).unwrap_or_default();
-        // A user who is read-only at level 1 may change no setting.
-        let settings: &[_] =
-            if read_only == "0" || read_only == "2" { &EXACT_NUMBERS } else { &[] };
-        let (rows, bytes) = self.stream(sql, bindings, settings, sink, work)?;
-        let reaches = |amount: u64, limit: &Value| number(limit) > 0 && amount >= number(limit);
-        if overflow == "break" && (reaches(rows, &most_rows) || reaches(bytes, &most_bytes)) {
-            let message = format!(
-                "{} cuts large results short without saying so, and this one of {rows} rows reached its limit",
-                self.0.name
-            );
-            return Err(Error::input(message).help("ask for fewer rows"));
+        if let Some(mode) = limits::silent_mode_in(sql) {
+            let message =
+                format!("the query sets {mode}, so a part of its answer could pass for the whole");
+            return Err(Error::input(message).help("take that setting out, and use LIMIT"));
         }
-        Ok(())
+        let settings = self.optional(limits::SETTINGS, &Bindings::new(), work)?;
+        let limits = Limits::read(&settings.unwrap_or_default().1);
+        let usage = self.stream(sql, bindings, &limits.options(), sink, work)?;
+        let Some(limit) = limits.reached(&usage) else { return Ok(()) };
+        let message = format!(
+            "{} cuts large results short without saying so, and this one may have reached its limit {limit}",
+            self.0.name
+        );
+        Err(Error::input(message).help("narrow the query, so that it reads and returns fewer rows"))
     }
 
-    /// Gives the rows and the bytes that came.
     fn stream(
         &self,
         sql: &str,
@@ -121,8 +117,12 @@ impl ClickHouse {
         settings: &[(&str, &str)],
         sink: &mut dyn RecordSink,
         work: &Work,
-    ) -> Result<(u64, u64)> {
+    ) -> Result<Usage> {
+        let started = Instant::now();
         let mut reply = self.send(sql, bindings, settings, work)?;
+        let seconds = started.elapsed().as_secs_f64();
+        let summary = reply.header("x-clickhouse-summary").map(serde_json::from_str::<Value>);
+        let summary = summary.and_then(|summary| summary.ok()).unwrap_or_default();
         let zone = reply.header("x-clickhouse-timezone").unwrap_or("UTC").to_owned();
         let (mut names, mut columns, mut rows, mut bytes) = (None, None::<Vec<Column>>, 0, 0);
         let mut lines =
@@ -179,13 +179,13 @@ impl ClickHouse {
                 Err(Error::input(format!("{}: {}", self.0.name, reply.without_secrets(exception)))
                     .help("the rows that came first were not kept"))
             }
-            None if trouble.is_some() || columns.is_none() => Err(unreachable(format!(
+            None if trouble.is_some() || columns.is_none() || reply.is_cut => Err(unreachable(format!(
                 "{} did not answer with a whole table. {}",
                 self.0.name,
                 reply.described()
             ))
             .help("check the url, and leave out any FORMAT clause")),
-            None => Ok((rows, bytes)),
+            None => Ok(Usage { rows, bytes, seconds, summary }),
         }
     }
 
@@ -211,6 +211,7 @@ impl ClickHouse {
         );
         let mut request = Request::post(url, "text/plain; charset=utf-8", sql.into());
         request.most_bytes = MAX_STREAMED_BYTES;
+        request.is_ended_on_purpose = ends_in_exception;
         request.headers.push(("x-clickhouse-user", user.unwrap_or("default".into()).into()));
 
         let is_exception = |reply: &Reply| reply.header("x-clickhouse-exception-code").is_some();

@@ -9,17 +9,20 @@ use std::{
 use driftbook_clickhouse_review::perf_ci::{PerfRow, RowKey};
 use driftbook_clickhouse_review::{
     dashboard::{self, Shard},
-    gathering::{Gathering, NOT_AVAILABLE},
+    gathering::{Gathering, NOT_AVAILABLE, Renewal},
 };
 use driftbook_model::{Error, ErrorKind, IoContext, Result, RunInfo, Tags};
 use serde_json::Value;
 
+use super::dashboards::DASHBOARD_TAG;
 use crate::{ImportRequest, RunDetails, Workbench, workspace::files};
 
 const METRICS_FILE: &str = "all-query-metrics.tsv";
 
 #[derive(Default)]
 pub struct Artifacts {
+    /// Its name, where it is not the first to be asked about this number.
+    dashboard: Option<String>,
     pub commit: Option<String>,
     pub missing: Vec<String>,
     pub rows: BTreeMap<RowKey, PerfRow>,
@@ -45,25 +48,35 @@ fn is_wanted(link: &&String) -> bool {
         || name.ends_with(".svg")
 }
 
-fn report(gathering: &mut Gathering, segments: &[&str]) -> Result<Result<Value, String>> {
-    let Some(address) = gathering.dashboard.artifact(segments) else {
+/// From the first of these places that has it, plain or compressed.
+fn report(gathering: &mut Gathering, places: &[&[&str]]) -> Result<Result<Value, String>> {
+    let addresses: Option<Vec<_>> = places.iter().map(|place| gathering.dashboard.artifact(place)).collect();
+    let Some(addresses) = addresses else {
         return Ok(Err("the source has no --artifacts-url".into()));
     };
-    let mut found = Err(String::new());
-    for address in [address.clone(), address + ".zst"] {
-        gathering.replies.fetch(
-            "Finding artifacts",
-            vec![address.clone()],
-            true,
-            gathering.get,
-            gathering.work,
-        )?;
-        found = gathering.replies.json(&address);
-        if found != Err(NOT_AVAILABLE.into()) {
-            break;
+    let mut failure = None;
+    for address in addresses.into_iter().flat_map(|address| [address.clone(), address + ".zst"]) {
+        let asked = vec![(address.clone(), Renewal::Always)];
+        gathering.replies.fetch("Finding artifacts", asked, gathering.get, gathering.work)?;
+        match gathering.replies.json(&address) {
+            Err(why) if why == NOT_AVAILABLE => (),
+            // Another place may be the one that was fetched.
+            Err(why) if gathering.replies.is_offline => failure = Some(why),
+            found => return Ok(found),
         }
     }
-    Ok(found)
+    Ok(Err(failure.unwrap_or(NOT_AVAILABLE.into())))
+}
+
+/// A rerun leaves other files at the same addresses, so those of an earlier run of the shard make way.
+fn clear_if_rerun(folder: &Path, shard: &Shard) -> Result<()> {
+    let marker = folder.with_added_extension("version");
+    match files::read(&marker)? {
+        Some(version) if version == shard.version => return Ok(()),
+        Some(_) if folder.exists() => fs::remove_dir_all(folder).cannot("remove", folder)?,
+        _ => (),
+    }
+    files::replace(&marker, &shard.version)
 }
 
 fn download(gathering: &Gathering, link: &str, to: &Path) -> Result<()> {
@@ -91,21 +104,28 @@ impl Workbench {
     pub(super) fn artifacts(
         &self,
         gathering: &mut Gathering,
-        pr: u64,
+        (pr, dashboard_name): (u64, Option<&String>),
         commit: Option<String>,
         arch: Option<&str>,
     ) -> Result<Artifacts> {
-        let (number, mut artifacts) = (pr.to_string(), Artifacts::default());
+        let number = pr.to_string();
+        let mut artifacts = Artifacts { dashboard: dashboard_name.cloned(), ..Artifacts::default() };
         let commit = match commit {
             Some(commit) => Ok(commit),
-            None => report(gathering, &["PRs", &number, "commits.json"])?.and_then(|commits| {
+            None => report(gathering, &[&["PRs", &number, "commits.json"]])?.and_then(|commits| {
                 dashboard::last_commit(&commits).ok_or("the PR has no commits".into())
             }),
         };
         artifacts.commit = commit.clone().ok();
         let shards = match &commit {
-            Ok(commit) => report(gathering, &["PRs", &number, commit, "result_pr.json"])?
-                .map(|result| dashboard::shards(&result)),
+            Ok(commit) => {
+                // Older runs and release branches have the second place.
+                let places: [&[&str]; 2] = [
+                    &["PRs", &number, commit, "pr", "result_pr.json"],
+                    &["PRs", &number, commit, "result_pr.json"],
+                ];
+                report(gathering, &places)?.map(|result| dashboard::shards(&result))
+            }
             Err(why) => Err(why.clone()),
         };
         match shards.and_then(|shards| {
@@ -130,9 +150,12 @@ impl Workbench {
         shard: &Shard,
         artifacts: &mut Artifacts,
     ) -> Result<()> {
-        let place =
-            files::slug(&format!("{pr} {}", artifacts.commit.as_deref().unwrap_or_default()), "-");
+        let words = [&Some(pr.to_string()), &artifacts.commit, &artifacts.dashboard];
+        let place = files::slug(&Vec::from_iter(words.into_iter().flatten().cloned()).join(" "), "-");
         let folder = gathering.replies.folder.join(place).join(files::slug(&shard.name, "-"));
+        if !gathering.replies.is_offline {
+            clear_if_rerun(&folder, shard)?;
+        }
         fs::create_dir_all(&folder).cannot("create", &folder)?;
         if !shard.links.iter().any(|link| link.contains(METRICS_FILE)) {
             artifacts.missing.push(format!(
@@ -152,7 +175,7 @@ impl Workbench {
                 outcome => outcome?,
             }
         }
-        let tags = [("pr", Some(pr.to_string())), ("arch", shard.arch.map(String::from))];
+        let tags = [("pr", Some(pr.to_string())), ("arch", shard.arch.map(String::from)), (DASHBOARD_TAG, artifacts.dashboard.clone())];
         let tags: Tags =
             tags.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect();
         let details = RunDetails {

@@ -9,6 +9,10 @@ use driftbook_remote::{Source, SourceKind};
 use super::ReviewRequest;
 use crate::{Ask, Question, Workbench};
 
+pub(super) fn public() -> Source {
+    Source::usual(SourceKind::ClickHouse)
+}
+
 impl Workbench {
     /// The public server goes only with the public dashboard: another dashboard is of another master.
     pub(super) fn master_source(
@@ -22,7 +26,7 @@ impl Workbench {
             }
             (None, Some(only)) => Ok(Ok(only?)),
             (None, None) if dashboard.is_at_usual_host() => {
-                Ok(Ok(("play".into(), Source::usual(SourceKind::ClickHouse))))
+                Ok(Ok(("play".into(), public())))
             }
             (None, None) => {
                 Ok(Err(format!("the workspace has no {} source to count them", Engine::ClickHouse)))

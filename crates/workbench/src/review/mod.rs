@@ -1,11 +1,9 @@
 //! Reviewing a ClickHouse pull request: gather, assess, keep.
 
 mod artifacts;
-
+mod dashboards;
 mod gaps;
-
 mod master;
-
 mod request;
 mod stored;
 
@@ -20,9 +18,8 @@ use driftbook_clickhouse_review::{
 };
 use driftbook_formats::expand;
 use driftbook_model::{
-    Error, ErrorKind, IoContext, Record, Result, Review, Run, Scope, Tags, Time, Work,
+    Error, ErrorKind, IoContext, Record, Result, Review, Run, Scope, Tags, Work,
 };
-use driftbook_remote::{Source, SourceKind};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -32,6 +29,8 @@ use crate::{
     workspace::{REVIEWS, files},
 };
 use artifacts::Artifacts;
+use dashboards::{DASHBOARD_TAG, Dashboard};
+use request::Choices;
 pub use request::ReviewRequest;
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -58,13 +57,27 @@ pub(crate) struct Services<'a> {
 
 impl Workbench {
     pub fn review(&self, request: &ReviewRequest, work: &Work) -> Result<Reviewed> {
-        let source = match (&request.source, self.sole_source(SourceKind::PerfCi, "--source")?) {
-            (Some(name), _) => self.source_of_kind(name, SourceKind::PerfCi)?,
-            (None, Some(only)) => only?.1,
-            (None, None) => Source::usual(SourceKind::PerfCi),
-        };
+        self.review_on(self.dashboard(request.source.as_deref(), request.pr)?, request, work)
+    }
+
+    fn review_on(
+        &self,
+        Dashboard { source, identity }: Dashboard,
+        request: &ReviewRequest,
+        work: &Work,
+    ) -> Result<Reviewed> {
+        let (mut request, mut tags, mut records) = (request.clone(), Tags::new(), Vec::new());
+        if self.first_dashboard(request.pr, work)?.is_none_or(|first| first.is_same(&identity)) {
+            records.push(identity.record(request.pr));
+        } else {
+            request.source = Some(identity.name.clone());
+            tags.insert(DASHBOARD_TAG.into(), identity.name);
+        }
         let (dashboard, master) =
-            (PerfCi::new(&self.http, &source)?, self.master_source(request, &source)?);
+            (PerfCi::new(&self.http, &source)?, self.master_source(&request, &source)?);
+        let own_master = master.as_ref().ok().filter(|(_, server)| *server != master::public());
+        let choices = Choices { master: own_master.map(|(name, _)| name.clone()), artifacts: request.artifacts };
+        records.push(choices.record(&request.key()));
         let get = |address: &str| {
             let mut bytes = Vec::new();
             let is_there = dashboard.download(address, &mut bytes, work)?;
@@ -81,16 +94,27 @@ impl Workbench {
                 .clone()
                 .map(|(_, server)| (server.origin().unwrap_or_default(), &count as Count)),
             is_offline: self.is_offline(),
-            tags: Tags::new(),
+            tags,
             change: &Change::untitled(),
         };
-        self.review_with(request, services, work)
+        self.make_review(&request, services, records, work)
     }
 
     pub(crate) fn review_with(
         &self,
         request: &ReviewRequest,
         services: Services,
+        work: &Work,
+    ) -> Result<Reviewed> {
+        self.make_review(request, services, Vec::new(), work)
+    }
+
+    /// `records` are stored with it.
+    fn make_review(
+        &self,
+        request: &ReviewRequest,
+        services: Services,
+        mut records: Vec<(String, Vec<Record>)>,
         work: &Work,
     ) -> Result<Reviewed> {
         let ReviewRequest { pr, filter, .. } = request;
@@ -116,14 +140,16 @@ impl Workbench {
         let changed = gathering.changed(&chosen, filter);
         gathering.go_deep(&changed)?;
 
-        let scope = format!("pull request {pr}");
+        let dashboard_name = tags.get(DASHBOARD_TAG);
+        let on = dashboard_name.map(|name| format!(" on {name}")).unwrap_or_default();
+        let scope = format!("pull request {pr}{on}");
         let mut cases: Vec<_> = changed
             .iter()
             .filter_map(|(key, run)| gathering.row_evidence(key, run, &scope, &tags))
             .collect();
         let commit = chosen.first().and_then(|run| run.new_sha.clone());
         let artifacts = if request.artifacts {
-            self.artifacts(&mut gathering, *pr, commit, filter.arch.as_deref())?
+            self.artifacts(&mut gathering, (*pr, dashboard_name), commit, filter.arch.as_deref())?
         } else {
             Artifacts::default()
         };
@@ -144,11 +170,12 @@ impl Workbench {
         let thresholds = self.workspace.settings()?.thresholds;
         let mut rows: Vec<_> = cases.iter().map(|case| assess(case, &thresholds)).collect();
 
-        let mut records = gathering.records(*pr);
+        records.extend(gathering.records(*pr));
         let assessed = cases.iter().zip(&rows);
         records.extend(assessed.map(|(case, (_, row))| master_records(*pr, case, row)));
         records.push((format!("runs of {scope}"), gathering.run_records(*pr)));
         rows.sort_by(|(_, one), (_, other)| one.finding.worst_first(&other.finding));
+        missing.extend(gathering.behind(*pr, &cases));
         missing.extend(gathering.missing());
         let uncounted: BTreeSet<_> =
             counts.values().filter_map(|counts| counts.as_ref().err()).collect();
@@ -166,11 +193,10 @@ impl Workbench {
         let rows: Vec<_> = rows.into_iter().map(|(_, row)| row).collect();
         let review = Review {
             pr: *pr,
-            title: format!("Performance review of PR {pr}{simulated}"),
+            title: format!("Performance review of PR {pr}{on}{simulated}"),
             headline,
-
             notes: gathering
-                .notes(&rows)
+                .notes(*pr, &rows)
                 .into_iter()
                 .chain(overruled)
                 .chain(
@@ -181,7 +207,8 @@ impl Workbench {
             runs: gathering.runs.clone(),
             noisy: gathering.noisy(filter),
             pictures: artifacts.pictures(),
-            made_at: Time::now(),
+            made_at: gathering.as_of(*pr),
+            reports: gathering.reports(),
             rows,
         };
 
@@ -191,8 +218,9 @@ impl Workbench {
         });
         let runs: Vec<_> = histories.flatten().chain(gathering.profiles(&tags)).collect();
         self.store_review(request, &review, &runs, records, change, work)?;
-        self.start_investigation(request)?;
-        self.reviewed(request, review)
+        let reviewed = self.reviewed(request, review, work)?;
+        self.start_investigation(request, &reviewed.investigation)?;
+        Ok(reviewed)
     }
 
     fn store_review(

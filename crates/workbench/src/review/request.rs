@@ -1,7 +1,7 @@
 use driftbook_clickhouse_review::{RowFilter, gathering::METRICS, words};
-use driftbook_model::{Error, Result};
+use driftbook_model::{Error, Record, Result};
 use driftbook_notebook::Cell;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
@@ -15,6 +15,26 @@ pub struct ReviewRequest {
     pub artifacts: bool,
     /// Also asks again for what has been fetched.
     pub refresh: bool,
+}
+
+/// What a review was last made with, beyond what its cell says. Fetching it again keeps to these.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Choices {
+    pub master: Option<String>,
+    pub artifacts: bool,
+}
+
+impl Choices {
+    pub const RECORD: &str = "review_choices";
+
+    /// Of the review with this key.
+    pub fn owner(key: &str) -> String {
+        format!("choices of {key}")
+    }
+
+    pub fn record(&self, key: &str) -> (String, Vec<Record>) {
+        (Self::owner(key), vec![Record::of(Self::RECORD, self)])
+    }
 }
 
 impl ReviewRequest {

@@ -3,7 +3,7 @@
 use std::{collections::HashSet, mem, path::PathBuf};
 
 use driftbook_archive::{Action, Contents, Described};
-use driftbook_model::{Commit, Error, Record, Result, RunInfo, Time, Work, units::count};
+use driftbook_model::{Commit, Error, Record, Result, RunInfo, Signal, Time, Work, units::count};
 use driftbook_remote::Connection;
 use serde::Deserialize;
 use ts_rs::TS;
@@ -23,11 +23,11 @@ pub struct RunsRequest {
     /// A day, or days ago as in `-7d`.
     pub since: Option<String>,
     pub until: Option<String>,
-    /// Prow's jobs, or the files of GitHub's workflows.
+    /// Prow's jobs, patterns for GitLab's, or the files of GitHub's workflows.
     pub jobs: Vec<String>,
     pub branch: Option<String>,
     pub event: Option<String>,
-    /// A pattern for the names of GitHub's artifacts.
+    /// A pattern for the names of artifacts, on GitHub and GitLab.
     pub artifact: Option<String>,
     /// Only so many of the newest runs of each job.
     pub limit: Option<usize>,
@@ -51,24 +51,40 @@ pub(super) struct RunFetch<'a> {
     pub work: &'a Work,
 }
 
+/// What a download held.
+pub(super) struct Imported {
+    pub has_results: bool,
+    pub has_tests: bool,
+}
+
 impl RunFetch<'_> {
     pub fn has(&self, key: &str, build: &str) -> bool {
-        self.fetched.contains(key) && !self.removed.contains(build)
+        self.had(key) && !self.removed.contains(build)
     }
 
-    /// Says whether the path held a result.
+    /// Also if a run of it has been removed since.
+    pub fn had(&self, key: &str) -> bool {
+        self.fetched.contains(key)
+    }
+
     pub fn import(
         &mut self,
         path: PathBuf,
         details: RunDetails,
         commits: &[Commit],
-    ) -> Result<bool> {
+    ) -> Result<Imported> {
         let request = ImportRequest { paths: vec![path], details, ..ImportRequest::default() };
         let own = self.workbench.import_as_part(&request, &self.change, commits, self.work)?;
         let has_results =
             own.imported.len() + own.already_stored.len() + own.leftovers.broken.len() > 0;
+        let has_tests =
+            own.imported.iter().chain(&own.already_stored).any(|run| run.signal == Signal::Test);
         self.report.absorb(own);
-        Ok(has_results)
+        Ok(Imported { has_results, has_tests })
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        self.report.leftovers.warnings.push(warning);
     }
 
     /// The key comes with what else is to be kept under it. Should it never be written, the next fetch finds

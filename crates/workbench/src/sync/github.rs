@@ -1,64 +1,20 @@
 //! GitHub Actions: workflow runs and their artifacts.
 
-use std::fs;
-
-use driftbook_model::{
-    Digest, IoContext, Record, Result, RunId, RunInfo, RunRole, Signal, Tags, Time,
+use driftbook_model::{Result, Time, Work};
+use driftbook_remote::{
+    Connection, Download, GitHub, RunFilter, ServiceKind, WorkflowArtifact, WorkflowRun,
 };
-use driftbook_remote::{Connection, GitHub, RunFilter, WorkflowArtifact, WorkflowRun};
-use driftbook_store::JOB_RECORD;
 use wildmatch::WildMatch;
 
-use super::{FetchOptions, FetchOutcome, Flag, Service, Visit, ci_runs::RunFetch};
-use crate::{Confirm, FetchPlan, RunDetails, workspace::files};
+use super::{ci_runs::RunFetch, forge};
+use crate::RunDetails;
 
-/// Artifacts are usually kept for so long.
-const DEFAULT_DAYS: i64 = 90;
-const DEFAULT_MEGABYTES: u64 = 200;
-
-pub(super) struct GitHubService;
-
-impl Service for GitHubService {
-    fn settings(&self) -> &'static [Flag] {
-        &[Flag::Repo, Flag::Project]
-    }
-
-    fn options(&self) -> &'static [Flag] {
-        &[
-            Flag::Since,
-            Flag::Until,
-            Flag::Workflow,
-            Flag::Job,
-            Flag::Branch,
-            Flag::Event,
-            Flag::Artifact,
-            Flag::MaxMegabytes,
-            Flag::Limit,
-        ]
-    }
-
-    fn probe(&self, visit: &Visit) -> Result<Option<String>> {
-        visit.probe(|connection| {
-            GitHub(connection).newest_run(&RunFilter::default(), visit.work).map(drop)
-        })
-    }
-
-    fn fetch(
-        &self,
-        visit: &Visit,
-        options: &FetchOptions,
-        _: Confirm<FetchPlan>,
-    ) -> Result<FetchOutcome> {
-        RunFetch::run(visit, options, |fetching, connection| {
-            fetch(fetching, connection, visit.source.repository()?)
-        })
-    }
+pub(super) fn probe(connection: Connection, work: &Work) -> Result<()> {
+    GitHub(connection).newest_run(&RunFilter::default(), work).map(drop)
 }
 
-fn fetch(fetching: &mut RunFetch, connection: Connection, repository: &str) -> Result<()> {
-    let (github, request, work) = (GitHub(connection), fetching.request, fetching.work);
-    let place = format!("{}/{repository}", github.0.origin()?);
-    let mut runs = Vec::new();
+fn list(fetching: &RunFetch, github: &GitHub) -> Result<Vec<WorkflowRun>> {
+    let (request, work, mut runs) = (fetching.request, fetching.work, Vec::new());
     for workflow in
         request.jobs.iter().cloned().map(Some).chain(request.jobs.is_empty().then_some(None))
     {
@@ -66,54 +22,70 @@ fn fetch(fetching: &mut RunFetch, connection: Connection, repository: &str) -> R
             RunFilter { workflow, branch: request.branch.clone(), event: request.event.clone() };
         let newest =
             if fetching.since.is_some() { None } else { github.newest_run(&filter, work)? };
-        let usual = newest.and_then(|newest| {
-            Time::from_micros(
-                newest.min(fetching.until.unwrap_or(newest)).micros()
-                    - DEFAULT_DAYS * Time::MICROS_A_DAY,
-            )
-        });
+        let usual = newest.and_then(|newest| fetching.default_since(newest));
         let Some(since) = fetching.since.or(usual) else { continue };
         let until = fetching.until.unwrap_or(Time::now().max(newest.unwrap_or(since)));
-        runs.extend(
-            github
-                .runs(&filter, [since, until], work)?
-                .into_iter()
-                .take(request.limit.unwrap_or(usize::MAX)),
-        );
+        let listed = github.runs(&filter, [since, until], work)?;
+        runs.extend(listed.into_iter().take(request.limit.unwrap_or(usize::MAX)));
     }
+    Ok(runs)
+}
+
+pub(super) fn fetch(fetching: &mut RunFetch, connection: Connection, repository: &str) -> Result<()> {
+    let (github, request, work) = (GitHub(connection), fetching.request, fetching.work);
+    let place = format!("{}/{repository}", github.0.origin()?);
+    let runs = list(fetching, &github)?;
 
     let pattern = request.artifact.as_deref().unwrap_or("*");
-    let (mut known, mut running, mut expired, mut large) = (0, 0, 0, 0);
+    let (mut known, mut running, mut expired, mut large, mut lost) = (0, 0, 0, 0, 0);
     for (done, run) in runs.iter().enumerate() {
         work.advanced("Fetching workflow runs", done, runs.len());
-        let job_key = format!("{place}/runs/{}/{}", run.id, run.attempt);
-        let run_key = format!("{job_key}/{pattern}");
-        if run.state.is_none() || fetching.has(&run_key, &run.id.to_string()) {
-            *if run.state.is_none() { &mut running } else { &mut known } += 1;
+        let build = run.id.to_string();
+        let attempt_key = |attempt: u64| format!("{place}/runs/{build}/{attempt}");
+        let run_key = format!("{}/{pattern}", attempt_key(run.attempt));
+        if run.state.is_none() {
+            running += 1;
+            continue;
+        } else if fetching.has(&run_key, &build)
+            && (1..run.attempt).all(|attempt| fetching.had(&attempt_key(attempt)))
+        {
+            known += 1;
             continue;
         }
-        let (mut is_whole, details) = (true, details(run, repository));
-        for artifact in github
-            .artifacts(run.id, work)?
-            .iter()
-            .filter(|artifact| WildMatch::new(pattern).matches(&artifact.name))
-        {
+        let mut attempts = Vec::new();
+        for number in 1..run.attempt {
+            match github.attempt(run, number, work)? {
+                Some(attempt) => attempts.push(attempt),
+                None if fetching.had(&attempt_key(number)) => (),
+                None => {
+                    lost += 1;
+                    fetching.remember(attempt_key(number), None)?;
+                }
+            }
+        }
+        attempts.push(run.clone());
+
+        let mut is_whole = true;
+        for artifact in &github.artifacts(run.id, work)? {
             let key = format!("{place}/artifacts/{}", artifact.id);
-            if fetching.has(&key, &run.id.to_string()) {
+            if !WildMatch::new(pattern).matches(&artifact.name) || fetching.has(&key, &build) {
                 continue;
-            } else if !artifact.is_expired
-                && artifact.bytes
-                    > request.max_megabytes.unwrap_or(DEFAULT_MEGABYTES).saturating_mul(1_000_000)
-            {
+            } else if !artifact.is_expired && fetching.is_too_large(artifact.bytes) {
                 (large, is_whole) = (large + 1, false);
                 continue;
             }
-            expired +=
-                usize::from(!bring(fetching, &github, &key, run, artifact, details.clone())?);
+            // GitHub does not say which attempt made it, but it says when.
+            let had_started =
+                |own: &&WorkflowRun| artifact.created_at.is_none_or(|made| own.started_at <= made);
+            let attempt = attempts.iter().rfind(had_started).unwrap_or(&attempts[0]);
+            expired += usize::from(!bring(fetching, &github, &key, attempt, artifact, repository)?);
             fetching.remember(key, None)?;
         }
-        let job = Record::of(JOB_RECORD, &job_run(&job_key, run, details));
-        fetching.remember(job_key, Some(job))?;
+        for attempt in &attempts {
+            let key = attempt_key(attempt.attempt);
+            let record = forge::job_record(&key, ServiceKind::GitHub, details(attempt, repository));
+            fetching.remember(key, Some(record))?;
+        }
         if is_whole {
             fetching.remember(run_key, None)?;
         }
@@ -121,17 +93,12 @@ fn fetch(fetching: &mut RunFetch, connection: Connection, repository: &str) -> R
     fetching.remark(known, "Fetched before", "workflow run");
     fetching.remark(running, "Not finished yet", "workflow run");
     fetching.remark(expired, "Expired, and so missing", "artifact");
+    fetching.remark(lost, "No longer on GitHub, and so missing", "earlier attempt");
     fetching.remark(large, "Left as too large, until --max-megabytes is raised", "artifact");
     Ok(())
 }
 
 fn details(run: &WorkflowRun, repository: &str) -> RunDetails {
-    let tags = [
-        ("repo", Some(repository.into())),
-        ("build_id", Some(run.id.to_string())),
-        ("attempt", Some(run.attempt.to_string())),
-        ("pr", run.pull.clone()),
-    ];
     RunDetails {
         commit: run.commit.clone(),
         commit_time: run.commit_time,
@@ -141,30 +108,7 @@ fn details(run: &WorkflowRun, repository: &str) -> RunDetails {
         job: Some(run.workflow.clone()),
         url: run.url.clone(),
         state: run.state,
-        tags: tags
-            .into_iter()
-            .filter_map(|(key, value)| Some((key.into(), value?)))
-            .collect::<Tags>(),
-    }
-}
-
-fn job_run(
-    key: &str,
-    run: &WorkflowRun,
-    RunDetails { commit, commit_time, branch, job, url, state, tags, .. }: RunDetails,
-) -> RunInfo {
-    let (id, source) =
-        (RunId(Digest::of("job run").and(key).id()), format!("{} {}", run.workflow, run.id));
-    RunInfo {
-        role: if run.pull.is_some() { RunRole::PullRequest } else { RunRole::MainLine },
-        commit_sha: commit,
-        commit_time,
-        branch,
-        job,
-        url,
-        state,
-        tags,
-        ..RunInfo::new(id, Signal::Test, "github", &source, run.started_at)
+        tags: forge::tags(repository, run.id, run.attempt, run.pull.as_ref()),
     }
 }
 
@@ -184,36 +128,26 @@ fn variant(run: &WorkflowRun, artifact: &WorkflowArtifact) -> String {
     }
 }
 
-/// False when it has expired. It is kept only if it holds results.
+/// False when it has expired.
 fn bring(
     fetching: &mut RunFetch,
     github: &GitHub,
     key: &str,
     run: &WorkflowRun,
     artifact: &WorkflowArtifact,
-    mut details: RunDetails,
+    repository: &str,
 ) -> Result<bool> {
-    let folder = fetching
-        .workbench
-        .workspace
-        .originals(&fetching.request.source)
-        .join(Digest::of("artifact").and(key).id());
-    // A folder, so that an artifact which is no result is skipped, and no error.
-    let path = folder.join(
-        Some(files::slug(&artifact.name, "-"))
-            .filter(|name| !name.is_empty())
-            .unwrap_or("artifact".into()),
-    );
-    if !path.exists() {
-        let mut bytes = Vec::new();
-        if artifact.is_expired || !github.download(artifact.id, &mut bytes, fetching.work)? {
+    let file = fetching.kept_file(key, &artifact.name);
+    if !file.exists() {
+        if artifact.is_expired {
             return Ok(false);
         }
-        files::replace_with(&path, |out| out.write_all(&bytes).cannot("write", &path))?;
+        let Download::Bytes(bytes) = github.download(artifact.id, fetching.work)? else {
+            return Ok(false);
+        };
+        file.write(&bytes)?;
     }
+    let mut details = details(run, repository);
     details.tags.insert("artifact".into(), variant(run, artifact));
-    if !fetching.import(folder.clone(), details, run.commit_details.as_slice())? {
-        fs::remove_dir_all(&folder).cannot("remove", &folder)?;
-    }
-    Ok(true)
+    fetching.import_kept(file, details, run.commit_details.as_slice()).map(|_| true)
 }

@@ -4,7 +4,9 @@ mod bigquery;
 mod ci_runs;
 mod clickhouse;
 mod dashboard;
+mod forge;
 mod github;
+mod gitlab;
 mod options;
 mod prow;
 mod pyroscope;
@@ -51,7 +53,7 @@ fn service(kind: SourceKind) -> &'static dyn Service {
         SourceKind::PerfCi => &dashboard::DashboardService,
         SourceKind::ZStack => &zstack::ZStackService,
         SourceKind::Pyroscope => &pyroscope::PyroscopeService,
-        SourceKind::GitHub => &github::GitHubService,
+        SourceKind::GitHub => &forge::ForgeService,
         SourceKind::Prow => &prow::ProwService,
     }
 }

@@ -40,6 +40,10 @@ impl PerfCi {
         self.endpoint(segments, query).replacen("/api/v1/", "/", 1)
     }
 
+    pub fn origin(&self) -> String {
+        self.api.origin().ascii_serialization()
+    }
+
     pub fn artifact(&self, segments: &[&str]) -> Option<String> {
         Some(below(self.artifacts.clone()?, segments).into())
     }

@@ -3,16 +3,18 @@
 #[cfg(feature = "client")]
 mod client;
 mod coverage;
+mod links;
 mod rows;
 mod shards;
 
-use std::{cmp::Reverse, collections::BTreeSet};
+use std::{cmp::Reverse, collections::{BTreeMap, BTreeSet}};
 
 use crate::perf_ci::{ChangePoint, Frame, History, Known, PrRun};
 #[cfg(feature = "client")]
 pub use client::PerfCi;
 pub use coverage::coverage;
-use driftbook_model::Time;
+use driftbook_model::{Digest, Time};
+pub use links::{Link, links};
 pub use rows::rows;
 use serde_json::Value;
 pub use shards::{Shard, last_commit, shards};
@@ -77,6 +79,26 @@ pub fn runs(reply: &Value, pr: u64) -> Known<Vec<PrRun>> {
     Ok(runs)
 }
 
+/// What the list says of how far a run has come. A run keeps its id while its shards upload, and when it is run again.
+pub struct Progress {
+    /// It changes with anything that the list says of the run.
+    pub version: String,
+    pub reports: Option<usize>,
+}
+
+/// By the run's id.
+pub fn progress(reply: &Value) -> BTreeMap<String, Progress> {
+    let mut all = BTreeMap::<String, Progress>::new();
+    for item in items(&reply["items"]) {
+        let own = all
+            .entry(words(&item["identity"]["runId"]))
+            .or_insert(Progress { version: String::new(), reports: None });
+        own.version = Digest::of("listed run").and(&own.version).and(item.to_string()).id();
+        own.reports = own.reports.max(number(&item["reportCount"]).map(|count| count as usize));
+    }
+    all
+}
+
 pub fn query_text(reply: &Value) -> Option<String> {
     text(&reply["queryText"]).or(text(&reply["queryDisplayName"]))
 }
@@ -90,25 +112,31 @@ pub fn history(reply: &Value, list: &str) -> Known<History> {
         value != 0.0 || Some(time) != self::time(&reply["selectedRunPoint"]["time"])
     });
     points.sort_by_key(|&(time, _)| time);
-    let mut change_points = Vec::<ChangePoint>::new();
-    for item in items(&reply["changePoints"]) {
+    Ok(History {
+        points,
+        change_points: distinct_changes(&reply["changePoints"], "causalSha"),
+        period_comparisons: distinct_changes(&reply["periodComparisons"], "leadingSha"),
+    })
+}
+
+/// Oldest first. `commit` is the field that names one.
+fn distinct_changes(list: &Value, commit: &str) -> Vec<ChangePoint> {
+    let mut changes = Vec::<ChangePoint>::new();
+    for item in items(list) {
         let change = ChangePoint {
             time: time(&item["time"]),
             direction: words(&item["direction"]),
-            commit: words(&item["causalSha"]),
+            commit: words(&item[commit]),
             magnitude: number(&item["magnitude"]),
             disparity: number(&item["disparity"]),
             trust: words(&item["trustLabel"]),
         };
-        if !change_points
-            .iter()
-            .any(|seen| *seen == ChangePoint { trust: seen.trust.clone(), ..change.clone() })
-        {
-            change_points.push(change);
+        if !changes.iter().any(|seen| *seen == ChangePoint { trust: seen.trust.clone(), ..change.clone() }) {
+            changes.push(change);
         }
     }
-    change_points.sort_by_key(|change| change.time);
-    Ok(History { points, change_points })
+    changes.sort_by_key(|change| change.time);
+    changes
 }
 
 const NO_FRAMES: &str = "there are no frames";

@@ -11,6 +11,8 @@ pub struct Shard {
     pub arch: Option<&'static str>,
     pub status: String,
     pub links: Vec<String>,
+    /// When it started and how long it took. A rerun changes this, and leaves its files at the same addresses.
+    pub version: String,
 }
 
 /// Those in a `result_pr.json`, at any depth, that were not skipped.
@@ -32,6 +34,7 @@ pub fn shards(result: &Value) -> Vec<Shard> {
         arch,
         status,
         links: links(result),
+        version: format!("{} {}", result["start_time"], result["duration"]),
     }))
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use driftbook_model::{Error, Result};
 
-use super::Gathering;
+use super::{Gathering, Renewal};
 use crate::perf_ci::{Known, MasterCounts, RowKey};
 
 /// Counts by the query's name in `checks`, for an architecture and some such names.
@@ -50,8 +50,7 @@ impl Gathering<'_> {
             };
             self.replies.fetch(
                 "Counting on master",
-                queries.iter().map(|query| format!("{start}{query}")).collect(),
-                false,
+                queries.iter().map(|query| (format!("{start}{query}"), Renewal::Never)).collect(),
                 &get,
                 self.work,
             )?;

@@ -1,6 +1,7 @@
 //! Asks the dashboard for a pull request's rows, and then for the evidence on those that changed.
 
 mod endpoint;
+mod freshness;
 mod keeping;
 mod master;
 mod replies;
@@ -9,17 +10,18 @@ mod wording;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::dashboard;
-use crate::dashboard::PerfCi;
+use crate::dashboard::{Link, PerfCi, Progress};
 use crate::perf_ci::{Frame, History, Known, PerfRow, PrRun, RowKey, TRACE_TYPES};
-use crate::verdict::{RowEvidence, Sighting};
+use crate::verdict::{NOT_MEASURED, RowEvidence, Sighting};
 use driftbook_model::{Error, ErrorKind, Result, Tags, Work};
 
 use crate::RowFilter;
 use endpoint::{Content, Endpoint, FILE_SETS, SIDES};
 pub use endpoint::{METRICS, Part};
+pub use freshness::runs_address;
 pub use keeping::master_records;
 pub use master::Count;
-pub use replies::{Get, NOT_AVAILABLE, Replies};
+pub use replies::{Get, NOT_AVAILABLE, Renewal, Replies};
 pub use wording::headline;
 
 pub struct Gathering<'a> {
@@ -29,19 +31,23 @@ pub struct Gathering<'a> {
     pub replies: Replies,
     /// Newest first.
     pub runs: Vec<PrRun>,
+    /// By the run's id.
+    progress: BTreeMap<String, Progress>,
     /// By address.
     pub read: BTreeMap<String, (Endpoint, Known<Content>)>,
 }
 
 impl<'a> Gathering<'a> {
     pub fn new(dashboard: &'a PerfCi, get: Get<'a>, replies: Replies, work: &'a Work) -> Self {
-        Self { dashboard, get, work, replies, runs: Vec::new(), read: BTreeMap::new() }
+        Self { dashboard, get, work, replies, runs: Vec::new(), progress: BTreeMap::new(), read: BTreeMap::new() }
     }
 
     pub fn ask(&mut self, activity: &str, endpoints: Vec<Endpoint>) -> Result<()> {
         let addresses: Vec<_> =
             endpoints.iter().map(|endpoint| endpoint.address(self.dashboard)).collect();
-        self.replies.fetch(activity, addresses.clone(), false, self.get, self.work)?;
+        let renewals = endpoints.iter().map(|endpoint| self.renewal(&endpoint.run_id));
+        let asked = addresses.iter().cloned().zip(renewals).collect();
+        self.replies.fetch(activity, asked, self.get, self.work)?;
         for (address, endpoint) in addresses.into_iter().zip(endpoints) {
             let replies = &self.replies;
             self.read.entry(address).or_insert_with_key(|address| {
@@ -58,9 +64,10 @@ impl<'a> Gathering<'a> {
         filter: &RowFilter,
         has_artifacts: bool,
     ) -> Result<Vec<String>> {
-        let address =
-            self.dashboard.endpoint(&["runs"], &[("q", &pr.to_string()), ("metrics", METRICS)]);
-        self.replies.fetch("Finding the runs", vec![address.clone()], true, self.get, self.work)?;
+        let address = runs_address(self.dashboard, pr);
+        let asked = vec![(address.clone(), Renewal::Always)];
+        self.replies.fetch("Finding the runs", asked, self.get, self.work)?;
+        self.progress = dashboard::progress(&self.replies.json(&address).unwrap_or_default());
         let runs = match self.replies.json(&address).and_then(|reply| dashboard::runs(&reply, pr)) {
             Ok(runs) if runs.is_empty() => {
                 Err(Error::input(format!("the dashboard has no run of PR {pr}"))
@@ -167,11 +174,15 @@ impl<'a> Gathering<'a> {
         let listed = self.row(Part::Run, run, key).or_else(|why| {
             self.row(Part::RunConfidence, run, key).ok().flatten().map(Some).ok_or(why)
         });
-        let is_changed = listed
-            .as_ref()
-            .map(|row| row.as_ref().is_some_and(|row| row.is_changed))
-            .map_err(String::clone);
-        let row = match (listed.ok().flatten(), self.row(Part::Query, run, key).ok().flatten()) {
+        let own = self.row(Part::Query, run, key).ok().flatten();
+        // The overview lists only rows that changed, so only the query's own row shows that it was measured.
+        let is_changed = match &listed {
+            Ok(Some(row)) => Ok(row.is_changed),
+            Ok(None) if own.is_some() => Ok(false),
+            Ok(None) => Err(NOT_MEASURED.into()),
+            Err(why) => Err(why.clone()),
+        };
+        let row = match (listed.ok().flatten(), own) {
             (Some(listed), Some(own)) if own.old.is_some() && own.new.is_some() => Some(PerfRow {
                 old: own.old,
                 new: own.new,
@@ -190,7 +201,17 @@ impl<'a> Gathering<'a> {
                 Content::History(history) if !history.points.is_empty() => Ok(history.clone()),
                 _ => Err("it has no points".to_owned()),
             });
-        history.or_else(|why| trend.map_err(|_| why))
+        // The trend stands in only for the points.
+        let changes = match self.content(Part::History, run, key) {
+            Ok(Content::History(own)) => own.clone(),
+            _ => History::default(),
+        };
+        history.or_else(|why| trend.map(|trend| History { points: trend.points, ..changes }).map_err(|_| why))
+    }
+
+    fn links(&self, part: Part, run: &PrRun, key: &RowKey) -> Vec<Link> {
+        let reply = self.replies.json(&part.of(&run.run_id, key).address(self.dashboard));
+        dashboard::links(&reply.unwrap_or_default(), &self.dashboard.origin())
     }
 
     /// The difference as the dashboard gives it, or else from the two sides.
@@ -260,6 +281,7 @@ impl<'a> Gathering<'a> {
             flames: TRACE_TYPES.map(|kind| (kind, self.frames(kind, run, key))).into(),
             links: [Part::Run, Part::Test, Part::Query]
                 .map(|part| Some(part.of(&run.run_id, key).page(self.dashboard))),
+            files: self.links(Part::Query, run, key),
             ..RowEvidence::local(scope.into(), tags.clone(), run.clone(), row)
         })
     }

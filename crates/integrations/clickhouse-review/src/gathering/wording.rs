@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::perf_ci::{PrRun, RowKey};
-use crate::verdict::diff_text;
+use crate::verdict::{diff_text, files_section};
 use driftbook_model::{
     Change, ReviewedRow, RowGroup, Section, short_commit,
     units::{count, percent_change},
@@ -40,7 +40,7 @@ pub fn headline(
     let tally: Vec<_> =
         tally.iter().map(|(verdict, number)| format!("{verdict} ({number})")).collect();
     let is_doubtful = |row: &&ReviewedRow| {
-        matches!(row.finding.change, Change::Inconclusive | Change::Regression)
+        matches!(row.finding.change, Change::Inconclusive | Change::Regression) && !row.finding.recovered
     };
     let is_open = rows.iter().any(is_doubtful);
     let has_open_slowdown =
@@ -74,6 +74,9 @@ pub fn headline(
         None if is_open || !is_whole => {
             "No change is shown to be real, but the evidence does not settle it.".into()
         }
+        None if with(Verdict::Fixed).or(with(Verdict::Undone)).is_some() => {
+            "No likely signal in the current commit: a real change of an earlier one is gone.".into()
+        }
         None => "No likely signal: the changed rows are noise or unstable tests.".into(),
     };
     format!("{signal} Verdicts on {}: {}.", count(rows.len(), "changed row"), tally.join(", "))
@@ -81,7 +84,7 @@ pub fn headline(
 
 impl Gathering<'_> {
     /// The runs of the newest commit, one for each architecture.
-    fn candidate(&self) -> Vec<&PrRun> {
+    pub(super) fn candidate(&self) -> Vec<&PrRun> {
         let newest = self.runs.first().and_then(|run| run.new_sha.as_ref());
         self.runs
             .iter()
@@ -93,7 +96,7 @@ impl Gathering<'_> {
             .collect()
     }
 
-    pub fn notes(&self, rows: &[ReviewedRow]) -> Vec<String> {
+    pub fn notes(&self, pr: u64, rows: &[ReviewedRow]) -> Vec<String> {
         let candidate = self.candidate();
         let current = candidate.first().map(|newest| {
             let arches: BTreeSet<_> = candidate.iter().flat_map(|run| run.arches.clone()).collect();
@@ -118,7 +121,18 @@ impl Gathering<'_> {
         let stale = self.replies.stale.values().next().map(|why| {
             format!("Replies that could not be renewed are used as they were kept ({why}).")
         });
-        [current, superseded, stale].into_iter().flatten().collect()
+        let offline = self.replies.is_offline.then(|| {
+            format!("Driftbook is offline, so this is as of {} UTC.", self.as_of(pr).to_minute())
+        });
+        [current, superseded, stale, offline].into_iter().flatten().collect()
+    }
+
+    /// Of the current candidate.
+    pub fn reports(&self) -> Section {
+        let (candidate, key) = (self.candidate(), RowKey::default());
+        let links: Vec<_> = candidate.iter().flat_map(|run| self.links(Part::Run, run, &key)).collect();
+        let page = candidate.first().map(|run| self.dashboard.page(&["runs", &run.run_id], &[]));
+        files_section("Reports and files of the job", &links, page)
     }
 
     pub fn noisy(&self, filter: &RowFilter) -> Section {

@@ -1,5 +1,6 @@
 //! The simpler kinds of evidence. Each gives what it comes to, and its part of the review.
 
+use crate::dashboard::Link;
 use crate::perf_ci::{MasterCounts, PerfRow, Tier};
 use driftbook_model::{
     Effect, Evidence, Section,
@@ -7,7 +8,7 @@ use driftbook_model::{
 };
 
 use super::{
-    RowEvidence, Sighting, diff_text, missing,
+    NOT_MEASURED, RowEvidence, Sighting, diff_text, missing,
     rules::{self, Facts},
     run_name,
 };
@@ -16,7 +17,10 @@ pub type Part = (Vec<Evidence>, Section);
 
 /// From this many times its threshold, a change is well over it.
 const WELL_OVER: f64 = 1.5;
+/// From this many times its threshold, the size alone speaks against chance.
+const FAR_OVER: f64 = 5.0;
 const MAX_FILES: usize = 8;
+const MAX_LINKS: usize = 24;
 
 pub fn only(title: &str, evidence: Evidence) -> Part {
     (
@@ -28,6 +32,14 @@ pub fn only(title: &str, evidence: Evidence) -> Part {
             vec![format!("{}.", evidence.detail.trim_end_matches('.'))],
         ),
     )
+}
+
+/// `page` is the dashboard's, which has them all.
+pub fn files_section(title: &str, links: &[Link], page: Option<String>) -> Section {
+    let rows = links.iter().take(MAX_LINKS).map(|link| vec![link.label.clone(), link.url.clone()]);
+    let more = (links.len() > MAX_LINKS).then(|| format!("The dashboard has {} more.", links.len() - MAX_LINKS));
+    let header = ["What", Section::ADDRESS];
+    Section { link: page, ..Section::new(title, &header, rows.collect(), Vec::from_iter(more)) }
 }
 
 pub fn size(row: &PerfRow) -> Evidence {
@@ -73,10 +85,15 @@ pub fn runs(case: &RowEvidence, facts: &mut Facts) -> Part {
     };
     let (same_way, runs) = (going(facts.is_slower), count(read.len(), "run"));
     facts.flips = going(!facts.is_slower) > 0;
-    facts.is_gone = case.sightings.first().is_some_and(|newest| newest.is_changed == Ok(false));
+    facts.is_gone = read.first().is_some_and(|newest| newest.is_changed == Ok(false));
+    let mut clean = read.iter().filter(|seen| seen.is_changed == Ok(false));
+    facts.is_gone_with_a_commit = facts.is_gone && clean.all(|seen| seen.run.new_sha != case.run.new_sha);
+    facts.is_far_over = case.row.diff.zip(case.row.threshold).is_some_and(|(diff, threshold)| {
+        threshold != 0.0 && diff.abs() >= FAR_OVER * threshold.abs()
+    });
     facts.repeats = (read.len() > 1).then_some(same_way > 1);
     let evidence = match facts.repeats {
-        None => missing("other_runs", "second run", "no other can be read on this architecture"),
+        None => missing("other_runs", "second run", "no other has a result for it on this architecture"),
         _ if facts.flips => {
             Evidence::weakens("other_runs", format!("Its direction flips between the PR's {runs}"))
         }
@@ -93,9 +110,12 @@ pub fn runs(case: &RowEvidence, facts: &mut Facts) -> Part {
         ),
     };
     let line = |Sighting { run, is_changed, row }: &Sighting| {
-        let state = is_changed.as_ref().map_or("not available", |is_changed| {
-            if *is_changed { "changed" } else { "not changed" }
-        });
+        let state = match is_changed {
+            Ok(true) => "changed",
+            Ok(false) => "not changed",
+            Err(why) if why == NOT_MEASURED => NOT_MEASURED,
+            Err(_) => "not available",
+        };
         let values = row
             .as_ref()
             .map(|row| [case.shown(row.old), case.shown(row.new), diff_text(row)])
@@ -135,8 +155,9 @@ pub fn tier(case: &RowEvidence, facts: &mut Facts) -> Part {
     };
     let worded = |text: &str| if facts.is_slower { text.to_owned() } else { neutral(text) };
     // The tier decides, whatever its reason mentions.
+    let is_signal = ["confirmed", "likely"].iter().any(|word| tier.starts_with(word)) && !tier.contains("noise");
     let confirms =
-        if tier.starts_with("confirmed") { Some(true) } else { (tier == "noise").then_some(false) };
+        if is_signal { Some(true) } else { (tier == "noise").then_some(false) };
     // A tier that was given for the opposite direction confirms nothing.
     let confirms = confirms.filter(|_| {
         case.row.contradicted_diff.is_none_or(|stated| (stated > 0.0) == facts.is_slower)

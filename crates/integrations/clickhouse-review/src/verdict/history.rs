@@ -65,7 +65,27 @@ fn described(change: &ChangePoint) -> String {
         .join(" ")
 }
 
+fn compared(change: &ChangePoint) -> String {
+    let figure = |name: &str, value: Option<f64>| value.map(|value| format!("{name} {}", number(value)));
+    let facts = [
+        figure("magnitude", change.magnitude),
+        figure("disparity", change.disparity),
+        (!change.trust.is_empty()).then(|| format!("trust {}", change.trust)),
+    ];
+    Vec::from_iter([described(change)].into_iter().chain(facts.into_iter().flatten())).join(", ")
+}
+
 pub fn weigh(case: &RowEvidence, facts: &mut Facts) -> Part {
+    let (evidence, mut section) = against_spread(case, facts);
+    let periods = case.history.iter().flat_map(|history| &history.period_comparisons);
+    let periods: Vec<_> = periods.map(compared).collect();
+    if !periods.is_empty() {
+        section.sentences.push(format!("Large changes between master's periods: {}.", periods.join("; ")));
+    }
+    (evidence, section)
+}
+
+fn against_spread(case: &RowEvidence, facts: &mut Facts) -> Part {
     let history = match &case.history {
         Ok(history) => history,
         Err(why) => return only(TITLE, missing("history", "history", why)),

@@ -5,6 +5,7 @@ mod flames;
 mod history;
 mod rules;
 
+use crate::dashboard::Link;
 use crate::perf_ci::{
     Coverage, Frame, History, Known, MasterCounts, PerfRow, PrRun, Tier, unit_of,
 };
@@ -16,14 +17,17 @@ use driftbook_model::{
 };
 
 use driftbook_analysis::{Thresholds, reaches, tidy};
+pub use evidence::files_section;
 use rules::Facts;
 pub use rules::{Verdict, master_class};
+
+pub const NOT_MEASURED: &str = "not measured";
 
 /// What one run of the pull request shows for the row.
 #[derive(Clone, Debug)]
 pub struct Sighting {
     pub run: PrRun,
-    /// Whether the run marks it as changed. An error when the run could not be read.
+    /// Whether the run marks it as changed. An error when the run could not be read, or has [`NOT_MEASURED`] it.
     pub is_changed: Known<bool>,
     pub row: Option<PerfRow>,
 }
@@ -48,6 +52,8 @@ pub struct RowEvidence {
     pub flames: Vec<(&'static str, Known<Vec<Frame>>)>,
     /// The dashboard's pages for the run, the test and the query.
     pub links: [Option<String>; 3],
+    /// The reports and prebuilt flame graphs that the dashboard names for the query.
+    pub files: Vec<Link>,
 }
 
 impl RowEvidence {
@@ -75,6 +81,7 @@ impl RowEvidence {
             coverage: unknown(),
             flames: Vec::new(),
             links: Default::default(),
+            files: Vec::new(),
         }
     }
 
@@ -185,6 +192,8 @@ pub fn assess(case: &RowEvidence, thresholds: &Thresholds) -> (Verdict, Reviewed
         evidence.extend(own);
         sections.push(section);
     }
+    let files = files_section("Reports and files", &case.files, case.links[2].clone());
+    sections.extend((!files.rows.is_empty()).then_some(files));
     evidence.sort_by_key(|one| one.effect);
 
     let verdict = rules::verdict(facts);

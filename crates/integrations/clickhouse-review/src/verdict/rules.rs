@@ -40,6 +40,10 @@ pub struct Facts {
     pub repeats: Option<bool>,
     pub flips: bool,
     pub is_gone: bool,
+    /// It is gone, and no run of the last commit that showed it is clean.
+    pub is_gone_with_a_commit: bool,
+    /// Many times its threshold.
+    pub is_far_over: bool,
     pub has_tier: bool,
     /// True for a tier that confirms it, and false for noise.
     pub tier_confirms: Option<bool>,
@@ -53,6 +57,8 @@ pub struct Facts {
 pub enum Verdict {
     LocalOnly,
     UnstableTest,
+    Fixed,
+    Undone,
     LikelyNoise,
     RealRegression,
     RealImprovement,
@@ -64,11 +70,18 @@ pub fn verdict(it: Facts) -> Verdict {
     let pillars = [it.repeats, it.tier_confirms, it.is_beyond_spread];
     let holding = pillars.iter().filter(|pillar| **pillar == Some(true)).count();
     let is_real = holding >= 2 && !pillars.contains(&Some(false)) && !it.is_flaky_on_master;
+    // That later commits lack it does not speak against it, if it is they that took it away.
+    let was_real = holding + usize::from(it.is_far_over) >= 2
+        && ![it.tier_confirms, it.is_beyond_spread].contains(&Some(false))
+        && !it.is_flaky_on_master;
+    let is_mended = it.is_gone_with_a_commit && was_real;
     let is_noise = it.tier_confirms == Some(false) && it.is_beyond_spread == Some(false);
     #[rustfmt::skip]
     let table = [
         (it.is_local_only,                                                      Verdict::LocalOnly),
         (it.flips || (it.is_unstable_on_master && it.repeats != Some(true)),    Verdict::UnstableTest),
+        (is_mended && it.is_slower,                                             Verdict::Fixed),
+        (is_mended,                                                             Verdict::Undone),
         (it.is_gone || is_noise,                                                Verdict::LikelyNoise),
         (is_real && it.is_slower,                                               Verdict::RealRegression),
         (is_real,                                                               Verdict::RealImprovement),
@@ -88,6 +101,16 @@ impl Verdict {
                 "unstable test",
                 Some(Change::Unstable),
                 "Do not hold the PR for it; report the query as unstable.",
+            ),
+            Self::Fixed => (
+                "fixed by a later commit",
+                Some(Change::Regression),
+                "Nothing, as long as the later commit stays in the PR.",
+            ),
+            Self::Undone => (
+                "undone by a later commit",
+                Some(Change::Improvement),
+                "Check whether the later commit was meant to give up the speedup.",
             ),
             Self::LikelyNoise => (
                 "likely noise",

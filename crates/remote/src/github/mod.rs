@@ -1,19 +1,20 @@
 //! GitHub Actions: a repository's workflow runs, and their artifacts.
 
-use std::{
-    cmp::Reverse,
-    io::{self, Write},
-};
+mod run;
 
-use driftbook_model::{Commit, Error, JobState, Result, Time, Work};
+use std::cmp::Reverse;
+
+use driftbook_model::{Result, Time, Work};
 use serde_json::Value;
 use url::Url;
 
 use crate::{
-    Connection,
-    http::{Reply, Request, check_private, refused, unreachable},
+    Connection, Download,
+    http::{Reply, Request, refused, unreachable},
     source::below,
 };
+pub use run::{WorkflowArtifact, WorkflowRun};
+use run::{name_workflows, workflow_run};
 
 /// A filtered list ends after so many runs.
 const MAX_LISTED: u64 = 1000;
@@ -30,84 +31,11 @@ pub struct RunFilter {
     pub event: Option<String>,
 }
 
-#[derive(Clone, Debug)]
-pub struct WorkflowRun {
-    pub id: u64,
-    pub number: Option<u64>,
-    pub attempt: u64,
-    pub workflow: String,
-    pub commit: Option<String>,
-    pub commit_time: Option<Time>,
-    pub commit_details: Option<Commit>,
-    /// A fork's is `owner:branch`, as GitHub shows it.
-    pub branch: Option<String>,
-    /// The pull request that it tested, by its number where that is told.
-    pub pull: Option<String>,
-    pub started_at: Time,
-    pub url: Option<String>,
-    /// None while it runs.
-    pub state: Option<JobState>,
-}
-
-#[derive(Clone, Debug)]
-pub struct WorkflowArtifact {
-    pub id: u64,
-    pub name: String,
-    pub bytes: u64,
-    pub is_expired: bool,
-}
-
 struct Page {
     items: Vec<Value>,
     /// On all pages together.
     total: u64,
     next: Option<Url>,
-}
-
-fn workflow_run(run: &Value) -> Option<WorkflowRun> {
-    let text = |value: &Value| value.as_str().map(String::from);
-    let time = |value: &Value| value.as_str()?.parse().ok();
-    let state = match run["conclusion"].as_str() {
-        Some("success") => JobState::Success,
-        Some("failure" | "timed_out") => JobState::Failure,
-        Some("startup_failure") => JobState::Error,
-        _ => JobState::Aborted,
-    };
-    let is_of_pull = run["event"].as_str().is_some_and(|event| event.starts_with("pull_request"));
-    let [own, head] = ["repository", "head_repository"].map(|key| run[key]["full_name"].as_str());
-    // Where the fork has been deleted, only the event tells that the branch is not this repository's.
-    let fork = match own.zip(head) {
-        Some((own, head)) => head.split('/').next().filter(|_| own != head),
-        None => (is_of_pull && run["pull_requests"][0].is_null()).then_some("fork"),
-    };
-    let commit = &run["head_commit"];
-    let commit_details = text(&run["head_sha"]).map(|id| Commit {
-        parents: None,
-        time: time(&commit["timestamp"]),
-        subject: commit["message"].as_str().and_then(Commit::subject_of),
-        author: text(&commit["author"]["name"]),
-        url: run["repository"]["html_url"].as_str().map(|page| format!("{page}/commit/{id}")),
-        id,
-    });
-    Some(WorkflowRun {
-        id: run["id"].as_u64()?,
-        number: run["run_number"].as_u64(),
-        attempt: run["run_attempt"].as_u64().unwrap_or(1),
-        workflow: text(&run["name"]).unwrap_or("workflow".into()),
-        commit: text(&run["head_sha"]),
-        commit_time: time(&run["head_commit"]["timestamp"]),
-        commit_details,
-        branch: text(&run["head_branch"])
-            .map(|name| fork.map_or(name.clone(), |owner| format!("{owner}:{name}"))),
-        pull: is_of_pull.then(|| {
-            run["pull_requests"][0]["number"]
-                .as_u64()
-                .map_or("unknown".into(), |number| number.to_string())
-        }),
-        started_at: time(&run["run_started_at"]).or(time(&run["created_at"]))?,
-        url: text(&run["html_url"]),
-        state: (run["status"] == "completed").then_some(state),
-    })
 }
 
 fn not_found(name: &str) -> Error {
@@ -126,6 +54,10 @@ fn is_transient(reply: &mut Reply) -> bool {
     reply.is_transient() || reply.status == 403 && is_limited(reply)
 }
 
+fn request(url: Url) -> Request {
+    Request { headers: vec![("accept", "application/vnd.github+json".into())], ..Request::get(url) }
+}
+
 impl GitHub {
     fn address(&self, path: &[&str]) -> Result<Url> {
         let (base, repository) = (self.0.source.base()?, self.0.source.repository()?);
@@ -134,15 +66,15 @@ impl GitHub {
     }
 
     fn get(&self, url: Url, work: &Work) -> Result<Reply> {
-        let request = Request {
-            headers: vec![("accept", "application/vnd.github+json".into())],
-            ..Request::get(url)
-        };
-        self.0.send(&request, is_transient, work)
+        self.0.send(&request(url), is_transient, work)
     }
 
     fn page(&self, url: Url, list: &str, work: &Work) -> Result<Page> {
-        let (name, mut reply) = (&self.0.name, self.get(url.clone(), work)?);
+        self.read_page(self.get(url.clone(), work)?, url, list)
+    }
+
+    fn read_page(&self, mut reply: Reply, url: Url, list: &str) -> Result<Page> {
+        let name = &self.0.name;
         let body = reply.json().filter(|body| reply.is_success() && body[list].is_array());
         let body = body.ok_or_else(|| match reply.status {
             404 => not_found(name),
@@ -256,7 +188,32 @@ impl GitHub {
         }
         runs.sort_by_key(|run| Reverse(run.id));
         runs.dedup_by_key(|run| run.id);
+        name_workflows(&mut runs, &self.workflows(work)?);
         Ok(runs)
+    }
+
+    fn workflows(&self, work: &Work) -> Result<Vec<Value>> {
+        let mut url = self.address(&["workflows"])?;
+        url.set_query(Some("per_page=100"));
+        match self.get(url.clone(), work)? {
+            reply if reply.status == 404 => Ok(Vec::new()),
+            reply => self.rest(self.read_page(reply, url, "workflows")?, "workflows", work),
+        }
+    }
+
+    /// An earlier attempt of a run that was run again. None when GitHub no longer has it.
+    pub fn attempt(&self, run: &WorkflowRun, number: u64, work: &Work) -> Result<Option<WorkflowRun>> {
+        let url = self.address(&["runs", &run.id.to_string(), "attempts", &number.to_string()])?;
+        let mut reply = self.get(url, work)?;
+        if [404, 410].contains(&reply.status) {
+            return Ok(None);
+        }
+        let earlier = reply.json().filter(|_| reply.is_success()).as_ref().and_then(workflow_run);
+        let earlier = earlier.ok_or_else(|| refused(&self.0.name, &mut reply))?;
+        let mut attempt = run.clone();
+        (attempt.attempt, attempt.started_at, attempt.state) = (number, earlier.started_at, earlier.state);
+        attempt.url = run.url.as_ref().map(|page| format!("{page}/attempts/{number}"));
+        Ok(Some(attempt))
     }
 
     pub fn artifacts(&self, run: u64, work: &Work) -> Result<Vec<WorkflowArtifact>> {
@@ -268,6 +225,7 @@ impl GitHub {
                 name: item["name"].as_str()?.into(),
                 bytes: item["size_in_bytes"].as_u64().unwrap_or(0),
                 is_expired: item["expired"] == true,
+                created_at: item["created_at"].as_str().and_then(|time| time.parse().ok()),
             })
         };
         let listed = self.rest(self.page(url, "artifacts", work)?, "artifacts", work)?;
@@ -276,24 +234,8 @@ impl GitHub {
         })
     }
 
-    /// False when it has expired. The file lies on another host, which gets no credentials.
-    pub fn download(&self, artifact: u64, out: &mut dyn Write, work: &Work) -> Result<bool> {
-        let url = self.address(&["artifacts", &artifact.to_string(), "zip"])?;
-        let mut reply = self.get(url.clone(), work)?;
-        if let Some(place) = reply
-            .header("location")
-            .filter(|_| (300..400).contains(&reply.status))
-            .and_then(|place| url.join(place).ok())
-        {
-            // The address is signed, and so is a secret for a minute.
-            check_private(&place)?;
-            reply =
-                self.0.http.send(&Request::download(place), |reply| reply.is_transient(), work)?;
-        }
-        match reply.status {
-            404 | 410 => Ok(false),
-            200 => io::copy(&mut reply.reader(), out).map(|_| true).map_err(Error::other),
-            _ => Err(refused(&self.0.name, &mut reply)),
-        }
+    pub fn download(&self, artifact: u64, work: &Work) -> Result<Download> {
+        let request = request(self.address(&["artifacts", &artifact.to_string(), "zip"])?);
+        self.0.artifact(&request, self.0.send(&request, is_transient, work)?, work)
     }
 }

@@ -1,0 +1,143 @@
+//! What GitHub and GitLab share: their options, their default days, and how their artifacts are kept.
+
+use std::{fs, path::PathBuf};
+
+use driftbook_model::{
+    Commit, Digest, Error, IoContext, Record, Result, RunId, RunInfo, RunRole, Signal, Tags, Time,
+};
+use driftbook_remote::ServiceKind;
+use driftbook_store::JOB_RECORD;
+
+use super::{
+    FetchOptions, FetchOutcome, Flag, Service, Visit,
+    ci_runs::{Imported, RunFetch},
+    github, gitlab,
+};
+use crate::{Confirm, FetchPlan, RunDetails, reading::PULL_REQUEST_TAG, workspace::files};
+
+/// GitHub usually keeps artifacts for so long.
+const DEFAULT_DAYS: i64 = 90;
+const DEFAULT_MEGABYTES: u64 = 200;
+
+pub(super) struct ForgeService;
+
+impl Service for ForgeService {
+    fn settings(&self) -> &'static [Flag] {
+        &[Flag::Repo, Flag::Project]
+    }
+
+    fn options(&self) -> &'static [Flag] {
+        &[
+            Flag::Since,
+            Flag::Until,
+            Flag::Workflow,
+            Flag::Job,
+            Flag::Branch,
+            Flag::Event,
+            Flag::Artifact,
+            Flag::MaxMegabytes,
+            Flag::Limit,
+        ]
+    }
+
+    fn probe(&self, visit: &Visit) -> Result<Option<String>> {
+        visit.probe(|connection| match visit.source.service() {
+            ServiceKind::GitLab => gitlab::probe(connection, visit.work),
+            _ => github::probe(connection, visit.work),
+        })
+    }
+
+    fn fetch(
+        &self,
+        visit: &Visit,
+        options: &FetchOptions,
+        _: Confirm<FetchPlan>,
+    ) -> Result<FetchOutcome> {
+        let is_gitlab = visit.source.service() == ServiceKind::GitLab;
+        if is_gitlab && !options.workflows.is_empty() {
+            return Err(Error::input("a gitlab source does not take --workflow")
+                .help("choose its jobs with --job"));
+        }
+        let fetch = if is_gitlab { gitlab::fetch } else { github::fetch };
+        RunFetch::run(visit, options, |fetching, connection| {
+            fetch(fetching, connection, visit.source.repository()?)
+        })
+    }
+}
+
+/// The tags of one attempt of a workflow run, or of a pipeline's job.
+pub(super) fn tags(repository: &str, build: u64, attempt: u64, pull: Option<&String>) -> Tags {
+    let own =
+        [("repo", repository.into()), ("build_id", build.to_string()), ("attempt", attempt.to_string())];
+    let pull = pull.map(|number| (PULL_REQUEST_TAG, number.clone()));
+    own.into_iter().chain(pull).map(|(key, value)| (key.into(), value)).collect()
+}
+
+/// How an attempt ended, which counts also where it left no result.
+pub(super) fn job_record(key: &str, service: ServiceKind, details: RunDetails) -> Record {
+    let RunDetails { commit, commit_time, branch, time, job, url, state, tags, .. } = details;
+    let id = RunId(Digest::of("job run").and(key).id());
+    let source = Vec::from_iter(job.iter().chain(tags.get("build_id")).cloned()).join(" ");
+    let is_of_pull = tags.contains_key(PULL_REQUEST_TAG);
+    let run = RunInfo {
+        role: if is_of_pull { RunRole::PullRequest } else { RunRole::MainLine },
+        commit_sha: commit,
+        commit_time,
+        branch,
+        job,
+        url,
+        state,
+        tags,
+        ..RunInfo::new(id, Signal::Test, &service.to_string(), &source, time.unwrap_or(Time::EPOCH))
+    };
+    Record::of(JOB_RECORD, &run)
+}
+
+/// Where a download is kept. It has a folder of its own, so that one which is no result is skipped, and no error.
+pub(super) struct KeptFile {
+    folder: PathBuf,
+    path: PathBuf,
+}
+
+impl KeptFile {
+    pub fn exists(&self) -> bool {
+        self.path.exists()
+    }
+
+    pub fn write(&self, bytes: &[u8]) -> Result<()> {
+        files::replace_with(&self.path, |out| out.write_all(bytes).cannot("write", &self.path))
+    }
+}
+
+impl RunFetch<'_> {
+    /// The first day to fetch where none is given.
+    pub(super) fn default_since(&self, newest: Time) -> Option<Time> {
+        let last = newest.min(self.until.unwrap_or(newest));
+        Time::from_micros(last.micros() - DEFAULT_DAYS * Time::MICROS_A_DAY)
+    }
+
+    pub(super) fn is_too_large(&self, bytes: u64) -> bool {
+        bytes > self.request.max_megabytes.unwrap_or(DEFAULT_MEGABYTES).saturating_mul(1_000_000)
+    }
+
+    pub(super) fn kept_file(&self, key: &str, name: &str) -> KeptFile {
+        let originals = self.workbench.workspace.originals(&self.request.source);
+        let folder = originals.join(Digest::of("artifact").and(key).id());
+        let name = Some(files::slug(name, "-")).filter(|name| !name.is_empty());
+        KeptFile { path: folder.join(name.unwrap_or("artifact".into())), folder }
+    }
+
+    /// The file stays only if it holds results.
+    pub(super) fn import_kept(
+        &mut self,
+        KeptFile { folder, .. }: KeptFile,
+        details: RunDetails,
+        commits: &[Commit],
+    ) -> Result<Imported> {
+        let imported = self.import(folder.clone(), details, commits)?;
+        if !imported.has_results {
+            fs::remove_dir_all(&folder).cannot("remove", &folder)?;
+        }
+        Ok(imported)
+    }
+}
