@@ -134,6 +134,13 @@ fn the_changed_rows_of_either_form_are_findings_in_a_scan() {
 
 #[test]
 fn artifacts_fill_gaps_and_never_override_the_dashboard() {
+    for report in ["pr/result_pr.json", "result_pr.json"] {
+        review_with_artifacts(report);
+    }
+}
+
+/// `report` is where the commit's folder has its list of shards.
+fn review_with_artifacts(report: &str) {
     let dashboard = well_founded();
     let (files, place) =
         (format!("{}/files", dashboard.origin), format!("/PRs/7/{}", "b".repeat(40)));
@@ -156,7 +163,7 @@ fn artifacts_fill_gaps_and_never_override_the_dashboard() {
     );
     dashboard.state().files.extend([
         (
-            format!("{place}/result_pr.json"),
+            format!("{place}/{report}"),
             json!({"name": "PR", "results": [{"name": "Group", "results": shards}]})
                 .to_string()
                 .into(),

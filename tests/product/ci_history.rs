@@ -6,7 +6,11 @@ use serde_json::json;
 
 use crate::{
     samples::junit,
-    stand_in::ci_services::{Actions, Bucket, bucket, github, prow_run, zipped},
+    stand_in::{
+        Reply,
+        ci_services::{Actions, Bucket, bucket, github, prow_run, zipped},
+        serve,
+    },
     workspace::{Workspace, column},
 };
 
@@ -35,7 +39,7 @@ fn github_artifacts_arrive_with_their_run_and_a_fetch_carries_on_and_repeats_not
         .says("Expired, and so missing: 2 artifacts")
         .says("Not finished yet: 1 workflow run");
     let runs = workspace.sql("SELECT signal, items, branch, job, url, tags['attempt'] AS attempt, tags['artifact'] AS artifact FROM runs WHERE commit_sha LIKE '%03' ORDER BY 1");
-    let run = |signal: &str, items: u32| json!({"signal": signal, "items": items, "branch": "main", "job": "CI", "url": "https://example.com/shop/app/actions/runs/3", "attempt": "2", "artifact": "results-linux"});
+    let run = |signal: &str, items: u32| json!({"signal": signal, "items": items, "branch": "main", "job": "CI", "url": "https://example.com/shop/app/actions/runs/3", "attempt": "1", "artifact": "results-linux"});
     assert_eq!(runs, json!([run("benchmark", 1), run("test", 2)]));
     workspace.line("fetch gh").exits(0).says("Imported 0 runs. Fetched before: 4 workflow runs");
     assert_eq!(state.lock().unwrap().downloads, 2);
@@ -45,6 +49,41 @@ fn github_artifacts_arrive_with_their_run_and_a_fetch_carries_on_and_repeats_not
     workspace.line("fetch gh --offline").exits(4);
     workspace.variables.clear();
     workspace.line("fetch gh").exits(4).says("source login gh");
+}
+
+#[test]
+fn a_run_that_passed_when_run_again_keeps_its_failed_attempt() {
+    let (workspace, state) = with_github(5);
+    state.lock().unwrap().rerun = Some(4);
+    workspace.line("fetch gh").exits(0);
+    let attempts = workspace.sql(
+        "SELECT r.job, r.tags['attempt'] AS attempt, r.state, t.outcome FROM test_results t JOIN runs r USING (run_id)
+         WHERE t.name = 't' AND r.commit_sha LIKE '%04' ORDER BY 2",
+    );
+    assert_eq!(
+        attempts,
+        json!([{"job": "CI", "attempt": "1", "state": "failure", "outcome": "failed"}, {"job": "CI", "attempt": "2", "state": "success", "outcome": "passed"}])
+    );
+    assert_eq!(workspace.value("SELECT count(*) FROM workflow_runs WHERE state = 'failure'"), 1);
+    workspace.line("fetch gh").exits(0).says("Imported 0 runs. Fetched before: 4 workflow runs");
+}
+
+#[test]
+fn prow_has_the_public_bucket_by_default_and_says_that_the_old_one_is_closed() {
+    let origin = serve(|request| match request.path.contains("/test-platform-results-public/") {
+        true => Reply::json(200, &json!({})),
+        false => Reply::json(401, &json!({"error": {"message": "Anonymous caller has no access"}})),
+    });
+    let workspace = Workspace::new();
+    workspace.line(&format!("source add prow new --url {origin}")).exits(0);
+    workspace.line("source test new").exits(0);
+    workspace
+        .line(&format!("source add prow old --bucket test-platform-results --url {origin}"))
+        .exits(0);
+    workspace
+        .line("fetch old --job aws")
+        .exits(4)
+        .says("New runs are in the bucket test-platform-results-public");
 }
 
 #[test]

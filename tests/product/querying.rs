@@ -2,10 +2,7 @@ use std::{io::Read, process::Stdio};
 
 use serde_json::json;
 
-use crate::{
-    stand_in::{Reply, serve},
-    workspace::{Ran, Workspace},
-};
+use crate::workspace::{Ran, Workspace};
 
 #[test]
 fn values_keep_their_types_and_digits_in_json() {
@@ -62,43 +59,4 @@ fn a_reader_that_stops_early_causes_no_error() {
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 5]).unwrap();
     assert_eq!(Ran::from(child.wait_with_output().unwrap()).exits(0).err, "");
-}
-
-#[test]
-fn a_clickhouse_result_that_ends_in_an_error_or_was_cut_short_is_not_kept() {
-    let origin = serve(|request| {
-        let rows = "[\"n\"]\n[\"String\"]\n[\"a\"]\n";
-        let body = match request.body.as_str() {
-            limits if limits.contains("getSetting") => {
-                "[1,2,3,4]\n[1,2,3,4]\n[\"1\",\"break\",\"2\",\"0\"]\n".into()
-            }
-            "SELECT plain" => format!("{rows}Code: 241. DB::Exception: Memory limit\n"),
-            "SELECT framed" => format!(
-                "{rows}\r\n__exception__\r\ntag\r\nCode: 241. DB::Exception: Memory limit\n38 tag\r\n__exception__\r\n"
-            ),
-            "SELECT last_row" => format!("{rows}[\"Code: 241. DB::Exception: Memory limit\"]\n"),
-            "SELECT many" => format!("{rows}[\"b\"]\n"),
-            _ => rows.into(),
-        };
-        Reply::new(200, "", &body)
-    });
-    let workspace = Workspace::new();
-    workspace.line(&format!("source add clickhouse db --url {origin}")).exits(0);
-    for (column, cause) in [
-        ("plain", "Memory limit"),
-        ("framed", "Memory limit"),
-        ("last_row", "Memory limit"),
-        ("many", "cuts large results short"),
-    ] {
-        assert_eq!(
-            workspace
-                .run(&["sql", &format!("SELECT {column}"), "--on", "db"])
-                .exits(2)
-                .says(cause)
-                .out,
-            ""
-        );
-    }
-    assert_eq!(workspace.json("cache"), json!([]));
-    workspace.run(&["sql", "SELECT few", "--on", "db"]).exits(0).says("1 row");
 }

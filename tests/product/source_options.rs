@@ -15,6 +15,7 @@ fn a_source_is_not_added_with_the_settings_of_another_kind() {
         ("zstack", "--tenant t", "--location"),
         ("pyroscope", "--tenant t --user u", "--repo"),
         ("github", "--repo a/b", "--tenant"),
+        ("gitlab", "--repo a/b/c", "--user"),
         ("prow", "--bucket b", "--artifacts-url"),
     ] {
         let add = format!("source add {kind} {kind} {URL} {own}");
@@ -31,6 +32,7 @@ fn a_fetch_refuses_the_options_of_another_kind() {
     for (kind, settings, options, refused) in [
         ("bigquery", "--project p", "--release 4.22 --branch main --limit 3", "--branch, --limit"),
         ("github", "--repo a/b", "--release 4.22 --detail rows", "--release, --detail"),
+        ("gitlab", "--repo a/b", "--job j --workflow ci.yml", "--workflow"),
         ("prow", "--bucket b", "--job j --artifact x --fail-on warning", "--artifact, --fail-on"),
         ("pyroscope", "--tenant t", "--selector {} --job j", "--job"),
         ("zstack", "--tenant t", "--top s --since -1d --min-effect 3", "--since, --min-effect"),

@@ -17,13 +17,14 @@ use crate::{
 };
 
 /// How each source is added, and a command that asks it. `URL` stands for the server.
-const CLIENTS: [(&str, &str); 8] = [
+const CLIENTS: [(&str, &str); 9] = [
     ("bigquery s --project payer --auth none", "sql SELECT(1) --on s"),
     ("clickhouse s", "sql SELECT(1) --on s"),
     ("perf-ci s", "review 7"),
     ("zstack s", "fetch s --baseline b"),
     ("pyroscope s", "fetch s --selector {}"),
     ("github s --repo shop/app", "fetch s"),
+    ("gitlab s --repo shop/app", "fetch s"),
     ("prow s --bucket runs", "fetch s --job aws"),
     ("clickhouse unused", "import URL/data.js"),
 ];

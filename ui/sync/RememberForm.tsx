@@ -26,7 +26,7 @@ const OPTIONS: Record<string, Option[]> = {
     { key: "artifact", label: "Artifacts", hint: "all, or junit-*" },
     since("90 days"),
   ],
-  gitlab: [{ key: "jobs", label: "Jobs", hint: "all", isList: true }, BRANCH, since("90 days")],
+  gitlab: [{ key: "jobs", label: "Jobs", hint: "all, or rspec*", isList: true }, BRANCH, since("90 days")],
   prow: [
     { key: "jobs", label: "Jobs", hint: "whole names, with commas", isList: true, isNeeded: true },
     since("200 runs"),

@@ -6,7 +6,9 @@ use clap::{
     Arg, Command,
     builder::{PossibleValue, TypedValueParser},
 };
-use driftbook_workbench::{CiService, Result, ServiceKind, Severity, Signal, Template, TriageState};
+use driftbook_workbench::{
+    CiService, Result, ServiceKind, Severity, Signal, Template, TriageState,
+};
 use serde::de::DeserializeOwned;
 
 /// One of the words that a type is written as in JSON. A dash may stand for an underscore.

@@ -146,7 +146,9 @@ impl Report {
                 )));
             }
         }
-        for part in [&review.noisy, &review.reports].into_iter().filter(|part| !part.rows.is_empty()) {
+        for part in
+            [&review.noisy, &review.reports].into_iter().filter(|part| !part.rows.is_empty())
+        {
             self.prose(&section(part));
         }
         if !review.missing.is_empty() {

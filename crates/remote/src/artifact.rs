@@ -31,7 +31,8 @@ impl Connection {
         {
             // The address is signed, and so is a secret for a short while.
             check_private(&place)?;
-            reply = self.http.send(&Request::download(place), |reply| reply.is_transient(), work)?;
+            reply =
+                self.http.send(&Request::download(place), |reply| reply.is_transient(), work)?;
         }
         match reply.status {
             404 | 410 => Ok(Download::Expired),

@@ -16,7 +16,7 @@ pub struct Keyring(String);
 
 impl Keyring {
     pub fn of(name: &str, source: &Source) -> Result<Self> {
-        Ok(Self(format!("{name} ({} at {})", source.kind, source.origin()?)))
+        Ok(Self(format!("{name} ({} at {})", source.service(), source.origin()?)))
     }
 
     fn entry(&self, index: usize) -> keyring::Result<keyring::Entry> {

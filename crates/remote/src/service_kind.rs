@@ -96,7 +96,10 @@ impl From<SourceSettings> for Source {
     fn from(settings: SourceSettings) -> Self {
         let url = if settings.kind == ServiceKind::GitLab {
             let given = settings.url.as_deref().unwrap_or(settings.kind.usual_url());
-            Some(format!("{}{GITLAB_API}", given.trim_end_matches('/').trim_end_matches(GITLAB_API)))
+            Some(format!(
+                "{}{GITLAB_API}",
+                given.trim_end_matches('/').trim_end_matches(GITLAB_API)
+            ))
         } else {
             settings.url
         };

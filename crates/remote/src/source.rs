@@ -131,7 +131,9 @@ impl Source {
         };
         let repository = self.repo.as_deref().or(self.project.as_deref());
         let (lengths, help) = match self.service() {
-            ServiceKind::GitLab => (2..=usize::MAX, "give it as --repo GROUP/PROJECT, or as its id"),
+            ServiceKind::GitLab => {
+                (2..=usize::MAX, "give it as --repo GROUP/PROJECT, or as its id")
+            }
             _ => (2..=2, "give it as --repo OWNER/NAME"),
         };
         let is_id =
@@ -166,8 +168,8 @@ impl Source {
         let is_listed = listed
             .split([',', ' '])
             .any(|entry| names.iter().any(|name| name == entry.trim_end_matches('/')));
-        let is_usual =
-            Url::parse(self.service().usual_url()).is_ok_and(|usual| usual.origin() == base.origin());
+        let is_usual = Url::parse(self.service().usual_url())
+            .is_ok_and(|usual| usual.origin() == base.origin());
         Ok(is_approved || is_listed || is_usual)
     }
 

@@ -25,8 +25,7 @@ mod sandbox;
 mod session;
 mod state;
 
-pub use catalog::UserLedger;
-pub use catalog::{Cached, Catalog, PastQuery, SourceState};
+pub use catalog::{Cached, Catalog, PastQuery, SourceState, UserLedger};
 pub use ci::{CiHistory, JOB_RECORD};
 pub use findings::StoredFinding;
 pub use history::{RunKey, Samples, StoredMeasure};

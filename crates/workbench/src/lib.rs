@@ -73,10 +73,9 @@ pub use notebook::{
     PinChange, RemoteCells, ReportOptions, Shown, Template, Unpacked,
 };
 pub use opening::remembered_workspaces;
-pub use query::FetchSize;
 pub use query::{
-    Answer, Ask, CachePick, Confirm, EarlierAnswer, FetchPlan, FetchRequest, Fetched, FollowUp,
-    LibraryEntry, MirrorOffer, Narrower, Period, Preview, Question, Spending, Wanted,
+    Answer, Ask, CachePick, Confirm, EarlierAnswer, FetchPlan, FetchRequest, FetchSize, Fetched,
+    FollowUp, LibraryEntry, MirrorOffer, Narrower, Period, Preview, Question, Spending, Wanted,
 };
 pub use reading::RunDetails;
 pub use records::{

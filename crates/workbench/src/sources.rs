@@ -69,7 +69,7 @@ impl Workbench {
         } else {
             Err(Error::input(format!(
                 "{name} is a {} source, and this needs a {kind} one",
-                source.kind
+                source.service()
             )))
         }
     }

@@ -65,6 +65,17 @@ fn values_are_bound_rows_are_estimated_and_the_answer_is_cached_with_its_types()
 
 #[test]
 #[ignore = "needs ./x test --all"]
+fn a_limit_that_would_cut_the_answer_silently_fails_it() {
+    let workspace = Workspace::new();
+    let _server =
+        clickhouse(&workspace, &["SET max_rows_to_read = 100000, read_overflow_mode = 'break'"]);
+    let sum = "SELECT sum(number) FROM numbers(10000000)";
+    workspace.run(&["sql", sum, "--on", "db"]).exits(2).says("max_rows_to_read");
+    assert_eq!(workspace.json("cache"), json!([]));
+}
+
+#[test]
+#[ignore = "needs ./x test --all"]
 fn the_master_query_gives_each_row_its_class() {
     // The change, then master's runs, and how many of those were slower, faster and unstable.
     let cases = [

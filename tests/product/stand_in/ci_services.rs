@@ -32,20 +32,29 @@ pub struct Actions {
     pub broken: Option<u64>,
     /// The run that tests a pull request from the `main` of a fork.
     pub from_fork: Option<u64>,
+    /// The run whose first attempt failed, an hour less a minute before its second. Each left an artifact.
+    pub rerun: Option<u64>,
+}
+
+/// The id of the artifact in which the test `t` fails.
+const FAILED_ATTEMPT: u64 = 9000;
+
+fn minutes_after(run: u64, minutes: i64) -> Time {
+    Time::from_micros((1_777_593_600 + run as i64 * 3600 + minutes * 60) * 1_000_000).unwrap()
 }
 
 fn started(run: u64) -> Time {
-    Time::from_micros((1_777_593_600 + run as i64 * 3600) * 1_000_000).unwrap()
+    minutes_after(run, 0)
 }
 
-/// Runs 1 to 4 have an artifact. That of run 1 is listed as expired, and that of run 2 has just expired.
+/// The workflow CI sets `run-name`. Runs 1 to 4 have an artifact. That of run 1 is listed as expired, and that of run 2 has just expired.
 pub fn github(state: Arc<Mutex<Actions>>) -> String {
     let counted = state.clone();
     let files = serve(move |request| {
         assert!(!request.headers.contains_key("authorization"), "the token left its host");
         counted.lock().unwrap().downloads += 1;
         Reply::bytes(&zipped(&[
-            ("a/junit.xml", junit(&[("t", true)])),
+            ("a/junit.xml", junit(&[("t", request.path != format!("/{FAILED_ATTEMPT}"))])),
             ("b/junit.xml", junit(&[("u", false)])),
             ("bench.txt", go(&[("A", 5.0)])),
             ("notes.md", "hello".into()),
@@ -86,7 +95,7 @@ pub fn github(state: Arc<Mutex<Actions>>) -> String {
                     };
                     json!({"id": id, "repository": {"full_name": "shop/app", "html_url": "https://example.com/shop/app"}, "head_repository": {"full_name": format!("{owner}/app")}, "pull_requests": [],
                     "head_commit": {"message": format!("Change {id}\n\nWhy."), "author": {"name": "Test Author"}},
-                    "name": "CI", "run_attempt": 2, "head_sha": format!("{id:040}"), "head_branch": "main", "event": event,
+                    "name": format!("Check {id}"), "display_title": format!("Check {id}"), "path": ".github/workflows/ci.yml@main", "run_attempt": 1 + u8::from(state.rerun == Some(*id)), "head_sha": format!("{id:040}"), "head_branch": "main", "event": event,
                     "status": if *id == state.runs { "in_progress" } else { "completed" }, "conclusion": "success", "run_started_at": started(*id), "html_url": format!("https://example.com/shop/app/actions/runs/{id}")})
                 };
                 let body = json!({"total_count": all.len(), "workflow_runs": all.iter().take(1000).skip(100 * (page - 1)).take(100).map(run).collect::<Vec<_>>()});
@@ -100,6 +109,25 @@ pub fn github(state: Arc<Mutex<Actions>>) -> String {
                     200,
                     if 100 * page < all.len().min(1000) { &next } else { "" },
                     &body.to_string(),
+                )
+            }
+            ["workflows"] => Reply::json(
+                200,
+                &json!({"total_count": 1, "workflows": [{"name": "CI", "path": ".github/workflows/ci.yml"}]}),
+            ),
+            ["runs", run, "attempts", "1"] if state.rerun == run.parse().ok() => {
+                let id = state.rerun.unwrap();
+                Reply::json(
+                    200,
+                    &json!({"id": id, "run_attempt": 1, "status": "completed", "conclusion": "failure", "run_started_at": minutes_after(id - 1, 1)}),
+                )
+            }
+            ["runs", run, "artifacts"] if state.rerun == run.parse().ok() => {
+                let id = state.rerun.unwrap();
+                let artifact = |number: u64, hour| json!({"id": number, "name": "results", "size_in_bytes": 900, "created_at": minutes_after(hour, 5)});
+                Reply::json(
+                    200,
+                    &json!({"total_count": 2, "artifacts": [artifact(id, id), artifact(FAILED_ATTEMPT, id - 1)]}),
                 )
             }
             ["runs", run, "artifacts"] => {

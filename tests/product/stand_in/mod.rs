@@ -5,6 +5,7 @@ pub mod bigquery;
 pub mod ci_services;
 pub mod dashboard;
 pub mod forge;
+pub mod gitlab;
 
 use std::{
     collections::HashMap,

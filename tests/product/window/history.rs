@@ -3,6 +3,7 @@ use serde_json::json;
 use super::driver::Window;
 use crate::{
     ci_history::{import_nightly, with_github},
+    gitlab::{benchmarking, on_main, with_gitlab},
     processes::eventually,
     scanning::with_history,
     workspace::Workspace,
@@ -97,4 +98,17 @@ fn ci_runs_are_fetched_and_a_tests_history_shows_its_runs_and_messages() {
     window.screenshot("test-history");
     window.press("Investigate");
     window.shows("Pass rate by day");
+}
+
+#[test]
+fn a_gitlab_project_is_fetched_from_its_card() {
+    let (workspace, _) = with_gitlab(vec![on_main(vec![benchmarking(5.0)])]);
+    let window = Window::open(&workspace);
+    window.press("Sources");
+    window.shows("GitLab CI");
+    window.press("Fetch");
+    window.type_in("Jobs", "ben*");
+    window.press("Fetch the runs");
+    window.shows("Imported 1 run");
+    window.screenshot("gitlab");
 }

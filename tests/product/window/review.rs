@@ -2,7 +2,8 @@ use serde_json::json;
 
 use super::driver::{ENTER, Window};
 use crate::{
-    artifacts::PICTURE, processes::eventually, reviewing::well_founded, workspace::Workspace,
+    artifacts::PICTURE, processes::eventually, reviewing::well_founded,
+    stand_in::dashboard::Dashboard, workspace::Workspace,
 };
 
 #[test]
@@ -56,4 +57,30 @@ fn a_pull_request_is_reviewed_from_the_form_and_a_prebuilt_flame_graph_runs_no_s
     eventually("the picture", || {
         (window.script(shown) == json!([true, "Driftbook"])).then_some(())
     });
+}
+
+#[test]
+fn fetching_again_keeps_the_master_and_the_artifacts_and_never_turns_to_another_dashboard() {
+    let (dashboard, unused) = (well_founded(), Dashboard::start());
+    let workspace = dashboard.workspace();
+    workspace.line(&format!("source add clickhouse other --url {}/sql", unused.origin)).exits(0);
+    workspace.line("review 7 --master counts --artifacts").exits(0);
+    dashboard.state().requests.clear();
+    let window = Window::open(&workspace);
+    window.press("PR 7");
+    window.shows("Real regression");
+    window.press("Fetch again");
+    for path in ["/sql", "/files"] {
+        let is_it = |request: &crate::stand_in::Request| request.path.starts_with(path);
+        eventually(path, || dashboard.state().requests.iter().any(is_it).then_some(()));
+    }
+    assert!(unused.state().requests.is_empty());
+
+    window.press("Offline");
+    window.shows("○ Offline");
+    window.press("Fetch again");
+    window.shows("Driftbook is offline, so this is as of");
+    workspace.line("source remove perf").exits(0);
+    window.press("Fetch again");
+    window.shows("whose source has been removed");
 }

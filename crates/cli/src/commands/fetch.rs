@@ -15,7 +15,7 @@ use crate::{
 
 #[derive(Args)]
 pub struct Fetch {
-    /// A BigQuery, GitHub, Prow, Pyroscope or ZStack source
+    /// A BigQuery, GitHub, GitLab, Prow, Pyroscope or ZStack source
     source: String,
     #[command(flatten)]
     days: Days,
@@ -36,19 +36,19 @@ pub struct Fetch {
     remember: bool,
     #[command(flatten, next_help_heading = "Profiling services")]
     profiles: ProfileOptions,
-    #[command(flatten, next_help_heading = "GitHub and Prow")]
+    #[command(flatten, next_help_heading = "GitHub, GitLab and Prow")]
     runs: RunOptions,
 }
 
 #[derive(Args)]
 struct RunOptions {
-    /// Only this workflow, by its file's name; may be repeated
+    /// Only this GitHub workflow, by its file's name; may be repeated
     #[arg(long = "workflow", value_name = "FILE")]
     workflows: Vec<String>,
-    /// Only workflow runs of this branch
+    /// Only runs of this branch
     #[arg(long)]
     branch: Option<String>,
-    /// Only workflow runs for this event, such as push or schedule
+    /// Only runs for this event, such as push or schedule
     #[arg(long)]
     event: Option<String>,
     /// Only artifacts whose names fit, as in 'junit-*'

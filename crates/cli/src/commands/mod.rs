@@ -89,7 +89,7 @@ pub enum Command {
     Query(query::Query),
     /// Add, test and sign in to services
     Source(source::Sources),
-    /// Copy OpenShift CI data into the mirror, paying only for what it lacks; or fetch from GitHub, Prow, Pyroscope or ZStack
+    /// Copy OpenShift CI data into the mirror, paying only for what it lacks; or fetch from GitHub, GitLab, Prow, Pyroscope or ZStack
     Fetch(Box<fetch::Fetch>),
     /// Repeat what was remembered and pull the team's history, under one price, and say what is new
     Sync(sync::Sync),

@@ -1,7 +1,9 @@
 use std::{fs, path::PathBuf};
 
 use clap::{Args, Subcommand};
-use driftbook_workbench::{Auth, Error, IoContext, Result, ServiceKind, Source, SourceSettings, table_of};
+use driftbook_workbench::{
+    Auth, Error, IoContext, Result, ServiceKind, Source, SourceSettings, table_of,
+};
 use serde_json::json;
 
 use super::standard_input;

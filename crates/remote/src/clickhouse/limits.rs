@@ -63,7 +63,9 @@ impl Usage {
         };
         match amount {
             Amount::ResultRows => Some(self.rows as f64),
-            Amount::ResultBytes => Some(reported("result_bytes").unwrap_or(0.0).max(self.bytes as f64)),
+            Amount::ResultBytes => {
+                Some(reported("result_bytes").unwrap_or(0.0).max(self.bytes as f64))
+            }
             Amount::ReadRows => reported("read_rows").map(|read| read.max(self.rows as f64)),
             Amount::ReadBytes => reported("read_bytes"),
             Amount::Seconds => Some(self.seconds),
@@ -105,7 +107,8 @@ impl Limits {
 
     /// The limits that are set, and at which the server cannot be made to fail.
     fn silent(&self) -> impl Iterator<Item = (&'static str, f64, Amount)> {
-        let silent = LIMITS.into_iter().filter(|(_, mode, _)| self.cuts(mode) && !self.may_change(mode));
+        let silent =
+            LIMITS.into_iter().filter(|(_, mode, _)| self.cuts(mode) && !self.may_change(mode));
         silent.filter_map(|(name, _, amount)| {
             let limit = self.0.get(name)?.value.parse().ok().filter(|limit: &f64| *limit > 0.0)?;
             Some((name, limit, amount))
@@ -120,8 +123,9 @@ impl Limits {
         options.dedup();
         options.extend(EXACT_NUMBERS.into_iter().filter(|_| self.may_change_settings()));
         // The summary is a header, so it has the whole query only if the server waits for its end.
-        let needs_summary =
-            self.silent().any(|(.., amount)| [Amount::ReadRows, Amount::ReadBytes].contains(&amount));
+        let needs_summary = self
+            .silent()
+            .any(|(.., amount)| [Amount::ReadRows, Amount::ReadBytes].contains(&amount));
         options.extend(needs_summary.then_some(("wait_end_of_query", "1")));
         options
     }

@@ -179,11 +179,9 @@ impl ClickHouse {
                 Err(Error::input(format!("{}: {}", self.0.name, reply.without_secrets(exception)))
                     .help("the rows that came first were not kept"))
             }
-            None if trouble.is_some() || columns.is_none() || reply.is_cut => Err(unreachable(format!(
-                "{} did not answer with a whole table. {}",
-                self.0.name,
-                reply.described()
-            ))
+            None if trouble.is_some() || columns.is_none() || reply.is_cut => Err(unreachable(
+                format!("{} did not answer with a whole table. {}", self.0.name, reply.described()),
+            )
             .help("check the url, and leave out any FORMAT clause")),
             None => Ok(Usage { rows, bytes, seconds, summary }),
         }

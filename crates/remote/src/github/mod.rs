@@ -202,7 +202,12 @@ impl GitHub {
     }
 
     /// An earlier attempt of a run that was run again. None when GitHub no longer has it.
-    pub fn attempt(&self, run: &WorkflowRun, number: u64, work: &Work) -> Result<Option<WorkflowRun>> {
+    pub fn attempt(
+        &self,
+        run: &WorkflowRun,
+        number: u64,
+        work: &Work,
+    ) -> Result<Option<WorkflowRun>> {
         let url = self.address(&["runs", &run.id.to_string(), "attempts", &number.to_string()])?;
         let mut reply = self.get(url, work)?;
         if [404, 410].contains(&reply.status) {
@@ -211,7 +216,8 @@ impl GitHub {
         let earlier = reply.json().filter(|_| reply.is_success()).as_ref().and_then(workflow_run);
         let earlier = earlier.ok_or_else(|| refused(&self.0.name, &mut reply))?;
         let mut attempt = run.clone();
-        (attempt.attempt, attempt.started_at, attempt.state) = (number, earlier.started_at, earlier.state);
+        (attempt.attempt, attempt.started_at, attempt.state) =
+            (number, earlier.started_at, earlier.state);
         attempt.url = run.url.as_ref().map(|page| format!("{page}/attempts/{number}"));
         Ok(Some(attempt))
     }

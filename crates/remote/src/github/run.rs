@@ -67,8 +67,12 @@ pub(super) fn workflow_run(run: &Value) -> Option<WorkflowRun> {
         attempt: run["run_attempt"].as_u64().unwrap_or(1),
         workflow: text(&run["name"]).unwrap_or("workflow".into()),
         // It may end in the workflow's revision, as in `build.yml@main`.
-        workflow_path: run["path"].as_str().and_then(|path| path.split('@').next()).map(String::from),
-        is_named_by_workflow: run["display_title"].is_string() && run["display_title"] != run["name"],
+        workflow_path: run["path"]
+            .as_str()
+            .and_then(|path| path.split('@').next())
+            .map(String::from),
+        is_named_by_workflow: run["display_title"].is_string()
+            && run["display_title"] != run["name"],
         commit: text(&run["head_sha"]),
         commit_time: time(&run["head_commit"]["timestamp"]),
         commit_details,
@@ -102,6 +106,7 @@ pub(super) fn name_workflows(runs: &mut [WorkflowRun], workflows: &[Value]) {
             workflows.iter().filter(|workflow| workflow["name"] == name.as_str()).count() <= 1
         };
         let file = path.rsplit('/').next().unwrap_or(path);
-        run.workflow = names.get(&run.workflow_path).filter(is_unique).map_or(file, String::as_str).into();
+        run.workflow =
+            names.get(&run.workflow_path).filter(is_unique).map_or(file, String::as_str).into();
     }
 }

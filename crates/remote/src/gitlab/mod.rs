@@ -91,7 +91,8 @@ impl GitLab {
 
     /// Newest first, and without child pipelines.
     pub fn pipelines(&self, filter: &PipelineFilter, work: &Work) -> Result<Vec<Pipeline>> {
-        let [since, until] = [filter.since, filter.until].map(|time| time.map(|time| time.to_string()));
+        let [since, until] =
+            [filter.since, filter.until].map(|time| time.map(|time| time.to_string()));
         // An older server ignores the two `created` options.
         let query = [
             ("ref", filter.branch.clone()),
@@ -116,7 +117,8 @@ impl GitLab {
         Ok(pipelines)
     }
 
-    /// The pipelines of the same project that this one started.
+    /// The pipelines of the same project that this one started. GitLab 19.2 calls the list `trigger_jobs`, but only
+    /// its older name is on every server.
     pub fn children(&self, parent: &Pipeline, work: &Work) -> Result<Vec<Pipeline>> {
         let mut children = Vec::new();
         let take = |bridges: &[Value]| {

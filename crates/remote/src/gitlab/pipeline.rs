@@ -95,7 +95,10 @@ fn commit(commit: &Value) -> Option<Commit> {
         id: text(&commit["id"])?,
         parents: commit["parent_ids"].as_array().map(|ids| ids.iter().filter_map(text).collect()),
         time: time(&commit["committed_date"]).or(time(&commit["created_at"])),
-        subject: commit["message"].as_str().or(commit["title"].as_str()).and_then(Commit::subject_of),
+        subject: commit["message"]
+            .as_str()
+            .or(commit["title"].as_str())
+            .and_then(Commit::subject_of),
         author: text(&commit["author_name"]),
         url: text(&commit["web_url"]),
     })
@@ -116,8 +119,13 @@ impl GitLabJob {
     /// The name that the parts of a `parallel` job share: `rspec` for `rspec 2/3`.
     pub fn group(&self) -> &str {
         let is_number = |text: &str| text.parse::<u32>().is_ok();
-        let is_part = |part: &str| part.split_once('/').is_some_and(|(one, all)| is_number(one) && is_number(all));
-        self.name.rsplit_once(' ').filter(|(_, part)| is_part(part)).map_or(&self.name, |(name, _)| name)
+        let is_part = |part: &str| {
+            part.split_once('/').is_some_and(|(one, all)| is_number(one) && is_number(all))
+        };
+        self.name
+            .rsplit_once(' ')
+            .filter(|(_, part)| is_part(part))
+            .map_or(&self.name, |(name, _)| name)
     }
 
     /// A retry is a new job of the same name. Those that never started are left out.
@@ -134,7 +142,8 @@ impl GitLabJob {
             let artifact = |kind: &str| {
                 job["artifacts"].as_array()?.iter().find(|artifact| artifact["file_type"] == kind)
             };
-            let file = artifact("archive").or(job.get("artifacts_file").filter(|own| own.is_object()));
+            let file =
+                artifact("archive").or(job.get("artifacts_file").filter(|own| own.is_object()));
             let archive = file.map(|file| JobArchive {
                 name: file["filename"].as_str().unwrap_or_default().trim_end_matches(".zip").into(),
                 bytes: file["size"].as_u64().unwrap_or(0),

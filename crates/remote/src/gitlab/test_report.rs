@@ -16,7 +16,8 @@ fn attribute(value: &Value) -> String {
 }
 
 fn test_case(case: &Value) -> Result<String, String> {
-    let message = [&case["system_output"], &case["stack_trace"]].into_iter().find(|own| own.is_string());
+    let message =
+        [&case["system_output"], &case["stack_trace"]].into_iter().find(|own| own.is_string());
     let message = message.map(attribute).unwrap_or_default();
     let outcome = match case["status"].as_str().unwrap_or_default() {
         "success" => String::new(),

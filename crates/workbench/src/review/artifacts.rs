@@ -50,7 +50,8 @@ fn is_wanted(link: &&String) -> bool {
 
 /// From the first of these places that has it, plain or compressed.
 fn report(gathering: &mut Gathering, places: &[&[&str]]) -> Result<Result<Value, String>> {
-    let addresses: Option<Vec<_>> = places.iter().map(|place| gathering.dashboard.artifact(place)).collect();
+    let addresses: Option<Vec<_>> =
+        places.iter().map(|place| gathering.dashboard.artifact(place)).collect();
     let Some(addresses) = addresses else {
         return Ok(Err("the source has no --artifacts-url".into()));
     };
@@ -109,7 +110,8 @@ impl Workbench {
         arch: Option<&str>,
     ) -> Result<Artifacts> {
         let number = pr.to_string();
-        let mut artifacts = Artifacts { dashboard: dashboard_name.cloned(), ..Artifacts::default() };
+        let mut artifacts =
+            Artifacts { dashboard: dashboard_name.cloned(), ..Artifacts::default() };
         let commit = match commit {
             Some(commit) => Ok(commit),
             None => report(gathering, &[&["PRs", &number, "commits.json"]])?.and_then(|commits| {
@@ -151,7 +153,8 @@ impl Workbench {
         artifacts: &mut Artifacts,
     ) -> Result<()> {
         let words = [&Some(pr.to_string()), &artifacts.commit, &artifacts.dashboard];
-        let place = files::slug(&Vec::from_iter(words.into_iter().flatten().cloned()).join(" "), "-");
+        let place =
+            files::slug(&Vec::from_iter(words.into_iter().flatten().cloned()).join(" "), "-");
         let folder = gathering.replies.folder.join(place).join(files::slug(&shard.name, "-"));
         if !gathering.replies.is_offline {
             clear_if_rerun(&folder, shard)?;
@@ -175,7 +178,11 @@ impl Workbench {
                 outcome => outcome?,
             }
         }
-        let tags = [("pr", Some(pr.to_string())), ("arch", shard.arch.map(String::from)), (DASHBOARD_TAG, artifacts.dashboard.clone())];
+        let tags = [
+            ("pr", Some(pr.to_string())),
+            ("arch", shard.arch.map(String::from)),
+            (DASHBOARD_TAG, artifacts.dashboard.clone()),
+        ];
         let tags: Tags =
             tags.into_iter().filter_map(|(name, value)| Some((name.into(), value?))).collect();
         let details = RunDetails {

@@ -68,7 +68,8 @@ impl Workbench {
             return Ok(None);
         }
         // Format 1 has no such record, but its replies are filed under their addresses.
-        let addresses = session.records::<IgnoredAny>("reply", None)?.into_iter().map(|(own, _)| own);
+        let addresses =
+            session.records::<IgnoredAny>("reply", None)?.into_iter().map(|(own, _)| own);
         let mut lists = addresses.filter(|address| address.contains(&format!("/runs?q={pr}&")));
         Ok(lists.next_back().map(|runs_address| Identity { name: String::new(), runs_address }))
     }
@@ -86,6 +87,8 @@ impl Workbench {
         let address = wanted.runs_address.split("/runs?").next().unwrap_or_default();
         let name = if wanted.name.is_empty() { "NAME" } else { &wanted.name };
         Err(Error::input(format!("this review is from {address}, whose source has been removed"))
-            .help(format!("add it again with `driftbook source add perf-ci {name} --url {address}`")))
+            .help(format!(
+                "add it again with `driftbook source add perf-ci {name} --url {address}`"
+            )))
     }
 }

@@ -25,9 +25,7 @@ impl Workbench {
                 Ok(Ok((name.clone(), self.source_of_kind(name, SourceKind::ClickHouse)?)))
             }
             (None, Some(only)) => Ok(Ok(only?)),
-            (None, None) if dashboard.is_at_usual_host() => {
-                Ok(Ok(("play".into(), public())))
-            }
+            (None, None) if dashboard.is_at_usual_host() => Ok(Ok(("play".into(), public()))),
             (None, None) => {
                 Ok(Err(format!("the workspace has no {} source to count them", Engine::ClickHouse)))
             }

@@ -76,7 +76,10 @@ impl Workbench {
         let (dashboard, master) =
             (PerfCi::new(&self.http, &source)?, self.master_source(&request, &source)?);
         let own_master = master.as_ref().ok().filter(|(_, server)| *server != master::public());
-        let choices = Choices { master: own_master.map(|(name, _)| name.clone()), artifacts: request.artifacts };
+        let choices = Choices {
+            master: own_master.map(|(name, _)| name.clone()),
+            artifacts: request.artifacts,
+        };
         records.push(choices.record(&request.key()));
         let get = |address: &str| {
             let mut bytes = Vec::new();

@@ -12,7 +12,8 @@ impl Workbench {
     fn investigation_name(&self, request: &ReviewRequest, work: &Work) -> Result<String> {
         let is_sole = matches!(self.sole_source(SourceKind::PerfCi, "--source")?, Some(Ok(_)));
         let first = self.first_dashboard(request.pr, work)?.filter(|first| !first.name.is_empty());
-        let is_other = first.zip(request.source.as_ref()).is_some_and(|(first, own)| first.name != *own);
+        let is_other =
+            first.zip(request.source.as_ref()).is_some_and(|(first, own)| first.name != *own);
         let options = if is_sole && !is_other { request.filter.words() } else { request.options() };
         Ok(files::slug(&format!("pr {} {}", request.pr, options.join(" ")), "-"))
     }
@@ -40,7 +41,12 @@ impl Workbench {
         .map(drop)
     }
 
-    pub(super) fn reviewed(&self, request: &ReviewRequest, review: Review, work: &Work) -> Result<Reviewed> {
+    pub(super) fn reviewed(
+        &self,
+        request: &ReviewRequest,
+        review: Review,
+        work: &Work,
+    ) -> Result<Reviewed> {
         let decisions = self.workspace.decisions()?;
         let findings = review
             .rows
@@ -51,7 +57,11 @@ impl Workbench {
     }
 
     /// With its key. It is from any source if the request names none.
-    fn find_review(&self, request: &ReviewRequest, work: &Work) -> Result<Option<(String, Review)>> {
+    fn find_review(
+        &self,
+        request: &ReviewRequest,
+        work: &Work,
+    ) -> Result<Option<(String, Review)>> {
         let session = self.index.read(work)?;
         let exact = session.records("review", Some(&request.key()))?.pop();
         if exact.is_some() || request.source.is_some() {
@@ -84,11 +94,15 @@ impl Workbench {
         artifacts: &bool,
         work: &Work,
     ) -> Result<Reviewed> {
-        let mut request =
-            ReviewRequest { artifacts: *artifacts, refresh: true, ..ReviewRequest::of_cell(*pr, options) };
+        let mut request = ReviewRequest {
+            artifacts: *artifacts,
+            refresh: true,
+            ..ReviewRequest::of_cell(*pr, options)
+        };
         if let Some((key, review)) = self.find_review(&request, work)? {
             let owner = Choices::owner(&key);
-            let kept = self.index.read(work)?.records::<Choices>(Choices::RECORD, Some(&owner))?.pop();
+            let kept =
+                self.index.read(work)?.records::<Choices>(Choices::RECORD, Some(&owner))?.pop();
             // In format 1, only its pictures tell.
             let guessed = Choices { master: None, artifacts: !review.pictures.is_empty() };
             let choices = kept.map_or(guessed, |(_, choices)| choices);

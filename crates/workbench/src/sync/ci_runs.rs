@@ -144,10 +144,11 @@ impl Workbench {
             limit,
             max_megabytes,
         } = request.clone();
-        let kind = self.source_kind(&source)?;
+        let settings = self.source(&source)?;
+        let kind = settings.service();
         let no_runs =
             || Error::input(format!("{source} is a {kind} source, which has no runs to fetch"));
-        if !super::service(kind).options().contains(&super::Flag::Limit) {
+        if !super::service(&settings).options().contains(&super::Flag::Limit) {
             return Err(no_runs());
         }
         let options = FetchOptions {

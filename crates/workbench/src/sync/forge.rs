@@ -1,74 +1,27 @@
-//! What GitHub and GitLab share: their options, their default days, and how their artifacts are kept.
+//! What GitHub and GitLab share: their tags, their default days, and how their artifacts are kept.
 
 use std::{fs, path::PathBuf};
 
 use driftbook_model::{
-    Commit, Digest, Error, IoContext, Record, Result, RunId, RunInfo, RunRole, Signal, Tags, Time,
+    Commit, Digest, IoContext, Record, Result, RunId, RunInfo, RunRole, Signal, Tags, Time,
 };
 use driftbook_remote::ServiceKind;
 use driftbook_store::JOB_RECORD;
 
-use super::{
-    FetchOptions, FetchOutcome, Flag, Service, Visit,
-    ci_runs::{Imported, RunFetch},
-    github, gitlab,
-};
-use crate::{Confirm, FetchPlan, RunDetails, reading::PULL_REQUEST_TAG, workspace::files};
+use super::ci_runs::{Imported, RunFetch};
+use crate::{RunDetails, reading::PULL_REQUEST_TAG, workspace::files};
 
 /// GitHub usually keeps artifacts for so long.
 const DEFAULT_DAYS: i64 = 90;
 const DEFAULT_MEGABYTES: u64 = 200;
 
-pub(super) struct ForgeService;
-
-impl Service for ForgeService {
-    fn settings(&self) -> &'static [Flag] {
-        &[Flag::Repo, Flag::Project]
-    }
-
-    fn options(&self) -> &'static [Flag] {
-        &[
-            Flag::Since,
-            Flag::Until,
-            Flag::Workflow,
-            Flag::Job,
-            Flag::Branch,
-            Flag::Event,
-            Flag::Artifact,
-            Flag::MaxMegabytes,
-            Flag::Limit,
-        ]
-    }
-
-    fn probe(&self, visit: &Visit) -> Result<Option<String>> {
-        visit.probe(|connection| match visit.source.service() {
-            ServiceKind::GitLab => gitlab::probe(connection, visit.work),
-            _ => github::probe(connection, visit.work),
-        })
-    }
-
-    fn fetch(
-        &self,
-        visit: &Visit,
-        options: &FetchOptions,
-        _: Confirm<FetchPlan>,
-    ) -> Result<FetchOutcome> {
-        let is_gitlab = visit.source.service() == ServiceKind::GitLab;
-        if is_gitlab && !options.workflows.is_empty() {
-            return Err(Error::input("a gitlab source does not take --workflow")
-                .help("choose its jobs with --job"));
-        }
-        let fetch = if is_gitlab { gitlab::fetch } else { github::fetch };
-        RunFetch::run(visit, options, |fetching, connection| {
-            fetch(fetching, connection, visit.source.repository()?)
-        })
-    }
-}
-
 /// The tags of one attempt of a workflow run, or of a pipeline's job.
 pub(super) fn tags(repository: &str, build: u64, attempt: u64, pull: Option<&String>) -> Tags {
-    let own =
-        [("repo", repository.into()), ("build_id", build.to_string()), ("attempt", attempt.to_string())];
+    let own = [
+        ("repo", repository.into()),
+        ("build_id", build.to_string()),
+        ("attempt", attempt.to_string()),
+    ];
     let pull = pull.map(|number| (PULL_REQUEST_TAG, number.clone()));
     own.into_iter().chain(pull).map(|(key, value)| (key.into(), value)).collect()
 }

@@ -1,16 +1,51 @@
 //! GitHub Actions: workflow runs and their artifacts.
 
-use driftbook_model::{Result, Time, Work};
+use driftbook_model::{Result, Time};
 use driftbook_remote::{
     Connection, Download, GitHub, RunFilter, ServiceKind, WorkflowArtifact, WorkflowRun,
 };
 use wildmatch::WildMatch;
 
-use super::{ci_runs::RunFetch, forge};
-use crate::RunDetails;
+use super::{FetchOptions, FetchOutcome, Flag, Service, Visit, ci_runs::RunFetch, forge};
+use crate::{Confirm, FetchPlan, RunDetails};
 
-pub(super) fn probe(connection: Connection, work: &Work) -> Result<()> {
-    GitHub(connection).newest_run(&RunFilter::default(), work).map(drop)
+pub(super) struct GitHubService;
+
+impl Service for GitHubService {
+    fn settings(&self) -> &'static [Flag] {
+        &[Flag::Repo, Flag::Project]
+    }
+
+    fn options(&self) -> &'static [Flag] {
+        &[
+            Flag::Since,
+            Flag::Until,
+            Flag::Workflow,
+            Flag::Job,
+            Flag::Branch,
+            Flag::Event,
+            Flag::Artifact,
+            Flag::MaxMegabytes,
+            Flag::Limit,
+        ]
+    }
+
+    fn probe(&self, visit: &Visit) -> Result<Option<String>> {
+        visit.probe(|connection| {
+            GitHub(connection).newest_run(&RunFilter::default(), visit.work).map(drop)
+        })
+    }
+
+    fn fetch(
+        &self,
+        visit: &Visit,
+        options: &FetchOptions,
+        _: Confirm<FetchPlan>,
+    ) -> Result<FetchOutcome> {
+        RunFetch::run(visit, options, |fetching, connection| {
+            fetch(fetching, connection, visit.source.repository()?)
+        })
+    }
 }
 
 fn list(fetching: &RunFetch, github: &GitHub) -> Result<Vec<WorkflowRun>> {
@@ -31,7 +66,7 @@ fn list(fetching: &RunFetch, github: &GitHub) -> Result<Vec<WorkflowRun>> {
     Ok(runs)
 }
 
-pub(super) fn fetch(fetching: &mut RunFetch, connection: Connection, repository: &str) -> Result<()> {
+fn fetch(fetching: &mut RunFetch, connection: Connection, repository: &str) -> Result<()> {
     let (github, request, work) = (GitHub(connection), fetching.request, fetching.work);
     let place = format!("{}/{repository}", github.0.origin()?);
     let runs = list(fetching, &github)?;

@@ -5,22 +5,54 @@
 
 use std::io::{Cursor, Read};
 
-use driftbook_model::{Result, Work};
+use driftbook_model::Result;
 use driftbook_remote::{
     Connection, Download, GitLab, GitLabJob, Pipeline, PipelineFilter, ReportSuite, ServiceKind,
 };
 use wildmatch::WildMatch;
 use zip::{ZipArchive, ZipWriter, result::ZipResult};
 
-use super::{ci_runs::RunFetch, forge};
-use crate::RunDetails;
+use super::{FetchOptions, FetchOutcome, Flag, Service, Visit, ci_runs::RunFetch, forge};
+use crate::{Confirm, FetchPlan, RunDetails};
 
 /// A JUnit file names its suite within so many bytes.
 const HEAD_BYTES: u64 = 4096;
 
-pub(super) fn probe(connection: Connection, work: &Work) -> Result<()> {
-    let newest = PipelineFilter { limit: Some(1), ..PipelineFilter::default() };
-    GitLab(connection).pipelines(&newest, work).map(drop)
+pub(super) struct GitLabService;
+
+impl Service for GitLabService {
+    fn settings(&self) -> &'static [Flag] {
+        &[Flag::Repo, Flag::Project]
+    }
+
+    fn options(&self) -> &'static [Flag] {
+        &[
+            Flag::Since,
+            Flag::Until,
+            Flag::Job,
+            Flag::Branch,
+            Flag::Event,
+            Flag::Artifact,
+            Flag::MaxMegabytes,
+            Flag::Limit,
+        ]
+    }
+
+    fn probe(&self, visit: &Visit) -> Result<Option<String>> {
+        let newest = PipelineFilter { limit: Some(1), ..PipelineFilter::default() };
+        visit.probe(|connection| GitLab(connection).pipelines(&newest, visit.work).map(drop))
+    }
+
+    fn fetch(
+        &self,
+        visit: &Visit,
+        options: &FetchOptions,
+        _: Confirm<FetchPlan>,
+    ) -> Result<FetchOutcome> {
+        RunFetch::run(visit, options, |fetching, connection| {
+            fetch(fetching, connection, visit.source.repository()?)
+        })
+    }
 }
 
 #[derive(Default)]
@@ -42,7 +74,7 @@ struct PipelineFetch<'a, 'b> {
     tally: Tally,
 }
 
-pub(super) fn fetch(fetching: &mut RunFetch, connection: Connection, repository: &str) -> Result<()> {
+fn fetch(fetching: &mut RunFetch, connection: Connection, repository: &str) -> Result<()> {
     let (gitlab, request, work) = (GitLab(connection), fetching.request, fetching.work);
     let mut filter = PipelineFilter {
         branch: request.branch.clone(),
@@ -52,7 +84,8 @@ pub(super) fn fetch(fetching: &mut RunFetch, connection: Connection, repository:
         limit: request.limit,
     };
     if filter.since.is_none() {
-        let newest = gitlab.pipelines(&PipelineFilter { limit: Some(1), ..filter.clone() }, work)?;
+        let newest =
+            gitlab.pipelines(&PipelineFilter { limit: Some(1), ..filter.clone() }, work)?;
         filter.since = newest.first().and_then(|own| fetching.default_since(own.created_at));
     }
     let pipelines = gitlab.pipelines(&filter, work)?;
@@ -204,10 +237,18 @@ impl PipelineFetch<'_, '_> {
         self.fetching.remember(key, None).map(|()| true)
     }
 
-    fn test_report(&mut self, pipeline: &Pipeline, wanted: &[&GitLabJob], all: &[GitLabJob]) -> Result<()> {
+    fn test_report(
+        &mut self,
+        pipeline: &Pipeline,
+        wanted: &[&GitLabJob],
+        all: &[GitLabJob],
+    ) -> Result<()> {
         let suites = self.gitlab.test_report(pipeline.id, self.fetching.work)?;
         let suite_of = |job: &GitLabJob| {
-            suites.iter().filter(|suite| suite.covers(&job.name)).max_by_key(|suite| suite.name.len())
+            suites
+                .iter()
+                .filter(|suite| suite.covers(&job.name))
+                .max_by_key(|suite| suite.name.len())
         };
         for job in wanted {
             let Some(ReportSuite { name, junit }) = suite_of(job) else {
@@ -241,7 +282,12 @@ impl PipelineFetch<'_, '_> {
     }
 
     /// The parts of a parallel job are one run, under the name that they share. It has no state, since they may differ.
-    fn import_report(&mut self, pipeline: &Pipeline, job: &GitLabJob, all: &[GitLabJob]) -> Result<()> {
+    fn import_report(
+        &mut self,
+        pipeline: &Pipeline,
+        job: &GitLabJob,
+        all: &[GitLabJob],
+    ) -> Result<()> {
         let (key, mut details) = (self.key(job, "report"), self.details(pipeline, job));
         let name = job.group();
         if all.iter().any(|other| other.name != job.name && other.group() == name) {

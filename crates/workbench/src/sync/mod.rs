@@ -13,7 +13,7 @@ mod pyroscope;
 mod zstack;
 
 use driftbook_model::{Error, ErrorKind, Result, Work};
-use driftbook_remote::{Connection, Source, SourceKind};
+use driftbook_remote::{Connection, ServiceKind, Source, SourceKind};
 
 use toml_edit::Item;
 
@@ -46,14 +46,15 @@ trait Service {
     ) -> Result<FetchOutcome>;
 }
 
-fn service(kind: SourceKind) -> &'static dyn Service {
-    match kind {
+fn service(source: &Source) -> &'static dyn Service {
+    match source.kind {
         SourceKind::BigQuery => &bigquery::BigQueryService,
         SourceKind::ClickHouse => &clickhouse::ClickHouseService,
         SourceKind::PerfCi => &dashboard::DashboardService,
         SourceKind::ZStack => &zstack::ZStackService,
         SourceKind::Pyroscope => &pyroscope::PyroscopeService,
-        SourceKind::GitHub => &forge::ForgeService,
+        SourceKind::GitHub if source.service() == ServiceKind::GitLab => &gitlab::GitLabService,
+        SourceKind::GitHub => &github::GitHubService,
         SourceKind::Prow => &prow::ProwService,
     }
 }
@@ -80,7 +81,6 @@ impl Visit<'_> {
 }
 
 #[derive(Clone, Debug)]
-
 pub enum FetchOutcome {
     Runs(ImportReport),
     Findings(ZStackAnswer),
@@ -103,7 +103,7 @@ impl Workbench {
         work: &Work,
     ) -> Result<FetchOutcome> {
         let visit = self.visit(name, work)?;
-        let (kind, service) = (visit.source.kind, service(visit.source.kind));
+        let (kind, service) = (visit.source.service(), service(&visit.source));
         if options.dry_run && !service.options().contains(&Flag::DryRun) {
             return Err(Error::input(format!(
                 "a {kind} source costs nothing, so it has no dry run"
@@ -118,8 +118,9 @@ impl Workbench {
 
     /// Refuses a source that has nothing to fetch, and the options that it does not take.
     pub(crate) fn check_fetch(&self, name: &str, options: &FetchOptions) -> Result<()> {
-        let kind = self.source_kind(name)?;
-        match service(kind).options() {
+        let source = self.source(name)?;
+        let kind = source.service();
+        match service(&source).options() {
             [] => Err(Error::input(format!("a {kind} source has nothing to fetch"))),
             taken => refuse_others(kind, options.given(), taken),
         }
@@ -128,7 +129,7 @@ impl Workbench {
     /// Sends nothing. Naming the host approves it for this user's credentials.
     pub fn add_source(&self, name: &str, source: &Source, _: &Work) -> Result<()> {
         check_name(name)?;
-        refuse_others(source.kind, options::settings_of(source), service(source.kind).settings())?;
+        refuse_others(source.service(), options::settings_of(source), service(source).settings())?;
         source.check()?;
         if self.workspace.settings()?.sources.get(name).is_some_and(|old| old != source) {
             return Err(Error::input(format!("there is a source {name} already"))
@@ -144,7 +145,7 @@ impl Workbench {
     /// Asks something that is free, and says how it signed in.
     pub fn test_source(&self, name: &str, work: &Work) -> Result<String> {
         let visit = self.visit(name, work)?;
-        let outcome = service(visit.source.kind).probe(&visit).map(|way| match way {
+        let outcome = service(&visit.source).probe(&visit).map(|way| match way {
             Some(way) => format!("{name} answers, signed in by {way}."),
             None => format!("{name} answers."),
         });

@@ -2,7 +2,7 @@
 
 use driftbook_model::{Error, Result, Severity};
 use driftbook_openshift::Detail;
-use driftbook_remote::{Source, SourceKind};
+use driftbook_remote::{ServiceKind, Source};
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
@@ -153,7 +153,7 @@ fn those_given<const N: usize>(flags: [(Flag, bool); N]) -> Vec<Flag> {
     flags.into_iter().filter_map(|(flag, is_given)| is_given.then_some(flag)).collect()
 }
 
-pub(super) fn refuse_others(kind: SourceKind, mut given: Vec<Flag>, taken: &[Flag]) -> Result<()> {
+pub(super) fn refuse_others(kind: ServiceKind, mut given: Vec<Flag>, taken: &[Flag]) -> Result<()> {
     let names = |flags: &[Flag]| Vec::from_iter(flags.iter().map(Flag::to_string)).join(", ");
     given.retain(|flag| !taken.contains(flag));
     if given.is_empty() {

@@ -165,7 +165,7 @@ impl Workbench {
                 matches!(&own.remembered, Some(Remembered::Fetch { source: name, .. }) if *name == source.name)
             });
             if source.state.fetched_at.is_some() && !is_remembered {
-                let request = format!("{} source", source.kind);
+                let request = format!("{} source", source.service);
                 let last = LastSync { at: source.state.fetched_at, problem: None };
                 let named = NamedRequest { name: source.name, request };
                 let note = Some("No fetch from it is remembered.".into());

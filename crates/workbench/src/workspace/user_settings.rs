@@ -28,7 +28,7 @@ pub fn path() -> Option<PathBuf> {
 }
 
 fn approval(source: &Source) -> Result<String> {
-    Ok(format!("{} {}", source.kind, source.origin()?))
+    Ok(format!("{} {}", source.service(), source.origin()?))
 }
 
 fn workspace_key(workspace: &Path) -> String {

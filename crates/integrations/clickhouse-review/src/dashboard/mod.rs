@@ -7,7 +7,10 @@ mod links;
 mod rows;
 mod shards;
 
-use std::{cmp::Reverse, collections::{BTreeMap, BTreeSet}};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use crate::perf_ci::{ChangePoint, Frame, History, Known, PrRun};
 #[cfg(feature = "client")]
@@ -131,7 +134,10 @@ fn distinct_changes(list: &Value, commit: &str) -> Vec<ChangePoint> {
             disparity: number(&item["disparity"]),
             trust: words(&item["trustLabel"]),
         };
-        if !changes.iter().any(|seen| *seen == ChangePoint { trust: seen.trust.clone(), ..change.clone() }) {
+        if !changes
+            .iter()
+            .any(|seen| *seen == ChangePoint { trust: seen.trust.clone(), ..change.clone() })
+        {
             changes.push(change);
         }
     }

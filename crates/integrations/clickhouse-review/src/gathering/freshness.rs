@@ -25,7 +25,10 @@ impl Gathering<'_> {
     /// Why a regression may have come without this review showing it.
     pub fn behind(&self, pr: u64, cases: &[RowEvidence]) -> Vec<String> {
         let unlisted = self.replies.stale.get(&runs_address(self.dashboard, pr)).map(|why| {
-            format!("Any result since {} UTC: the runs cannot be listed ({why})", self.as_of(pr).to_minute())
+            format!(
+                "Any result since {} UTC: the runs cannot be listed ({why})",
+                self.as_of(pr).to_minute()
+            )
         });
         let outdated = self.runs.iter().filter(|run| {
             let overview = Part::Run.of(&run.run_id, &RowKey::default());
@@ -61,7 +64,9 @@ impl Gathering<'_> {
             !case.is_local_only
                 && !sightings.any(|seen| seen.is_changed.is_ok() && candidate.contains(&&seen.run))
         };
-        let rows: Vec<_> = cases.iter().filter(is_unmeasured).map(|case| case.row.key.to_string()).collect();
-        (!rows.is_empty()).then(|| format!("The newest commit has no result yet for {}", rows.join("; ")))
+        let rows: Vec<_> =
+            cases.iter().filter(is_unmeasured).map(|case| case.row.key.to_string()).collect();
+        (!rows.is_empty())
+            .then(|| format!("The newest commit has no result yet for {}", rows.join("; ")))
     }
 }

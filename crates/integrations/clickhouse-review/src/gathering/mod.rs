@@ -39,7 +39,15 @@ pub struct Gathering<'a> {
 
 impl<'a> Gathering<'a> {
     pub fn new(dashboard: &'a PerfCi, get: Get<'a>, replies: Replies, work: &'a Work) -> Self {
-        Self { dashboard, get, work, replies, runs: Vec::new(), progress: BTreeMap::new(), read: BTreeMap::new() }
+        Self {
+            dashboard,
+            get,
+            work,
+            replies,
+            runs: Vec::new(),
+            progress: BTreeMap::new(),
+            read: BTreeMap::new(),
+        }
     }
 
     pub fn ask(&mut self, activity: &str, endpoints: Vec<Endpoint>) -> Result<()> {
@@ -206,7 +214,9 @@ impl<'a> Gathering<'a> {
             Ok(Content::History(own)) => own.clone(),
             _ => History::default(),
         };
-        history.or_else(|why| trend.map(|trend| History { points: trend.points, ..changes }).map_err(|_| why))
+        history.or_else(|why| {
+            trend.map(|trend| History { points: trend.points, ..changes }).map_err(|_| why)
+        })
     }
 
     fn links(&self, part: Part, run: &PrRun, key: &RowKey) -> Vec<Link> {

@@ -87,7 +87,16 @@ pub struct Replies {
 
 impl Replies {
     pub fn new(folder: PathBuf, save: Save, is_offline: bool, refresh: bool) -> Self {
-        Self { folder, save, is_offline, refresh, had: BTreeMap::new(), stale: BTreeMap::new(), outdated: BTreeSet::new(), fetched_at: BTreeMap::new() }
+        Self {
+            folder,
+            save,
+            is_offline,
+            refresh,
+            had: BTreeMap::new(),
+            stale: BTreeMap::new(),
+            outdated: BTreeSet::new(),
+            fetched_at: BTreeMap::new(),
+        }
     }
 
     fn path(&self, address: &str) -> PathBuf {
@@ -114,8 +123,10 @@ impl Replies {
             fetched_at: kept.fetched_at,
             stale,
         };
-        let fresh = |reply, fetched_at| Outcome { reply, fetched_at, stale: None, is_outdated: false };
-        let is_due = *renewal == Renewal::Always || self.refresh || !kept.as_ref().is_some_and(is_current);
+        let fresh =
+            |reply, fetched_at| Outcome { reply, fetched_at, stale: None, is_outdated: false };
+        let is_due =
+            *renewal == Renewal::Always || self.refresh || !kept.as_ref().is_some_and(is_current);
         if self.is_offline || !is_due {
             let never = Reply::Failed("it was never fetched, and Driftbook is offline".into());
             return Ok(kept.map_or(fresh(never, None), |kept| as_kept(kept, None)));
@@ -126,7 +137,9 @@ impl Replies {
             Ok(body) => body.map_or(Reply::NotAvailable, Reply::Body),
         };
         // What has been had is never given up for what cannot be had any more.
-        if let (Err(why), Some(kept)) = (reply.json(), kept.filter(|kept| kept.reply.json().is_ok())) {
+        if let (Err(why), Some(kept)) =
+            (reply.json(), kept.filter(|kept| kept.reply.json().is_ok()))
+        {
             return Ok(as_kept(kept, Some(why)));
         }
         let (path, now) = (self.path(address), Time::now());

@@ -40,7 +40,8 @@ pub fn headline(
     let tally: Vec<_> =
         tally.iter().map(|(verdict, number)| format!("{verdict} ({number})")).collect();
     let is_doubtful = |row: &&ReviewedRow| {
-        matches!(row.finding.change, Change::Inconclusive | Change::Regression) && !row.finding.recovered
+        matches!(row.finding.change, Change::Inconclusive | Change::Regression)
+            && !row.finding.recovered
     };
     let is_open = rows.iter().any(is_doubtful);
     let has_open_slowdown =
@@ -75,7 +76,8 @@ pub fn headline(
             "No change is shown to be real, but the evidence does not settle it.".into()
         }
         None if with(Verdict::Fixed).or(with(Verdict::Undone)).is_some() => {
-            "No likely signal in the current commit: a real change of an earlier one is gone.".into()
+            "No likely signal in the current commit: a real change of an earlier one is gone."
+                .into()
         }
         None => "No likely signal: the changed rows are noise or unstable tests.".into(),
     };
@@ -130,7 +132,8 @@ impl Gathering<'_> {
     /// Of the current candidate.
     pub fn reports(&self) -> Section {
         let (candidate, key) = (self.candidate(), RowKey::default());
-        let links: Vec<_> = candidate.iter().flat_map(|run| self.links(Part::Run, run, &key)).collect();
+        let links: Vec<_> =
+            candidate.iter().flat_map(|run| self.links(Part::Run, run, &key)).collect();
         let page = candidate.first().map(|run| self.dashboard.page(&["runs", &run.run_id], &[]));
         files_section("Reports and files of the job", &links, page)
     }

@@ -37,7 +37,8 @@ pub fn only(title: &str, evidence: Evidence) -> Part {
 /// `page` is the dashboard's, which has them all.
 pub fn files_section(title: &str, links: &[Link], page: Option<String>) -> Section {
     let rows = links.iter().take(MAX_LINKS).map(|link| vec![link.label.clone(), link.url.clone()]);
-    let more = (links.len() > MAX_LINKS).then(|| format!("The dashboard has {} more.", links.len() - MAX_LINKS));
+    let more = (links.len() > MAX_LINKS)
+        .then(|| format!("The dashboard has {} more.", links.len() - MAX_LINKS));
     let header = ["What", Section::ADDRESS];
     Section { link: page, ..Section::new(title, &header, rows.collect(), Vec::from_iter(more)) }
 }
@@ -87,13 +88,16 @@ pub fn runs(case: &RowEvidence, facts: &mut Facts) -> Part {
     facts.flips = going(!facts.is_slower) > 0;
     facts.is_gone = read.first().is_some_and(|newest| newest.is_changed == Ok(false));
     let mut clean = read.iter().filter(|seen| seen.is_changed == Ok(false));
-    facts.is_gone_with_a_commit = facts.is_gone && clean.all(|seen| seen.run.new_sha != case.run.new_sha);
+    facts.is_gone_with_a_commit =
+        facts.is_gone && clean.all(|seen| seen.run.new_sha != case.run.new_sha);
     facts.is_far_over = case.row.diff.zip(case.row.threshold).is_some_and(|(diff, threshold)| {
         threshold != 0.0 && diff.abs() >= FAR_OVER * threshold.abs()
     });
     facts.repeats = (read.len() > 1).then_some(same_way > 1);
     let evidence = match facts.repeats {
-        None => missing("other_runs", "second run", "no other has a result for it on this architecture"),
+        None => {
+            missing("other_runs", "second run", "no other has a result for it on this architecture")
+        }
         _ if facts.flips => {
             Evidence::weakens("other_runs", format!("Its direction flips between the PR's {runs}"))
         }
@@ -155,9 +159,9 @@ pub fn tier(case: &RowEvidence, facts: &mut Facts) -> Part {
     };
     let worded = |text: &str| if facts.is_slower { text.to_owned() } else { neutral(text) };
     // The tier decides, whatever its reason mentions.
-    let is_signal = ["confirmed", "likely"].iter().any(|word| tier.starts_with(word)) && !tier.contains("noise");
-    let confirms =
-        if is_signal { Some(true) } else { (tier == "noise").then_some(false) };
+    let is_signal = ["confirmed", "likely"].iter().any(|word| tier.starts_with(word))
+        && !tier.contains("noise");
+    let confirms = if is_signal { Some(true) } else { (tier == "noise").then_some(false) };
     // A tier that was given for the opposite direction confirms nothing.
     let confirms = confirms.filter(|_| {
         case.row.contradicted_diff.is_none_or(|stated| (stated > 0.0) == facts.is_slower)

@@ -66,7 +66,8 @@ fn described(change: &ChangePoint) -> String {
 }
 
 fn compared(change: &ChangePoint) -> String {
-    let figure = |name: &str, value: Option<f64>| value.map(|value| format!("{name} {}", number(value)));
+    let figure =
+        |name: &str, value: Option<f64>| value.map(|value| format!("{name} {}", number(value)));
     let facts = [
         figure("magnitude", change.magnitude),
         figure("disparity", change.disparity),
@@ -80,7 +81,9 @@ pub fn weigh(case: &RowEvidence, facts: &mut Facts) -> Part {
     let periods = case.history.iter().flat_map(|history| &history.period_comparisons);
     let periods: Vec<_> = periods.map(compared).collect();
     if !periods.is_empty() {
-        section.sentences.push(format!("Large changes between master's periods: {}.", periods.join("; ")));
+        section
+            .sentences
+            .push(format!("Large changes between master's periods: {}.", periods.join("; ")));
     }
     (evidence, section)
 }

@@ -78,7 +78,7 @@ impl Workbench {
     fn wanted(&self, request: &FetchRequest) -> Result<(Source, Vec<Portion>)> {
         let source = self.source(&request.source)?;
         if source.kind != SourceKind::BigQuery {
-            return Err(Error::input(format!("a {} source has nothing to fetch", source.kind))
+            return Err(Error::input(format!("a {} source has nothing to fetch", source.service()))
                 .help("a ClickHouse is asked with `driftbook sql --on`, and a dashboard with `driftbook review`"));
         }
         let portions = match &request.wanted {
