@@ -6,7 +6,7 @@
 -- param: top int = 50 | Rows to show
 -- next: ci/test-failed-runs, ci/test-by-variant
 WITH messages AS (
-  SELECT file_path, testsuite, test_name, MIN(failure_message) AS message
+  SELECT file_path, testsuite, test_name, MIN(COALESCE(NULLIF(failure_message, ''), failure_content)) AS message
   /* unless @job_type = presubmit */ FROM `openshift-gce-devel.@dataset.junit`
   /* if @job_type = presubmit */ FROM `openshift-gce-devel.@dataset.junit_pr`
   WHERE modified_time >= DATETIME(@since)

@@ -58,11 +58,11 @@ fn a_run_that_passed_when_run_again_keeps_its_failed_attempt() {
     workspace.line("fetch gh").exits(0);
     let attempts = workspace.sql(
         "SELECT r.job, r.tags['attempt'] AS attempt, r.state, t.outcome FROM test_results t JOIN runs r USING (run_id)
-         WHERE t.name = 't' AND r.commit_sha LIKE '%04' ORDER BY 2",
+         WHERE t.test = 't' AND r.commit_sha LIKE '%04' ORDER BY 2",
     );
     assert_eq!(
         attempts,
-        json!([{"job": "CI", "attempt": "1", "state": "failure", "outcome": "failed"}, {"job": "CI", "attempt": "2", "state": "success", "outcome": "passed"}])
+        json!([{"job": "CI", "attempt": "1", "state": "failure", "outcome": "fail"}, {"job": "CI", "attempt": "2", "state": "success", "outcome": "pass"}])
     );
     assert_eq!(workspace.value("SELECT count(*) FROM workflow_runs WHERE state = 'failure'"), 1);
     workspace.line("fetch gh").exits(0).says("Imported 0 runs. Fetched before: 4 workflow runs");

@@ -39,7 +39,7 @@ pub fn with_gitlab(pipelines: Vec<Pipeline>) -> (Workspace, Arc<Mutex<Project>>)
     (workspace, state)
 }
 
-const OUTCOMES: &str = "SELECT list(concat_ws(' ', r.job, r.tags['attempt'], t.name, t.outcome) ORDER BY r.started_at, t.name)
+const OUTCOMES: &str = "SELECT list(concat_ws(' ', r.job, r.tags['attempt'], t.test, t.outcome) ORDER BY r.started_at, t.test)
                         FROM test_results t JOIN runs r USING (run_id)";
 
 #[test]
@@ -69,7 +69,7 @@ fn artifacts_and_test_reports_arrive_with_their_job_and_commit_and_only_once() {
         runs,
         json!([run("benchmark", "bench", "success", 0), run("test", "unit", "failure", 1)])
     );
-    assert_eq!(workspace.value("SELECT min(message) FROM test_results"), "wanted \"a\" <b>\nat 3");
+    assert_eq!(workspace.value("SELECT min(message) FROM test_cases"), "wanted \"a\" <b>\nat 3");
     workspace.line("runs").exits(0).says("Change 2");
 
     state.lock().unwrap().pipelines[3].status = "failed";
@@ -96,12 +96,7 @@ fn a_retry_keeps_the_failed_attempt_and_no_test_is_counted_twice() {
     workspace.line("fetch gl").exits(0).says("Imported 1 run");
     assert_eq!(
         workspace.value(OUTCOMES),
-        json!([
-            "e2e 1 pays failed",
-            "unit 1 adds passed",
-            "unit 1 sorts passed",
-            "e2e 2 pays passed"
-        ])
+        json!(["e2e 1 pays fail", "unit 1 adds pass", "unit 1 sorts pass", "e2e 2 pays pass"])
     );
     assert_eq!(
         workspace

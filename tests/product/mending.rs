@@ -95,7 +95,7 @@ fn the_mirror_comes_back_with_no_request_and_the_ledger_is_untouched() {
     };
     let before = state();
     damage(&workspace, Vec::clear);
-    workspace.line("doctor").exits(0).says("4 of 4 downloads");
+    workspace.line("doctor").exits(0).says("8 of 8 downloads");
     assert_eq!(state(), before);
 }
 

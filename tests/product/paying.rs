@@ -36,8 +36,8 @@ pub fn priced_by_days(bigquery: &BigQuery, factor: f64) {
             parameter(query, name)
                 .map(|value| value["value"].as_str().unwrap().parse::<Day>().unwrap())
         };
-        let days = day("since")
-            .map_or(0, |since| day("end_day").unwrap_or(Day::today()).days_since(since));
+        let end = day("end_day").or(day("until").map(|until| until.plus(1)));
+        let days = day("since").map_or(0, |since| end.unwrap_or(Day::today()).days_since(since));
         if query["query"].as_str().unwrap().contains(".junit`") {
             ((days as u64 * DOLLAR) as f64 * factor) as u64
         } else {

@@ -302,7 +302,7 @@ fn trap_11_runs_of_one_commit_are_the_candidate_together_and_a_clean_one_superse
     let on_amd = with(row("t", 0.3), json!({"arch": "amd"}));
     dashboard.run("r1", "a", "arm", &[row("t", 0.3)]);
     dashboard.run("r2", "b", "amd", &[on_amd]);
-    dashboard.run("r3", "b", "arm", &[]);
+    dashboard.run("r3", "b", "arm", &[row("t", 0.0)]);
     let review = reviewed(&dashboard);
     assert_eq!(column(&review["findings"], "title"), json!(["t #0 on amd", "t #0 on arm"]));
     assert_eq!(column(&review["findings"], "recovered"), json!([false, true]));

@@ -55,8 +55,7 @@ fn a_query_that_the_newest_run_has_not_measured_is_not_gone() {
 fn a_regression_that_a_later_commit_mends_is_fixed_and_one_that_a_rerun_lacks_is_noise() {
     for (commit, verdict) in [("c", "fixed by a later commit"), ("b", "likely noise")] {
         let dashboard = well_founded();
-        dashboard.run("r3", commit, "arm", &[]);
-        dashboard.put("/runs/r3/tests/t/queries/0", json!({"metrics": [row("t", 0.0)]}));
+        dashboard.run("r3", commit, "arm", &[row("t", 0.0)]);
         let workspace = dashboard.workspace();
         assert_eq!(verdicts(&workspace), json!([verdict]));
         workspace.line("review 7 --fail-on warning").exits(0);

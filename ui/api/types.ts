@@ -1,5 +1,29 @@
 // Generated from the Rust types by `UPDATE_TYPES=1 ./x test typescript`. Do not edit.
 
+export type Age = { name: string, kind: AgeKind, 
+/**
+ * In words.
+ */
+request: string, remembered: Remembered | null, 
+/**
+ * When it was last brought up to date. For a query or an investigation, the time of its oldest answer.
+ */
+updated_at: Time | null, 
+/**
+ * It was never synced, or not for two days; or today's answer is not held.
+ */
+is_old: boolean, is_approved: boolean, 
+/**
+ * What else to know, such as the days that a held answer covers.
+ */
+note: string | null, 
+/**
+ * Why it cannot be synced, or why its last sync failed.
+ */
+problem: string | null, };
+
+export type AgeKind = "history" | "remembered" | "source";
+
 export type AlwaysFlaky = { subject: string, 
 /**
  * Of its results.
@@ -414,6 +438,12 @@ spec: ChartSpec, columns: Array<string>, svg: string,
  */
 notes: Array<string>, };
 
+export type EarlierAnswer = { answer: Answer, 
+/**
+ * The days that it covers, and its age.
+ */
+sentence: string, };
+
 export type Effect = "supports" | "weakens" | "missing";
 
 export type Ending = "undone" | "retired" | "return";
@@ -550,9 +580,13 @@ position: number | null, sql: string | null, };
 
 export type FetchPlan = { 
 /**
- * What is missing. Each is one job.
+ * What is missing. A part of a table of tests takes a job for each day.
  */
-parts: Array<string>, warnings: Array<string>, 
+parts: Array<string>, warnings: Array<string>, size: FetchSize | null, 
+/**
+ * As it is sent. The days and the filters are bound values.
+ */
+sql: Array<string>, 
 /**
  * None, as is `usd`, when BigQuery cannot tell.
  */
@@ -571,6 +605,24 @@ export type FetchRequest = { source: string, wanted: Wanted,
  * The most dollars that the user agrees to, for all the parts together.
  */
 max_cost: number | null, };
+
+export type FetchSize = { rows: number, 
+/**
+ * As JSON, before the network's compression.
+ */
+download_bytes: number, 
+/**
+ * The most that it takes while it runs.
+ */
+disk_bytes: number, 
+/**
+ * A job or a test is named, which lowers all of these by an amount that no dry run tells.
+ */
+is_filtered: boolean, 
+/**
+ * False where a day may pass BigQuery's limit, or the whole may not fit on the disk.
+ */
+fits: boolean, };
 
 export type Fetched = { summary: string, parts: Array<string>, rows: number, billed_bytes: number, usd: number, };
 
@@ -953,6 +1005,12 @@ title: string,
  */
 levels_text: string, summary: string, };
 
+export type NamedRequest = { name: string, 
+/**
+ * In words.
+ */
+request: string, };
+
 export type Narrower = { since: string, days: number, 
 /**
  * The parameter to set to `since`, where there is one.
@@ -1011,7 +1069,11 @@ name: string | null, sql: string,
 /**
  * Where it was asked to run.
  */
-on: string | null, parameters: Array<[string, string]>, rows: number, usd: number, };
+on: string | null, parameters: Array<[string, string]>, rows: number, usd: number, 
+/**
+ * What its relative days meant when it ran, by parameter. The catalog leaves that to its reader.
+ */
+days: Array<[string, string]>, };
 
 export type Period = "daily" | "monthly";
 
@@ -1035,7 +1097,19 @@ export type Point = { value: number,
  */
 label: string, };
 
-export type Policy = { price: number, per: PriceUnit, approve_above: number, narrow_above: number, daily_budget: number | null, monthly_budget: number | null, };
+export type Policy = { price: number, per: PriceUnit, approve_above: number, narrow_above: number, 
+/**
+ * The lower of the user's and the workspace's, as is the next.
+ */
+daily_budget: number | null, monthly_budget: number | null, 
+/**
+ * The user's own budgets, which count the spending in every workspace.
+ */
+user_daily_budget: number | null, user_monthly_budget: number | null, 
+/**
+ * What this user has spent in other workspaces.
+ */
+spent_elsewhere: Spent, };
 
 export type PrRun = { run_id: string, old_sha: string | null, new_sha: string | null, time: Time | null, arches: Array<string>, };
 
@@ -1162,6 +1236,8 @@ export type Remark = { level: Level, check: string, message: string, fix: string
  */
 position: number | null, };
 
+export type Remembered = { "kind": "fetch", source: string, options: Record<string, unknown>, } | { "kind": "import", url: string, format: string | null, details: RunDetails, table: TableOptions, } | { "kind": "query", name: string, on: string | null, parameters: Array<[string, string]>, } | { "kind": "investigation", name: string, parameters: Array<[string, string]>, };
+
 export type RemoteCells = { 
 /**
  * Without it, all that are not pinned.
@@ -1206,7 +1282,15 @@ noisy: Section,
 /**
  * Prebuilt flame graphs: each one's name, and the id of its run.
  */
-pictures: Array<[string, string]>, made_at: Time, };
+pictures: Array<[string, string]>, 
+/**
+ * When the dashboard was last asked.
+ */
+made_at: Time, 
+/**
+ * The reports and files that the dashboard names for the current candidate.
+ */
+reports: Section, };
 
 export type ReviewRequest = { pr: number, 
 /**
@@ -1284,11 +1368,11 @@ export type RunsRequest = { source: string,
  */
 since?: string, until?: string, 
 /**
- * Prow's jobs, or the files of GitHub's workflows.
+ * Prow's jobs, patterns for GitLab's, or the files of GitHub's workflows.
  */
 jobs: Array<string>, branch?: string, event?: string, 
 /**
- * A pattern for the names of GitHub's artifacts.
+ * A pattern for the names of artifacts, on GitHub and GitLab.
  */
 artifact?: string, 
 /**
@@ -1364,6 +1448,8 @@ signal: Signal, subject: string, metric: string | null,
  */
 place: { [key in string]: string }, };
 
+export type ServiceKind = "bigquery" | "clickhouse" | "perf-ci" | "zstack" | "pyroscope" | "github" | "gitlab" | "prow";
+
 export type Severity = "info" | "warning" | "critical";
 
 export type Shown = { "kind": "table", answer: Answer, } | { "kind": "chart", chart: DrawnChart, } | { "kind": "findings", findings: Array<ChartedFinding>, missing: Array<FindingRef>, open: number | null, 
@@ -1376,7 +1462,7 @@ export type SideSummary = { label: string, runs: number, };
 
 export type Signal = "benchmark" | "profile" | "test" | "artifact";
 
-export type Source = { kind: SourceKind, 
+export type Source = { kind: ServiceKind, 
 /**
  * The whole base.
  */
@@ -1390,7 +1476,7 @@ project: string | null, location: string | null, user: string | null, auth: Auth
  */
 artifacts_url: string | null, tenant: string | null, 
 /**
- * On GitHub, as `owner/name`.
+ * On GitHub `owner/name`. On GitLab the project's whole path, or its id.
  */
 repo: string | null, 
 /**
@@ -1398,7 +1484,7 @@ repo: string | null,
  */
 bucket: string | null, };
 
-export type SourceEntry = { name: string, kind: SourceKind, url: string, project: string | null, 
+export type SourceEntry = { name: string, kind: ServiceKind, url: string, project: string | null, 
 /**
  * Whether this user's credentials may go there.
  */
@@ -1408,15 +1494,17 @@ trusted: boolean, tested_at: Time | null,
  */
 problem: string | null, fetched_at: Time | null, };
 
-export type SourceKind = "bigquery" | "clickhouse" | "perf-ci" | "zstack" | "pyroscope" | "github" | "prow";
-
 export type Space = { part: string, bytes: number, freed_by: string, };
 
 export type Spending = { 
 /**
  * As `BigQuery this month $6.40 of $50.00`.
  */
-headline: string, spent: Spent, 
+headline: string, 
+/**
+ * In this workspace. The policy has what was spent in others.
+ */
+spent: Spent, 
 /**
  * This month, by answers from the cache.
  */
@@ -1455,6 +1543,60 @@ export type SuspectReason = { kind: ReasonKind,
  * `changes the lock file Cargo.lock`
  */
 text: string, };
+
+export type SyncOptions = { 
+/**
+ * The most dollars that the user agrees to, for all together.
+ */
+max_cost: number | null, 
+/**
+ * Sends nothing at all to a source that bills.
+ */
+only_free: boolean, };
+
+export type SyncReport = { 
+/**
+ * What is new, or in a dry run the price.
+ */
+summary: string, 
+/**
+ * Of all steps together, as estimated beforehand.
+ */
+price: Price, steps: Array<SyncStep>, new_runs: number, 
+/**
+ * The open events that the inbox did not have, or that did not need a look before.
+ */
+new_events: Array<Event>, 
+/**
+ * What was billed.
+ */
+usd: number, 
+/**
+ * Why nothing was paid for.
+ */
+refusal: Failure | null, };
+
+export type SyncState = "planned" | "done" | "waiting" | "failed";
+
+export type SyncStatus = { items: Array<Age>, 
+/**
+ * What the inbox says where its data is old.
+ */
+warning: string | null, 
+/**
+ * None unless the window syncs what is free on opening. It then does so every so many minutes, unless that is 0.
+ */
+auto_sync_minutes: number | null, };
+
+export type SyncStep = { name: string, request: string, state: SyncState, 
+/**
+ * What it did, or in a dry run its price.
+ */
+summary: string, 
+/**
+ * Those that it added.
+ */
+runs: number, usd: number, warnings: Array<string>, failure: Failure | null, };
 
 export type TableHead = { columns: Array<[string, ColumnRole]>, rows: Array<Array<string>>, };
 
@@ -1664,7 +1806,7 @@ data_stamp: string,
  */
 files_stamp: string, 
 /**
- * Changes whenever the ledger, the history, the sources or the limits may have changed.
+ * Changes whenever the ledger, the history, the sources, the limits or what is synced may have changed.
  */
 ledger_stamp: string, offline: boolean, };
 
@@ -1684,6 +1826,13 @@ export type Operations = {
   history_remote: { request: Record<string, never>, reply: string | null },
   push_history: { request: { request: PushRequest }, reply: Transfer },
   pull_history: { request: { request: PullRequest }, reply: Transfer },
+  sync_status: { request: Record<string, never>, reply: SyncStatus },
+  plan_sync: { request: Record<string, never>, reply: SyncReport },
+  sync: { request: { options: SyncOptions }, reply: SyncReport },
+  set_auto_sync: { request: { minutes: number | null }, reply: null },
+  remember: { request: { request: Remembered }, reply: string },
+  forget_requests: { request: { names: Array<string> }, reply: Array<NamedRequest> },
+  approve_requests: { request: { names: Array<string> }, reply: Array<NamedRequest> },
   compare: { request: { request: CompareRequest }, reply: Comparison },
   measure: { request: { request: MeasureRequest }, reply: Comparison },
   bisect: { request: { request: BisectRequest }, reply: Bisection },
@@ -1724,6 +1873,7 @@ export type Operations = {
   describe: { request: { ask: Ask }, reply: SavedQuery },
   preview: { request: { ask: Ask }, reply: Preview },
   ask: { request: { ask: Ask }, reply: Answer },
+  earlier_answer: { request: { ask: Ask }, reply: EarlierAnswer | null },
   save_query: { request: { name: string, title: string, ask: Ask }, reply: string },
   cached_results: { request: Record<string, never>, reply: Array<Cached> },
   remove_cached: { request: { names: Array<string> }, reply: Array<Cached> },

@@ -33,7 +33,8 @@ export function useAsking({ question, on, parameters }: Form): Asking {
     ([name]) => query?.parameters.some((own) => own.name === name.split(":")[0]) ?? true,
   );
   const required = query?.parameters.filter((own) => own.default === null).map(({ name }) => name) ?? [];
-  const has = (name: string): boolean => given.some(([own, value]) => own.split(":")[0] === name && value !== "");
+  const has = (name: string): boolean =>
+    given.some(([own, value]) => own.split(":")[0] === name && value !== "");
   const lacking = required.filter((name) => ![name, `${name}_id`, `${name}_like`].some(has));
 
   // A refresh or an override is for one query, and lapses with any edit.

@@ -27,8 +27,12 @@ export function SectionView({
               <tr key={position}>
                 {header.map((name, column) => (
                   <td key={name}>
-{name === "Address" ? <WebLink url={cells[column] ?? null}>{cells[column]}</WebLink> : cells[column]}
-</td>
+                    {name === "Address" ? (
+                      <WebLink url={cells[column] ?? null}>{cells[column]}</WebLink>
+                    ) : (
+                      cells[column]
+                    )}
+                  </td>
                 ))}
               </tr>
             ))}

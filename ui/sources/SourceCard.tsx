@@ -37,7 +37,9 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
       <div className="card-head">
         <h2>{name}</h2>
         <span className="muted clip grow" title={url}>
-          {[SOURCE_KINDS[kind], kind === "bigquery" && `billed to ${project}`, url].filter(Boolean).join(" · ")}
+          {[SOURCE_KINDS[kind], kind === "bigquery" && `billed to ${project}`, url]
+            .filter(Boolean)
+            .join(" · ")}
         </span>
         <Button disabled={testing.isPending} onClick={() => testing.mutate({ name })}>
           Test

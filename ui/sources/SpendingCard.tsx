@@ -29,10 +29,23 @@ export function SpendingCard(): ReactElement {
         {charges.length > 0 && <ExportButton what={{ kind: "charges" }}>Export CSV</ExportButton>}
       </div>
       <div className="card-body">
-        <Budget period="daily" words="Today" usd={spent.today} elsewhere={policy.spent_elsewhere.today} budget={policy.daily_budget} />
-        <Budget period="monthly" words="This month" usd={spent.month} elsewhere={policy.spent_elsewhere.month} budget={policy.monthly_budget} />
+        <Budget
+          period="daily"
+          words="Today"
+          usd={spent.today}
+          elsewhere={policy.spent_elsewhere.today}
+          budget={policy.daily_budget}
+        />
+        <Budget
+          period="monthly"
+          words="This month"
+          usd={spent.month}
+          elsewhere={policy.spent_elsewhere.month}
+          budget={policy.monthly_budget}
+        />
         <p className="muted">
-          The cache saved {dollars(saved_usd)} ({size(saved_bytes)}) this month. Your budgets count all your workspaces together. A workspace can set a lower one for itself.
+          The cache saved {dollars(saved_usd)} ({size(saved_bytes)}) this month. Your budgets count all your
+          workspaces together. A workspace can set a lower one for itself.
         </p>
       </div>
       {charges.length > 0 && (

@@ -58,7 +58,7 @@ export function RememberForm({ onClose }: { onClose: () => void }): ReactElement
     ]);
   const request: Remembered = source
     ? { kind: "fetch", source: source.name, options: Object.fromEntries(given) }
-    : { kind: "import", url: text("url"), format: null, details: {}, table: {} };
+    : { kind: "import", url: text("url"), format: null, details: { tags: {} }, table: { columns: {} } };
   return (
     <form
       className="card"

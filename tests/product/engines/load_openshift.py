@@ -61,7 +61,8 @@ for build, job, start, day, release, state, labels, tests in RUNS:
             "test_name": test, "test_id": f"id-{test}", "release": release, "platform": "wrong",
             "success_val": int(mark in "PK"), "success": mark in "PK", "flake_count": int(mark == "K"),
             "skipped": mark == "S", "modified_time": f"2026-05-0{day}T00:00:00" if day == 3 else f"2026-05-0{day}T12:00:00",
-            "failure_message": f"timed out after {build}0 s" if mark == "F" else None,
+            "failure_message": "",
+            "failure_content": f"timed out after {build}0 s" if mark == "F" else None,
         }
         for test, tries in tests.items()
         for mark in tries

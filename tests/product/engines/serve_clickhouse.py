@@ -20,7 +20,7 @@ class Handler(BaseHTTPRequestHandler):
         parameters = {name.removeprefix("param_"): options.pop(name) for name in list(options) if name.startswith("param_")}
         try:
             for setting, value in options.items():
-                session.query(f"SET {setting} = {value}")
+                session.query(f"SET {setting} = '{value}'")
             body, code = session.query(sql, output, params=parameters).bytes(), None
         except RuntimeError as error:
             body, code = str(error).encode(), re.search(r"Code: (\d+)", str(error))[1]

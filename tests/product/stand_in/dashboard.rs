@@ -61,7 +61,12 @@ impl Dashboard {
     }
 
     /// Adds a run that is newer than the others. Its commit is `sha` forty times.
+    /// As on the real one, the overview leaves out a row that did not move, and only its query has it.
     pub fn run(&self, id: &str, sha: &str, arch: &str, changed: &[Value]) {
+        for row in changed.iter().filter(|row| row["diffPercent"] == 0.0) {
+            let path = format!("/runs/{id}/tests/{}/queries/0", row["test"].as_str().unwrap());
+            self.put(&path, json!({"metrics": [row]}));
+        }
         let going = |sign: f64| {
             changed
                 .iter()

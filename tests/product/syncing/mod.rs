@@ -91,7 +91,7 @@ fn three_kinds_of_source_are_synced_with_one_command_and_serve_offline_three_day
         "query run ci/worst-jobs",
         "notebook run weekly",
     ] {
-        on_day(&workspace, -10, &format!("{line} --remember")).exits(0).says("Remembered as");
+        on_day(&workspace, -13, &format!("{line} --remember")).exits(0).says("Remembered as");
     }
     let team = colleague.home().join("team").display().to_string();
     import(&colleague, 90, "--job other");
@@ -99,21 +99,22 @@ fn three_kinds_of_source_are_synced_with_one_command_and_serve_offline_three_day
     append_settings(&workspace, &format!("[history]\nremote = {team:?}"));
     (site.lock().unwrap().days, actions.lock().unwrap().runs) = (32, 5);
 
-    let report = workspace.json("sync --max-cost 3");
+    let then = |line: &str| on_day(&workspace, -3, line).exits(0);
+    let report = then("sync --max-cost 3 --format json").json();
     let names = json!(["history", "ci", "ci-worst-jobs", "gh", "nightly-csv", "weekly"]);
     assert_eq!(column(&report["steps"], "name"), names);
     assert_eq!(column(&report["steps"], "state"), json!(vec!["done"; 6]));
     assert_eq!(column(&report["steps"], "runs"), json!([1, 0, 0, 2, 17, 0]));
     assert_eq!(column(&report["new_events"], "title"), json!(["Encode got slower"]));
-    assert_eq!(column(&workspace.json("status")["items"], "is_old"), json!(vec![false; 6]));
-    assert_eq!(workspace.line("findings").exits(0).err, "");
+    assert_eq!(column(&then("status --format json").json()["items"], "is_old"), json!(vec![false; 6]));
+    assert_eq!(then("findings").err, "");
 
     let requests = || {
         let others = (site.lock().unwrap().requests, actions.lock().unwrap().downloads);
         (bigquery.state().requests.len(), others)
     };
-    let (before, days) = (requests(), format!("It covers {}.", week_before(0)));
-    let later = |line: &str| on_day(&workspace, 3, &format!("--offline {line}"));
+    let (before, days) = (requests(), format!("It covers {}.", week_before(-3)));
+    let later = |line: &str| workspace.line(&format!("--offline {line}"));
     later("findings").exits(0).says("Encode got slower").says("history was last synced 3 days ago");
     later("status").exits(0).says("3 days ago (old)").says(&days);
     later("query run ci/worst-jobs").exits(4).says("--allow-stale");
@@ -200,7 +201,10 @@ fn a_failing_source_stops_no_other_and_stays_old_until_it_is_mended() {
     site.lock().unwrap().is_down = false;
     workspace.line("sync forget typo").exits(0);
     workspace.line("sync").exits(0);
-    assert_eq!(column(&workspace.json("status")["items"], "problem"), json!([null, null, null]));
+    assert_eq!(
+        column(&workspace.json("status")["items"], "problem"),
+        json!([null, null, null, null])
+    );
     assert_eq!(workspace.json("status")["warning"], json!(null));
 }
 

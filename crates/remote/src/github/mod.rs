@@ -4,7 +4,7 @@ mod run;
 
 use std::cmp::Reverse;
 
-use driftbook_model::{Result, Time, Work};
+use driftbook_model::{Error, Result, Time, Work};
 use serde_json::Value;
 use url::Url;
 

@@ -8,7 +8,7 @@ mod tasks;
 use std::collections::HashSet;
 
 use driftbook_model::{
-    Error, ErrorKind, Event, EventSection, Ledger, Result, TriageState, Work,
+    Error, ErrorKind, Event, EventSection, Result, TriageState, Work,
     units::{count, dollars},
 };
 use driftbook_remote::Price;

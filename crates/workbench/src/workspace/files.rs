@@ -43,13 +43,27 @@ pub fn edit_toml<T: DeserializeOwned>(
 ) -> Result<()> {
     let text = read(path)?.unwrap_or_default();
     parse_toml::<T>(path, &text)?;
-    let mut document: DocumentMut = text.parse().map_err(Error::input)?;
-    // In a file of comments alone they would trail whatever is added, and so come to belong to it.
-    let heading =
-        if document.is_empty() { std::mem::take(&mut document).to_string() } else { String::new() };
+    let text = text.trim_start_matches('\u{feff}');
+    let (heading, rest) = text.split_at(heading_length(text));
+    let mut document: DocumentMut = rest.parse().map_err(Error::input)?;
     change(&mut document);
-    let gap = if heading.trim().is_empty() { "" } else { "\n\n" };
-    rewrite(path, &format!("{}{gap}{document}", heading.trim_end()))
+    let parts = [heading.trim_end().to_owned(), document.to_string().trim_start().to_owned()];
+    let parts: Vec<_> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    rewrite(path, &format!("{}\n", parts.join("\n\n").trim_end()))
+}
+
+/// Of the comments that open a file and stand apart from its first entry. They must not go when that entry does.
+fn heading_length(text: &str) -> usize {
+    let (mut end, mut heading) = (0, 0);
+    for line in text.split_inclusive('\n') {
+        end += line.len();
+        match line.trim() {
+            "" => heading = end,
+            line if line.starts_with('#') => (),
+            _ => return heading,
+        }
+    }
+    end
 }
 
 fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T> {

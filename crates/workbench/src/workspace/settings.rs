@@ -101,6 +101,7 @@ impl CostSettings {
             narrow_above: self.narrow_above.unwrap_or(base.narrow_above),
             daily_budget: self.daily_budget.or(base.daily_budget),
             monthly_budget: self.monthly_budget.or(base.monthly_budget),
+            ..base
         }
     }
 }
