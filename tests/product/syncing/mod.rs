@@ -106,7 +106,10 @@ fn three_kinds_of_source_are_synced_with_one_command_and_serve_offline_three_day
     assert_eq!(column(&report["steps"], "state"), json!(vec!["done"; 6]));
     assert_eq!(column(&report["steps"], "runs"), json!([1, 0, 0, 2, 17, 0]));
     assert_eq!(column(&report["new_events"], "title"), json!(["Encode got slower"]));
-    assert_eq!(column(&then("status --format json").json()["items"], "is_old"), json!(vec![false; 6]));
+    assert_eq!(
+        column(&then("status --format json").json()["items"], "is_old"),
+        json!(vec![false; 6])
+    );
     assert_eq!(then("findings").err, "");
 
     let requests = || {

@@ -3,7 +3,7 @@
 use driftbook_archive::{Action, Contents, Entry, Packed};
 use driftbook_model::{Error, ErrorKind, Result, Time, Work};
 
-use super::{Index, Lacking, catch_up::align_runs};
+use super::{Index, Lacking};
 
 /// An entry, and its bytes as its writer left them.
 pub struct Arrival {
@@ -31,23 +31,28 @@ impl Index {
         Ok(refused)
     }
 
-    /// Plain imports that are newer than all else need none of the other entries, which spares reading them.
+    /// Plain imports of new runs that are later than all else need none of the other entries, which spares reading them.
     fn index_arrivals(&self, arrivals: &[Arrival], work: &Work) -> Result<()> {
         let session = self.store.read(work)?;
         let (until, mut lacking) = (session.indexed_until()?, Lacking::of(&session)?);
+        let stored = session.run_ids()?;
         drop(session);
-        let is_plain = |action: &Action| matches!(action, Action::Import(_) | Action::Commits(_));
+        let is_plain = |action: &Action| match action {
+            Action::Import(own) => own.runs.iter().all(|run| !stored.contains(run.described.id())),
+            other => matches!(other, Action::Commits(_)),
+        };
         let follows = |entry: &Entry| Some(entry.at) > until && entry.actions.iter().all(is_plain);
         if !arrivals.iter().all(|own| follows(&own.entry)) {
             return self.index_all(work).map(drop);
         }
         let entries = arrivals.iter().map(|own| (own.packed.id.clone(), own.entry.clone()));
         let contents = Contents::new(entries.collect(), Vec::new());
-        let wanted = self.store.write(work, |session| align_runs(session, &contents))?;
-        self.restore(wanted, &mut lacking, work)?;
+        let wanted = contents.runs().into_values().flatten().collect();
+        let (_, last_batch) = self.restore(wanted, &mut lacking, work)?;
         let ids: Vec<_> = arrivals.iter().map(|own| own.packed.id.as_str()).collect();
         self.store.write(work, |session| {
-            session.add_commits(&[])?;
+            session.add_runs(&last_batch)?;
+            session.add_commits(&Vec::from_iter(contents.commits().cloned()))?;
             lacking.save(session)?;
             session.add_indexed(&ids, contents.latest().unwrap_or(Time::EPOCH))
         })

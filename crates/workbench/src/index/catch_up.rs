@@ -20,10 +20,7 @@ pub struct Restored {
 }
 
 /// Removes and amends runs as the archive says, and gives those that have to be read.
-pub(super) fn align_runs<'a>(
-    session: &Session,
-    contents: &'a Contents,
-) -> Result<Vec<LiveRun<'a>>> {
+fn align_runs<'a>(session: &Session, contents: &'a Contents) -> Result<Vec<LiveRun<'a>>> {
     session.add_commits(&contents.commits().cloned().collect::<Vec<Commit>>())?;
     let (stored, timeline) = (session.runs()?, session.timeline()?);
     let stored: HashMap<_, _> = stored.iter().map(|run| (&run.run_id, run)).collect();
@@ -125,9 +122,10 @@ impl Index {
             lacking.causes.insert(lost.to_string());
         }
         let wanted = self.store.write(work, |session| align_runs(session, &contents))?;
-        let runs = self.restore(wanted, &mut lacking, work)?;
+        let (runs, last_batch) = self.restore(wanted, &mut lacking, work)?;
         let downloads = self.load_downloads(&contents, &indexed, &mut lacking, work)?;
         let facts = self.store.write(work, |session| {
+            session.add_runs(&last_batch)?;
             session.add_commits(&[])?;
             let facts = self.store_facts(session, &contents, &indexed, &mut lacking)?;
             if is_of_format1 {

@@ -29,7 +29,6 @@ struct Wanted<'a> {
 }
 
 /// The runs that were made, and why any other could not be.
-#[derive(Default)]
 struct Made {
     runs: Vec<Run>,
     failures: Vec<String>,
@@ -115,12 +114,13 @@ fn is_row(live: &LiveRun) -> bool {
 
 impl Index {
     /// Stores these runs, a batch at a time, and gives their number. Those that cannot be made go to `lacking`.
+    /// The last batch is given too, for the caller to store in its own transaction: each one costs a checkpoint.
     pub(super) fn restore(
         &self,
         wanted: Vec<LiveRun>,
         lacking: &mut Lacking,
         work: &Work,
-    ) -> Result<usize> {
+    ) -> Result<(usize, Vec<Run>)> {
         let (mut imports, mut places) = (Vec::<Wanted>::new(), HashMap::new());
         let mut rows = HashMap::<_, Vec<_>>::new();
         for live in &wanted {
@@ -136,12 +136,12 @@ impl Index {
             }
         }
         let (mut done, mut batch) = (HashSet::new(), Vec::new());
-        let mut take = |made: Made, done: &mut HashSet<_>, is_last: bool| {
+        let mut take = |made: Made, done: &mut HashSet<_>| {
             lacking.causes.extend(made.failures);
             batch.extend(made.runs.into_iter().filter(|run| done.insert(run.info.run_id.clone())));
             work.advanced("Rebuilding the store", done.len(), wanted.len());
             let items: usize = batch.iter().map(|run| run.info.items + 100).sum();
-            match items >= BATCH_ITEMS / 2 || is_last && items > 0 {
+            match items >= BATCH_ITEMS / 2 {
                 true => self
                     .store
                     .write(work, |session| session.add_runs(&mem::take(&mut batch)).map(drop)),
@@ -155,7 +155,7 @@ impl Index {
         for mut history in histories.into_iter().rev() {
             history.runs.retain(|live| !done.contains(live.described.id()));
             if !history.runs.is_empty() {
-                take(history.make(&self.archive, &mut rows)?, &mut done, false)?;
+                take(history.make(&self.archive, &mut rows)?, &mut done)?;
             }
         }
         let mut items = 0;
@@ -166,15 +166,14 @@ impl Index {
             let all = some.par_iter().map(|own| own.make(&self.archive, &mut HashMap::new()));
             all.collect::<Result<Vec<_>>>()?
                 .into_iter()
-                .try_for_each(|made| take(made, &mut done, false))?;
+                .try_for_each(|made| take(made, &mut done))?;
         }
-        take(Made::default(), &mut done, true)?;
 
         let lost = wanted.iter().filter(|live| !done.contains(live.described.id()));
         lacking
             .runs
             .extend(lost.map(|live| (live.described.id().clone(), live.described.info().source)));
-        Ok(done.len())
+        Ok((done.len(), batch))
     }
 }
 
