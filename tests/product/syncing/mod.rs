@@ -10,8 +10,7 @@ use serde_json::json;
 
 use crate::{
     mirroring::daily_failures,
-    samples::{hash, noon},
-    sharing::import,
+    samples::{encode, hash, noon},
     stand_in::{
         Reply,
         bigquery::{BigQuery, DOLLAR, Fault, Step},
@@ -94,7 +93,8 @@ fn three_kinds_of_source_are_synced_with_one_command_and_serve_offline_three_day
         on_day(&workspace, -13, &format!("{line} --remember")).exits(0).says("Remembered as");
     }
     let team = colleague.home().join("team").display().to_string();
-    import(&colleague, 90, "--job other");
+    colleague.write("bench.txt", encode(90, 100));
+    on_day(&colleague, -4, "import bench.txt --job other").exits(0);
     colleague.run(&["history", "push", &team]).exits(0);
     append_settings(&workspace, &format!("[history]\nremote = {team:?}"));
     (site.lock().unwrap().days, actions.lock().unwrap().runs) = (32, 5);
