@@ -2,7 +2,7 @@ use std::{borrow::Cow, cell::OnceCell};
 
 use encoding_rs::Encoding;
 
-use crate::{HEAD_BYTES, ParquetReader, ParseOptions, TableOptions, decode_text};
+use crate::{HEAD_BYTES, ParquetReader, ParseOptions, TableOptions, console, decode_text};
 
 /// A file's bytes after decompression, and the same as text for the readers that want that.
 pub struct Content<'a> {
@@ -25,17 +25,21 @@ impl<'a> Content<'a> {
         Self { bytes, symbols, table, parquet, text: OnceCell::new() }
     }
 
-    /// Empty for binary content.
+    /// Without a console log's colour codes and time stamps. Empty for binary content.
     pub fn text(&self) -> &str {
         self.text.get_or_init(|| {
-            if is_text(self.bytes) { decode_text(self.bytes).text } else { Cow::Borrowed("") }
+            if is_text(self.bytes) {
+                console::clean(decode_text(self.bytes).text)
+            } else {
+                Cow::Borrowed("")
+            }
         })
     }
 
     /// Trimmed lines with their numbers from 1, whichever line ending the file has.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
         let text = self.text();
-        let ending = if text.contains('\n') { '\n' } else { '\r' };
+        let ending = console::line_ending(text);
         // Files joined by `cat` keep their byte order marks.
         let blank = |letter: char| letter.is_whitespace() || letter == '\u{feff}';
         (1..).zip(text.split(ending).map(move |line| line.trim_matches(blank)))

@@ -8,6 +8,7 @@ mod call_graph;
 mod call_tree;
 mod callgrind;
 mod compression;
+mod console;
 mod content;
 mod conversions;
 mod cpuprofile;
