@@ -68,19 +68,26 @@ fn go_values_are_stored_in_base_units_with_their_direction() {
 }
 
 #[test]
-fn go_scales_only_the_units_that_benchstat_does() {
+fn go_scales_only_the_units_that_benchstat_does_and_directs_every_rate_time_and_size() {
     for (printed, metric, unit, of_three, higher) in [
         ("sec/op", "time", "s", 3.0, Some(false)),
         ("B/s", "throughput", "B/s", 3.0, Some(true)),
         ("allocs/op", "allocs/op", "allocs/op", 3.0, Some(false)),
-        ("p99-ns", "p99-ns", "s", 3e-9, None),
+        ("p99-ns", "p99-ns", "s", 3e-9, Some(false)),
         ("ns/s", "ns/s", "s", 3e-9, None),
-        ("disk-MB/s", "disk-MB/s", "B/s", 3e6, None),
-        ("MB/sec", "MB/sec", "B", 3e6, None),
-        ("peak-RSS-bytes", "peak-RSS-bytes", "B", 3.0, None),
-        ("ms/op", "ms/op", "ms/op", 3.0, None),
-        ("KB/op", "KB/op", "KB/op", 3.0, None),
-        ("req/s", "req/s", "req/s", 3.0, None),
+        ("disk-MB/s", "disk-MB/s", "B/s", 3e6, Some(true)),
+        ("MB/sec", "MB/sec", "B", 3e6, Some(true)),
+        ("peak-RSS-bytes", "peak-RSS-bytes", "B", 3.0, Some(false)),
+        ("ms/op", "ms/op", "ms/op", 3.0, Some(false)),
+        ("KB/op", "KB/op", "KB/op", 3.0, Some(false)),
+        ("req/s", "req/s", "req/s", 3.0, Some(true)),
+        ("Mrows/s", "Mrows/s", "Mrows/s", 3.0, Some(true)),
+        ("qps", "qps", "qps", 3.0, Some(true)),
+        ("ns/row", "ns/row", "s", 3e-9, Some(false)),
+        ("p99_ms", "p99_ms", "p99_ms", 3.0, Some(false)),
+        ("cache-misses/s", "cache-misses/s", "cache-misses/s", 3.0, Some(false)),
+        ("hit-ratio", "hit-ratio", "hit-ratio", 3.0, None),
+        ("score-min", "score-min", "score-min", 3.0, None),
     ] {
         let found = series(&format!("BenchmarkA 1 3 {printed}\n")).remove(0);
         let (own, way) = (&found.measure, found.higher_is_better);
@@ -94,9 +101,9 @@ fn go_scales_only_the_units_that_benchstat_does() {
 #[test]
 fn a_custom_go_unit_has_no_direction_until_a_unit_line_gives_one() {
     let found =
-        series("BenchmarkA 1 3 hits/op 2000 gc-ns/op\nUnit hits/op better=higher assume=exact\n");
+        series("BenchmarkA 1 3 hits/op 2 points/op\nUnit hits/op better=higher assume=exact\n");
     assert_eq!((found[0].higher_is_better, found[0].exact), (Some(true), true));
-    assert_eq!((found[1].higher_is_better, found[1].values[0]), (None, 2e-6));
+    assert_eq!((found[1].higher_is_better, found[1].values[0]), (None, 2.0));
 }
 
 #[test]

@@ -6,11 +6,11 @@ use super::{
 };
 
 const STANDARD: [&str; 6] = ["ns/op", "sec/op", "MB/s", "B/s", "B/op", "allocs/op"];
-/// benchstat scales only these. Any other is a benchmark's own, whose meaning is not known.
+/// benchstat scales only these. Any other stays as it is printed.
 const SCALED: [&str; 5] = ["ns", "sec", "MB", "B", "bytes"];
 
 impl Metric {
-    /// A unit that the benchmark chose names its metric, and tells no direction.
+    /// A unit that the benchmark chose names its metric.
     pub fn of_go_unit(printed: &str) -> Self {
         if STANDARD.contains(&printed) {
             return Self::of_unit(printed);
@@ -23,6 +23,21 @@ impl Metric {
             (_, Some(scale)) => (if per == "s" { "B/s" } else { "B" }, scale),
             _ => (printed, Scale::ONE),
         };
-        Self::new(printed, unit, None, scale)
+        Self::new(printed, unit, direction(printed), scale)
     }
+}
+
+/// Of a rate, a time or a size. Words may come before the unit, as in `p99-ms` and `peak-RSS-bytes`.
+fn direction(printed: &str) -> Option<bool> {
+    let (what, per) = printed.split_once('/').unwrap_or((printed, ""));
+    let word = what.rsplit(['-', '_']).next()?;
+    // Time by the second, as `gc-ns/s`, is a share and no rate.
+    if seconds(word).and(seconds(per)).is_some() {
+        return None;
+    }
+    // Without anything to be counted by, `min` and `h` are as likely a minimum and a height.
+    if per.is_empty() && ["min", "h"].contains(&word) {
+        return None;
+    }
+    [printed, word].into_iter().find_map(|unit| Metric::of_unit(unit).higher_is_better)
 }

@@ -34,6 +34,21 @@ fn is_scaled_rate(unit: &str) -> bool {
     is_rate(unit) || unit.strip_prefix(['k', 'm', 'g', 't']).is_some_and(is_rate)
 }
 
+/// Whether fewer are better, even by the second, as of `errors` and `cache-misses`.
+fn is_unwanted(what: &str) -> bool {
+    const UNWANTED: [&str; 12] = [
+        "err", "error", "fail", "failure", "fault", "miss", "drop", "timeout", "retry", "retries",
+        "alloc", "gc",
+    ];
+    what.to_lowercase().split(['-', '_', '.', ' ']).any(|word| {
+        let ending = |stem| word.strip_prefix(stem);
+        UNWANTED
+            .into_iter()
+            .filter_map(ending)
+            .any(|end| ["", "s", "es", "ed", "ped"].contains(&end))
+    })
+}
+
 impl Metric {
     /// A time is the metric `time`, a rate is `throughput`, and anything else is named by its unit.
     pub fn of_unit(printed: &str) -> Self {
@@ -57,7 +72,7 @@ impl Metric {
             }
             (None, None, Some(time)) => {
                 let unit = format!("{}/s", if is_operation(what) { "ops" } else { what });
-                Self::new("throughput", &unit, Some(true), Scale::ONE.per(time))
+                Self::new("throughput", &unit, Some(!is_unwanted(what)), Scale::ONE.per(time))
             }
             (None, Some(size), None) => {
                 Self::new(if what == printed { "size" } else { printed }, "B", Some(false), size)
@@ -122,6 +137,7 @@ mod tests {
             ("ops/ms", "throughput", "ops/s", 2000.0, Some(true)),
             ("iter/sec", "throughput", "ops/s", 2.0, Some(true)),
             ("req/min", "throughput", "req/s", 2.0 / 60.0, Some(true)),
+            ("errors/s", "throughput", "errors/s", 2.0, Some(false)),
             ("MiB/s", "throughput", "B/s", 2_097_152.0, Some(true)),
             ("Mb/s", "throughput", "Mb/s", 2.0, Some(true)),
             ("Mbps", "throughput", "Mbps", 2.0, Some(true)),
