@@ -58,6 +58,17 @@ fn a_published_history_goes_on_with_the_harnesss_own_output() {
 }
 
 #[test]
+fn each_number_of_cpus_goes_on_from_its_own_published_history() {
+    let bench = |time: f64, procs| json!({"name": "BenchmarkPut", "value": time, "unit": "ns/op", "extra": format!("9 times{procs}")});
+    let workspace = published("go", |day| {
+        json!([bench(400.0 * wobble(day), ""), bench(100.0 * wobble(day), "\n4 procs")])
+    });
+    workspace.write("bench.txt", "BenchmarkPut 9 400 ns/op\nBenchmarkPut-4 9 130 ns/op\n");
+    let gate = "compare bench.txt --history main --fail-on warning --strict";
+    workspace.line(gate).exits(1).says("Compared 2 benchmark metrics: 1 regression");
+}
+
+#[test]
 fn pytests_times_are_judged_against_its_published_rates() {
     let name = "bench.py::test_parse";
     let workspace = published(

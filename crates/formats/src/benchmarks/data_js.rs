@@ -1,5 +1,7 @@
 //! The history that github-action-benchmark publishes. It is read as JSON, and never run.
 
+use std::collections::{HashMap, HashSet};
+
 use driftbook_model::{Benchmark, Commit, Measurements, Signal, Time};
 use serde_json::Value;
 
@@ -19,15 +21,16 @@ pub const FORMAT: Format = Format {
     parse,
 };
 
-fn add(results: &mut Results, suite: &str, tool: &str, bench: &Value) -> Option<()> {
-    let benchmark = Benchmark { scope: suite.into(), name: bench["name"].as_str()?.into() };
+fn add(results: &mut Results, benchmark: Benchmark, tool: &str, bench: &Value) -> Option<()> {
     if tool == "googlecpp" && ["_stddev", "_cv"].iter().any(|end| benchmark.name.ends_with(end)) {
         results.leave_out(&benchmark, "that tell the spread of another");
         return Some(());
     }
-    let metric = |unit: &str| {
-        Metric::of_unit(unit)
-            .or_better(["benchmarkjs", "pytest", "customBiggerIsBetter"].contains(&tool))
+    // The user chose a custom tool's direction. Any other tool has one for all its units, which may be wrong.
+    let metric = |unit: &str| match tool {
+        "customBiggerIsBetter" => Metric::of_unit(unit).better(Some(true)),
+        "customSmallerIsBetter" => Metric::of_unit(unit).better(Some(false)),
+        _ => Metric::of_unit(unit).or_better(["benchmarkjs", "pytest"].contains(&tool)),
     };
     let unit = bench["unit"].as_str().unwrap_or_default();
     // Of a Go line with several metrics, the unit is all that follows the first value.
@@ -58,11 +61,34 @@ fn commit(given: &Value) -> Option<Commit> {
 }
 
 /// The action moves the `-4` of a Go benchmark's name to a note, as `4 procs`.
+fn procs(bench: &Value) -> Option<u32> {
+    bench["extra"].as_str()?.lines().find_map(|line| line.strip_suffix(" procs")?.parse().ok())
+}
+
 fn go_cores(entry: &Value) -> Option<u32> {
-    let procs = |bench: &Value| {
-        bench["extra"].as_str()?.lines().find_map(|line| line.strip_suffix(" procs")?.parse().ok())
-    };
     go::cores(json::items(&entry["benches"]).iter().map(procs)).filter(|_| entry["tool"] == "go")
+}
+
+/// The names that `go test -cpu 1,2,4` ran with several numbers of CPUs. Go prints no number for one.
+fn varied_names(entry: &Value) -> HashSet<&str> {
+    let mut first = HashMap::new();
+    let benches = json::items(&entry["benches"]).iter().filter(|_| entry["tool"] == "go");
+    let runs =
+        benches.filter_map(|bench| Some((bench["name"].as_str()?, procs(bench).unwrap_or(1))));
+    runs.filter(|(name, procs)| first.entry(*name).or_insert(*procs) != procs)
+        .map(|run| run.0)
+        .collect()
+}
+
+/// Only a name that needs its number of CPUs gets it back, so a history goes on when its runner grows.
+fn name(bench: &Value, varied: &HashSet<&str>) -> Option<String> {
+    let name = bench["name"].as_str()?;
+    if !varied.contains(name) {
+        return Some(name.into());
+    }
+    // The action may add a package or a unit, after a space.
+    let (own, added) = name.split_at(name.find(' ').unwrap_or(name.len()));
+    Some(format!("{own}-{}{added}", procs(bench).unwrap_or(1)))
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
@@ -81,8 +107,11 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         for (index, entry) in json::items(entries).iter().enumerate() {
             let fault =
                 |cause: &str| Fault::at(format_args!("run {} of {suite:?}", index + 1), cause);
+            let (tool, varied) = (entry["tool"].as_str().unwrap_or_default(), varied_names(entry));
             for bench in json::items(&entry["benches"]) {
-                add(&mut results, suite, entry["tool"].as_str().unwrap_or_default(), bench)
+                name(bench, &varied)
+                    .map(|name| Benchmark { scope: suite.into(), name })
+                    .and_then(|benchmark| add(&mut results, benchmark, tool, bench))
                     .ok_or_else(|| {
                         fault("a benchmark lacks its name, or its value is not a number")
                     })?;

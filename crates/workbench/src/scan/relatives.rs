@@ -31,6 +31,12 @@ fn bare(name: &str) -> &str {
     cut.map_or(name, |(name, _)| name)
 }
 
+/// The number that [`bare`] takes off. The action may have added a package after it.
+fn cpus(name: &str) -> Option<u32> {
+    let own = name.split(' ').next().filter(|own| own.starts_with("Benchmark"))?;
+    own.rsplit_once('-')?.1.parse().ok()
+}
+
 /// The action has its own punctuation for parameters and packages.
 fn words(parts: &[&str]) -> String {
     let words = parts.iter().flat_map(|part| part.split(|letter: char| !letter.is_alphanumeric()));
@@ -65,11 +71,9 @@ impl<'a, T: Copy> Pasts<'a, T> {
         let mut pasts = Self { published: HashMap::new(), renamed: Vec::new() };
         for (measure, id, is_published) in series {
             if is_published {
-                pasts
-                    .published
-                    .entry(words(&[bare(&measure.benchmark.name)]))
-                    .or_default()
-                    .push((measure, id));
+                let name = &measure.benchmark.name;
+                let (own, added) = name.split_once(' ').unwrap_or((name, ""));
+                pasts.published.entry(words(&[bare(own), added])).or_default().push((measure, id));
             }
             let names =
                 settings.renamed.iter().filter(|(old, _)| is_called(&measure.benchmark, old));
@@ -87,7 +91,13 @@ impl<'a, T: Copy> Pasts<'a, T> {
             let alike = named
                 .iter()
                 .filter(|(other, id)| other.metric == metric && other.unit == unit && fits(*id));
-            only(alike.map(|(_, series)| Past { series: *series, is_inverse }))
+            // `-cpu 1,2,4` gives several of one name. Go prints no number for one CPU.
+            let own_cpus = cpus(&own.benchmark.name).unwrap_or(1);
+            let with_as_many =
+                alike.clone().filter(|(other, _)| cpus(&other.benchmark.name) == Some(own_cpus));
+            only(alike)
+                .or_else(|| only(with_as_many))
+                .map(|(_, series)| Past { series: *series, is_inverse })
         };
         with(&own.metric, &own.unit, false)
             .or_else(|| with("throughput", "ops/s", true).filter(|_| own.metric == "time"))
