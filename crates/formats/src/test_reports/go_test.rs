@@ -106,7 +106,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     });
     let report = cases.finish();
     let text: String = printed.into_values().collect();
-    let benchmarks = go::read(&Content::new(text.as_bytes())).ok();
+    let benchmarks = go::read(Content::new(text.as_bytes()).lines()).ok().flatten();
     let has_tests = !report.results.is_empty() || benchmarks.is_none();
     let mut parsed =
         Parsed::single(Measurements::Tests(vec![report]), time, warnings.into_iter().collect());

@@ -1,65 +1,31 @@
 //! The text that `go test -bench` prints.
 
+mod lines;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use driftbook_model::{Benchmark, Machine, Measurements, Series, Signal, Tags, units::count};
 use indexmap::IndexMap;
+use lines::Line;
 
-use crate::{
-    Content, Fault, Format, Match, Parsed, ParsedRun, excerpt, finite_number, units::Metric,
-};
+use crate::{Content, Fault, Format, Match, Parsed, ParsedRun, units::Metric};
 
-pub const FORMAT: Format = Format {
-    name: "go",
-    title: "Go benchmark text",
-    signal: Signal::Benchmark,
-    recognise,
-    parse: read,
-};
+pub const FORMAT: Format =
+    Format { name: "go", title: "Go benchmark text", signal: Signal::Benchmark, recognise, parse };
 
 /// The configuration that describes a machine. Results from different machines are different runs.
 const MACHINE_KEYS: [&str; 3] = ["goos", "goarch", "cpu"];
 
 fn recognise(content: &Content) -> Match {
-    let is_result = |line| !matches!(result(line), Line::Other | Line::Interrupted);
-    Match::when(content.lines().any(|(_, line)| is_result(line)))
+    let is_result = |(_, line)| matches!(line, Line::Result { .. } | Line::Damaged(_));
+    Match::when(content.text().contains("Benchmark") && lines::read(content.lines()).any(is_result))
 }
 
-enum Line<'a> {
-    Result {
-        name: &'a str,
-        values: Vec<(f64, &'a str)>,
-    },
-    Damaged(String),
-    /// The benchmark printed something between its name and its numbers.
-    Interrupted,
-    Other,
-}
-
-fn result(line: &str) -> Line<'_> {
-    let Some(rest) = line.strip_prefix("Benchmark") else { return Line::Other };
-    // Go's own names go on with a capital, but other tools' need not. "Benchmarking" is prose.
-    let may_be_prose = rest.starts_with(char::is_lowercase);
-    let fields: Vec<_> = line.split_whitespace().collect();
-    let [name, iterations, pairs @ ..] = fields.as_slice() else { return Line::Other };
-    // Go puts a tab after the name, which sets its lines apart from prose about benchmarks.
-    let from_go = !may_be_prose && line[name.len()..].trim_start_matches(' ').starts_with('\t');
-    if iterations.parse::<u64>().is_err() {
-        return if from_go { Line::Interrupted } else { Line::Other };
-    }
-    let values = pairs.chunks(2).map(|pair| match *pair {
-        [value, unit] if finite_number(unit).is_none() => match value.parse() {
-            Ok(value) => Ok((value, unit)),
-            Err(_) => Err(format!("{} before {} is not a number", excerpt(value), excerpt(unit))),
-        },
-        _ => Err(format!("the value {} has no unit", excerpt(pair[0]))),
-    });
-    match values.collect::<Result<Vec<_>, _>>() {
-        Ok(values) if !values.is_empty() => Line::Result { name, values },
-        Ok(_) if from_go => Line::Damaged("the result has no value".into()),
-        Err(cause) if from_go || (line.contains("/op") && !may_be_prose) => Line::Damaged(cause),
-        _ => Line::Other,
-    }
+fn parse(content: &Content) -> Result<Parsed, Fault> {
+    read(content.lines())?.ok_or_else(|| {
+        Fault::new("it holds no Go benchmark result")
+            .help("save the output of: go test -bench . -count 10")
+    })
 }
 
 fn configuration(line: &str) -> Option<(&str, &str)> {
@@ -94,10 +60,11 @@ struct Reader<'a> {
     failed: Option<usize>,
 }
 
-pub fn read(content: &Content) -> Result<Parsed, Fault> {
+/// From trimmed lines with their numbers. None where they hold no result.
+pub fn read<'a>(text: impl Iterator<Item = (usize, &'a str)>) -> Result<Option<Parsed>, Fault> {
     let mut reader = Reader::default();
-    for (number, line) in content.lines() {
-        match result(line) {
+    for (number, line) in lines::read(text) {
+        match line {
             Line::Result { name, values } => reader.record(number, name, &values),
             Line::Damaged(cause) => {
                 return Err(Fault::on_line(number, cause).help(
@@ -105,17 +72,13 @@ pub fn read(content: &Content) -> Result<Parsed, Fault> {
                 ));
             }
             Line::Interrupted => reader.interrupted.push(number),
-            Line::Other
-                if ["panic: ", "FAIL", "--- FAIL", "fatal error: "]
-                    .iter()
-                    .any(|start| line.starts_with(start)) =>
-            {
+            Line::Failure => {
                 reader.failed.get_or_insert(number);
             }
-            Line::Other => reader.note(line),
+            Line::Other(line) => reader.note(line),
         }
     }
-    reader.finish()
+    Ok(reader.finish())
 }
 
 impl<'a> Reader<'a> {
@@ -174,10 +137,9 @@ impl<'a> Reader<'a> {
         machine
     }
 
-    fn finish(self) -> Result<Parsed, Fault> {
+    fn finish(self) -> Option<Parsed> {
         if self.machines.iter().all(|(_, samples)| samples.is_empty()) {
-            return Err(Fault::new("it holds no Go benchmark result")
-                .help("save the output of: go test -bench . -count 10"));
+            return None;
         }
         let left_out = |lines: &[usize], what: &str, why: &str| {
             let first = lines.first()?;
@@ -209,7 +171,7 @@ impl<'a> Reader<'a> {
             });
             ParsedRun { tags, machine, ..ParsedRun::of(Measurements::Benchmarks(series.collect())) }
         });
-        Ok(Parsed { runs: runs.collect(), warnings })
+        Some(Parsed { runs: runs.collect(), warnings })
     }
 }
 
