@@ -7,7 +7,7 @@ use driftbook_formats::{
     Broken, Conversion, Detection, Fault, Format, MAX_NESTED, ParseOptions, Parsed, ProwRun,
     expand, is_archive, members,
 };
-use driftbook_model::{Digest, Error};
+use driftbook_model::{Digest, Error, units::count};
 use rayon::prelude::*;
 
 use super::{
@@ -93,18 +93,48 @@ pub fn unpack(
         Ok(bytes) => return vec![read_and_keep(input, packed, &bytes, reader)],
         Err(fault) => Err(fault),
     };
-    let member = |(name, packed): (String, Vec<u8>)| {
-        unpack(&input.member(&name), &packed, reader, depth + 1)
-    };
     match members {
-        Ok(members) if members.is_empty() => vec![(input.clone(), Reading::Skipped)],
-        // Each archive within may expand to the limit, so those are not opened side by side.
-        Ok(members) if members.iter().any(|(_, bytes)| is_archive(bytes)) => {
-            members.into_iter().flat_map(member).collect()
-        }
-        Ok(members) => members.into_par_iter().flat_map_iter(member).collect(),
+        Ok(members) => open_members(input, &members, reader, depth + 1),
         Err(fault) => vec![(input.clone(), Reading::broken(input, None, fault))],
     }
+}
+
+/// An archive that the user named must hold a result, as a named file must be one.
+fn open_members(
+    archive: &Input,
+    members: &[(String, Vec<u8>)],
+    reader: &Reader,
+    depth: usize,
+) -> Vec<(Input, Reading)> {
+    let member =
+        |(name, packed): &(String, Vec<u8>)| unpack(&archive.member(name), packed, reader, depth);
+    // Each archive within may expand to the limit, so those are not opened side by side.
+    let mut readings: Vec<_> = match members.iter().any(|(_, bytes)| is_archive(bytes)) {
+        true => members.iter().flat_map(member).collect(),
+        false => members.par_iter().flat_map_iter(member).collect(),
+    };
+    let holds_nothing = |readings: &[(Input, Reading)]| {
+        readings.iter().all(|(_, own)| matches!(own, Reading::Skipped | Reading::TooDeep))
+    };
+    if archive.was_found {
+        readings.extend(members.is_empty().then(|| (archive.clone(), Reading::Skipped)));
+        return readings;
+    }
+    // Its only file is as good as named, and is then read or refused for a cause of its own.
+    if let [(name, packed)] = members
+        && holds_nothing(&readings)
+    {
+        let mut only = archive.member(name);
+        only.was_found = false;
+        readings = unpack(&only, packed, reader, depth);
+    }
+    if holds_nothing(&readings) {
+        let files = count(readings.len(), "file");
+        let fault = Fault::new(format!("it holds no result, among {files}"))
+            .help("unpack it and import one file by name, to see why that is not read");
+        readings.push((archive.clone(), Reading::broken(archive, None, fault)));
+    }
+    readings
 }
 
 fn is_piece(input: &Input, bytes: &[u8]) -> bool {
