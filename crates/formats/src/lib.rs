@@ -43,7 +43,10 @@ pub use json::items;
 pub use limits::{MAX_BYTES, MAX_DEPTH};
 pub use parsed::{FileMetadata, Parsed, ParsedRun};
 pub use table::{DateOrder, Decimal, ParquetReader, Role, TableHead, TableOptions};
-pub use test_reports::prow::{PROW, ProwRun};
+pub use test_reports::{
+    namesakes::{Projects, name_projects},
+    prow::{PROW, ProwRun},
+};
 pub use text::{DecodedText, decode_text};
 
 /// A kind of result file.

@@ -5,7 +5,7 @@ use driftbook_model::{
 };
 use serde_json::Value;
 
-use crate::{Fault, json, limits};
+use crate::{Fault, Projects, json, limits};
 
 /// What one file holds.
 #[derive(Debug)]
@@ -26,6 +26,9 @@ pub struct ParsedRun {
     pub records: Vec<Record>,
     /// It is one of a file that grows, so its own content identifies it, and not the file's.
     pub is_of_history: bool,
+    /// A time stamp in the file that could not date the run.
+    pub ignored_time: Option<String>,
+    pub projects: Projects,
 }
 
 /// What is known of a run from one place, such as its file.
@@ -51,6 +54,8 @@ impl ParsedRun {
             tags: Tags::new(),
             records: Vec::new(),
             is_of_history: false,
+            ignored_time: None,
+            projects: Projects::default(),
         }
     }
 

@@ -1,8 +1,8 @@
 //! The Common Test Report Format.
 
-use driftbook_model::{Machine, Measurements, Signal, Status, TestName, Time};
+use driftbook_model::{Machine, Signal, Status, TestName, Time};
 
-use super::{Case, Cases, Repeats, kept_message};
+use super::{Case, Cases, Origin, Repeats, kept_message};
 use crate::{Content, Fault, Format, Parsed, json};
 
 pub const FORMAT: Format = Format {
@@ -42,12 +42,16 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             .chain(tries)
             .find_map(|own| own["message"].as_str().or(own["trace"].as_str()));
         let case = Case {
-            status,
             failed_before: test["flaky"] == true
                 || json::index(&test["retries"]) > Some(0)
                 || tries.iter().any(|own| own["status"] == "failed"),
             duration_s: json::finite(&test["duration"]).map(|millis| millis / 1e3),
             message: message.and_then(|message| kept_message(message, "")),
+            origin: Origin {
+                project: test["browser"].as_str().unwrap_or_default().into(),
+                ..Origin::in_file(test["filePath"].as_str().unwrap_or_default())
+            },
+            ..Case::of(status)
         };
         // A path may name the folder of one checkout, so only the file's name tells tests apart.
         let class = test["filePath"]
@@ -63,8 +67,9 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     // A smaller number would be before 1973 in milliseconds, so it is in some other unit.
     let start = results["summary"]["start"].as_i64().filter(|millis| *millis > 100_000_000_000);
     let start = start.and_then(|millis| Time::from_micros(millis.checked_mul(1000)?));
-    let mut parsed = Parsed::single(Measurements::Tests(vec![cases.finish()]), start, Vec::new());
+    let mut parsed = cases.finish();
     let (known, environment) = (&mut parsed.runs[0].metadata, &results["environment"]);
+    known.time = start;
     [known.commit, known.branch, known.url] =
         ["commit", "branchName", "buildUrl"].map(|key| json::word(&environment[key]));
     // Node's name for Windows.

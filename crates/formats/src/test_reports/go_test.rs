@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use driftbook_model::{Measurements, Signal, Status, TestName, units::count};
+use driftbook_model::{Signal, Status, TestName, units::count};
 use indexmap::IndexMap;
 
 use super::{Case, Cases, MAX_MESSAGE_BYTES, Repeats, kept_message};
-use crate::{Content, Fault, Format, Match, Parsed, benchmarks::go, json};
+use crate::{Content, Fault, Format, Match, Parsed, benchmarks::go, console, json};
 
 pub const FORMAT: Format = Format {
     name: "go-test",
@@ -27,10 +27,29 @@ pub const FORMAT: Format = Format {
 #[derive(Default)]
 struct Running {
     output: String,
+    /// It has printed its verdict. Before Go 1.20, the benchmarks that follow come under the last test's name.
+    has_verdict: bool,
+}
+
+/// What a package printed outside its tests, by the line of the file on which each line of it begins.
+#[derive(Default)]
+struct Printed(Vec<(usize, String)>);
+
+impl Printed {
+    fn add(&mut self, number: usize, output: &str) {
+        for part in console::without_controls(output).split_inclusive('\n') {
+            match self.0.last_mut() {
+                Some((_, line)) if !line.ends_with('\n') => line.push_str(part),
+                _ => self.0.push((number, part.into())),
+            }
+        }
+    }
 }
 
 impl Running {
     fn print(&mut self, text: &str) {
+        self.has_verdict |=
+            text.trim_start().starts_with("--- PASS") || text.trim_start().starts_with("--- SKIP");
         let is_frame = ["=== ", "--- FAIL", "--- PASS", "--- SKIP", "FAIL\t", "FAIL\n"]
             .iter()
             .any(|start| text.trim_start().starts_with(start));
@@ -42,22 +61,22 @@ impl Running {
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
     let (mut cases, mut running) = (Cases::default(), IndexMap::<(String, String), Running>::new());
-    let (mut failed_packages, mut printed, mut time) =
-        (HashSet::new(), IndexMap::<String, String>::new(), None);
+    let (mut failed_packages, mut printed) = (HashSet::new(), IndexMap::<String, Printed>::new());
+    let mut first_time = None;
     let mut end = |package: &str, name: &str, status, duration_s, message: &str| {
         let test = TestName { suite: package.into(), class: package.into(), name: name.into() };
         let message = kept_message(message, "").filter(|_| status != Status::Passed);
-        cases.add(test, Repeats::Tries, Case { status, failed_before: false, duration_s, message });
+        cases.add(test, Repeats::Tries, Case { duration_s, message, ..Case::of(status) });
     };
     for line in json::lines(content) {
-        let event = line?.1;
+        let (number, event) = line?;
         let [action, package, test, output] = ["Action", "Package", "Test", "Output"]
             .map(|key| event[key].as_str().unwrap_or_default());
-        time = time.or_else(|| json::time(&event["Time"]));
-        if test.is_empty() || test.starts_with("Benchmark") {
-            printed.entry(package.into()).or_default().push_str(output);
-        }
+        first_time = first_time.or_else(|| json::word(&event["Time"]));
         let key = (event["ImportPath"].as_str().unwrap_or(package).to_owned(), test.to_owned());
+        if test.is_empty() || running.get(&key).is_none_or(|own| own.has_verdict) {
+            printed.entry(package.into()).or_default().add(number, output);
+        }
         let status = match action {
             "pass" => Status::Passed,
             "fail" => Status::Failed,
@@ -104,16 +123,15 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     let warnings = (unfinished > 0).then(|| {
         format!("it ends early: left out {} that had not finished", count(unfinished, "test"))
     });
-    let report = cases.finish();
-    let text: String = printed.into_values().collect();
-    let benchmarks = go::read(Content::new(text.as_bytes()).lines()).ok().flatten();
-    let has_tests = !report.results.is_empty() || benchmarks.is_none();
-    let mut parsed =
-        Parsed::single(Measurements::Tests(vec![report]), time, warnings.into_iter().collect());
-    parsed.runs.retain(|_| has_tests);
-    for mut run in benchmarks.into_iter().flat_map(|parsed| parsed.runs) {
-        run.metadata.time = time;
-        parsed.runs.push(run);
-    }
-    Ok(parsed)
+    cases.warnings.extend(warnings);
+    cases.start.note(&first_time.unwrap_or_default());
+    let lines =
+        printed.values().flat_map(|own| &own.0).map(|(number, line)| (*number, line.trim()));
+    let benchmarks = go::read(lines).unwrap_or_else(|fault| {
+        cases
+            .warnings
+            .push(format!("left out its benchmarks, since one is damaged: {}", fault.cause));
+        None
+    });
+    Ok(cases.finish_with(benchmarks))
 }

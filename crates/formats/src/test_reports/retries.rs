@@ -2,6 +2,8 @@
 
 use driftbook_model::{Outcome, Status};
 
+use super::Case;
+
 /// What it means when a producer writes the same name twice.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Repeats {
@@ -10,7 +12,7 @@ pub enum Repeats {
     Tries,
     /// pytest-rerunfailures writes each failed earlier try as a case that looks passed.
     LastDecides,
-    /// Different tests that share a title: Jest, Mocha, Vitest, Ginkgo, Surefire, nextest.
+    /// Different tests that share a title: Jest, Mocha, Vitest, Ginkgo, Surefire, nextest, Node.
     Namesakes,
 }
 
@@ -44,19 +46,30 @@ pub struct Attempts {
     failed: bool,
     /// A record that passed says that an earlier try failed.
     marked_flaky: bool,
+    /// A record that failed says that the test was tried again.
+    was_retried: bool,
 }
 
 impl Attempts {
     pub fn new(repeats: Repeats) -> Self {
         let last = Status::Skipped;
-        Self { repeats, records: 0, last, passed: false, failed: false, marked_flaky: false }
+        Self {
+            repeats,
+            records: 0,
+            last,
+            passed: false,
+            failed: false,
+            marked_flaky: false,
+            was_retried: false,
+        }
     }
 
-    pub fn add(&mut self, status: Status, failed_before: bool) {
+    pub fn add(&mut self, &Case { status, failed_before, was_retried, .. }: &Case) {
         self.records += 1;
         self.last = status;
         self.passed |= status == Status::Passed;
-        self.failed |= status.is_failure();
+        self.failed |= status.is_failure() && !was_retried;
+        self.was_retried |= was_retried;
         self.marked_flaky |= failed_before && status == Status::Passed;
     }
 
@@ -67,8 +80,8 @@ impl Attempts {
             (Repeats::LastDecides, Status::Passed) if self.records > 1 => Outcome::Flake,
             (Repeats::LastDecides, Status::Skipped) => Outcome::Skip,
             (Repeats::Tries, _) if self.failed && self.passed => Outcome::Flake,
-            _ if self.failed => Outcome::Fail,
-            _ if self.marked_flaky => Outcome::Flake,
+            _ if self.failed || self.was_retried && !self.passed => Outcome::Fail,
+            _ if self.marked_flaky || self.was_retried => Outcome::Flake,
             _ if self.passed => Outcome::Pass,
             _ => Outcome::Skip,
         }

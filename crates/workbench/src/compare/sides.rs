@@ -14,7 +14,7 @@ use driftbook_model::{Error, Result, Run, RunId, RunInfo, RunRole, Signal, Work,
 use super::{CompareRequest, flame::svg_of_sides, history};
 use crate::{
     Workbench,
-    reading::{Provenance, Reader},
+    reading::{Provenance, Reader, join_shards},
     selection::Selection,
     workspace::files,
 };
@@ -146,7 +146,7 @@ fn side_from_files(
     }
     notes.append(&mut diagnostics.warnings);
     let (runs, provenances): (Vec<_>, Vec<_>) =
-        runs.into_iter().map(|read| (read.run, read.provenance)).unzip();
+        join_shards(runs).into_iter().map(|read| (read.run, read.provenance)).unzip();
     let provenances = runs.iter().map(|run| run.info.run_id.clone()).zip(provenances).collect();
     Ok((Side { label: if name == "-" { "stdin" } else { name }.into(), runs }, provenances))
 }

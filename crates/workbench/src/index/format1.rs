@@ -194,6 +194,7 @@ impl Index {
                     records: Vec::new(),
                 };
                 let provenance = Provenance {
+                    projects: Default::default(),
                     parts: Vec::new(),
                     originals: Vec::new(),
                     commit: None,

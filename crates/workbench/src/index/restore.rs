@@ -6,7 +6,7 @@ use std::{
 };
 
 use driftbook_archive::{Archive, Download, Import, LiveRun, RunData};
-use driftbook_formats::ParsedRun;
+use driftbook_formats::{ParsedRun, name_projects};
 use driftbook_model::{
     Error, Measurements, Record, Result, Run, RunInfo, Work, benchmarks_digest, is_same_commit,
 };
@@ -45,6 +45,7 @@ fn joined(mut parts: Vec<ParsedRun>) -> Snapshot {
         let only = parts.remove(0);
         return (only.data, only.records);
     }
+    name_projects(parts.iter_mut().map(|part| (&mut part.data, &part.projects)));
     let reports = parts.into_iter().flat_map(|part| match part.data {
         Measurements::Tests(reports) => reports,
         _ => Vec::new(),

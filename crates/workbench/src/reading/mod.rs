@@ -22,7 +22,7 @@ use std::{
 pub use ci::{CiJob, github_event};
 pub use commits::CommitLookup;
 pub use details::RunDetails;
-use driftbook_formats::{Format, MAX_NESTED, ParsedRun, TableOptions};
+use driftbook_formats::{Format, MAX_NESTED, ParsedRun, TableOptions, excerpt};
 use driftbook_model::{
     Commit, Error, Result, RunRole, Signal, Time, Work, is_same_commit, short_commit,
 };
@@ -32,7 +32,7 @@ use opening::{FileDigests, Reading, open, read_together};
 pub use originals::{KeptFile, read_again};
 use path_metadata::PathMetadata;
 use rayon::prelude::*;
-pub use runs::{PULL_REQUEST_TAG, Provenance, ReadRun, free_id, may_repeat};
+pub use runs::{PULL_REQUEST_TAG, Provenance, ReadRun, free_id, join_shards, may_repeat};
 use runs::{joined, name_runs, run};
 use serde::Serialize;
 use ts_rs::TS;
@@ -246,11 +246,22 @@ impl Reader {
                         .diagnostics
                         .warnings
                         .extend(warnings.map(|warning| format!("{}: {warning}", input.place())));
-                    for (index, part) in parsed.runs.into_iter().enumerate() {
+                    for (index, mut part) in parsed.runs.into_iter().enumerate() {
+                        let ignored_time = part.ignored_time.take();
                         let [side, arch] = ["side", "arch"]
                             .map(|key| part.tags.get(key).filter(|_| has_sides).cloned());
                         let mut read = self.run(&input, &digests, format, (index, part), context);
                         let info = &mut read.run.info;
+                        let is_placed = info.identity.is_dated || info.commit_time.is_some();
+                        if let Some(stamp) =
+                            ignored_time.filter(|_| self.history_in.is_some() && !is_placed)
+                        {
+                            context.diagnostics.warnings.push(format!(
+                                "{}: its time stamp {} cannot be when it ran, so the run is dated by the file's modification time. --time gives the right one",
+                                input.place(),
+                                excerpt(&stamp)
+                            ));
+                        }
                         // A file that tells architectures apart knows better than a tag for all of it.
                         info.tags.extend(arch.map(|arch| ("arch".into(), arch)));
                         info.role = side.map_or(info.role, |_| RunRole::ComparisonSide);

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use driftbook_archive::PartKey;
-use driftbook_formats::{Format, ParsedRun};
+use driftbook_formats::{Format, ParsedRun, Projects, name_projects};
 use driftbook_model::{
     Commit, Digest, Measurements, Run, RunFile, RunId, RunIdentity, RunInfo, RunRole, Time,
     benchmarks_digest, short_commit,
@@ -27,6 +27,8 @@ pub struct Provenance {
     pub commit: Option<Commit>,
     /// The id that format 1 gave such an import. Findings without a commit are still named after it.
     pub format1_id: RunId,
+    /// Of the one test report that it was read from.
+    pub projects: Projects,
 }
 
 /// `index` is the run's place in its file. It gets its own id from [`name_runs`].
@@ -102,6 +104,7 @@ pub fn run(
             originals: Vec::from_iter(input.originals.clone()),
             commit: described,
             format1_id,
+            projects: part.projects,
         },
     }
 }
@@ -134,6 +137,7 @@ pub fn joined(mut parts: Vec<ReadRun>, missing_files: Vec<String>) -> Option<Rea
     let key = |part: &ReadRun| (part.run.info.source.clone(), part.provenance.format1_id.clone());
     parts.sort_by_cached_key(key);
     parts.dedup_by(|one, other| key(one) == key(other));
+    name_projects(parts.iter_mut().map(|part| (&mut part.run.data, &part.provenance.projects)));
     let (count, mut parts) = (parts.len(), parts.into_iter());
     let mut whole = parts.next()?;
     if count == 1 && missing_files.is_empty() {
@@ -161,6 +165,22 @@ pub fn joined(mut parts: Vec<ReadRun>, missing_files: Vec<String>) -> Option<Rea
     whole.provenance.format1_id = RunId(id.and_all(&missing_files).id());
     whole.run.info.missing_files = missing_files;
     Some(whole)
+}
+
+/// Reports that ran one test in different projects, and say nothing else of themselves, become one run.
+pub fn join_shards(mut runs: Vec<ReadRun>) -> Vec<ReadRun> {
+    let is_shard = |read: &ReadRun| {
+        let info = &read.run.info;
+        !read.provenance.projects.is_empty() && info.commit_sha.is_none() && info.job.is_none()
+    };
+    let shards = runs.iter_mut().filter(|read| is_shard(read));
+    if name_projects(shards.map(|read| (&mut read.run.data, &read.provenance.projects))) {
+        let shards = runs.extract_if(.., |read| is_shard(read)).collect();
+        let mut whole = Vec::from_iter(joined(shards, Vec::new()));
+        name_runs(&mut whole, &mut HashSet::new());
+        runs.append(&mut whole);
+    }
+    runs
 }
 
 /// Whether equal measurements may well come from two runs, which only their details then tell apart.

@@ -1,64 +1,49 @@
 //! JUnit XML, in the dialects of the tools that write it.
 
-mod duration;
-mod machine;
+mod playwright;
 
-use std::{borrow::Cow, fmt};
+use std::collections::BTreeSet;
 
-use driftbook_model::{Measurements, Signal, Status, TestName, Time, units::count};
-use quick_xml::{
-    Reader, XmlVersion,
-    escape::resolve_predefined_entity,
-    events::{BytesRef, BytesStart, Event},
+use driftbook_model::{Machine, Signal, Status, TestName, units::count};
+use playwright::RootId;
+use quick_xml::events::{BytesStart, Event};
+
+use super::{
+    Case, Cases, Origin, RUN_FAILED, Repeats, SUITE_FAILED, check_suite, kept_message,
+    xml::{self, attributes},
+};
+use crate::{Content, Fault, Format, Parsed, excerpt};
+
+pub const FORMAT: Format = Format {
+    name: "junit",
+    title: "JUnit XML",
+    signal: Signal::Test,
+    recognise: |content| xml::fit(content, &SUITES),
+    parse,
 };
 
-use super::{Case, Cases, Repeats, kept_message};
-use crate::{Content, Fault, Format, Match, Parsed, excerpt, limits};
+const SUITES: [&str; 2] = ["testsuite", "testsuites"];
 
-pub const FORMAT: Format =
-    Format { name: "junit", title: "JUnit XML", signal: Signal::Test, recognise, parse };
-
-const MAX_LEVELS: usize = 1000;
-/// Each test holds its suite's name, so a long one would multiply.
-const MAX_SUITE_BYTES: usize = 4096;
-
-fn reader(text: &str) -> Reader<&[u8]> {
-    let mut reader = Reader::from_str(text);
-    reader.config_mut().expand_empty_elements = true;
-    reader.config_mut().allow_dangling_amp = true;
-    reader
-}
-
-fn is_suite(element: &BytesStart) -> bool {
-    let name = element.local_name().into_inner();
-    name.eq_ignore_ascii_case("testsuite") || name.eq_ignore_ascii_case("testsuites")
-}
-
-fn recognise(content: &Content) -> Match {
-    let text = content.text().trim_start();
-    // A report may follow a line of its tool's own output, but a document that quotes one is none.
-    let fit = if text.starts_with('<') { Match::Certain } else { Match::Possible };
-    let mut reader = reader(text);
-    loop {
-        let rest = text.get(reader.buffer_position() as usize..).unwrap_or_default();
-        match reader.read_event() {
-            Ok(Event::Start(root)) if is_suite(&root) => return fit,
-            Err(_) if rest.starts_with("<testsuite") => return fit,
-            Ok(Event::Start(_) | Event::Eof) | Err(_) => return Match::No,
-            Ok(_) => {}
-        }
-    }
+#[derive(Default)]
+struct Suite {
+    name: String,
+    repeats: Repeats,
+    origin: Origin,
+    root_id: RootId,
+    /// How many cases came before it.
+    first_case: usize,
+    /// Its attributes count a failure or an error.
+    counts_failures: bool,
 }
 
 /// What an open element means.
 enum Open {
-    Suite {
-        name: String,
-        repeats: Repeats,
-    },
+    Suite,
     Case,
     /// An element whose text is the case's message.
     Message,
+    /// A failure of the suite itself, which is a case and its message at once.
+    SuiteFailure,
     /// Surefire's record of a try that failed before the test passed.
     FlakyTry,
     Other,
@@ -68,160 +53,167 @@ enum Open {
 struct OpenCase {
     name: TestName,
     repeats: Repeats,
+    /// With the status that its attributes give, which counts when no child gives one.
+    case: Case,
     /// The worst that a child element says.
     status: Option<Status>,
-    /// What the `status` attribute says, which counts when no child does.
-    disabled: bool,
-    failed_before: bool,
-    time: Option<String>,
+    /// Node runs a test that is still to do, and does not mind its failure.
+    is_todo: bool,
     message: String,
 }
 
 #[derive(Default)]
 struct Report {
     open: Vec<Open>,
+    suites: Vec<Suite>,
+    /// For a case outside any suite.
+    no_suite: Suite,
     case: Option<OpenCase>,
     cases: Cases,
-    /// Of each case, as written. What a comma means is known only once all are.
-    times: Vec<Option<String>>,
-    started: Option<Time>,
     has_suite: bool,
-    machines: machine::Machines,
+    systems: BTreeSet<String>,
+    /// The suites that count failures and hold no case.
+    hollow: Vec<String>,
+    /// Its closing summary counts a failed test.
+    counts_failures: bool,
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let text = content.text();
-    let fault = |offset: u64, cause: &dyn fmt::Display| {
-        let before = &text.as_bytes()[..text.len().min(offset as usize)];
-        Fault::on_line(1 + before.iter().filter(|byte| **byte == b'\n').count(), cause)
-    };
-    let mut reader = reader(text);
     let mut report = Report::default();
-    loop {
-        let offset = reader.buffer_position();
-        match reader.read_event().map_err(|cause| {
-            fault(reader.error_position(), &cause)
-                .help("the XML is malformed there, or the file was cut short")
-        })? {
-            Event::Start(element) => {
-                report.open(&element).map_err(|cause| fault(offset, &cause))?;
-                report.check_limits().map_err(|past| fault(offset, &past.cause))?;
-            }
+    xml::walk(content.text(), |event, _| {
+        match event {
+            Event::Start(element) => report.open(&element)?,
             Event::End(_) => report.close(),
-            Event::Text(text) => report.text(|| text.xml10_content()),
-            Event::CData(text) => report.text(|| text.xml10_content()),
-            Event::GeneralRef(reference) => report.text(|| resolve(&reference)),
-            Event::Eof if !report.open.is_empty() => {
-                return Err(fault(offset, &"the file ends before its elements are closed")
-                    .help("the test run may have been stopped while it was writing the report"));
-            }
-            Event::Eof if !report.has_suite => return Err(fault(0, &"there is no <testsuite>")),
-            Event::Eof => return Ok(report.finish()),
-            _ => {}
+            Event::Comment(text) => report.comment(&text.xml10_content()),
+            event => report.text(&event),
         }
+        Ok(())
+    })?;
+    if !report.has_suite {
+        return Err(Fault::on_line(1, "there is no <testsuite>"));
     }
+    Ok(report.finish())
 }
 
-/// Entities that a document defines for itself are never expanded: they stay as written.
-fn resolve(reference: &BytesRef) -> Cow<'static, str> {
-    let name = reference.xml10_content();
-    match (reference.resolve_char_ref(), resolve_predefined_entity(&name)) {
-        (Ok(Some(letter)), _) => letter.to_string().into(),
-        (_, Some(text)) => text.into(),
-        _ => format!("&{name};").into(),
+/// What a `status` or a `result` attribute says, unless that is that the test ran or passed.
+fn status_named(word: &str) -> Option<Status> {
+    match word.to_ascii_lowercase().as_str() {
+        "skipped" | "skip" | "disabled" | "notrun" | "suppressed" | "ignored" | "pending"
+        | "untested" => Some(Status::Skipped),
+        "failed" | "fail" | "failure" => Some(Status::Failed),
+        "error" | "errored" => Some(Status::Errored),
+        _ => None,
     }
-}
-
-/// The values of the named attributes, whatever their letter case. An absent one is empty.
-fn attributes<'a, const N: usize>(
-    element: &'a BytesStart,
-    names: [&str; N],
-) -> Result<[Cow<'a, str>; N], quick_xml::Error> {
-    let mut values = [const { Cow::Borrowed("") }; N];
-    for attribute in element.attributes().with_checks(false) {
-        let attribute = attribute?;
-        let key = attribute.key.local_name().into_inner();
-        if let Some(position) = names.iter().position(|name| name.eq_ignore_ascii_case(key)) {
-            values[position] =
-                attribute.normalized_value(XmlVersion::Implicit1_0).unwrap_or(attribute.value);
-        }
-    }
-    Ok(values)
 }
 
 impl Report {
-    fn open(&mut self, element: &BytesStart) -> Result<(), quick_xml::Error> {
+    fn open(&mut self, element: &BytesStart) -> Result<(), Fault> {
         let tag = element.local_name().into_inner();
         let open = match self.open.last() {
             Some(Open::Case) => self.open_in_case(element, &tag.to_ascii_lowercase())?,
             Some(Open::FlakyTry) if tag == "stackTrace" => Open::Message,
             _ if self.case.is_some() => Open::Other,
-            _ if is_suite(element) => self.open_suite(element)?,
-            _ if tag.eq_ignore_ascii_case("testcase") => self.open_case(element)?,
-            _ if tag == "property" => {
-                self.machines.note_property(element);
-                Open::Other
+            Some(Open::Suite) if xml::is_named(element, &["error", "failure"]) => {
+                self.open_suite_failure(element)?
             }
+            _ if xml::is_named(element, &SUITES) => self.open_suite(element)?,
+            _ if tag.eq_ignore_ascii_case("testcase") => self.open_case(element)?,
+            _ if tag == "property" => self.open_property(element),
             _ => Open::Other,
         };
         self.open.push(open);
         Ok(())
     }
 
-    /// After an element has opened.
-    fn check_limits(&self) -> Result<(), Fault> {
-        match self.open.last() {
-            _ if self.open.len() > MAX_LEVELS => {
-                Err(limits::past("the XML is nested deeper", MAX_LEVELS, "levels"))
-            }
-            Some(Open::Suite { name, .. }) if name.len() > MAX_SUITE_BYTES => {
-                Err(limits::past("a suite's name is longer", MAX_SUITE_BYTES, "bytes"))
-            }
-            _ => Ok(()),
+    fn suite(&self) -> &Suite {
+        self.suites.last().unwrap_or(&self.no_suite)
+    }
+
+    fn open_suite(&mut self, element: &BytesStart) -> Result<Open, Fault> {
+        let [name, timestamp, schema, host, file, package, failures, errors] = attributes(
+            element,
+            [
+                "name",
+                "timestamp",
+                "noNamespaceSchemaLocation",
+                "hostname",
+                "file",
+                "package",
+                "failures",
+                "errors",
+            ],
+        )?;
+        check_suite(&name)?;
+        let outer = self.suite();
+        let is_root = xml::is_named(element, &["testsuites"]);
+        let mut suite = Suite {
+            name: if name.is_empty() { &outer.name } else { &*name }.to_owned(),
+            repeats: Repeats::of_suite(&name, &schema).unwrap_or(outer.repeats),
+            origin: outer.origin.within(&name).with_file(&package).with_file(&file),
+            root_id: if is_root { RootId::of(element) } else { outer.root_id },
+            first_case: self.cases.records.len(),
+            counts_failures: [failures, errors]
+                .iter()
+                .any(|own| own.parse().is_ok_and(|n: u64| n > 0)),
+        };
+        if playwright::is_project(&host, &name, suite.root_id) {
+            check_suite(&host)?;
+            suite.origin.project = host.trim().into();
+        } else {
+            self.cases.note_host(&host);
         }
-    }
-
-    fn suite(&self) -> (&str, Repeats) {
-        let innermost = self.open.iter().rev().find_map(|open| match open {
-            Open::Suite { name, repeats } => Some((name.as_str(), *repeats)),
-            _ => None,
-        });
-        innermost.unwrap_or_default()
-    }
-
-    fn open_suite(&mut self, element: &BytesStart) -> Result<Open, quick_xml::Error> {
-        let [name, timestamp, schema] =
-            attributes(element, ["name", "timestamp", "noNamespaceSchemaLocation"])?;
-        // Go writes the year 1 for a time that it does not know.
-        let time = timestamp.parse().ok().filter(|time: &Time| time.micros() > 0);
-        self.started = self.started.into_iter().chain(time).min();
+        self.cases.start.note(&timestamp);
         self.has_suite = true;
-        self.machines.note_suite(element)?;
-        let (outer_name, outer_repeats) = self.suite();
-        Ok(Open::Suite {
-            repeats: Repeats::of_suite(&name, &schema).unwrap_or(outer_repeats),
-            name: if name.is_empty() { outer_name } else { &name }.to_owned(),
-        })
+        self.suites.push(suite);
+        Ok(Open::Suite)
     }
 
-    fn open_case(&mut self, element: &BytesStart) -> Result<Open, quick_xml::Error> {
-        let [name, class, time, status] =
-            attributes(element, ["name", "classname", "time", "status"])?;
-        let (suite, repeats) = self.suite();
-        let not_run = ["disabled", "notrun", "skipped"];
+    /// Java's runners list the system's properties. One that cannot be read does no harm to the tests.
+    fn open_property(&mut self, element: &BytesStart) -> Open {
+        if let Ok([name, value]) = attributes(element, ["name", "value"])
+            && name == "os.name"
+        {
+            self.systems.extend(Machine::system_named(&value));
+        }
+        Open::Other
+    }
+
+    fn begin_case(&mut self, class: &str, name: &str, repeats: Option<Repeats>, case: Case) {
+        let suite = self.suite();
         self.case = Some(OpenCase {
-            repeats: Repeats::of_case(&name, &status).unwrap_or(repeats),
-            name: TestName { suite: suite.into(), class: class.into(), name: name.into() },
+            name: TestName { suite: suite.name.clone(), class: class.into(), name: name.into() },
+            repeats: repeats.unwrap_or(suite.repeats),
+            case,
             status: None,
-            disabled: not_run.iter().any(|word| word.eq_ignore_ascii_case(&status)),
-            failed_before: false,
-            time: (!time.is_empty()).then(|| time.into()),
+            is_todo: false,
             message: String::new(),
         });
+    }
+
+    fn open_case(&mut self, element: &BytesStart) -> Result<Open, Fault> {
+        let [name, class, time, status, result, file] =
+            attributes(element, ["name", "classname", "time", "status", "result", "file"])?;
+        let said = status_named(&status).max(status_named(&result));
+        let case = Case {
+            written_time: time.into(),
+            origin: self.suite().origin.clone().with_file(&file),
+            ..Case::of(said.unwrap_or(Status::Passed))
+        };
+        self.begin_case(&class, &name, Repeats::of_case(&name, &status), case);
         Ok(Open::Case)
     }
 
-    fn open_in_case(&mut self, element: &BytesStart, tag: &str) -> Result<Open, quick_xml::Error> {
+    fn open_suite_failure(&mut self, element: &BytesStart) -> Result<Open, Fault> {
+        let ([message], suite) = (attributes(element, ["message"])?, self.suite());
+        let status =
+            if xml::is_named(element, &["error"]) { Status::Errored } else { Status::Failed };
+        let case = Case { origin: suite.origin.clone(), ..Case::saying(status, [&*message]) };
+        let name = if suite.name.is_empty() { RUN_FAILED } else { SUITE_FAILED };
+        self.begin_case("", name, Some(Repeats::Namesakes), case);
+        Ok(Open::SuiteFailure)
+    }
+
+    fn open_in_case(&mut self, element: &BytesStart, tag: &str) -> Result<Open, Fault> {
         let Some(case) = &mut self.case else { return Ok(Open::Other) };
         let status = match tag {
             "error" => Some(Status::Errored),
@@ -233,13 +225,14 @@ impl Report {
                 return Ok(Open::Other);
             }
         };
-        case.failed_before |= status.is_none();
+        case.case.failed_before |= status.is_none();
         self.cases.marks_retries |= status.is_none();
         // The message is that of the worst child, and of the first among equals.
         if status <= case.status && (case.status.is_some() || !case.message.is_empty()) {
             return Ok(Open::Other);
         }
-        let [message] = attributes(element, ["message"])?;
+        let [message, kind] = attributes(element, ["message", "type"])?;
+        case.is_todo |= tag == "skipped" && kind == "todo";
         case.status = status;
         case.message = message.trim().into();
         Ok(match status {
@@ -249,47 +242,67 @@ impl Report {
         })
     }
 
-    fn text<'a>(&mut self, text: impl FnOnce() -> Cow<'a, str>) {
-        if let (Some(Open::Message | Open::FlakyTry), Some(case)) =
+    /// Node ends a report with its counts, in comments.
+    fn comment(&mut self, text: &str) {
+        let Some((key, value)) = text.trim().split_once(' ').filter(|_| self.open.len() == 1)
+        else {
+            return;
+        };
+        match key {
+            // It writes a test once, and in older versions without its file.
+            "duration_ms" => self.cases.marks_retries = true,
+            // It writes a test with subtests as a suite, and leaves that test's own failure out.
+            "fail" if value.parse().is_ok_and(|failed: u64| failed > 0) => {
+                self.counts_failures = true
+            }
+            _ => {}
+        }
+    }
+
+    fn text(&mut self, event: &Event) {
+        if let (Some(Open::Message | Open::FlakyTry | Open::SuiteFailure), Some(case)) =
             (self.open.last(), &mut self.case)
         {
-            case.message.push_str(&text());
+            case.message.push_str(&xml::text_of(event));
         }
     }
 
     fn close(&mut self) {
-        let Some(Open::Case) = self.open.pop() else { return };
-        let Some(case) = self.case.take() else { return };
-        let childless = if case.disabled { Status::Skipped } else { Status::Passed };
-        let closed = Case {
-            status: case.status.unwrap_or(childless),
-            failed_before: case.failed_before,
-            duration_s: None,
-            message: kept_message(&case.message, "…"),
-        };
-        self.cases.add(case.name, case.repeats, closed);
-        self.times.push(case.time);
+        match self.open.pop() {
+            Some(Open::Suite) => {
+                let cases = self.cases.records.len();
+                let is_hollow = |suite: &Suite| suite.counts_failures && suite.first_case == cases;
+                self.hollow.extend(self.suites.pop().filter(is_hollow).map(|suite| suite.name));
+            }
+            Some(Open::Case | Open::SuiteFailure) => {
+                let Some(open) = self.case.take() else { return };
+                let mut case = open.case;
+                case.status = match open.is_todo {
+                    true => Status::Skipped,
+                    false => open.status.unwrap_or(case.status),
+                };
+                case.message = case.message.or_else(|| kept_message(&open.message, "…"));
+                self.cases.add(open.name, open.repeats, case);
+            }
+            _ => {}
+        }
     }
 
-    fn finish(self) -> Parsed {
-        let mut report = self.cases.finish();
-        let comma = duration::Comma::in_use(self.times.iter().flatten());
-        let mut unreadable = Vec::new();
-        for (case, time) in report.cases.iter_mut().zip(&self.times) {
-            let Some(time) = time else { continue };
-            case.duration_s = duration::seconds(time, comma);
-            unreadable.extend(case.duration_s.is_none().then_some(time));
+    fn finish(mut self) -> Parsed {
+        if self.counts_failures && !self.cases.has_failure_since(0) {
+            let message = "The report counts a failed test that it does not list";
+            self.cases.add_once(["", "", RUN_FAILED], Case::saying(Status::Errored, [message]));
         }
-        let unreadable = unreadable.first().map(|example| {
+        self.cases.warnings.extend(self.hollow.first().map(|example| {
             format!(
-                "no duration is stored for {} with an unreadable or ambiguous time, such as {}",
-                count(unreadable.len(), "test case"),
+                "no failure is stored for {} with failures in the counts and no test case, such as {}",
+                count(self.hollow.len(), "suite"),
                 excerpt(example)
             )
-        });
-        let empty = report.cases.is_empty().then(|| "the report holds no test case".to_owned());
-        let warnings = unreadable.into_iter().chain(empty).collect();
-        Parsed::single(Measurements::Tests(vec![report]), self.started, warnings)
-            .on_machine(&self.machines.agreed())
+        }));
+        let mut parsed = self.cases.finish();
+        parsed.runs[0].machine.system =
+            self.systems.pop_first().filter(|_| self.systems.is_empty());
+        parsed
     }
 }
