@@ -208,4 +208,8 @@ fn xml_that_is_too_deep_or_whose_suite_has_an_endless_name_is_refused() {
     );
     let long = format!("<testsuite name='{}'/>", "n".repeat(5000));
     assert_refused("junit", long, "longer than the limit of 4,096 bytes");
+    let long = format!("<assemblies><assembly name='{}'/></assemblies>", "n".repeat(5000));
+    assert_refused("xunit", long, "longer than the limit of 4,096 bytes");
+    let wide = format!("<TestRun>{}</TestRun>", "<a/>".repeat(10_000_000));
+    assert_refused("trx", wide, "more than the limit of 10,000,000 tags");
 }

@@ -1,14 +1,22 @@
 //! The test report formats, and how each gathers its cases into a report.
 
 pub mod ctrf;
+pub mod dart;
 mod duration;
 pub mod go_test;
 pub mod junit;
+pub mod libtest;
+pub mod mocha;
 pub mod namesakes;
+pub mod nunit;
 pub mod prow;
 mod retries;
+pub mod rspec;
 mod start;
+pub mod testng;
+pub mod trx;
 mod xml;
+pub mod xunit;
 
 use std::collections::BTreeSet;
 

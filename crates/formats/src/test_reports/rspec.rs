@@ -1,0 +1,54 @@
+//! What RSpec's `--format json` prints.
+
+use driftbook_model::{Signal, Status};
+
+use super::{Case, Cases, RUN_FAILED};
+use crate::{Content, Fault, Format, Parsed, excerpt, json};
+
+pub const FORMAT: Format = Format {
+    name: "rspec",
+    title: "RSpec JSON",
+    signal: Signal::Test,
+    recognise: |content| {
+        json::has_keys(content, &["examples", "full_description", "file_path"])
+            .max(json::has_keys(content, &["examples", "summary_line"]))
+    },
+    parse,
+};
+
+fn parse(content: &Content) -> Result<Parsed, Fault> {
+    let (file, mut cases) = (json::parse(content)?, Cases::default());
+    let examples =
+        file["examples"].as_array().ok_or_else(|| Fault::new("it has no list examples"))?;
+    for (index, example) in examples.iter().enumerate() {
+        let [name, status, path] = ["full_description", "status", "file_path"]
+            .map(|key| json::text(example, key, "examples", index));
+        let status = match status? {
+            "passed" => Status::Passed,
+            "failed" => Status::Failed,
+            "pending" => Status::Skipped,
+            other => {
+                return Err(Fault::at(
+                    format_args!("examples[{index}]"),
+                    format!("{} is no status", excerpt(other)),
+                ));
+            }
+        };
+        // The path of a shared example is where it is written, and its id has the file that runs it.
+        let runner = example["id"].as_str().and_then(|id| id.rsplit_once('['));
+        let path = runner.map_or(path?, |(path, _)| path).trim_start_matches("./");
+        let messages = [&example["exception"]["message"], &example["pending_message"]];
+        let case = Case {
+            duration_s: json::finite(&example["run_time"]),
+            ..Case::saying(status, messages.iter().filter_map(|message| message.as_str()))
+        };
+        cases.add_once([path, "", name?.trim()], case);
+    }
+    // Such as a file that does not load, after which no example runs.
+    if json::finite(&file["summary"]["errors_outside_of_examples_count"]) > Some(0.0) {
+        let messages = json::items(&file["messages"]).iter().filter_map(|message| message.as_str());
+        let errors = messages.filter(|message| message.contains("error occurred"));
+        cases.add_once(["", "", RUN_FAILED], Case::saying(Status::Errored, errors));
+    }
+    Ok(cases.finish())
+}
