@@ -27,7 +27,7 @@ seeds() {
   case $1 in
     benchmarks | tables) printf '%s\n' "$corpus/benchmarks" ../crates/formats/tests/samples/benchmarks ;;
     profiles) printf '%s\n' "$corpus/profiles" ../crates/formats/tests/samples/profiles ;;
-    reports) printf '%s\n' "$corpus/junit" "$corpus/benchmarks" ;;
+    reports) printf '%s\n' "$corpus/junit" "$corpus/benchmarks" ../crates/formats/tests/samples/reports ;;
     sql) printf '%s\n' ../queries ;;
     notebook) printf '%s\n' ../queries ../docs ;;
   esac

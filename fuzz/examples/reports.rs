@@ -5,14 +5,16 @@ use driftbook_clickhouse_review::{
     artifacts::{Artifact, read_artifacts},
     dashboard,
 };
-use driftbook_formats::{ProwRun, expand, is_archive, members};
+use driftbook_formats::{FORMATS, ProwRun, expand, is_archive, members};
 use driftbook_fuzz::{assert_sound, read_as};
+use driftbook_model::Signal;
 
 const ARTIFACTS: [&str; 5] =
     ["left-raw.tsv", "metric-names.tsv", "query-profiles.tsv", "stacks.left.tsv", "job.log"];
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    read_as(bytes, &["junit", "go-test", "ctrf"]);
+    let formats = FORMATS.iter().filter(|format| format.signal == Signal::Test);
+    read_as(bytes, &formats.map(|format| format.name).collect::<Vec<_>>());
 
     if let Ok(Ok(files)) = expand(bytes).map(|bytes| members(&bytes)) {
         assert!(files.is_sorted_by_key(|(name, _)| name));

@@ -1,5 +1,7 @@
 //! What must hold of whatever a reader accepts. The rest of Driftbook relies on it without checking.
 
+use std::collections::HashSet;
+
 use driftbook_formats::{Detection, Format, Parsed};
 use driftbook_model::Measurements;
 
@@ -41,6 +43,8 @@ pub fn assert_sound(parsed: &Parsed) {
             Measurements::Tests(reports) => {
                 for report in reports {
                     assert!(report.cases.len() >= report.results.len());
+                    let names: HashSet<_> = report.results.iter().map(|own| &own.test).collect();
+                    assert_eq!(names.len(), report.results.len());
                     for case in &report.cases {
                         assert!((case.test as usize) < report.results.len());
                         assert!(case.duration_s.is_none_or(f64::is_finite), "{case:?}");

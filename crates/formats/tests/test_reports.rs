@@ -1,19 +1,19 @@
-//! The samples in `reports/` are made up, in the shapes that their producers write.
+//! The samples in `samples/reports/` are made up, in the shapes that their producers write.
 #![allow(clippy::unwrap_used)]
 
 use driftbook_formats::{Detection, Parsed, name_projects, read};
 use driftbook_model::{Measurements, TestResult};
 
 const SAMPLES: [(&str, &str); 9] = [
-    ("trx", include_str!("reports/trx.xml")),
-    ("nunit", include_str!("reports/nunit3.xml")),
-    ("nunit", include_str!("reports/nunit2.xml")),
-    ("xunit", include_str!("reports/xunit.xml")),
-    ("testng", include_str!("reports/testng.xml")),
-    ("libtest-json", include_str!("reports/libtest.jsonl")),
-    ("dart", include_str!("reports/dart.jsonl")),
-    ("mocha", include_str!("reports/mocha.json")),
-    ("rspec", include_str!("reports/rspec.json")),
+    ("trx", include_str!("samples/reports/trx.xml")),
+    ("nunit", include_str!("samples/reports/nunit3.xml")),
+    ("nunit", include_str!("samples/reports/nunit2.xml")),
+    ("xunit", include_str!("samples/reports/xunit.xml")),
+    ("testng", include_str!("samples/reports/testng.xml")),
+    ("libtest-json", include_str!("samples/reports/libtest.jsonl")),
+    ("dart", include_str!("samples/reports/dart.jsonl")),
+    ("mocha", include_str!("samples/reports/mocha.json")),
+    ("rspec", include_str!("samples/reports/rspec.json")),
 ];
 const TRX: &str = SAMPLES[0].1;
 
