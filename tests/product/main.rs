@@ -31,6 +31,7 @@ mod killing;
 mod measuring;
 mod mending;
 mod mirroring;
+mod misreads;
 mod mistaken_histories;
 mod modules;
 mod new_result;
