@@ -69,6 +69,20 @@ fn each_number_of_cpus_goes_on_from_its_own_published_history() {
 }
 
 #[test]
+fn a_history_whose_numbers_of_cpus_were_pooled_is_replaced_and_not_doubled() {
+    let bench = |time: f64, procs| json!({"name": "BenchmarkPut", "value": time, "unit": "ns/op", "extra": procs});
+    let workspace = published("go", |day| {
+        json!([bench(400.0 * wobble(day), "1 cpus"), bench(100.0, "4 cpus")])
+    });
+    workspace.write("data.js", workspace.read("data.js").replace(" cpus", " procs"));
+    workspace
+        .line("import data.js --branch main")
+        .exits(0)
+        .says("In place of their earlier form: 20 runs");
+    assert_eq!(workspace.count_runs(), 20);
+}
+
+#[test]
 fn pytests_times_are_judged_against_its_published_rates() {
     let name = "bench.py::test_parse";
     let workspace = published(

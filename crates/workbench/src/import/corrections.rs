@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use driftbook_model::{Measurements, Result, Run, RunId, RunInfo, Series, Time, is_same_commit};
+use driftbook_model::{
+    Benchmark, Measurements, Result, Run, RunId, RunInfo, Series, Time, is_same_commit,
+};
 use driftbook_store::Session;
 
 use super::matching::{Match, StoredRun, differ_in_job_or_tag, differ_in_place, given_time};
@@ -22,9 +24,21 @@ fn swapped_time(run: &RunInfo) -> Option<i64> {
     given_time(&RunInfo { started_at: swapped.parse::<Time>().ok()?, ..run.clone() })
 }
 
+/// The name under which earlier releases stored the runs of `go test -cpu 1,2,4` in a `data.js` as one.
+fn pooled(benchmark: &Benchmark) -> Option<Benchmark> {
+    let (own, added) =
+        benchmark.name.split_at(benchmark.name.find(' ').unwrap_or(benchmark.name.len()));
+    let (name, cpus) = own.rsplit_once('-')?;
+    (name.starts_with("Benchmark") && cpus.parse::<u32>().is_ok())
+        .then(|| Benchmark { scope: benchmark.scope.clone(), name: [name, added].concat() })
+}
+
 fn share_a_benchmark(new: &Measurements, old: &[Series]) -> bool {
     let names: HashSet<_> = old.iter().map(|series| &series.measure.benchmark).collect();
-    matches!(new, Measurements::Benchmarks(all) if all.iter().any(|series| names.contains(&series.measure.benchmark)))
+    let is_stored = |own: &Benchmark| {
+        names.contains(own) || pooled(own).is_some_and(|own| names.contains(&own))
+    };
+    matches!(new, Measurements::Benchmarks(all) if all.iter().any(|series| is_stored(&series.measure.benchmark)))
 }
 
 /// Turns new rows into replacements of the stored ones that they correct. A row has a commit, a time and values, and
