@@ -75,6 +75,7 @@ fn a_named_archive_must_hold_a_result() {
     for (files, status, said) in [
         (vec![], 2, "it holds no result"),
         (vec![notes(), ("todo.md", "# To do\n".into())], 2, "it holds no result, among 2 files"),
+        (vec![("perf.data", "PERFILE2".repeat(20))], 2, "convert it with"),
         (vec![notes()], 2, "in/job.zip/notes.md"),
         (vec![("a.xml", "<testsuite><testcase".into()), notes()], 2, "in/job.zip/a.xml, line 1"),
         (vec![("a.xml", junit(&[("adds", true)])), notes()], 0, "Imported 1 run."),

@@ -114,7 +114,9 @@ fn open_members(
         false => members.par_iter().flat_map_iter(member).collect(),
     };
     let holds_nothing = |readings: &[(Input, Reading)]| {
-        readings.iter().all(|(_, own)| matches!(own, Reading::Skipped | Reading::TooDeep))
+        readings.iter().all(|(_, own)| {
+            matches!(own, Reading::Skipped | Reading::SkippedWith(_) | Reading::TooDeep)
+        })
     };
     if archive.was_found {
         readings.extend(members.is_empty().then(|| (archive.clone(), Reading::Skipped)));
