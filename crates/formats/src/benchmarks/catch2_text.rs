@@ -106,6 +106,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         {
             let failed = benchmark(first_row(end.trim()).unwrap_or(end), table)?;
             results.leave_out(&waiting.take().unwrap_or(failed), "that failed");
+            above.clear();
         } else if let Some((table, end)) = table.as_ref().zip(first_row(line)) {
             waiting.take().inspect(|own| results.leave_out(own, UNFINISHED));
             let benchmark = results.numbered(benchmark(end, table)?);
