@@ -127,7 +127,7 @@ fn corpus_pyperf_has_the_mean_that_pyperf_computes() {
 #[ignore = "needs the corpus"]
 fn corpus_benchmarkdotnet_samples_have_the_means_that_the_tool_computed() {
     let means = [
-        ("%.IndexOfAny_String (.NET 8.0)", 3.0207636704047522e-9),
+        ("%.IndexOfAny_String (.NET 8.0)", 3.020763670404752e-9),
         ("%.IndexOfAny_Span_Two_Chars (.NET 9.0)", 1.4371238382799285e-9),
     ];
     assert_corpus_means("bdn-jobs.json", "benchmarkdotnet 6 140 s", &means);
