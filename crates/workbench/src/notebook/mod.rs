@@ -29,6 +29,7 @@ pub(crate) use starting::findings_cell;
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "its fields are released, so none can be boxed")]
 pub enum Shown {
     Table {
         answer: Answer,

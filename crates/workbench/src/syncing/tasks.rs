@@ -166,7 +166,7 @@ impl Workbench {
                 let refresh = held.is_some();
                 let is_due =
                     held.is_none_or(|held| !may_cost || may_have_changed(prepared, held.ran_at));
-                Ok(is_due.then(|| Task::Ask { ask: Ask { refresh, ..ask }, key, may_cost }))
+                Ok(is_due.then_some(Task::Ask { ask: Ask { refresh, ..ask }, key, may_cost }))
             }
         }
     }
