@@ -162,6 +162,14 @@ fn googles_table_and_csv_have_the_series_of_its_json() {
 }
 
 #[test]
+fn googles_old_table_has_its_rates_without_a_name() {
+    let text = "Benchmark Time CPU Iterations\nBM_x 32 ns 32 ns 2187 2kB/s 512 items/s\n";
+    let results = Results::of("google-text", text);
+    results.has(&["BM_x throughput [2048.0] B/s↑"]);
+    assert_eq!(results.names("items_per_second"), ["BM_x"]);
+}
+
+#[test]
 fn googles_json_is_read_among_other_output_and_with_nan() {
     let document = |name: &str, counter: &str| {
         format!(

@@ -46,6 +46,15 @@ fn counter(name: &str, printed: &str) -> Option<(Metric, f64)> {
     Some((google::counter(name), value))
 }
 
+/// Old versions print these two rates without a name, as in `705.8MB/s 176.4M items/s`. Both count in powers of 1024.
+fn unnamed_rate(word: &str, next: Option<&&str>) -> Option<(Metric, f64)> {
+    let (name, amount) = match word.strip_suffix("B/s") {
+        Some(amount) => ("bytes_per_second", amount),
+        None => next.filter(|next| **next == "items/s").map(|_| ("items_per_second", word))?,
+    };
+    counter(name, &format!("{amount}i")).or_else(|| counter(name, amount))
+}
+
 /// With its iterations. A name may have spaces, and a label may follow the counters.
 fn row<'a>(line: &'a str, columns: &[&str]) -> Option<(Row, &'a str)> {
     let words: Vec<_> = line.split_whitespace().collect();
@@ -59,12 +68,15 @@ fn row<'a>(line: &'a str, columns: &[&str]) -> Option<(Row, &'a str)> {
         }
         _ => None,
     })?;
-    let rest = words[at + 5..].iter().copied();
+    let rest = &words[at + 5..];
+    let rates = (0..rest.len()).filter_map(|at| unnamed_rate(rest[at], rest.get(at + 1)));
+    let rest = rest.iter().copied();
     let counters: Vec<_> = match columns {
         [] => rest.map_while(|word| word.rsplit_once('=')).collect(),
         _ => columns.iter().copied().zip(rest).collect(),
     };
     let counters = counters.into_iter().filter_map(|(name, printed)| counter(name, printed));
+    let counters = counters.chain(rates);
     let numbers = [real, (cpu.named("cpu_time"), cpu_value)].into_iter().chain(counters).collect();
     Some((Row { name: words[..at].join(" "), aggregate: None, numbers }, words[at + 4]))
 }
