@@ -76,21 +76,24 @@ pub fn paragraph(text: &str) -> String {
     escaped
 }
 
+/// An address where a link has it, also within a table.
+pub(crate) fn target(address: &str) -> String {
+    let safe = |letter: char| {
+        if letter.is_ascii_control() || " <>\\|".contains(letter) {
+            format!("%{:02X}", letter as u8)
+        } else {
+            letter.into()
+        }
+    };
+    format!("<{}>", address.chars().map(safe).collect::<String>())
+}
+
 /// Any address that is not of the web is left out.
 pub fn link(text: &str, address: Option<&str>) -> String {
     match address
         .filter(|address| address.starts_with("https://") || address.starts_with("http://"))
     {
-        Some(address) => {
-            let safe = |letter: char| {
-                if letter.is_ascii_control() || " <>\\|".contains(letter) {
-                    format!("%{:02X}", letter as u8)
-                } else {
-                    letter.into()
-                }
-            };
-            format!("[{}](<{}>)", label(text), address.chars().map(safe).collect::<String>())
-        }
+        Some(address) => format!("[{}]({})", label(text), target(address)),
         None => inline(text),
     }
 }

@@ -4,7 +4,7 @@ use driftbook_model::{Chart, Review, ReviewedRow, RowGroup, Section};
 
 use crate::{
     Report,
-    markdown::{self, fenced},
+    markdown::{self, fenced, target},
 };
 
 /// GitHub takes 65,536 characters. Rows beyond this keep their line in the tables, and lose their details.
@@ -30,13 +30,6 @@ fn inline(text: &str) -> String {
 /// Beside a code span, a space needs no escape.
 fn plain(text: &str) -> String {
     markdown::inline(text).replace("&#32;", " ")
-}
-
-/// An address where a link has it, also within a table.
-fn target(url: &str) -> String {
-    let escapes = [('<', "%3C"), ('>', "%3E"), ('|', "%7C"), ('\\', "%5C")];
-    let url = escapes.iter().fold(url.to_owned(), |url, (letter, code)| url.replace(*letter, code));
-    format!("<{url}>")
 }
 
 fn section(Section { title, link, header, rows, sentences }: &Section) -> String {
