@@ -10,7 +10,7 @@ use ts_rs::TS;
 
 const MIB: u64 = 1 << 20;
 /// Prices are binary fractions, and a dollar must not come out as more than a dollar.
-const ROUNDING: f64 = 1e-9;
+pub const ROUNDING: f64 = 1e-9;
 
 #[derive(Clone, Debug)]
 pub struct BoundQuery {

@@ -25,7 +25,7 @@ pub use bucket::Bucket;
 pub use clickhouse::ClickHouse;
 pub use comments::{Forge, Thread};
 pub use credentials::Connection;
-pub use gate::{Approval, BoundQuery, Estimate, Policy, Price, PriceUnit};
+pub use gate::{Approval, BoundQuery, Estimate, Policy, Price, PriceUnit, ROUNDING};
 pub use github::{GitHub, RunFilter, WorkflowArtifact, WorkflowRun};
 pub use gitlab::{GitLab, GitLabJob, JobArchive, Pipeline, PipelineFilter, ReportSuite};
 pub use http::{Http, Reply, Request, refused, unreachable};

@@ -79,7 +79,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         ["mean", "error", "stddev", "allocated"].iter().any(|own| name.starts_with(own))
     })?;
     let mean = sheet.column("mean").unwrap_or_default();
-    let rows: Vec<_> = sheet.rows().filter(|row| !sheet.is_note(*row)).collect();
+    let rows: Vec<_> = sheet.rows().collect();
     let cases: Vec<_> = rows.iter().map(|row| case(&sheet, *row, mean)).collect();
     let mut results = Results::default();
     for (row, benchmark) in rows.into_iter().zip(dotnet::names(&cases, &mut results)) {

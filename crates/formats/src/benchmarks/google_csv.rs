@@ -43,7 +43,7 @@ fn numbers(sheet: &Sheet, row: usize) -> Result<Vec<(Metric, f64)>, Fault> {
 fn parse(content: &Content) -> Result<Parsed, Fault> {
     let sheet = Sheet::read(content, &COLUMNS)?.with_numbers_in(|name| !TEXTS.contains(&name))?;
     let (mut results, mut rows) = (Results::default(), Vec::new());
-    for row in sheet.rows().filter(|row| !sheet.is_note(*row)) {
+    for row in sheet.rows() {
         let [name, iterations, error] =
             ["name", "iterations", "error_occurred"].map(|column| sheet.text(row, column));
         let is_no_time = ["_cv", "_BigO", "_RMS"].iter().any(|end| name.ends_with(end))

@@ -20,7 +20,6 @@ const COLUMNS: [&str; 7] = ["command", "mean", "stddev", "user", "system", "min"
 fn parse(content: &Content) -> Result<Parsed, Fault> {
     let sheet = Sheet::read(content, &COLUMNS)?
         .with_numbers_in(|name| name == "median" || COLUMNS[1..].contains(&name))?;
-    let rows = || sheet.rows().filter(|row| !sheet.is_note(*row));
     let parameters = |row| {
         let pairs = sheet.columns().filter_map(|(column, heading)| {
             Some((heading.strip_prefix("parameter_")?, sheet.cell(row, column)))
@@ -28,13 +27,13 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         in_brackets(&[], pairs)
     };
     let mut variants = HashMap::<_, HashSet<_>>::new();
-    for row in rows() {
+    for row in sheet.rows() {
         variants.entry(sheet.text(row, "command")).or_default().insert(parameters(row));
     }
     // Old versions have no median.
     let middle = if sheet.column("median").is_some() { "median" } else { "mean" };
     let mut results = Results::default();
-    for row in rows() {
+    for row in sheet.rows() {
         let mut benchmark = named(sheet.text(row, "command"));
         if benchmark.name.is_empty() {
             return Err(sheet.fault(row, "it has no command"));

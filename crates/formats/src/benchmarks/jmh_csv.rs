@@ -19,7 +19,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     let sheet =
         Sheet::read(content, &COLUMNS)?.with_numbers_in(|name| name.starts_with("score"))?;
     let mut results = Results::default();
-    for row in sheet.rows().filter(|row| !sheet.is_note(*row)) {
+    for row in sheet.rows() {
         let [name, mode, _, _, unit] = COLUMNS.map(|column| sheet.text(row, column));
         if let Some(column) = COLUMNS.iter().find(|column| sheet.text(row, column).is_empty()) {
             return Err(sheet.fault(row, format!("it has no {column}")));

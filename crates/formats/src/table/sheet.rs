@@ -75,8 +75,9 @@ impl Sheet {
         self.grid.header.iter().position(|own| units::split(own).0.eq_ignore_ascii_case(name))
     }
 
-    pub fn rows(&self) -> std::ops::Range<usize> {
-        0..self.grid.rows()
+    /// Without the notes among them.
+    pub fn rows(&self) -> impl Iterator<Item = usize> {
+        (0..self.grid.rows()).filter(|row| !self.is_note(*row))
     }
 
     pub fn cell(&self, row: usize, column: usize) -> &str {
@@ -89,7 +90,7 @@ impl Sheet {
     }
 
     /// Whether the row is a note or a line of other output, which fills one cell at most.
-    pub fn is_note(&self, row: usize) -> bool {
+    fn is_note(&self, row: usize) -> bool {
         self.columns().filter(|(column, _)| !self.cell(row, *column).is_empty()).count() < 2
     }
 

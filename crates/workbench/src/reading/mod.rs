@@ -32,7 +32,9 @@ use opening::{FileDigests, Reading, open, read_together};
 pub use originals::{KeptFile, read_again};
 use path_metadata::PathMetadata;
 use rayon::prelude::*;
-pub use runs::{PULL_REQUEST_TAG, Provenance, ReadRun, free_id, join_shards, may_repeat};
+pub use runs::{
+    PULL_REQUEST_TAG, Provenance, ReadRun, free_id, join_shards, may_repeat, role_by_tags,
+};
 use runs::{joined, name_runs, run};
 use serde::Serialize;
 use ts_rs::TS;

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use driftbook_archive::PartKey;
 use driftbook_formats::{Format, ParsedRun, Projects, name_projects};
 use driftbook_model::{
-    Commit, Digest, Measurements, Run, RunFile, RunId, RunIdentity, RunInfo, RunRole, Time,
+    Commit, Digest, Measurements, Run, RunFile, RunId, RunIdentity, RunInfo, RunRole, Tags, Time,
     benchmarks_digest, short_commit,
 };
 
@@ -78,11 +78,7 @@ pub fn run(
     };
     let described = part.commit.filter(|own| commit.as_ref() == Some(&own.id));
     let info = RunInfo {
-        role: if tags.contains_key(PULL_REQUEST_TAG) {
-            RunRole::PullRequest
-        } else {
-            RunRole::MainLine
-        },
+        role: role_by_tags(&tags),
         label,
         commit_sha: commit,
         commit_time,
@@ -231,4 +227,8 @@ pub fn name_runs(runs: &mut [ReadRun], taken: &mut HashSet<RunId>) {
         run.info.identity.anchor =
             Some(run.info.commit_sha.clone().unwrap_or(provenance.format1_id.0.clone()));
     }
+}
+
+pub fn role_by_tags(tags: &Tags) -> RunRole {
+    if tags.contains_key(PULL_REQUEST_TAG) { RunRole::PullRequest } else { RunRole::MainLine }
 }

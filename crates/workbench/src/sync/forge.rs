@@ -3,13 +3,17 @@
 use std::{fs, path::PathBuf};
 
 use driftbook_model::{
-    Commit, Digest, IoContext, Record, Result, RunId, RunInfo, RunRole, Signal, Tags, Time,
+    Commit, Digest, IoContext, Record, Result, RunId, RunInfo, Signal, Tags, Time,
 };
 use driftbook_remote::ServiceKind;
 use driftbook_store::JOB_RECORD;
 
 use super::ci_runs::{Imported, RunFetch};
-use crate::{RunDetails, reading::PULL_REQUEST_TAG, workspace::files};
+use crate::{
+    RunDetails,
+    reading::{PULL_REQUEST_TAG, role_by_tags},
+    workspace::files,
+};
 
 /// GitHub usually keeps artifacts for so long.
 const DEFAULT_DAYS: i64 = 90;
@@ -31,9 +35,8 @@ pub(super) fn job_record(key: &str, service: ServiceKind, details: RunDetails) -
     let RunDetails { commit, commit_time, branch, time, job, url, state, tags, .. } = details;
     let id = RunId(Digest::of("job run").and(key).id());
     let source = Vec::from_iter(job.iter().chain(tags.get("build_id")).cloned()).join(" ");
-    let is_of_pull = tags.contains_key(PULL_REQUEST_TAG);
     let run = RunInfo {
-        role: if is_of_pull { RunRole::PullRequest } else { RunRole::MainLine },
+        role: role_by_tags(&tags),
         commit_sha: commit,
         commit_time,
         branch,

@@ -4,10 +4,7 @@ use driftbook_model::{
     Error, ErrorKind, Result, Spent,
     units::{dollars, quantity},
 };
-use driftbook_remote::{Policy, Price};
-
-/// Sums of prices are binary fractions, and a dollar must not come out as more than a dollar.
-const ROUNDING: f64 = 1e-9;
+use driftbook_remote::{Policy, Price, ROUNDING};
 
 fn known_usd(prices: &[&Price]) -> f64 {
     prices.iter().filter_map(|price| price.usd).fold(0.0, |sum, usd| sum + usd)
