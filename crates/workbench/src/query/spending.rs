@@ -40,7 +40,7 @@ pub struct Spending {
 
 impl Workbench {
     /// The user's own limits, where the workspace's are not tighter.
-    fn limits(&self) -> Result<Policy> {
+    pub(crate) fn limits(&self) -> Result<Policy> {
         let own = UserSettings::read()?.cost.over(Policy::default());
         let wished = self.workspace.settings()?.cost.over(own);
         let dearer = if wished.usd(1) > own.usd(1) { wished } else { own };

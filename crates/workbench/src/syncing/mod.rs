@@ -144,8 +144,8 @@ impl Workbench {
     pub fn plan_sync(&self, work: &Work) -> Result<SyncReport> {
         let mut report = self.report_of(&self.sync_plan(false, work)?)?;
         if let Some(usd) = report.price.usd.filter(|usd| *usd > 0.0) {
-            let spent = self.workspace.catalog(work)?.spent(&[])?;
-            report.refusal = self.policy()?.within_budget(spent, usd).err();
+            let (policy, spent) = (self.policy()?, self.workspace.catalog(work)?.spent(&[])?);
+            report.refusal = policy.within_budget(spent, usd).err();
         }
         Ok(report)
     }
@@ -165,8 +165,10 @@ impl Workbench {
         let mut plan = self.sync_plan(options.only_free, work)?;
         let mut report = self.report_of(&plan)?;
         let consent = confirm(&report).or(options.max_cost);
+        // Only a budget needs the ledger settled, which asks BigQuery.
+        let policy = if report.price.usd == Some(0.0) { self.limits()? } else { self.policy()? };
         let spent = self.workspace.catalog(work)?.spent(&[])?;
-        let allowance = Allowance::agreed(&plan::prices(&plan), consent, &self.policy()?, spent);
+        let allowance = Allowance::agreed(&plan::prices(&plan), consent, &policy, spent);
         let (before, mut answered) = (self.listing(work)?.events, HashSet::new());
         for planned in &mut plan {
             self.carry_out(planned, allowance.as_ref().ok(), &mut answered, work)?;

@@ -96,7 +96,7 @@ impl Workbench {
             planned.step.summary = match planned.tasks.is_empty() {
                 true if planned.shared.is_empty() => "Up to date.".into(),
                 true => "Shares the answer of another request.".into(),
-                false => price::total(&Vec::from_iter(planned.prices()), &self.policy()?).headline,
+                false => price::total(&Vec::from_iter(planned.prices()), &self.limits()?).headline,
             };
         }
         Ok(planned)
@@ -117,7 +117,7 @@ impl Workbench {
     }
 
     pub(super) fn report_of(&self, plan: &[Planned]) -> Result<SyncReport> {
-        let price = price::total(&prices(plan), &self.policy()?);
+        let price = price::total(&prices(plan), &self.limits()?);
         Ok(SyncReport {
             summary: format!("In all: {}. {}", price.headline, price.advice).trim_end().into(),
             price,
