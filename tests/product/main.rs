@@ -60,6 +60,7 @@ mod suspects;
 #[cfg(unix)]
 mod syncing;
 mod terminal;
+mod test_health;
 mod translating;
 mod unruly_services;
 #[cfg(all(target_os = "linux", feature = "desktop"))]

@@ -3,6 +3,7 @@ import { getCurrentWindow } from "@tauri-apps/api/window";
 import { type ReactElement, useEffect, useState } from "react";
 import { useRead, useStatus } from "../api/hooks";
 import { useShared } from "../api/shared";
+import { ComparePlace } from "../compare/ComparePlace";
 import { FailureNote } from "../controls/FailureNote";
 import { useKeys } from "../controls/keys";
 import { DataPlace } from "../data/DataPlace";
@@ -16,6 +17,7 @@ import { SourcesPlace } from "../sources/SourcesPlace";
 import { NewEvents } from "../sync/NewEvents";
 import { SyncPlace } from "../sync/SyncPlace";
 import { useAutoSync } from "../sync/syncing";
+import { TestsPlace } from "../tests/TestsPlace";
 import { TrendsPlace } from "../trends/TrendsPlace";
 import { Palette } from "./Palette";
 import { go, PLACES, route } from "./route";
@@ -25,6 +27,8 @@ import { StatusBar } from "./StatusBar";
 const VIEWS = {
   findings: FindingsPlace,
   trends: TrendsPlace,
+  tests: TestsPlace,
+  compare: ComparePlace,
   investigations: InvestigationsPlace,
   queries: QueriesPlace,
   data: DataPlace,
@@ -32,7 +36,7 @@ const VIEWS = {
   sync: SyncPlace,
 };
 
-const NEED_THE_STORE = ["findings", "trends", "data"];
+const NEED_THE_STORE = ["findings", "trends", "tests", "compare", "data"];
 
 export function App(): ReactElement {
   const { place, item } = useShared(route);

@@ -1,6 +1,16 @@
 import { Shared } from "../api/shared";
 
-export const PLACES = ["findings", "trends", "investigations", "queries", "data", "sources", "sync"] as const;
+export const PLACES = [
+  "findings",
+  "trends",
+  "tests",
+  "compare",
+  "investigations",
+  "queries",
+  "data",
+  "sources",
+  "sync",
+] as const;
 
 export type Route = {
   place: (typeof PLACES)[number];

@@ -40,6 +40,7 @@ mod sync;
 mod syncing;
 
 mod status;
+mod test_health;
 mod thresholds;
 mod trends;
 mod triaged;
@@ -94,6 +95,7 @@ pub use sync::{
     FetchOptions, FetchOutcome, MergeRequest, RunsRequest, ZStackAnswer, ZStackRequest,
 };
 pub use syncing::{Age, AgeKind, SyncOptions, SyncReport, SyncState, SyncStatus, SyncStep};
+pub use test_health::*;
 pub use thresholds::ThresholdOverrides;
 pub use trends::SeriesEntry;
 pub use triaged::TriagedFinding;

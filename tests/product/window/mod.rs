@@ -11,6 +11,7 @@ mod queries;
 mod review;
 mod sharing;
 mod syncing;
+mod test_health;
 mod undoing;
 
 use std::path::Path;

@@ -1,0 +1,7 @@
+//! The health of tests.
+
+use crate::*;
+
+operations! {
+    test_trend(of: TrendOf, by: Option<String>) -> TestTrend;
+}

@@ -1,0 +1,1 @@
+//! The health of tests: flakes, causes, owners, quarantine and CI time.

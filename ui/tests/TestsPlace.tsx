@@ -1,0 +1,5 @@
+import type { ReactElement } from "react";
+
+export function TestsPlace(): ReactElement {
+  return <div className="empty" />;
+}
