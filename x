@@ -124,6 +124,7 @@ bench() {
     echo "Skipped the accuracy on pairs of profiles, because there is no $corpus/profile-pairs"
   fi
   echo
+  DRIFTBOOK_GATES=100 cargo test --locked --workspace --test history gate:: -- --nocapture
   DRIFTBOOK_KILLS=200 cargo test --locked --workspace --test product killing::
 }
 

@@ -1,13 +1,13 @@
--- title: Imported tests that fail or flake most
+-- title: Tests that fail or flake most
 -- engine: local
--- param: label string = "" | Label, or empty for all runs
+-- with: results = tests/results
 -- param: top int = 50 | Rows to show
--- next: tests/history
-SELECT suite, classname, test, count(*) AS runs,
-  count(*) FILTER (outcome = 'fail') AS failures, count(*) FILTER (outcome = 'flake') AS flakes
-FROM test_results JOIN runs USING (run_id)
-WHERE outcome != 'skip' AND (@label = '' OR label = @label)
-GROUP BY ALL
-HAVING failures + flakes > 0
-ORDER BY failures DESC, flakes DESC, test
+-- next: tests/history, tests/failures
+SELECT counted.*, array_to_string(owners, ', ') AS owner
+FROM (
+  SELECT suite, classname, test, count(*) AS runs,
+    count(*) FILTER (outcome = 'fail') AS failures, count(*) FILTER (outcome = 'flake') AS flakes
+  FROM results GROUP BY ALL HAVING failures + flakes > 0
+) counted LEFT JOIN test_owners USING (suite, classname, test)
+ORDER BY failures DESC, flakes DESC, test, classname, suite
 LIMIT @top

@@ -1,11 +1,11 @@
--- title: Slowest imported tests
+-- title: Slowest tests
+-- By the median of their tries.
 -- engine: local
--- param: label string = "" | Label, or empty for all runs
+-- with: tries = tests/tries
 -- param: top int = 50 | Rows to show
--- next: tests/history
-SELECT suite, classname, test, median(duration_s) AS seconds, count(*) AS tries
-FROM test_cases JOIN runs USING (run_id)
-WHERE status != 'skipped' AND duration_s IS NOT NULL AND (@label = '' OR label = @label)
-GROUP BY ALL
-ORDER BY seconds DESC, test
+-- next: tests/history, tests/costliest
+SELECT timed.*, array_to_string(owners, ', ') AS owner
+FROM (SELECT suite, classname, test, median(duration_s) AS seconds, count(*) AS tries FROM tries GROUP BY ALL) timed
+  LEFT JOIN test_owners USING (suite, classname, test)
+ORDER BY seconds DESC, test, classname, suite
 LIMIT @top

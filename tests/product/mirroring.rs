@@ -14,9 +14,18 @@ const JUNIT: &str = "`openshift-gce-devel.ci_analysis_us.junit`";
 
 /// Each day has one failure of the test `t` in release 4.22, and one of `p` in a presubmit job. It costs `usd`.
 pub fn daily_failures(usd: f64) -> BigQuery {
+    with_rows(usd, |table, day| {
+        let test = if table == "junit_pr" { "p" } else { "t" };
+        let row = json!({"test_name": test, "prowjob_name": (test == "p").then_some("pull-e2e"), "release": "4.22", "success_val": "0", "file_path": day, "modified_time": format!("{day}T10:00:00"), "failure_message": "", "failure_content": "boom"});
+        Vec::from_iter(table.starts_with("junit").then_some(row))
+    })
+}
+
+/// `of_day` gives a table's rows on one day, which costs `usd`.
+pub fn with_rows(usd: f64, of_day: fn(&str, Day) -> Vec<Value>) -> BigQuery {
     let bigquery = BigQuery::start(0);
     priced_by_days(&bigquery, usd);
-    bigquery.state().table = Box::new(|query| {
+    bigquery.state().table = Box::new(move |query| {
         let sql = query["query"].as_str().unwrap();
         let Some((list, table)) =
             sql.strip_prefix("SELECT ").and_then(|rest| rest.split_once("\nFROM "))
@@ -36,16 +45,12 @@ pub fn daily_failures(usd: f64) -> BigQuery {
         let day = |name| {
             parameter(query, name).unwrap()["value"].as_str().unwrap().parse::<Day>().unwrap()
         };
-        let test = if table.contains(".junit_pr`") { "p" } else { "t" };
-        let row = |day: Day| -> Value {
-            let known = json!({"test_name": test, "prowjob_name": (test == "p").then_some("pull-e2e"), "release": "4.22", "success_val": "0", "file_path": day, "modified_time": format!("{day}T10:00:00"), "failure_message": "", "failure_content": "boom"});
-            columns.iter().map(|(name, _)| known[name].clone()).collect()
-        };
-        let rows: Vec<_> = if table.contains(".junit") {
-            day("since").through(day("end_day").plus(-1)).map(row).collect()
-        } else {
-            Vec::new()
-        };
+        let table =
+            table.split('`').nth(1).and_then(|name| name.rsplit('.').next()).unwrap_or_default();
+        let days = parameter(query, "since").map(|_| day("since").through(day("end_day").plus(-1)));
+        let row = |known: Value| columns.iter().map(|(name, _)| known[name].clone()).collect();
+        let rows: Vec<Value> =
+            days.into_iter().flatten().flat_map(|day| of_day(table, day)).map(row).collect();
         Table::new(&columns, &rows)
     });
     bigquery

@@ -57,6 +57,23 @@ fn long_work_shows_progress_in_a_terminal_and_never_in_a_pipe() {
 }
 
 #[test]
+fn a_value_too_wide_for_any_table_is_printed_whole() {
+    let ran = Workspace::new().run(&["sql", "SELECT repeat('y', 70000) AS text"]).exits(0);
+    assert_eq!(ran.out.matches('y').count(), 70_000);
+}
+
+#[test]
+fn a_long_list_of_series_is_cut_for_a_reader_and_whole_for_a_program() {
+    let workspace = Workspace::new();
+    let lines = (0..150).map(|number| format!("BenchmarkCase{number} 1 5 ns/op\n"));
+    workspace.write("bench.txt", lines.collect::<String>());
+    workspace.line("import bench.txt --branch main --commit 9f3c1ab").exits(0);
+    let page = workspace.line("trend").says("the first 100 of 150 series");
+    assert_eq!(page.out.matches("Case").count(), 100);
+    assert_eq!(workspace.line("trend --format csv").out.matches("Case").count(), 150);
+}
+
+#[test]
 fn a_reader_that_stops_early_is_no_error() {
     let workspace = Workspace::new();
     let mut child = workspace.start(&["sql", "FROM range(1000000)", "--format", "csv"]);

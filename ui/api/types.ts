@@ -520,7 +520,15 @@ place_text: string,
 /**
  * What bisecting it has found. `commits` and the words above already say so.
  */
-bisection: Bisection | null, };
+bisection: Bisection | null, 
+/**
+ * Those of its findings, the worst finding's first.
+ */
+owners: Array<string>, 
+/**
+ * How many of its findings are on quarantined tests.
+ */
+quarantined: number, };
 
 export type EventCommit = { commit: string, subject: string | null, author: string | null, url: string | null, 
 /**
@@ -678,7 +686,11 @@ commit_details: Array<Commit>,
 /**
  * Only a finding in a benchmark's history has them.
  */
-history: HistoryFacts | null, };
+history: HistoryFacts | null, 
+/**
+ * Only a finding on a test or a CI job has them.
+ */
+test: TestFacts | null, };
 
 export type FindingKind = "step" | "drift" | "noise_rise" | "share_changed" | "new_hotspot" | "disappeared_hotspot" | "moved" | "newly_failing" | "newly_flaky" | "new_failing_test" | "failing_more" | "fixed" | "stopped_running" | "mass_failure" | "job_failing" | "slower";
 
@@ -727,6 +739,12 @@ before: number, after: number, delta: number, is_noise: boolean, shares_text: st
  * Per run.
  */
 costs_text: string, };
+
+export type HealthRows = { columns: Array<Column>, 
+/**
+ * The first of them.
+ */
+rows: Array<Array<string | null>>, total: number, };
 
 export type HeatColumn = { 
 /**
@@ -859,7 +877,7 @@ skipped: Array<string>,
  */
 broken: Array<Failure>, 
 /**
- * Those of them that are tables, and that naming their columns or marks may mend.
+ * Those of them that are tables, and that naming their columns or marks may mend, unless they are no history.
  */
 tables: Array<string>, warnings: Array<string>, };
 
@@ -1200,6 +1218,56 @@ export type PushRequest = {
  */
 remote: string | null, };
 
+export type QuarantineChange = { 
+/**
+ * Those that were written or removed.
+ */
+entries: Array<QuarantineEntry>, summary: string, warnings: Array<string>, };
+
+export type QuarantineEntry = { test: string, 
+/**
+ * None stands for any, as in the next.
+ */
+suite: string | null, classname: string | null, reason: string | null, link: string | null, added: Day, 
+/**
+ * Its last day, in UTC.
+ */
+until: Day, };
+
+export type QuarantineRequest = { pick: TestPick, 
+/**
+ * Without one, a test that is there already keeps its own, as with the link.
+ */
+reason?: string, link?: string, 
+/**
+ * A day, or days or weeks from today, as in `14d`.
+ */
+until?: string, };
+
+export type QuarantineState = "active" | "steady" | "expired";
+
+export type QuarantinedTest = { 
+/**
+ * Its whole name.
+ */
+subject: string, owners: Array<string>, state: QuarantineState, 
+/**
+ * How many of its newest runs passed without a retry, and how many would make it steady.
+ */
+steady_runs: number, needed_runs: number, 
+/**
+ * What to do about it, in a sentence.
+ */
+advice: string, test: string, 
+/**
+ * None stands for any, as in the next.
+ */
+suite: string | null, classname: string | null, reason: string | null, link: string | null, added: Day, 
+/**
+ * Its last day, in UTC.
+ */
+until: Day, };
+
 export type Question = { "kind": "saved", name: string, } | { "kind": "text", sql: string, };
 
 export type ReasonKind = "function" | "file_of_subject" | "lock_file" | "only_documents";
@@ -1361,6 +1429,12 @@ commit: Commit | null, machine: Machine, role: RunRole, };
 export type RunLink = { run_id: RunId, source: string, commit: string | null, commit_url: string | null, commit_subject: string | null, time: Time, url: string | null, };
 
 export type RunRole = "main_line" | "pull_request" | "comparison_side" | "aggregate";
+
+export type RunnerFilter = { text: string, 
+/**
+ * Which other tests it cannot tell from the quarantined ones.
+ */
+warnings: Array<string>, };
 
 export type RunsRequest = { source: string, 
 /**
@@ -1598,6 +1672,28 @@ summary: string,
  */
 runs: number, usd: number, warnings: Array<string>, failure: Failure | null, };
 
+export type TableEntry = { 
+/**
+ * As SQL has it: `tables.teams`.
+ */
+name: string, 
+/**
+ * Within the workspace.
+ */
+file: string, 
+/**
+ * Each column's name and SQL type.
+ */
+columns: Array<[string, string]>, 
+/**
+ * Why a column was left as text.
+ */
+notes: Array<string>, 
+/**
+ * Why it cannot be read.
+ */
+problem: Failure | null, };
+
 export type TableHead = { columns: Array<[string, ColumnRole]>, rows: Array<Array<string>>, };
 
 export type TableOptions = { decimal?: Decimal, dates?: DateOrder, 
@@ -1622,13 +1718,45 @@ export type TestDay = { day: Day, runs: number, failures: number, flakes: number
 /**
  * In percent. A flake counts as a pass.
  */
-pass_rate: number, };
+pass_rate: number, 
+/**
+ * The median of the tries that passed.
+ */
+duration_s: number | null, };
+
+export type TestFacts = { about: TestSubject, 
+/**
+ * A job has only the last part.
+ */
+name: TestName, 
+/**
+ * That of most of its failures.
+ */
+signature: string | null, 
+/**
+ * A commit that ran both before and after the change, and so did not cause it.
+ */
+same_commit: string | null, source: TestSource, };
+
+export type TestName = { suite: string, class: string, name: string, };
+
+export type TestPick = { test: string, suite?: string, classname?: string, };
 
 export type TestRow = { name: string, runs: number, pass_rate: number, 
 /**
  * The newest, in order.
  */
 results: Array<[Outcome, RunLink]>, };
+
+export type TestRunner = "pytest" | "go" | "nextest" | "jest";
+
+export type TestSource = { file: string | null, 
+/**
+ * As a property of its case names them.
+ */
+owners: string | null, };
+
+export type TestSubject = "test" | "job" | "job_duration" | "job_queue";
 
 export type TestTrend = { of: TrendOf, summary: string, days: Array<TestDay>, 
 /**
@@ -1720,7 +1848,11 @@ link: string | null, };
 
 export type TriageState = "open" | "acknowledged" | "expected" | "false_alarm" | "fixed";
 
-export type TriagedFinding = { triage: TriageState, triage_note: string | null, triage_link: string | null, 
+export type TriagedFinding = { triage: TriageState, triage_note: string | null, triage_link: string | null, owners: Array<string>, 
+/**
+ * That of its test, unless it has expired.
+ */
+quarantine: QuarantineEntry | null, 
 /**
  * Derived from content, so it is the same on every machine.
  */
@@ -1772,7 +1904,11 @@ commit_details: Array<Commit>,
 /**
  * Only a finding in a benchmark's history has them.
  */
-history: HistoryFacts | null, };
+history: HistoryFacts | null, 
+/**
+ * Only a finding on a test or a CI job has them.
+ */
+test: TestFacts | null, };
 
 export type Unpacked = { name: string, path: string, notes: Array<string>, };
 
@@ -1918,4 +2054,11 @@ export type Operations = {
   plan_fetch: { request: { request: FetchRequest }, reply: FetchPlan },
   fetch: { request: { request: FetchRequest }, reply: Fetched },
   test_trend: { request: { of: TrendOf, by: string | null }, reply: TestTrend },
+  test_health: { request: { query: string, parameters: Array<[string, string]> }, reply: HealthRows },
+  quarantine: { request: Record<string, never>, reply: Array<QuarantinedTest> },
+  add_to_quarantine: { request: { request: QuarantineRequest }, reply: QuarantineChange },
+  release_from_quarantine: { request: { pick: TestPick }, reply: QuarantineChange },
+  quarantine_filter: { request: { runner: TestRunner, only: boolean }, reply: RunnerFilter },
+  tables: { request: Record<string, never>, reply: Array<TableEntry> },
+  add_table: { request: { path: string, name: string | null }, reply: TableEntry },
 };

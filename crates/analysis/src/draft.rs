@@ -185,7 +185,26 @@ fn with_ties(runs: &[&RunInfo], plausible: Range<usize>) -> Range<usize> {
 }
 
 impl Draft<'_> {
+    /// For a change that `commit` did not cause, since it ran both before and after.
+    pub fn clear_commit(&mut self, commit: &str, at: &mut At) {
+        (at.commit, at.range) = (None, None);
+        let detail = format!(
+            "The commit {} ran both before and after the change, so it is not the cause",
+            short_commit(commit)
+        );
+        self.evidence.push(Evidence::weakens("same_commit", detail));
+        if self.judgement.change != Change::Improvement {
+            self.judgement.next_step =
+                "Look outside the code: at the runner, a service, a dependency that is not pinned, or the date.".into();
+        }
+    }
+
     pub fn finish(self, pair: &Pair) -> (Finding, Chart) {
+        let at = self.locate(pair);
+        self.finish_at(pair, at)
+    }
+
+    pub fn finish_at(self, pair: &Pair, at: At) -> (Finding, Chart) {
         let sides = pair.sides;
         let id = Digest::of("finding").and(&sides.id).and(self.signal.to_string());
         let placement = Placement {
@@ -196,7 +215,7 @@ impl Draft<'_> {
                 .and(in_brackets(&pair.variant))
                 .id(),
             reach: None,
-            at: self.locate(pair),
+            at,
             variant: pair.variant.clone(),
             labels: [sides.base.label.clone(), sides.new.label.clone()],
             tags: pair.shared_tags(),
@@ -213,7 +232,7 @@ impl Draft<'_> {
         let is_of_history = self.identity.is_empty();
         let runs = self.after.points.iter().map(|(run, _)| *run);
         let first = runs.filter(|run| run.run_id == at.run_id).find_map(RunInfo::dated_commit);
-        let since = match first.filter(|commit| commit.subject.is_some()) {
+        let since = match first.filter(|commit| commit.subject.is_some() && at.commit.is_some()) {
             Some(commit) => Some(format!(" at {}", commit.describe())),
             None => at.commit.as_deref().map(|commit| format!(" at {}", short_commit(commit))),
         };
@@ -270,6 +289,7 @@ impl Draft<'_> {
             evidence: self.evidence,
             group_range: None,
             history: None,
+            test: None,
             commit_details: Vec::new(),
             reach,
         };
@@ -292,7 +312,7 @@ impl Draft<'_> {
     }
 
     /// The new side may span commits. The change is put where its runs stop fitting the old level.
-    fn locate(&self, pair: &Pair) -> At {
+    pub fn locate(&self, pair: &Pair) -> At {
         let points = &self.after.points;
         let gain = |&(_, value): &(&RunInfo, f64)| match (self.before.value, self.after.value) {
             (Some(before), Some(after)) => (value - after).abs() - (value - before).abs(),

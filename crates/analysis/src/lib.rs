@@ -34,6 +34,7 @@ pub use profiles::{
     scan as scan_profiles,
 };
 pub use rules::{Better, Rule, Rules};
+pub use test_results::TestHistory;
 pub use thresholds::{Thresholds, reaches, tidy};
 
 /// Everything that comparing two sides showed.
@@ -93,17 +94,18 @@ pub fn compare(
     thresholds: &Thresholds,
     rules: &Rules,
 ) -> Result<Comparison> {
-    compare_sides(&Sides::new(base, new), &SIGNALS, thresholds, rules)
+    compare_sides(&Sides::new(base, new), &SIGNALS, None, thresholds, rules)
 }
 
-/// Says nothing of the runs of any other signal.
+/// Says nothing of the runs of any other signal. The base is the newest part of `tests`, where that is given.
 pub fn compare_signals(
     signals: &[Signal],
     base: &Side,
     new: &Side,
+    tests: Option<&TestHistory>,
     config: history::ScanConfig,
 ) -> Result<Comparison> {
-    compare_sides(&Sides::new(base, new), signals, config.thresholds, config.rules)
+    compare_sides(&Sides::new(base, new), signals, tests, config.thresholds, config.rules)
 }
 
 /// Compares again under the id of an earlier comparison, so that its findings keep theirs when a side loses a run.
@@ -114,12 +116,13 @@ pub fn compare_as(
     thresholds: &Thresholds,
     rules: &Rules,
 ) -> Result<Comparison> {
-    compare_sides(&Sides { id: id.into(), base, new }, &SIGNALS, thresholds, rules)
+    compare_sides(&Sides { id: id.into(), base, new }, &SIGNALS, None, thresholds, rules)
 }
 
 fn compare_sides(
     sides: &Sides,
     signals: &[Signal],
+    tests: Option<&TestHistory>,
     thresholds: &Thresholds,
     rules: &Rules,
 ) -> Result<Comparison> {
@@ -135,7 +138,7 @@ fn compare_sides(
     });
     let paired = benchmarks::compare(&of_benchmarks, thresholds, rules, &mut comparison)
         | profiles::compare(&of_profiles, thresholds, &mut comparison)
-        | test_results::compare(&of_tests, thresholds, &mut comparison);
+        | test_results::compare(&of_tests, tests, thresholds, &mut comparison);
     if !paired {
         let message = format!("{} and {} have nothing to compare", base.label, new.label);
         return Err(Error::input(message).help(comparison.notes.join(" ")));

@@ -39,9 +39,16 @@ trend --heat-map suite.svg --branch main
 rule 'Search/*' --min-effect 5 --better lower
 review 104350 --format md
 findings list --signal test --severity critical
-findings --since -7d
+findings --since -7d --owner @shop/payments
 findings show 3fa8 --format md
 findings triage 3fa8 expected --note 'the price of the new check'
+quarantine add test_login --reason 'races with the cache' --link https://example.com/42 --until 14d
+quarantine list --for pytest
+quarantine rm test_login
+tables list --format json
+tables add teams.csv
+export parquet/
+export parquet/ --only test_results,runs
 sql 'SELECT benchmark, median(value) FROM benchmark_samples GROUP BY ALL'
 query list flaky
 query show ci/worst-jobs

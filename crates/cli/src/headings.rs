@@ -7,7 +7,7 @@ const MAX_UNGROUPED: usize = 3;
 
 /// A command, or `*` for any; a heading; and its options. The first line that fits counts.
 /// An option whose declaration names a heading keeps that.
-const HEADINGS: [(&str, &str, &str); 25] = [
+const HEADINGS: [(&str, &str, &str); 27] = [
     (
         "import",
         "Where the results are from",
@@ -23,10 +23,12 @@ const HEADINGS: [(&str, &str, &str); 25] = [
     ("review", "Where the data is from", "source master artifacts refresh"),
     ("review", "Which rows", "arch metric test run"),
     ("fetch", "What to mirror", "since until release job test detail dataset for param"),
-    ("findings", "Which findings", "all state signal severity since"),
-    ("list", "Which findings", "all state signal severity since"),
+    ("findings", "Which findings", "all state signal severity since owner"),
+    ("list", "Which findings", "all state signal severity since owner"),
     ("rm", "What to remove", "downloads older-than source"),
     ("add", "Where the service is", "url artifacts-url project location repo bucket tenant"),
+    ("add", "Which test", "suite class"),
+    ("add", "Its entry", "reason link until"),
     ("add", "Signing in", "auth user"),
     ("*", "Reading the files", "as"),
     ("*", "Failing a job", "fail-on strict"),

@@ -21,18 +21,22 @@ pub fn export(findings: &[TriagedFinding], out: &Output) -> Result<()> {
 const HEADER: [&str; 8] =
     ["id", "severity", "change", "measure", "subject", "by", "before → after", "confidence"];
 
-fn cells(TriagedFinding { finding, triage, .. }: &TriagedFinding) -> [String; 8] {
+fn cells(TriagedFinding { finding, triage, quarantine, .. }: &TriagedFinding) -> [String; 8] {
     let recovered = if finding.recovered { " (recovered)" } else { "" };
+    let quarantined = if quarantine.is_some() { " (quarantined)" } else { "" };
     let decided =
         if *triage == TriageState::Open { String::new() } else { format!(" ({})", triage.words()) };
     [
         finding.id.chars().take(8).collect(),
         finding.severity.to_string(),
-        format!("{}{recovered}{decided}", finding.change),
+        format!("{}{recovered}{quarantined}{decided}", finding.change),
         match finding.kind {
             FindingKind::Drift => format!("drift of {}", finding.metric),
             FindingKind::NoiseRise => format!("noise of {}", finding.metric),
-            FindingKind::JobFailing => format!("job {}", finding.metric),
+            FindingKind::MassFailure => format!("test {}", finding.metric),
+            _ if finding.is_of_job() => {
+                format!("job {}", finding.metric.trim_start_matches("job_"))
+            }
             _ => format!("{} {}", finding.signal, finding.metric),
         },
         finding.title.clone(),
@@ -67,7 +71,7 @@ pub fn one_line(indent: &str, finding: &TriagedFinding) -> String {
 pub fn in_full(triaged: &TriagedFinding) -> String {
     let finding = &triaged.finding;
     let line = |name: &str, text: &str| hanging(&format!("  {name:<10} "), text);
-    let facts = finding.facts(&triaged.decision()).into_iter().map(|(name, it)| line(name, &it));
+    let facts = triaged.facts().into_iter().map(|(name, it)| line(name, &it));
     let evidence = finding.evidence.iter().map(|one| line(&one.effect.to_string(), &one.detail));
     let head = [hanging("", &finding.summary), line("Id", &finding.id)];
     head.into_iter().chain(facts).chain(evidence).collect()

@@ -42,7 +42,9 @@ pub use fault::{Fault, excerpt};
 pub use json::items;
 pub use limits::{MAX_BYTES, MAX_DEPTH};
 pub use parsed::{FileMetadata, Parsed, ParsedRun};
-pub use table::{DateOrder, Decimal, ParquetReader, Role, TableHead, TableOptions};
+pub use table::{
+    DateOrder, Decimal, ParquetReader, Role, TableHead, TableOptions, TypedTable, check_parquet,
+};
 pub use test_reports::{
     namesakes::{Projects, name_projects},
     prow::{PROW, ProwRun},

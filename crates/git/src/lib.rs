@@ -113,6 +113,12 @@ impl Repository {
         commits
     }
 
+    /// The files that it tracks, by their paths from this folder.
+    pub fn files(&self) -> Vec<String> {
+        let listed = self.ask(&["-c", "core.fsmonitor=false", "ls-files", "-z"], &[""; 0]);
+        listed.unwrap_or_default().split_terminator('\0').map(String::from).collect()
+    }
+
     /// The page of its origin on the web.
     pub fn web_address(&self) -> Option<String> {
         link::web_address(self.ask(&["config", "--get", "remote.origin.url"], &[""; 0])?.trim())

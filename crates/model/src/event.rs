@@ -54,9 +54,35 @@ pub struct Event {
     /// What bisecting it has found. `commits` and the words above already say so.
     #[serde(default)]
     pub bisection: Option<Bisection>,
+    /// Those of its findings, the worst finding's first.
+    #[serde(default)]
+    pub owners: Vec<String>,
+    /// How many of its findings are on quarantined tests.
+    #[serde(default)]
+    pub quarantined: usize,
 }
 
 impl Event {
+    /// Also says so in its row.
+    pub fn assign(&mut self, owners: Vec<String>, quarantined: usize) {
+        const MAX_NAMED: usize = 2;
+        let named = match owners.len().checked_sub(MAX_NAMED + 1) {
+            Some(_) => format!("{} and {} more", owners[0], owners.len() - 1),
+            None => owners.join(", "),
+        };
+        let quarantine = match quarantined {
+            0 => String::new(),
+            all if all == self.findings.len() => "quarantined".into(),
+            some => format!("{some} quarantined"),
+        };
+        let remark = self.subtitle.split_off(self.place_text.len());
+        for part in [named, quarantine].iter().filter(|part| !part.is_empty()) {
+            self.place_text = format!("{} · {part}", self.place_text);
+        }
+        self.subtitle = self.place_text.clone() + &remark;
+        (self.owners, self.quarantined) = (owners, quarantined);
+    }
+
     pub fn decision(&self) -> Triage {
         Triage {
             state: self.triage,
@@ -73,6 +99,13 @@ impl Event {
         let facts = [
             Some(("Section", self.section.heading().into())),
             (self.decision() != Triage::default()).then_some(("Triage", triage)),
+            (!self.owners.is_empty()).then(|| ("Owner", self.owners.join(", "))),
+            (self.quarantined > 0).then(|| {
+                (
+                    "Quarantine",
+                    format!("No gate fails for {}", count(self.quarantined, "quarantined finding")),
+                )
+            }),
             Some(("Next step", self.next_step.clone())),
             Some(("Cause", self.cause_text.clone())),
         ];

@@ -10,6 +10,13 @@ pub struct Field {
     pub kind: FieldType,
 }
 
+/// A column whose values are spelled as SQL casts them to its type. `None` is NULL.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextColumn {
+    pub field: Field,
+    pub values: Vec<Option<String>>,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FieldType {
     Int,

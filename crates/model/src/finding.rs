@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use strum::Display;
 use ts_rs::TS;
 
-use crate::{Commit, Digest, HistoryFacts, RunId, Signal, Tags, Time, Triage, short_commit};
+use crate::{
+    Commit, Digest, HistoryFacts, RunId, Signal, Tags, TestFacts, TestSubject, Time, Triage,
+    short_commit,
+};
 
 /// One conclusion about one benchmark, function or test, with every reason for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]
@@ -54,6 +57,9 @@ pub struct Finding {
     /// Only a finding in a benchmark's history has them.
     #[serde(default)]
     pub history: Option<HistoryFacts>,
+    /// Only a finding on a test or a CI job has them.
+    #[serde(default)]
+    pub test: Option<TestFacts>,
     /// Only a finding that a search of history has just made has one.
     #[serde(skip)]
     pub reach: Option<Reach>,
@@ -132,6 +138,12 @@ impl Finding {
     pub fn commit(&self, id: &str) -> Commit {
         let known = self.commit_details.iter().find(|commit| commit.id == id);
         known.cloned().unwrap_or_else(|| Commit::named(id))
+    }
+
+    /// Whether it is about a CI job as a whole, and no one test.
+    pub fn is_of_job(&self) -> bool {
+        [FindingKind::JobFailing, FindingKind::MassFailure].contains(&self.kind)
+            || self.test.as_ref().is_some_and(|test| test.about != TestSubject::Test)
     }
 
     pub fn is_simulated(&self) -> bool {

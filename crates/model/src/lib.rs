@@ -29,7 +29,9 @@ mod review;
 mod run;
 mod scope;
 mod series;
+pub mod signature;
 mod table;
+mod test_facts;
 mod test_report;
 pub mod text;
 mod time;
@@ -53,7 +55,7 @@ pub use day::Day;
 pub use digest::Digest;
 pub use error::{Error, ErrorKind, IoContext, Result};
 pub use event::{Event, EventCommit, EventSection, ReasonKind, SuspectReason, Tone};
-pub use field::{Field, FieldType, RecordSink};
+pub use field::{Field, FieldType, RecordSink, TextColumn};
 pub use finding::{
     At, Change, CommitRange, Confidence, Effect, Evidence, Finding, FindingKind, Reach, Severity,
 };
@@ -72,8 +74,10 @@ pub use run::{
 pub use scope::{Scope, TestSelection};
 pub use series::{SeriesKey, SeriesSettings};
 pub use table::{Column, ColumnKind, Row, RowSink};
+pub use test_facts::{CiJob, TestFacts, TestSubject};
 pub use test_report::{
-    Outcome, Status, TestCase, TestName, TestRecords, TestReport, TestResult, Tried,
+    CaseExtras, Outcome, Status, TestCase, TestName, TestRecords, TestReport, TestResult,
+    TestSource, Tried,
 };
 pub use time::Time;
 pub use timeline::Timeline;

@@ -165,6 +165,8 @@ impl Parameter {
         let not = |expected: &str| Error::input(format!("\"{text}\" is not {expected}"));
         match self.kind {
             ValueType::String => Ok(text.into()),
+            // An empty default makes a day optional, for SQL that uses it under `/* if @name */`.
+            ValueType::Date if word.is_empty() && self.default.as_deref() == Some("") => Ok(word),
             ValueType::Int => word
                 .parse::<i64>()
                 .map(|number| number.to_string())

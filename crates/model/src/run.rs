@@ -173,6 +173,11 @@ impl RunInfo {
         self.series().0
     }
 
+    /// The same for all that one attempt of a CI job left: its job, its build and the attempt's number.
+    pub fn attempt(&self) -> Option<(&str, &str, Option<&String>)> {
+        Some((self.job.as_deref()?, self.tags.get("build_id")?, self.tags.get("attempt")))
+    }
+
     /// What stands for it in a finding's id. Runs of one commit share it, so a rerun changes no id.
     pub fn anchor(&self) -> &str {
         self.identity.anchor.as_ref().or(self.commit_sha.as_ref()).unwrap_or(&self.run_id.0)

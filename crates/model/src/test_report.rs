@@ -3,8 +3,10 @@ use std::{fmt, sync::Arc};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use crate::Tags;
+
 /// What identifies a test from run to run. `suite` and `class` may be empty.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, TS)]
 pub struct TestName {
     pub suite: String,
     pub class: String,
@@ -12,6 +14,11 @@ pub struct TestName {
 }
 
 impl TestName {
+    /// For a job, or a test of which only this much is known.
+    pub fn bare(name: &str) -> Self {
+        Self { suite: String::new(), class: String::new(), name: name.into() }
+    }
+
     /// Without its suite, unless it is a name such as `[build failed]`, which says nothing alone.
     pub fn title(&self) -> String {
         if self.name.starts_with('[') && self.name.ends_with(']') {
@@ -67,6 +74,46 @@ pub struct TestCase {
     pub status: Status,
     pub duration_s: Option<f64>,
     pub message: Option<String>,
+    /// Most cases have none, so they take no room.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extras: Option<Box<CaseExtras>>,
+}
+
+/// What only some reports say of a case.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct CaseExtras {
+    /// The failure's stack trace or output.
+    pub details: Option<String>,
+    /// Where the test is written, as the report spells it.
+    pub file: Option<Arc<str>>,
+    pub line: Option<u32>,
+    pub properties: Tags,
+}
+
+impl CaseExtras {
+    /// None where there is nothing to keep.
+    pub fn boxed(self) -> Option<Box<Self>> {
+        (self != Self::default()).then(|| Box::new(self))
+    }
+}
+
+/// What a test's owner can be told from, besides its name.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct TestSource {
+    pub file: Option<String>,
+    /// As a property of its case names them.
+    pub owners: Option<String>,
+}
+
+impl TestSource {
+    /// In any letter case. The first that a case has counts.
+    const OWNER_PROPERTIES: [&str; 5] = ["owner", "owners", "codeowners", "codeowner", "team"];
+
+    pub fn new(file: Option<&str>, properties: &Tags) -> Self {
+        let value = |key: &&str| properties.iter().find(|own| own.0.eq_ignore_ascii_case(key));
+        let owners = Self::OWNER_PROPERTIES.iter().find_map(value).map(|(_, value)| value.clone());
+        Self { file: file.map(String::from), owners }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

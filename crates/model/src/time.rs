@@ -33,6 +33,11 @@ impl Time {
         self.0.as_microsecond()
     }
 
+    /// None where `earlier` is later, as two clocks that disagree can have it.
+    pub fn seconds_since(self, earlier: Self) -> Option<f64> {
+        (earlier <= self).then(|| (self.micros() - earlier.micros()) as f64 / 1e6)
+    }
+
     pub fn day(self) -> Day {
         Day(Offset::UTC.to_datetime(self.0).date())
     }

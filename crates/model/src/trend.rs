@@ -87,6 +87,9 @@ pub struct TestDay {
     pub flakes: usize,
     /// In percent. A flake counts as a pass.
     pub pass_rate: f64,
+    /// The median of the tries that passed.
+    #[serde(default)]
+    pub duration_s: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, TS)]

@@ -26,7 +26,7 @@ pub use clickhouse::ClickHouse;
 pub use comments::{Forge, Thread};
 pub use credentials::Connection;
 pub use gate::{Approval, BoundQuery, Estimate, Policy, Price, PriceUnit, ROUNDING};
-pub use github::{GitHub, RunFilter, WorkflowArtifact, WorkflowRun};
+pub use github::{GitHub, RunFilter, WorkflowArtifact, WorkflowJob, WorkflowRun};
 pub use gitlab::{GitLab, GitLabJob, JobArchive, Pipeline, PipelineFilter, ReportSuite};
 pub use http::{Http, Reply, Request, refused, unreachable};
 pub use profiling::Pyroscope;

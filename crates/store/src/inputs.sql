@@ -7,6 +7,6 @@ FROM (
     ) AS digest
     FROM internal.runs r LEFT JOIN internal.commits c ON id = commit_sha
     UNION ALL SELECT 'test', hash(slices) FROM internal.mirror_slices slices
-    UNION ALL SELECT 'test', hash(record) FROM internal.records WHERE kind = 'job_run'
+    UNION ALL SELECT 'test', hash(record) FROM internal.records WHERE kind IN ('job_run', 'ci_job')
 )
 GROUP BY signal

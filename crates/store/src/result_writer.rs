@@ -56,7 +56,7 @@ fn appending_to(path: &Path) -> Result<BufWriter<File>> {
 }
 
 /// `json` is the type that stands for a document.
-fn sql_type(kind: &FieldType, json: &str) -> String {
+pub(crate) fn sql_type(kind: &FieldType, json: &str) -> String {
     match kind {
         FieldType::Int => "BIGINT".into(),
         FieldType::UnsignedInt => "UBIGINT".into(),

@@ -60,9 +60,20 @@ impl Results {
         work: &Work,
         explain: &dyn Fn(&duckdb::Error, &str) -> Error,
     ) -> Result<String> {
+        self.keep(self.write_query(engine, query, work, explain)?, DISPOSABLE)
+    }
+
+    /// The same into a file that is not kept.
+    pub(crate) fn write_query(
+        &self,
+        engine: &Engine,
+        query: &str,
+        work: &Work,
+        explain: &dyn Fn(&duckdb::Error, &str) -> Error,
+    ) -> Result<TempPath> {
         let scratch = self.scratch()?;
         engine.cancellable(work, || typing::write(engine, query, &scratch, explain))?;
-        self.keep(scratch, DISPOSABLE)
+        Ok(scratch)
     }
 
     /// Only local SQL lists types. A source's answer has the name of its table in front.

@@ -62,6 +62,15 @@ fn runs() -> Vec<Run> {
 
     let test = TestName { suite: "s".into(), class: "c".into(), name: "t".into() };
     let case = |status, message: Option<&str>| TestCase {
+        extras: message.and_then(|text| {
+            CaseExtras {
+                details: Some(format!("{text}\n  at main")),
+                file: Some("a/b.py".into()),
+                line: Some(3),
+                properties: [("owner".into(), "@a".into())].into(),
+            }
+            .boxed()
+        }),
         test: 0,
         status,
         duration_s: None,

@@ -1,5 +1,7 @@
 //! Findings as events, with what the store, the decisions and git add.
 
+use std::collections::HashMap;
+
 use driftbook_analysis::events::{self, Context, EventIds, Found, WithoutGit};
 use driftbook_model::{Bisection, Event, Result, RunInfo};
 use driftbook_store::{Session, StoredFinding};
@@ -44,6 +46,16 @@ impl Workbench {
     ) -> Result<Vec<Event>> {
         let decisions = &self.workspace.decisions_in_full()?;
         let git = &Ranges::of(findings, self.workspace.root(), &self.ranges);
-        Ok(events::events(findings, Context { runs, git, decisions, earlier_ids }))
+        let mut events = events::events(findings, Context { runs, git, decisions, earlier_ids });
+        let (known, by_id) = (
+            self.annotations()?,
+            HashMap::<_, _>::from_iter(findings.iter().map(|(own, _)| (&own.id, *own))),
+        );
+        for event in &mut events {
+            let own: Vec<_> =
+                event.findings.iter().filter_map(|id| by_id.get(id).copied()).collect();
+            known.assign(event, own.into_iter());
+        }
+        Ok(events)
     }
 }

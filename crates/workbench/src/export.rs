@@ -92,11 +92,9 @@ impl Workbench {
             }
             Export::Result { result, .. } => self.write_result(result, to, work)?,
             Export::Findings { findings } => {
-                let decisions = self.workspace.decisions()?;
-                let triaged: Vec<_> = findings
-                    .iter()
-                    .map(|one| TriagedFinding::new(one.clone(), &decisions))
-                    .collect();
+                let known = self.annotations()?;
+                let triaged: Vec<_> =
+                    findings.iter().map(|one| TriagedFinding::new(one.clone(), &known)).collect();
                 write_table(&findings_table(&triaged), to)?;
             }
             Export::Flame { pair, focus } => {

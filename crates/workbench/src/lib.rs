@@ -24,6 +24,9 @@ mod measure;
 mod notebook;
 mod opening;
 mod order;
+mod owners;
+mod parquet_folder;
+mod quarantine;
 
 mod query;
 mod ranges;
@@ -40,6 +43,7 @@ mod sync;
 mod syncing;
 
 mod status;
+mod tables;
 mod test_health;
 mod thresholds;
 mod trends;
@@ -74,6 +78,11 @@ pub use notebook::{
     PinChange, RemoteCells, ReportOptions, Shown, Template, Unpacked,
 };
 pub use opening::remembered_workspaces;
+pub use parquet_folder::WrittenTable;
+pub use quarantine::{
+    QuarantineChange, QuarantineRequest, QuarantineState, QuarantinedTest, RunnerFilter, TestPick,
+    TestRunner,
+};
 pub use query::{
     Answer, Ask, CachePick, Confirm, EarlierAnswer, FetchPlan, FetchRequest, FetchSize, Fetched,
     FollowUp, LibraryEntry, MirrorOffer, Narrower, Period, Preview, Question, Spending, Wanted,
@@ -95,11 +104,15 @@ pub use sync::{
     FetchOptions, FetchOutcome, MergeRequest, RunsRequest, ZStackAnswer, ZStackRequest,
 };
 pub use syncing::{Age, AgeKind, SyncOptions, SyncReport, SyncState, SyncStatus, SyncStep};
-pub use test_health::*;
+pub use tables::TableEntry;
+pub use test_health::HealthRows;
 pub use thresholds::ThresholdOverrides;
 pub use trends::SeriesEntry;
 pub use triaged::TriagedFinding;
-pub use workspace::recipe::{Recipe, TimeLimit};
+pub use workspace::{
+    quarantine::QuarantineEntry,
+    recipe::{Recipe, TimeLimit},
+};
 
 /// The name under which [`RunsRequest`] was released.
 pub type HarvestRequest = RunsRequest;

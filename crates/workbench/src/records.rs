@@ -66,17 +66,21 @@ pub fn findings_table(findings: &[TriagedFinding]) -> Excerpt {
     table_of(&Vec::from_iter(findings.iter().map(described)), fields)
 }
 
-/// As [`findings_table`], with each finding's event in further columns.
+/// As [`findings_table`], with each finding's event, owners and quarantine in further columns.
 pub fn findings_with_events_table(findings: &[TriagedFinding], events: &[Event]) -> Excerpt {
     let by_finding: HashMap<_, _> =
         events.iter().flat_map(|event| event.findings.iter().map(move |id| (id, event))).collect();
     let mut table = findings_table(findings);
-    let names = ["event_id", "event_title", "event_section"];
+    let names = ["event_id", "event_title", "event_section", "owners", "quarantined_until"];
     table.columns.extend(names.map(|name| Column::new(name, ColumnKind::Text)));
     for (row, one) in table.rows.iter_mut().zip(findings) {
         let cells = |own: &&Event| [own.id.clone(), own.title.clone(), own.section.to_string()];
         let cells = by_finding.get(&one.finding.id).map(cells);
         row.extend(cells.map_or([None, None, None], |cells| cells.map(Some)));
+        row.extend([
+            Some(one.owners.join(" ")),
+            one.quarantine.as_ref().map(|own| own.until.to_string()),
+        ]);
     }
     table
 }

@@ -49,6 +49,9 @@ impl Workbench {
                     self.workspace
                         .decision_paths()
                         .chain([self.root().join(settings::FILE)])
+                        .chain(self.workspace.quarantine_paths())
+                        .chain(self.table_files().into_iter().map(|table| table.path))
+                        .chain(self.codeowners_file().map(|(_, file)| file))
                         .chain(self.workspace.results().lasting()),
                 ),
             ledger_stamp: stamp(limits.into_iter().chain(user_settings::path())),

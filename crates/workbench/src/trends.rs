@@ -235,7 +235,9 @@ impl Workbench {
         if results.is_empty() {
             return Err(unknown(of));
         }
-        Ok(ci::trend(of.clone(), &runs, &results, &said, by.as_deref()))
+        let seconds: Vec<_> =
+            history.times(&keys, &names)?.into_iter().flat_map(|(_, own)| own).collect();
+        Ok(ci::trend(of.clone(), &runs, &results, &said, &seconds, by.as_deref()))
     }
 }
 

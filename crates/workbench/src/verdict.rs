@@ -19,7 +19,9 @@ fn verdict(
     let number =
         |is: &dyn Fn(&TriagedFinding) -> bool| findings.iter().filter(|one| is(one)).count();
     let open = number(&|one| one.fails(Severity::Info));
-    let decided = number(&|one| one.finding.is_regression_of(Severity::Info)) - open;
+    let is_regression = |one: &TriagedFinding| one.finding.is_regression_of(Severity::Info);
+    let decided = number(&|one| is_regression(one) && one.triage.is_closed());
+    let quarantined = number(&is_regression) - open - decided;
     let unsettled = number(&|one| {
         one.finding.change == Change::Inconclusive
             && !one.finding.recovered
@@ -31,13 +33,16 @@ fn verdict(
         critical => format!("{}, {critical} of them critical", count(open, "regression")),
     };
     let mut parts = vec![match fail_on {
-        _ if open == 0 && decided > 0 => if_none.unwrap_or("No open regression").into(),
+        _ if open == 0 && decided + quarantined > 0 => {
+            if_none.unwrap_or("No open regression").into()
+        }
         _ if open == 0 => if_none.unwrap_or("No regression found").into(),
         None => regressions,
         Some(least) if number(&|one| one.fails(least)) > 0 => format!("Failed: {regressions}"),
         Some(least) => format!("{regressions}, but none is {least}"),
     }];
     parts.extend((decided > 0).then(|| format!("{decided} decided on")));
+    parts.extend((quarantined > 0).then(|| format!("{quarantined} in quarantine")));
     parts.extend((unsettled > 0).then(|| format!("{} not settled", count(unsettled, "change"))));
     parts.join("; ")
 }

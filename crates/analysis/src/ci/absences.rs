@@ -4,11 +4,11 @@ use std::{collections::BTreeMap, ops::Range};
 
 use driftbook_model::{
     Change, Chart, Confidence, Evidence, Finding, FindingKind, RunInfo, Severity, Signal, Tags,
-    TestName, TestRecords,
+    TestFacts, TestName, TestRecords, TestSubject,
     units::{count, number, point_change},
 };
 
-use super::Search;
+use super::{Search, WHOLE_SUITE};
 use crate::{
     draft::{Draft, Judgement, Level, name_of, onset_at},
     stats::median,
@@ -94,11 +94,7 @@ impl Search<'_> {
         let before = self.passed(&own[start.saturating_sub(RUNS_SHOWN_BEFORE)..start]);
         let after = self.passed(&own[start..end]);
         let delta = before.value.zip(after.value).map(|(before, after)| after - before);
-        let name = TestName {
-            suite: String::new(),
-            class: String::new(),
-            name: first.job.clone().unwrap_or("The test suite".into()),
-        };
+        let name = TestName::bare(first.job.as_deref().unwrap_or(WHOLE_SUITE));
         let example = first.url.clone().unwrap_or_else(|| format!("run {}", first.run_id));
         let detail = format!("{failed} of {all} tests failed in {example}");
         let verdict =
@@ -132,9 +128,11 @@ impl Search<'_> {
             evidence: vec![Evidence::supports("new_results", detail)],
         };
         let what = format!("mass failure {:?}", first.place());
-        let id = self.id(&name, &what, first, [].into_iter());
-        let (mut finding, chart) =
-            self.place(draft, id, onset_at(runs, start, start..start + 1), &Tags::new());
+        let id = self.windows.id(&name, &what, first, [].into_iter());
+        let same_commit = self.windows.same_commit(own[..start].iter().copied(), own[start]);
+        let facts = TestFacts { same_commit, ..TestFacts::new(TestSubject::Job, &name) };
+        let at = onset_at(runs, start, start..start + 1);
+        let (mut finding, chart) = self.windows.place(draft, id, at, &Tags::new(), facts);
         if let Some(next) = runs.get(end) {
             finding.recover(&format!("The next run, at {}, was normal", name_of(next)));
         }
@@ -244,17 +242,18 @@ impl Search<'_> {
             caption: "The share of its jobs' runs that have it",
             evidence,
         };
-        let id = self.id(
+        let id = self.windows.id(
             &test.name,
             "stopped",
             runs[first_missed],
             runs[last..first_missed].iter().copied(),
         );
-        self.place(
+        self.windows.place(
             draft,
             id,
             onset_at(runs, first_missed, last + 1..first_missed + 1),
             &Tags::new(),
+            TestFacts::new(TestSubject::Test, &test.name),
         )
     }
 }

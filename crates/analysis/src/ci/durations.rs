@@ -1,32 +1,23 @@
-//! Tests that got slower.
+//! Tests that got slower: alone, or together with their job's others.
 
-use std::ops::Range;
+use std::collections::{BTreeSet, HashMap};
 
-use driftbook_model::{
-    Change, Chart, Confidence, Evidence, Finding, FindingKind, Severity, Signal, TestName,
-    units::{change_words, count, quantity},
-};
+use driftbook_model::{Chart, Evidence, Finding, TestName, TestSubject};
+use rayon::prelude::*;
 
 use super::{
-    Search,
+    Search, WHOLE_SUITE,
     places::{self, Subset},
+    time_steps::{SURE, TimeSeries, TimeStep, is_undone},
 };
-use crate::{
-    changes::{Shape, Stretch},
-    draft::{Draft, Judgement, Level, change_text, name_of, onset_at},
-    stats::{median, quantile},
-    thresholds::percent,
-};
+use crate::{changes::CONFIRMING_RUNS, stats::median};
 
-/// A test is slower when it takes so many times as long, and so many seconds more.
-pub const MIN_RATIO: f64 = 1.2;
-pub const MIN_SECONDS: f64 = 0.1;
-/// In standard errors. It is high because every test and place is tried.
-const SURE: f64 = 5.0;
+/// It takes so many tests to tell a job's pace.
+pub const MIN_TOGETHER: usize = 5;
 /// A job's usual time is the median of so many of its first.
 const DEFAULT_RUNS: usize = 20;
-/// A finding keeps its id while its first run moves by at most so many.
-const ID_REACH: usize = 10;
+/// What a time is now is the median of so many of its newest.
+const NEWEST_RUNS: usize = 2 * CONFIRMING_RUNS - 1;
 
 /// How long a test took in the runs where it passed, each by its position, in order.
 pub struct Timed {
@@ -34,12 +25,20 @@ pub struct Timed {
     pub seconds: Vec<(usize, f64)>,
 }
 
+#[derive(Default)]
+pub struct Times {
+    /// Of the tests that may have got slower.
+    pub tests: Vec<Timed>,
+    /// How long all of a job's tests take at the pace of each run's median test. It is empty where few got slower.
+    pub paces: Vec<(usize, f64)>,
+}
+
 impl Search<'_> {
     /// The place where it slowed most clearly, and its usual time in each cell that has both windows.
-    fn slowest_place(&self, timed: &Timed) -> Option<(&Subset, Vec<Option<f64>>)> {
+    fn slowest_place(&self, seconds: &[(usize, f64)]) -> Option<(&Subset, Vec<Option<f64>>)> {
         let windows = self.windows;
         let mut cells = vec![[Vec::new(), Vec::new()]; windows.cells.len()];
-        for (run, seconds) in &timed.seconds {
+        for (run, seconds) in seconds {
             cells[windows.cell_of[*run]][usize::from(*run >= windows.first_recent)].push(*seconds);
         }
         // Each job has its own speed, so a time counts as a multiple of the job's usual one at the start.
@@ -78,100 +77,73 @@ impl Search<'_> {
         Some((subset, usual))
     }
 
-    pub(super) fn slower(&self, timed: &Timed) -> Option<(Finding, Chart)> {
-        let (windows, (subset, usual)) = (self.windows, self.slowest_place(timed)?);
-        let own: Vec<_> = (timed.seconds.iter())
-            .filter_map(|(run, seconds)| {
-                Some((
-                    *run,
-                    *seconds,
-                    usual[windows.cell_of[*run]]
-                        .filter(|_| subset.cells.contains(&windows.cell_of[*run]))?,
-                ))
-            })
-            .collect();
-        let multiples: Vec<_> = own.iter().map(|(_, seconds, usual)| seconds / usual).collect();
-        let shape = Shape::of(&multiples);
-        let scale = median(&own.iter().map(|(.., usual)| *usual).collect::<Vec<_>>());
-        let is_rise = |pair: &&[Stretch]| {
-            pair[1].start >= MIN_RATIO * pair[0].end
-                && (pair[1].start - pair[0].end) * scale >= MIN_SECONDS
-        };
-        let (old, new, step) = shape
-            .stretches
-            .windows(2)
-            .rev()
-            .filter(is_rise)
-            .find_map(|pair| Some((&pair[0], &pair[1], pair[1].step.as_ref()?)))?;
-        let mut earlier = multiples[old.runs.clone()].to_vec();
-        let spread = (quantile(&mut earlier, 0.84) / quantile(&mut earlier, 0.16)).ln() / 2.0;
-        if (new.start / old.end).ln()
-            < SURE * spread * (1.0 / old.runs.len() as f64 + 1.0 / new.runs.len() as f64).sqrt()
-        {
-            return None;
+    /// Its newest rise, in the place where that is clearest.
+    fn rise(
+        &self,
+        name: &TestName,
+        about: TestSubject,
+        seconds: &[(usize, f64)],
+    ) -> Option<(TimeSeries<'_>, TimeStep)> {
+        let (windows, (subset, usual)) = (self.windows, self.slowest_place(seconds)?);
+        let (mut runs, mut multiples, mut scales) = (Vec::new(), Vec::new(), Vec::new());
+        for (run, seconds) in seconds {
+            let cell = windows.cell_of[*run];
+            if let Some(usual) = usual[cell].filter(|_| subset.cells.contains(&cell)) {
+                runs.push(*run);
+                multiples.push(seconds / usual);
+                scales.push(usual);
+            }
         }
+        let (name, place, scale) = (name.clone(), &subset.terms, median(&scales));
+        let series = TimeSeries { windows, name, about, place, runs, multiples, scale };
+        let step = series.steps().into_iter().rfind(TimeStep::is_rise)?;
+        Some((series, step))
+    }
 
-        let runs: Vec<_> = own.iter().map(|(run, ..)| windows.runs[*run]).collect();
-        let (before, after, start) = (old.end * scale, new.start * scale, new.runs.start);
-        let level = |value: f64, results: Range<usize>| Level {
-            value: Some(value),
-            interval: None,
-            points: results.map(|at| (runs[at], multiples[at] * scale)).collect(),
-        };
-        let ([from, to], size) =
-            ([before, after].map(|seconds| quantity(seconds, "s")), percent(before, after));
-        let draft = Draft {
-            signal: Signal::Test,
-            subject: timed.name.to_string(),
-            title: timed.name.title(),
-            identity: Vec::new(),
-            metric: "duration",
-            unit: "s",
-            judgement: Judgement {
-                kind: FindingKind::Slower,
-                change: Change::Regression,
-                severity: Severity::Warning,
-                confidence: Confidence::Medium,
-                verdict: "Its passing runs take longer, by more than they usually vary.".into(),
-                next_step: "Check whether the job's other tests slowed too. If not, profile it."
-                    .into(),
-            },
-            before: level(before, old.runs.clone()),
-            after: level(after, new.runs.clone()),
-            delta: Some(size),
-            delta_text: change_text(size),
-            happened: format!(
-                "got {} ({from} → {to}){}, starting",
-                change_words(size, "time", "s"),
-                places::in_words(&subset.terms)
-            ),
-            caption: "A point is one passing run, scaled to the usual speed of its job",
-            evidence: vec![
-                Evidence::supports(
-                    "base_results",
-                    format!(
-                        "Before, it took {from} in the median of {}",
-                        count(old.runs.len(), "passing run")
-                    ),
-                ),
-                Evidence::supports(
-                    "new_results",
-                    format!(
-                        "Then it took {to} in the median of {}",
-                        count(new.runs.len(), "passing run")
-                    ),
-                ),
-            ],
-        };
-        let near = &runs[start.saturating_sub(ID_REACH)..runs.len().min(start + ID_REACH)];
-        let id = self.id(&timed.name, "slower", runs[start], near.iter().copied());
-        let (mut finding, chart) =
-            self.place(draft, id, onset_at(&runs, start, step.onset.clone()), &subset.terms);
-        if let Some(back) = shape.stretches.iter().find(|later| {
-            later.runs.start > start && later.end - old.end < (new.start - old.end) / 4.0
-        }) {
-            finding.recover(&format!("It went back at {}", name_of(runs[back.runs.start])));
+    /// A job whose tests slowed together is one finding. Its tests are then judged against its pace.
+    pub(super) fn slower(&self, Times { tests, paces }: &Times) -> Vec<(Finding, Chart)> {
+        let (mut findings, mut unexplained) = (Vec::new(), paces.clone());
+        let (mut slowed_cells, mut factors) = (BTreeSet::new(), HashMap::new());
+        let suite = TestName::bare(WHOLE_SUITE);
+        while let Some((mut series, step)) = self.rise(&suite, TestSubject::Job, &unexplained) {
+            let jobs: BTreeSet<_> =
+                series.runs.iter().map(|run| &self.windows.runs[*run].job).collect();
+            if let [Some(job)] = Vec::from_iter(jobs)[..] {
+                series.name = TestName::bare(job);
+            }
+            findings.push(series.finding(&step));
+            slowed_cells.extend(series.runs.iter().map(|run| self.windows.cell_of[*run]));
+            factors.extend(series.runs.into_iter().zip(series.multiples));
+            unexplained.retain(|(run, _)| !factors.contains_key(run));
         }
-        Some((finding, chart))
+        let own = tests.par_iter().filter_map(|Timed { name, seconds }| {
+            let adjusted = seconds.iter().filter_map(|(run, seconds)| {
+                match slowed_cells.contains(&self.windows.cell_of[*run]) {
+                    true => Some((*run, seconds / factors.get(run)?)),
+                    false => Some((*run, *seconds)),
+                }
+            });
+            let (series, step) = self.rise(name, TestSubject::Test, &Vec::from_iter(adjusted))?;
+            let (mut finding, chart) = series.finding(&step);
+            if series.runs.iter().any(|run| factors.contains_key(run)) {
+                let detail = "These times are without the slowdown that its job's tests share";
+                finding.evidence.insert(0, Evidence::supports("pace", detail));
+            }
+            Some((finding, chart))
+        });
+        findings.par_extend(own);
+        findings
+    }
+
+    /// For a finding that no search makes again, since its rise is no longer between the two windows.
+    pub fn recover_if_faster(&self, finding: &mut Finding, seconds: &[(usize, f64)]) {
+        let since = seconds.iter().rev().filter(|(run, _)| self.is_since(finding, *run));
+        let newest: Vec<_> = since.take(NEWEST_RUNS).map(|(_, seconds)| *seconds).collect();
+        if let (Some(before), Some(after), NEWEST_RUNS) =
+            (finding.before, finding.after, newest.len())
+            && is_undone([before, after], median(&newest))
+        {
+            finding.recover(&format!("Its last {NEWEST_RUNS} runs are back to normal"));
+        }
     }
 }

@@ -12,6 +12,8 @@ const RELAPSE: f64 = 4.5;
 /// How much less likely than the best a start may be, in nats.
 const PLAUSIBLE: f64 = 3.0;
 const CONCEIVABLE: f64 = 15.0;
+/// It has ended when it would leave a lull like the newest one with less than this chance: 3 misses after 3 hits do.
+const ENDED: f64 = 0.03;
 
 pub struct Episode {
     /// The results at the raised rate. The first is a hit.
@@ -45,6 +47,13 @@ impl Running {
         };
         cuts.filter_map(gain).max_by(|one, other| one.1.total_cmp(&other.1))
     }
+}
+
+/// The chance of so many misses in a row after these results, by Laplace's rule of succession.
+fn chance_of_lull(Rate { hits, trials }: Rate, misses: usize) -> f64 {
+    (0..misses as u64)
+        .map(|seen| (trials - hits + seen + 1) as f64 / (trials + seen + 2) as f64)
+        .product()
 }
 
 impl Episode {
@@ -83,7 +92,11 @@ impl Episode {
         // Newest hits that are too few for a new episode do not undo the end of this one.
         let newest = hits[start..].iter().rev().take_while(|hit| **hit).count();
         let settled = if (newest as u64) < MIN_FAILURES { count - newest } else { count };
-        let end = fall(start..count).or_else(|| fall(start..settled)).unwrap_or(count);
+        let quiet = count - hits[start..].iter().rev().take_while(|hit| !**hit).count();
+        let has_ended = (count - quiet) as u64 >= MIN_FAILURES
+            && chance_of_lull(running.rate(start..quiet), count - quiet) < ENDED;
+        let end = (fall(start..count).or_else(|| fall(start..settled)))
+            .unwrap_or(if has_ended && quiet > start { quiet } else { count });
         let during = running.rate(start..end);
 
         let [old, new] = [before, during].map(|rate| (rate.percent() / 100.0).clamp(0.005, 0.995));

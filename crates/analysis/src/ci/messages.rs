@@ -2,54 +2,31 @@
 
 use std::sync::LazyLock;
 
-use driftbook_model::{MessageGroup, RunInfo, RunLink};
+use driftbook_model::{MessageGroup, RunInfo, RunLink, signature::STEPS};
 use indexmap::IndexMap;
 use regex::Regex;
 
-const MAX_LETTERS: usize = 240;
 const EXAMPLES: usize = 3;
+/// In this library, those classes know every script unless they are spelled so.
+const AS_IN_RE2: [(&str, &str); 4] =
+    [(r"\b", r"(?-u:\b)"), (r"\d", "[0-9]"), (r"\s", r"[\t\n\f\r ]"), (r"\w", "[0-9A-Za-z_]")];
 
 /// A run's position, and what a test that failed in it said.
 pub type FailureMessage = (usize, String);
 
-/// In the order in which they are applied.
-const MASKS: [(&str, &str); 9] = [
-    (r"\x1b\[[0-9;]*m", ""),
-    (
-        r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d([.,]\d+)?)?( ?(Z|UTC|[+-]\d\d:?\d\d))*)?|\b([A-Z][a-z]{2} +\d+ )?\d\d?:\d\d:\d\d([.,]\d+)?",
-        "<time>",
-    ),
-    (r"(?i)\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "<id>"),
-    (
-        r"(?i)\b\d{1,3}([.-]\d{1,3}){3}(:\d+)?\b|\[[0-9a-f]*:[0-9a-f:]+\](:\d+)?|\b([0-9a-f]{1,4}:){2,}[0-9a-f:]*[0-9a-f]\b|\b0x[0-9a-f]+\b|\blocalhost:\d+",
-        "<address>",
-    ),
-    (r"\b(\d+(\.\d+)? ?(ns|µs|us|ms|s|m|h|seconds?|minutes?))+\b", "<duration>"),
-    (r"(?i)\b(\d+[a-f][0-9a-f]{4,}|[a-f]+\d[0-9a-f]{4,}|[0-9a-f]{12,})\b", "<id>"),
-    // What Kubernetes puts after a name has no vowels.
-    (r"-[bcdfghj-np-tv-xz0-9]{5,10}\b", "-<id>"),
-    (r"([a-zA-Z][-_#])\d+\b", "$1<id>"),
-    (r"\b\d{4,}\b", "<id>"),
-];
-
-/// Its first lines, masked. Small numbers stay, since a status of 500 is not one of 404.
-fn masked(message: &str) -> String {
+/// The same as the column `signature` of `test_failures`.
+pub fn signature(text: &str) -> String {
     static COMPILED: LazyLock<Vec<(Regex, &str)>> = LazyLock::new(|| {
-        MASKS
-            .iter()
-            .filter_map(|(pattern, mask)| Some((Regex::new(pattern).ok()?, *mask)))
-            .collect()
+        let compiled = |(pattern, replacement): &(&str, &'static str)| {
+            let respell = |pattern: String, (from, to): &(&str, &str)| pattern.replace(from, to);
+            let pattern = AS_IN_RE2.iter().fold(pattern.to_string(), respell);
+            Some((Regex::new(&pattern).ok()?, *replacement))
+        };
+        STEPS.iter().filter_map(compiled).collect()
     });
-    let start = message[..message.floor_char_boundary(8 * MAX_LETTERS)]
-        .lines()
-        .map(str::trim)
-        .filter(|line| !line.is_empty());
-    let start = start.take(2).collect::<Vec<_>>().join(" ");
-    let masked = COMPILED
-        .iter()
-        .fold(start, |text, (pattern, mask)| pattern.replace_all(&text, *mask).into());
-    let kept: String = masked.chars().take(MAX_LETTERS).collect();
-    if kept.len() < masked.len() { kept + "…" } else { kept }
+    COMPILED.iter().fold(text.into(), |text: String, (pattern, replacement)| {
+        pattern.replace_all(&text, *replacement).into()
+    })
 }
 
 /// The most frequent first. `said` is in the order of `runs`.
@@ -59,7 +36,7 @@ pub fn grouped<'a>(
 ) -> Vec<MessageGroup> {
     let mut groups = IndexMap::<String, MessageGroup>::new();
     for (run, message) in said.rev() {
-        let group = groups.entry(masked(message)).or_insert_with_key(|message| MessageGroup {
+        let group = groups.entry(signature(message)).or_insert_with_key(|message| MessageGroup {
             message: message.clone(),
             count: 0,
             examples: Vec::new(),
@@ -95,10 +72,23 @@ mod tests {
             ),
             (
                 "May 18 09:30:01.123: [fd00::1]:80 lost 9f3c1ab\n\n  at Cart::add\n at main",
-                "<time>: <address> lost <id> at Cart::add",
+                "<time>: <address> lost <id>",
             ),
+            (
+                "=== RUN   TestPay\n    pay_test.go:41: no stock\n--- FAIL: TestPay (0.02s)",
+                "<place>: no stock",
+            ),
+            (
+                "thread 'cart::pays' (71) panicked at src/cart.rs:9:5:\nno stock\nnote: …",
+                "panicked at <place>: no stock",
+            ),
+            (
+                "Traceback (most recent call last):\n  File \"a.py\", line 3\n    load()\nOSError: /tmp/tmpq1x/a is gone",
+                "OSError: <temp> is gone",
+            ),
+            (&"é".repeat(300), &("é".repeat(240) + "…")),
         ] {
-            assert_eq!(masked(message), expected);
+            assert_eq!(signature(message), expected);
         }
     }
 }

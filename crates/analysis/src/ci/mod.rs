@@ -6,10 +6,13 @@
 mod absences;
 mod durations;
 mod episode;
+mod job_times;
 mod messages;
 mod places;
+mod placing;
 mod search;
 pub(crate) mod sippy;
+mod time_steps;
 mod trend;
 mod windows;
 mod wording;
@@ -20,21 +23,27 @@ use std::{
 };
 
 use driftbook_model::{
-    Change, Chart, Finding, FindingKind, JobState, Outcome, TestName, TestRecords, Tried,
+    Change, Chart, Finding, FindingKind, JobState, Outcome, TestFacts, TestName, TestRecords,
+    TestSubject, Tried,
 };
-pub use durations::{MIN_RATIO, MIN_SECONDS, Timed};
-pub use messages::FailureMessage;
+pub use durations::{MIN_TOGETHER, Timed, Times};
+pub use job_times::job_times;
+pub use messages::{FailureMessage, signature};
 use rayon::prelude::*;
 use search::{Counted, Suspect};
 pub use sippy::{Verdict, sippy};
+pub use time_steps::{MIN_RATIO, MIN_SECONDS};
 pub use trend::trend;
-pub use windows::{WindowOptions, Windows, is_left_out};
+pub use windows::{WindowOptions, Windows, is_left_out, without_repeats};
 
 use crate::stats::false_discovery_rates;
 
 /// A run is one event, and no evidence on any test, when this share of at least so many tests fail in it.
 const MASS_SHARE: f64 = 0.8;
 const MASS_TESTS: u32 = 10;
+
+/// Stands for the job of runs that name none, or several.
+pub(crate) const WHOLE_SUITE: &str = "The test suite";
 
 /// What a search showed, before it is put into words.
 pub struct Search<'a> {
@@ -193,7 +202,7 @@ impl<'a> Search<'a> {
     pub fn findings(
         &self,
         said: &HashMap<TestName, Vec<FailureMessage>>,
-        timed: &[Timed],
+        times: &Times,
     ) -> Vec<(Finding, Chart)> {
         let of_suspects = self.suspects.iter().map(|(test, suspect)| {
             let records = &self.tests[*test];
@@ -204,14 +213,27 @@ impl<'a> Search<'a> {
                 said.get(&records.name).map_or(&[], Vec::as_slice),
             )
         });
-        let slower: Vec<_> = timed.par_iter().filter_map(|timed| self.slower(timed)).collect();
-        of_suspects.chain(slower).chain(self.stopped()).chain(self.mass_failures()).collect()
+        of_suspects
+            .chain(self.slower(times))
+            .chain(self.stopped())
+            .chain(self.mass_failures())
+            .collect()
+    }
+
+    /// Whether a run is in the finding's place, and from its start on.
+    fn is_since(&self, finding: &Finding, run: usize) -> bool {
+        self.windows.runs[run].time() >= finding.at.time
+            && places::fits(&finding.tags, &self.windows.cells[self.windows.cell_of[run]])
     }
 
     /// What to do with an earlier finding that this search does not make again. It has aged into the base, or it is over,
     /// or the runs that showed it were removed.
     pub fn carry_over(&self, mut finding: Finding) -> Option<Finding> {
-        if finding.change == Change::Inconclusive {
+        // The whole history of a job's times is searched each time.
+        let is_timed = |own: &TestFacts| {
+            [TestSubject::JobDuration, TestSubject::JobQueue].contains(&own.about)
+        };
+        if finding.change == Change::Inconclusive || finding.test.as_ref().is_some_and(is_timed) {
             return None;
         }
         let is_job = finding.kind == FindingKind::JobFailing;
@@ -219,13 +241,7 @@ impl<'a> Search<'a> {
         let test = if is_job { jobs } else { tests }.iter().find(|test| {
             finding.subject.ends_with(&test.name.name) && test.name.to_string() == finding.subject
         });
-        let is_since = |tried: &&Tried| {
-            self.windows.runs[tried.run()].time() >= finding.at.time
-                && places::fits(
-                    &finding.tags,
-                    &self.windows.cells[self.windows.cell_of[tried.run()]],
-                )
-        };
+        let is_since = |tried: &&Tried| self.is_since(&finding, tried.run());
         let since: Vec<_> =
             test.into_iter().flat_map(|test| test.results.iter()).filter(is_since).collect();
         let is_in_view = self.windows.runs[0].time() <= finding.at.time;
@@ -279,10 +295,7 @@ fn job_records(windows: &Windows) -> Vec<TestRecords> {
     for (index, run) in windows.runs.iter().enumerate() {
         // One run of a job may have left several reports.
         if let Some((job, state)) = run.job.as_ref().zip(run.state)
-            && run
-                .tags
-                .get("build_id")
-                .is_none_or(|build| seen.insert((job, build, run.tags.get("attempt"))))
+            && run.attempt().is_none_or(|attempt| seen.insert(attempt))
         {
             jobs.entry(job).or_default().push(Tried::new(
                 index,
@@ -290,10 +303,8 @@ fn job_records(windows: &Windows) -> Vec<TestRecords> {
             ));
         }
     }
-    let name =
-        |job: &String| TestName { suite: String::new(), class: String::new(), name: job.clone() };
     jobs.into_iter()
-        .map(|(job, results)| TestRecords { name: name(job), results: results.into() })
+        .map(|(job, results)| TestRecords { name: TestName::bare(job), results: results.into() })
         .collect()
 }
 

@@ -4,10 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use driftbook_model::{
     Outcome, RunInfo, RunLink, TestDay, TestRow, TestTrend, TrendOf, Tried,
-    units::{count, number},
+    units::{count, number, quantity},
 };
 
 use super::messages::{FailureMessage, grouped};
+use crate::stats::median;
 
 const MAX_IN_A_ROW: usize = 60;
 
@@ -25,9 +26,14 @@ pub fn trend(
     runs: &[&RunInfo],
     results: &[Tried],
     said: &[FailureMessage],
+    seconds: &[(usize, f64)],
     by: Option<&str>,
 ) -> TestTrend {
     let day = |tried: &Tried| runs[tried.run()].time().day();
+    let mut times = BTreeMap::<_, Vec<_>>::new();
+    seconds
+        .iter()
+        .for_each(|(run, own)| times.entry(runs[*run].time().day()).or_default().push(*own));
     let days: Vec<_> = (results.chunk_by(|one, other| day(one) == day(other)))
         .map(|own| TestDay {
             day: day(&own[0]),
@@ -35,6 +41,7 @@ pub fn trend(
             failures: tally(own, Outcome::Fail),
             flakes: tally(own, Outcome::Flake),
             pass_rate: pass_rate(own),
+            duration_s: times.get(&day(&own[0])).map(|times| median(times)),
         })
         .collect();
     let places: Vec<_> = results.iter().map(|tried| runs[tried.run()].place()).collect();
@@ -74,10 +81,17 @@ pub fn trend(
         .map(|(first, last)| format!(" from {} to {}", first.day, last.day))
         .unwrap_or_default();
     let [failed, flaked] = [Outcome::Fail, Outcome::Flake].map(|outcome| tally(results, outcome));
+    let timed = || days.iter().filter_map(|day| Some(quantity(day.duration_s?, "s")));
+    let duration = match (timed().next(), timed().next_back()) {
+        (Some(first), Some(last)) if first != last => {
+            format!(" It took {first} on its first day, and {last} on its last.")
+        }
+        (only, _) => only.map(|time| format!(" It takes {time}.")).unwrap_or_default(),
+    };
     TestTrend {
         of,
         summary: format!(
-            "It passed {}% of {}{period}: {failed} failed, and {flaked} flaked.",
+            "It passed {}% of {}{period}: {failed} failed, and {flaked} flaked.{duration}",
             number(pass_rate(results)),
             count(results.len(), "run")
         ),

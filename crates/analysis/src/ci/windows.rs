@@ -1,6 +1,6 @@
 //! Which runs are recent, and which are their base.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use driftbook_model::{JobState, RunInfo, RunRole, Tags, Time, units::count};
 
@@ -44,6 +44,27 @@ pub fn is_left_out(run: &RunInfo) -> bool {
     matches!(run.state, Some(JobState::Error | JobState::Aborted)) || run.role == RunRole::Aggregate
 }
 
+/// A service's record of how an attempt ended is no further run where that attempt left reports.
+pub fn without_repeats<'a>(runs: &[&'a RunInfo]) -> Vec<&'a RunInfo> {
+    let reported = runs.iter().filter(|run| run.items > 0).filter_map(|run| run.attempt());
+    let reported: HashSet<_> = reported.collect();
+    let is_repeat =
+        |run: &RunInfo| run.items == 0 && run.attempt().is_some_and(|own| reported.contains(&own));
+    runs.iter().copied().filter(|run| !is_repeat(run)).collect()
+}
+
+/// Puts each such record of `all` back, before the first report of its attempt. A job's pass rate is of the records.
+fn with_repeats<'a>(runs: &[&'a RunInfo], all: &[&'a RunInfo]) -> Vec<&'a RunInfo> {
+    let records = all.iter().filter(|run| run.items == 0);
+    let mut records: HashMap<_, _> =
+        records.filter_map(|run| Some((run.attempt()?, *run))).collect();
+    let with_record = |run: &&'a RunInfo| {
+        let record = run.attempt().filter(|_| run.items > 0).and_then(|own| records.remove(&own));
+        record.into_iter().chain([*run])
+    };
+    runs.iter().flat_map(with_record).collect()
+}
+
 /// The first of these runs that is less than `days` before `end`.
 fn first_within(runs: &[&RunInfo], end: Time, days: f64) -> usize {
     runs.partition_point(|run| {
@@ -72,7 +93,7 @@ impl<'a> Windows<'a> {
         for (line, runs) in lines {
             match Self::new(line, &runs, own_base.as_deref(), options) {
                 Some(windows) => all.push(windows),
-                None => unused += runs.len(),
+                None => unused += without_repeats(&runs).len(),
             }
         }
         (all, unused)
@@ -80,10 +101,12 @@ impl<'a> Windows<'a> {
 
     fn new(
         line: Tags,
-        runs: &[&'a RunInfo],
-        own_base: Option<&[&'a RunInfo]>,
+        all: &[&'a RunInfo],
+        whole_base: Option<&[&'a RunInfo]>,
         options: &WindowOptions,
     ) -> Option<Self> {
+        let (runs, own_base) = (without_repeats(all), whole_base.map(without_repeats));
+        let (runs, own_base) = (runs.as_slice(), own_base.as_deref());
         let end = options.until.or(runs.last().map(|run| run.time()))?;
         let recent_days = options.recent_days.unwrap_or(DEFAULT_RECENT_DAYS);
         let mut first_recent = first_within(runs, end, recent_days);
@@ -111,22 +134,33 @@ impl<'a> Windows<'a> {
         if recent.is_empty() || base.len() + recent.len() < MIN_RUNS {
             return None;
         }
-        let (cells, cell_of) = places::cells(base, recent, own_base.is_some());
+        let (base, recent) =
+            (with_repeats(base, whole_base.unwrap_or(all)), with_repeats(recent, all));
+        Some(Self::of(line, &base, &recent, own_base.is_some()))
+    }
+
+    pub(super) fn of(
+        line: Tags,
+        base: &[&'a RunInfo],
+        recent: &[&'a RunInfo],
+        has_own_base: bool,
+    ) -> Self {
+        let (cells, cell_of) = places::cells(base, recent, has_own_base);
         let subsets = places::subsets(&cells);
         let mut subsets_of = vec![Vec::new(); cells.len()];
         for (index, subset) in subsets.iter().enumerate() {
             subset.cells.iter().for_each(|cell| subsets_of[*cell].push(index));
         }
-        Some(Self {
+        Self {
             line,
             runs: [base, recent].concat(),
             first_recent: base.len(),
-            has_own_base: own_base.is_some(),
+            has_own_base,
             cells,
             cell_of,
             subsets,
             subsets_of,
-        })
+        }
     }
 
     /// The recent window is the slice after the base's last.
@@ -136,7 +170,7 @@ impl<'a> Windows<'a> {
 
     pub fn describe(&self) -> String {
         let (base, recent) = self.runs.split_at(self.first_recent);
-        against(recent, base)
+        against(&without_repeats(recent), &without_repeats(base))
     }
 }
 

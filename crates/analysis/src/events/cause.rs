@@ -1,7 +1,7 @@
 //! The commits in which an event's cause may lie.
 
 use driftbook_model::{
-    Commit, EventCommit, RunInfo, Unlisted, is_same_commit, short_commit, units::count,
+    Commit, EventCommit, RunInfo, TestSubject, Unlisted, is_same_commit, short_commit, units::count,
 };
 
 use super::{
@@ -30,6 +30,13 @@ pub fn of(group: &Group, order: &CommitOrder, git: &dyn Git) -> Cause {
         return Cause::none("no commit, since one commit ran on both sides");
     } else if group.founder.shape == Shape::Drift && !group.is_gathered {
         return Cause::none("no single commit, since it moved little by little");
+    } else if let Some(commit) = group.founder.same_commit() {
+        return Cause::none(&format!(
+            "no commit, since {} ran both before and after",
+            short_commit(commit)
+        ));
+    } else if group.founder.about() == Some(TestSubject::JobQueue) {
+        return Cause::none("no commit, since a job waits before any of its code runs");
     }
     let Some(first) = &group.at.commit else {
         return Cause::none(match group.founder.finding.at.commit {

@@ -5,13 +5,14 @@ use std::{
     collections::{BTreeMap, BTreeSet, HashSet},
 };
 
-use driftbook_model::{At, CommitRange, Signal};
+use driftbook_model::{At, CommitRange, FindingKind, Signal, TestSubject};
 
 use super::{
     Git,
     machine::{Outside, moved_with_suite},
     member::{Direction, Fate, Member, Shape},
     order::CommitOrder,
+    signatures,
 };
 use crate::stats::median;
 
@@ -30,6 +31,8 @@ pub struct Group<'a> {
     pub machine: Option<Outside>,
     /// Its findings have several causes, and are only listed together.
     pub is_gathered: bool,
+    /// The message with which its tests fail. They come first among its members.
+    pub signature: Option<&'a str>,
 }
 
 impl<'a> Group<'a> {
@@ -37,7 +40,7 @@ impl<'a> Group<'a> {
         members.sort_by(Member::worst_first);
         let founder = *members.first()?;
         let at = founder.finding.at.clone();
-        Some(Self { members, founder, at, machine: None, is_gathered: false })
+        Some(Self { members, founder, at, machine: None, is_gathered: false, signature: None })
     }
 
     /// It starts with its earliest finding, and names a commit only if all of them do.
@@ -52,6 +55,15 @@ impl<'a> Group<'a> {
 
     pub fn gathered(members: Vec<Member<'a>>) -> Option<Self> {
         Some(Self { is_gathered: true, ..Self::from_earliest(members)? })
+    }
+
+    /// It starts with the first test that failed so.
+    pub fn with_signature(members: Vec<Member<'a>>, signature: Option<&'a str>) -> Option<Self> {
+        let founder = *members.iter().min_by_key(|own| own.finding.at.time)?;
+        let at = founder.finding.at.clone();
+        let mut group = Self { founder, at, signature, ..Self::new(members)? };
+        group.narrow();
+        Some(group)
     }
 
     pub fn lead(&self) -> &Member<'a> {
@@ -121,12 +133,17 @@ pub fn groups<'a>(
     for member in members {
         alike.entry((member.line, member.direction, member.shape)).or_default().push(member);
     }
-    for ((.., shape), members) in alike {
+    for ((.., shape), mut members) in alike {
         match shape {
             Shape::Drift | Shape::Noise => groups.extend(at_about_one_time(members, order)),
-            _ => groups.extend(
-                at_one_commit(members, order).into_iter().flat_map(|own| split_by_cause(own, git)),
-            ),
+            _ => {
+                let shared = signatures::shared(&mut members);
+                let others = at_one_commit(members, order).into_iter();
+                let others = others
+                    .flat_map(|own| split_by_cause(own, git))
+                    .map(|own| of_slower_job(own, git));
+                groups.extend(signatures::join(shared, others.collect()));
+            }
         }
     }
     groups
@@ -203,6 +220,8 @@ fn fits(member: &Member, group: &Group, order: &CommitOrder) -> bool {
     let is_related = |other: &Member| {
         other.finding.signal == own.signal
             && (other.finding.subject == own.subject
+                || [own, other.finding].iter().all(|one| one.kind == FindingKind::Slower)
+                    && (own.is_of_job() || other.finding.is_of_job())
                 || family(&own.title).is_some_and(|own| Some(own) == family(&other.finding.title)))
     };
     let at_start = group.members.iter().filter(|other| other.rank == Some(rank));
@@ -250,6 +269,18 @@ fn split_by_cause<'a>(group: Group<'a>, git: &dyn Git) -> Vec<Group<'a>> {
         Some(part)
     };
     parts.filter_map(part).collect()
+}
+
+/// A job whose tests slowed together, and did nothing else, may have changed its runner.
+fn of_slower_job<'a>(mut group: Group<'a>, git: &dyn Git) -> Group<'a> {
+    let is_slower = |own: &Member| own.finding.kind == FindingKind::Slower;
+    let is_pace = |own: &&Member| own.about() == Some(TestSubject::Job) && own.fate != Fate::Over;
+    if let Some(pace) =
+        group.members.iter().find(is_pace).filter(|_| group.members.iter().all(is_slower))
+    {
+        group.machine = Outside::of(pace, group.at.range.as_ref(), git);
+    }
+    group
 }
 
 fn at_about_one_time<'a>(mut members: Vec<Member<'a>>, order: &CommitOrder<'a>) -> Vec<Group<'a>> {

@@ -34,6 +34,7 @@ fn derived(group: &Group) -> Digest {
     let start = run.map_or_else(|| founder.start(), |run| run.anchor().into());
     let short = start.get(..HASH_DIGITS).filter(|short| abbreviates(short, &start));
     on_line("event", group)
+        .and_all(group.signature)
         .and([founder.direction as u8, founder.shape as u8, u8::from(founder.is_common_level())])
         .and(short.map_or(start.clone(), str::to_ascii_lowercase))
 }

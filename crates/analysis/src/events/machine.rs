@@ -48,7 +48,10 @@ pub enum Outside {
 impl Outside {
     pub fn of(member: &Member, range: Option<&CommitRange>, git: &dyn Git) -> Option<Self> {
         let recorded = member.history().and_then(|history| history.machine_evidence.clone());
-        recorded.map(Self::Recorded).or_else(|| {
+        let same = member
+            .same_commit()
+            .map(|commit| MachineEvidence::SameCommit { commit: commit.into() });
+        recorded.or(same).map(Self::Recorded).or_else(|| {
             let files = git.changes(range?).ok()?.files.clone();
             let is_ci = |file: &String| {
                 CI_FILES.contains(&file.as_str())

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use driftbook_model::{
-    Change, Ending, Finding, FindingKind, HistoryFacts, RunInfo, Signal, SuiteMove, units::is_rate,
+    Change, Ending, Finding, FindingKind, HistoryFacts, RunInfo, Signal, SuiteMove, TestSubject,
+    units::is_rate,
 };
 
 use super::{
@@ -110,6 +111,15 @@ impl<'a> Member<'a> {
         self.finding.history.as_ref()
     }
 
+    pub fn about(&self) -> Option<TestSubject> {
+        Some(self.finding.test.as_ref()?.about)
+    }
+
+    /// The commit on which a test or a job ran both before and after its change.
+    pub fn same_commit(&self) -> Option<&'a str> {
+        self.finding.test.as_ref()?.same_commit.as_deref()
+    }
+
     pub fn suite_move(&self) -> Option<&'a SuiteMove> {
         self.history()?.suite_move.as_ref()
     }
@@ -160,12 +170,13 @@ impl<'a> Member<'a> {
         size * (suite.map_or(1, |history| history.suite_size.max(1)) as f64).sqrt()
     }
 
-    /// What still holds comes first, then the suite's common level, and a time before a throughput.
+    /// What still holds comes first, then the suite's common level, a slower job before its tests, and a time before a throughput.
     pub fn worst_first(&self, other: &Self) -> Ordering {
         let key = |own: &Self| {
             let severity = std::cmp::Reverse(own.finding.severity);
             let Finding { change, signal, .. } = own.finding;
-            (own.fate, !own.is_common_level(), severity, *change, *signal)
+            let is_slower_job = own.finding.kind == FindingKind::Slower && own.finding.is_of_job();
+            (own.fate, !own.is_common_level(), severity, *change, *signal, !is_slower_job)
         };
         let size = |own: &Self| if own.is_throughput() { own.cost() * 0.99 } else { own.cost() };
         (key(self).cmp(&key(other)))

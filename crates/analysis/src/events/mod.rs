@@ -8,6 +8,7 @@ mod ids;
 mod machine;
 mod member;
 mod order;
+mod signatures;
 mod source_names;
 mod summary;
 mod suspects;
@@ -137,6 +138,8 @@ fn event(group: &Group, id: String, order: &CommitOrder, context: Context) -> Ev
         covers,
         change_text: summary::what_happened(group),
         bisection: None,
+        owners: Vec::new(),
+        quarantined: 0,
         findings,
     }
 }

@@ -200,6 +200,13 @@ pub fn evidence(group: &Group) -> Vec<Evidence> {
     } else if group.is_of_suite() && lead.run.is_some_and(|run| run.machine.cpu.is_none()) {
         evidence.push(Evidence::missing("machine", "The runs do not record their machine"));
     }
+    if let Some(signature) = group.signature {
+        let tests = count(subjects(main_changes(group)), "test");
+        evidence.push(Evidence::supports(
+            "message",
+            format!("{tests} fail with one message: {signature}"),
+        ));
+    }
     if let Some(size) = still_suite(group) {
         let detail = format!("The common level of the suite's {size} benchmarks did not move");
         evidence.push(Evidence::supports("suite", detail));

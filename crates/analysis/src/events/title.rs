@@ -1,7 +1,7 @@
 //! An event's row in a list: its title, its second line and its size.
 
 use driftbook_model::{
-    Commit, Ending, EventCommit, FindingKind, Signal,
+    Commit, Ending, EventCommit, FindingKind, Signal, TestSubject,
     units::{change_size, count},
 };
 use indexmap::IndexSet;
@@ -9,7 +9,9 @@ use indexmap::IndexSet;
 use super::{
     grouping::{Group, family, subjects},
     member::{Fate, Member, Shape},
+    signatures::signature,
 };
+use crate::ci::WHOLE_SUITE;
 
 /// The changes that the title is about: those of the lead's signal and kind of metric.
 pub fn main_changes<'g, 'a>(group: &'g Group<'a>) -> Vec<&'g Member<'a>> {
@@ -18,7 +20,10 @@ pub fn main_changes<'g, 'a>(group: &'g Group<'a>) -> Vec<&'g Member<'a>> {
     changes.retain(|own| {
         own.finding.signal == lead.finding.signal
             && match lead.finding.signal {
-                Signal::Test => test_verb(own.finding.kind) == test_verb(lead.finding.kind),
+                Signal::Test if group.signature.is_some() => signature(own) == group.signature,
+                Signal::Test => {
+                    test_verb(own) == test_verb(lead) && is_of_job(own) == is_of_job(lead)
+                }
                 _ if lead.is_timing() => own.is_timing(),
                 _ => own.finding.metric == lead.finding.metric,
             }
@@ -35,7 +40,12 @@ pub fn noun(signal: Signal) -> &'static str {
 }
 
 fn is_of_job(member: &Member) -> bool {
-    [FindingKind::JobFailing, FindingKind::MassFailure].contains(&member.finding.kind)
+    member.finding.is_of_job()
+}
+
+/// A job's name alone would pass for a test's.
+fn is_of_timed_job(member: &Member) -> bool {
+    member.finding.unit == "s" && is_of_job(member) && member.finding.subject != WHOLE_SUITE
 }
 
 /// `parse`, `checkout and pricing`, or `parse and 4 more`, and whether that is one thing.
@@ -51,8 +61,19 @@ fn names(changes: &[&Member]) -> (String, bool) {
     }
 }
 
-fn test_verb(kind: FindingKind) -> &'static str {
-    match kind {
+/// The start of a message, which is enough to know it by.
+fn quoted(signature: &str) -> String {
+    const MAX_LETTERS: usize = 60;
+    let start: String = signature.chars().take(MAX_LETTERS).collect();
+    format!("\"{}{}\"", start.trim_end(), if start.len() < signature.len() { "…" } else { "" })
+}
+
+fn test_verb(member: &Member) -> &'static str {
+    let is_queue = member.about() == Some(TestSubject::JobQueue);
+    match member.finding.kind {
+        FindingKind::Slower if is_queue => "began to wait longer for a runner",
+        FindingKind::Step if is_queue => "began to wait less for a runner",
+        FindingKind::Step => "got faster",
         FindingKind::NewlyFlaky => "became flaky",
         FindingKind::FailingMore | FindingKind::JobFailing => "began to fail more often",
         FindingKind::Fixed => "began to pass more often",
@@ -77,9 +98,14 @@ pub fn title(group: &Group) -> String {
     let finding = lead.finding;
     let (names, is_one) = match lead.history().filter(|_| group.is_of_suite()) {
         Some(history) => (format!("All {}", count(history.suite_size, "benchmark")), false),
-        None if finding.signal == Signal::Test && subjects(changes.iter().copied()) > 2 => {
+        None if group.signature.is_some()
+            || finding.signal == Signal::Test && subjects(changes.iter().copied()) > 2 =>
+        {
             let noun = if is_of_job(lead) { "job" } else { "test" };
             (count(subjects(changes.iter().copied()), noun), false)
+        }
+        None if is_of_timed_job(lead) && subjects(changes.iter().copied()) == 1 => {
+            (format!("The job {}", finding.title), true)
         }
         None => names(&changes),
     };
@@ -87,7 +113,10 @@ pub fn title(group: &Group) -> String {
     let metric = finding.metric.replace('_', " ");
     let [rose, more] = if lead.rose() { ["rose", "more"] } else { ["fell", "less"] };
     match (finding.signal, lead.shape) {
-        (Signal::Test, _) => format!("{names} {}", test_verb(finding.kind)),
+        (Signal::Test, _) => match group.signature {
+            Some(signature) => format!("{names} {} with {}", test_verb(lead), quoted(signature)),
+            None => format!("{names} {}", test_verb(lead)),
+        },
         (Signal::Profile, Shape::Gone) => format!("The cost of {names} moved"),
         (Signal::Profile, _) if lead.rose() => format!("{names} got more costly"),
         (Signal::Profile, _) => format!("{names} got cheaper"),
@@ -157,7 +186,7 @@ pub fn size(group: &Group) -> String {
     let changes = main_changes(group);
     let (lead, number) = (changes[0], subjects(changes.iter().copied()));
     match lead.finding.signal {
-        Signal::Test if number > 1 && lead.finding.kind != FindingKind::Slower => {
+        Signal::Test if number > 1 && lead.finding.unit != "s" => {
             count(number, if is_of_job(lead) { "job" } else { "test" })
         }
         _ if lead.shape == Shape::Noise

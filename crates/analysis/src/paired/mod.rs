@@ -144,7 +144,7 @@ pub fn compare(
     let sides = Sides { id: id.into(), base, new };
     let pair = benchmark_runs(&sides);
     let mut comparison =
-        match compare_sides(&sides, &[Signal::Profile, Signal::Test], thresholds, rules) {
+        match compare_sides(&sides, &[Signal::Profile, Signal::Test], None, thresholds, rules) {
             Ok(comparison) => comparison,
             Err(error) if pair.base.is_empty() || pair.new.is_empty() => return Err(error),
             Err(error) => {

@@ -69,6 +69,7 @@ fn step(name: &str, day: usize, percent: f64) -> Finding {
         group_range: None,
         commit_details: Vec::new(),
         history: Some(HistoryFacts { runs_held: 100 - day, suite_size: 14, ..Default::default() }),
+        test: None,
         reach: None,
     }
 }

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod benchmarks;
+mod gate;
 mod test_results;
 
 use driftbook_model::{RunId, RunInfo, Signal, Tags, Time};

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use driftbook_analysis::{
-    ci::{Search, Timed, Verdict, WindowOptions, Windows, sippy},
+    ci::{Search, Timed, Times, Verdict, WindowOptions, Windows, sippy},
     stats::Rate,
 };
 use driftbook_model::{
@@ -59,7 +59,7 @@ fn name(test: usize) -> TestName {
 fn scanned(
     runs: &[RunInfo],
     tests: usize,
-    timed: &[Timed],
+    timed: Vec<Timed>,
     mut outcome: impl FnMut(usize, usize, usize) -> Outcome,
 ) -> (Vec<Finding>, usize) {
     let (windows, jobs) = (
@@ -77,7 +77,11 @@ fn scanned(
     });
     let search = Search::new(&windows, records.collect(), 0.05);
     (
-        search.findings(&HashMap::new(), timed).into_iter().map(|(finding, _)| finding).collect(),
+        search
+            .findings(&HashMap::new(), &Times { tests: timed, paces: Vec::new() })
+            .into_iter()
+            .map(|(finding, _)| finding)
+            .collect(),
         search.always_flaky.len(),
     )
 }
@@ -98,7 +102,7 @@ fn planted_regressions_are_found_and_placed_among_always_flaky_tests() {
             )
         })
         .collect();
-    let (findings, flaky) = scanned(&runs(50), 3000, &[], |test, day, job| {
+    let (findings, flaky) = scanned(&runs(50), 3000, Vec::new(), |test, day, job| {
         let rise = planted.get(&test).filter(|(_, from, platform)| {
             day >= *from && platform.is_none_or(|own| own == job % 5)
         });
@@ -147,8 +151,8 @@ fn each_kind_of_change_is_told_apart_and_a_run_where_all_fails_is_one_event() {
                 * if run / 10 >= 32 { 1.5 } else { 1.0 },
         )
     });
-    let timed = [Timed { name: name(20), seconds: seconds.collect() }];
-    let (findings, flaky) = scanned(&runs, 40, &timed, |test, day, job| match test {
+    let timed = vec![Timed { name: name(20), seconds: seconds.collect() }];
+    let (findings, flaky) = scanned(&runs, 40, timed, |test, day, job| match test {
         _ if (day, job) == (34, 3) => Fail,
         1 if day >= 32 && job % 5 == 0 => Fail,
         2 if (day + job) % 5 == 0 => Fail,
@@ -206,7 +210,7 @@ proptest! {
     fn a_test_that_breaks_for_good_is_placed_on_its_day_and_its_platform(
         first_day in 20..34_usize, platform in prop::option::of(0..5_usize), broken in 0..3_usize,
     ) {
-        let (findings, _) = scanned(&runs(20), 3, &[], |test, day, job| {
+        let (findings, _) = scanned(&runs(20), 3, Vec::new(), |test, day, job| {
             let fails = test == broken && day >= first_day && platform.is_none_or(|own| own == job % 5);
             if fails { Fail } else { Pass }
         });

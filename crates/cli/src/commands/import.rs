@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, builder::NonEmptyStringValueParser as Word};
 use driftbook_workbench::{
@@ -155,6 +155,10 @@ pub fn print(report: &ImportReport, out: &Output) -> Result<Exit> {
     for error in &leftovers.broken {
         out.error(error);
         out.note("Nothing was imported from this file.");
+    }
+    if let Some(table) = leftovers.tables.iter().find(|own| Path::new(own).is_file()) {
+        let file = shlex::try_quote(table).unwrap_or("FILE".into());
+        out.note(format!("If it is no history of benchmarks, keep it as a table for SQL: driftbook tables add {file}"));
     }
     for run in report.imported.iter().filter(|run| !run.missing_files.is_empty()) {
         let lacking = count(run.missing_files.len(), "file");

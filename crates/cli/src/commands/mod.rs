@@ -12,6 +12,7 @@ mod history;
 mod import;
 mod measure;
 mod notebook;
+mod quarantine;
 mod query;
 mod recipe;
 mod review;
@@ -23,6 +24,7 @@ mod source;
 mod spend;
 mod sql;
 mod sync;
+mod tables;
 mod trend;
 mod undo;
 mod workspace;
@@ -82,6 +84,12 @@ pub enum Command {
     Review(review::ReviewPr),
     /// List, show and triage events and their findings: the inbox
     Findings(findings::Findings),
+    /// Keep the list of tests that fail no gate
+    Quarantine(quarantine::Quarantine),
+    /// List and add tables of your own, which SQL reads as tables.NAME
+    Tables(tables::Tables),
+    /// Write every view, table and cached answer to a folder, as Parquet files
+    Export(tables::ExportFolder),
     /// Run one query
     Sql(sql::Sql),
     /// List, price and run saved queries
@@ -142,6 +150,9 @@ impl Command {
             Self::Rule(rule) => rule.run(context).map(done),
             Self::Review(review) => review.run(context),
             Self::Findings(findings) => findings.run(context).map(done),
+            Self::Quarantine(quarantine) => quarantine.run(context).map(done),
+            Self::Tables(tables) => tables.run(context).map(done),
+            Self::Export(export) => export.run(context).map(done),
             Self::Sql(sql) => sql.run(context),
             Self::Query(query) => query.run(context),
             Self::Source(sources) => sources.run(context).map(done),

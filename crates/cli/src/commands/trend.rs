@@ -14,6 +14,7 @@ use crate::{
 };
 
 const LAST_POINTS: usize = 15;
+const LISTED_SERIES: usize = 100;
 
 #[derive(Args)]
 pub struct ShowTrend {
@@ -83,9 +84,10 @@ impl ShowTrend {
             }
         }
         let ([only], Some(_)) = (&entries[..], &self.name) else {
+            let shown = if out.format == Format::Table { LISTED_SERIES } else { usize::MAX };
             let table = words(
                 ["signal", "subject", "metric", "where", "runs"],
-                entries.iter().map(|entry| {
+                entries.iter().take(shown).map(|entry| {
                     let variant: Vec<_> =
                         entry.variant.iter().map(|(key, value)| format!("{key}={value}")).collect();
                     [
@@ -97,11 +99,18 @@ impl ShowTrend {
                     ]
                 }),
             );
-            return out.list(
+            out.list(
                 &entries,
                 &table,
                 "No series yet. Try: driftbook import FILE --commit HASH --branch main",
-            );
+            )?;
+            if entries.len() > shown {
+                out.note(format!(
+                    "These are the first {shown} of {} series. Give words of a name to narrow the list, or --format csv for all of it.",
+                    number(entries.len() as f64)
+                ));
+            }
+            return Ok(());
         };
         let mut of = only.of.clone();
         of.place.extend(place);
@@ -176,7 +185,9 @@ fn print_benchmark(trend: &Trend, out: &Output) -> Result<()> {
 fn print_test(trend: &TestTrend, out: &Output) -> Result<()> {
     match out.format {
         Format::Json => out.json(trend),
-        Format::Csv => out.table(&table_of(&trend.days, "day runs failures flakes pass_rate")),
+        Format::Csv => {
+            out.table(&table_of(&trend.days, "day runs failures flakes pass_rate duration_s"))
+        }
         Format::Md => {
             let mut report = Report::default();
             report.test_trend(trend);

@@ -128,22 +128,31 @@ pub fn column(
     columns: &[usize],
     given: Option<DateOrder>,
 ) -> Result<Vec<Time>, Fault> {
+    of_rows(grid, columns, &Vec::from_iter(0..grid.rows()), given)
+}
+
+/// The same for some rows.
+pub fn of_rows(
+    grid: &Grid,
+    columns: &[usize],
+    rows: &[usize],
+    given: Option<DateOrder>,
+) -> Result<Vec<Time>, Fault> {
     let mut columns = columns.to_vec();
     columns
         .sort_by_key(|column| grid.filled(*column).next().is_some_and(|(_, cell)| is_clock(cell)));
     let text = |row: usize| {
         columns.iter().map(|column| grid.cell(row, *column)).collect::<Vec<_>>().join(" ")
     };
-    let is_repeat = |row: usize| {
-        row > 0
-            && columns.iter().all(|column| grid.cell(row, *column) == grid.cell(row - 1, *column))
+    let is_repeat = |row: usize, before: usize| {
+        columns.iter().all(|column| grid.cell(row, *column) == grid.cell(before, *column))
     };
     // Of a reading that fails, the row at which it does.
     let all = |order: DateOrder| -> Result<Vec<Time>, usize> {
-        let (mut times, mut known) = (Vec::<Time>::with_capacity(grid.rows()), HashMap::new());
-        for row in 0..grid.rows() {
+        let (mut times, mut known) = (Vec::<Time>::with_capacity(rows.len()), HashMap::new());
+        for (at, &row) in rows.iter().enumerate() {
             let time = match times.last() {
-                Some(last) if is_repeat(row) => Some(*last),
+                Some(last) if is_repeat(row, rows[at - 1]) => Some(*last),
                 _ => *known.entry(text(row)).or_insert_with_key(|text| {
                     read(text.trim(), order).or_else(|| day_number(text))
                 }),
@@ -162,8 +171,8 @@ pub fn column(
         Some(order) => all(order),
         None => match (all(DateOrder::Dmy), all(DateOrder::Mdy)) {
             (Ok(one), Ok(other)) => {
-                if let Some(row) = (0..one.len()).find(|row| one[*row] != other[*row]) {
-                    let (one, other) = (one[row].day(), other[row].day());
+                if let Some(at) = (0..one.len()).find(|at| one[*at] != other[*at]) {
+                    let (row, one, other) = (rows[at], one[at].day(), other[at].day());
                     let cause = format!("{} could be {one} or {other}", excerpt(&text(row)));
                     let help = "say which with --dates dmy (the day first) or --dates mdy";
                     return Err(grid.fault(row, columns[0], cause).help(help));

@@ -1,5 +1,7 @@
 //! CSV, TSV and their like as a grid. The separator and the header's row are found together.
 
+use std::collections::BTreeMap;
+
 use super::{
     Role,
     grid::{Grid, MAX_CELLS, check_cells, no_header, tidy},
@@ -18,6 +20,11 @@ fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
         .from_reader(text.as_bytes())
 }
 
+fn first_records(text: &str, separator: u8) -> Vec<csv::StringRecord> {
+    let head = &text[..text.floor_char_boundary(MAX_TITLE_BYTES)];
+    reader(head, separator).into_records().take(MAX_TITLE_ROWS).map_while(Result::ok).collect()
+}
+
 /// The header is the early row that has the most known names, else the first that is all words and as wide
 /// as the next. Gives how good it is, and which record.
 fn find_header(
@@ -25,9 +32,7 @@ fn find_header(
     separator: u8,
     is_named: &dyn Fn(&str) -> bool,
 ) -> Option<((usize, usize), usize)> {
-    let head = &text[..text.floor_char_boundary(MAX_TITLE_BYTES)];
-    let records: Vec<_> =
-        reader(head, separator).into_records().take(MAX_TITLE_ROWS).map_while(Result::ok).collect();
+    let records = first_records(text, separator);
     let is_number = |cell: &str| {
         cell.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first))
             && !cell.contains(char::is_alphabetic)
@@ -55,6 +60,52 @@ pub fn read(text: &str, most_rows: usize, is_named: &dyn Fn(&str) -> bool) -> Re
         .filter_map(|separator| Some((find_header(text, separator, is_named)?, separator)));
     let ((_, titles), separator) =
         found.max_by_key(|((score, _), _)| *score).ok_or_else(no_header)?;
+    read_rows(text, Layout { separator, titles, note_mark: "#" }, most_rows)
+}
+
+/// For a table of any content, whose header is told by its shape alone.
+pub fn read_any(text: &str) -> Result<Grid, Fault> {
+    /// No text has it, so each line is one cell.
+    const NO_SEPARATOR: u8 = 0x1f;
+    let found = [b'|', b',', b';', b'\t'].into_iter().filter_map(|separator| {
+        let records = first_records(text, separator);
+        let (width, rows) = most_common(records.iter().map(|record| record.len()))?;
+        let (usual, _) = most_common(records.iter().map(filled_width))?;
+        let titles = records.iter().position(|record| {
+            record.len() >= width
+                && filled_width(record) >= usual
+                && record.iter().filter(|cell| !tidy(cell).is_empty()).count() > 1
+        })?;
+        (width > 1).then_some((rows, separator, titles))
+    });
+    let (_, separator, titles) =
+        found.max_by_key(|(rows, ..)| *rows).unwrap_or((0, NO_SEPARATOR, 0));
+    let grid = read_rows(text, Layout { separator, titles, note_mark: "# " }, usize::MAX)?;
+    if grid.header.is_empty() { Err(Fault::new("it has no row of column names")) } else { Ok(grid) }
+}
+
+/// Up to its last cell that holds something.
+fn filled_width(record: &csv::StringRecord) -> usize {
+    record.iter().map(tidy).rev().skip_while(|cell| cell.is_empty()).count()
+}
+
+/// With how often it comes. Of two as common, the larger.
+fn most_common(values: impl Iterator<Item = usize>) -> Option<(usize, usize)> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    values.for_each(|value| *counts.entry(value).or_default() += 1);
+    counts.into_iter().max_by_key(|(_, count)| *count)
+}
+
+struct Layout {
+    separator: u8,
+    /// How many records come before the header.
+    titles: usize,
+    /// A row whose only cell starts so is a comment.
+    note_mark: &'static str,
+}
+
+fn read_rows(text: &str, layout: Layout, most_rows: usize) -> Result<Grid, Fault> {
+    let Layout { separator, titles, note_mark } = layout;
     // The library holds a whole row before its width is known.
     if text.len() > MAX_CELLS {
         check_cells(memchr::memchr_iter(separator, text.as_bytes()).count())?;
@@ -79,9 +130,9 @@ pub fn read(text: &str, most_rows: usize, is_named: &dyn Fn(&str) -> bool) -> Re
         counted = start;
 
         let cells = || record.iter().map(tidy);
-        let width = cells().rev().skip_while(|cell| cell.is_empty()).count();
-        let is_note = cells().skip(1).all(str::is_empty) && record[0].starts_with('#');
-        let is_rule = cells().all(|cell| cell.chars().all(|letter| "-=: ".contains(letter)));
+        let width = filled_width(&record);
+        let is_note = cells().skip(1).all(str::is_empty) && record[0].starts_with(note_mark);
+        let is_rule = cells().all(|cell| cell.chars().all(|letter| "-=:` ".contains(letter)));
         if index == titles {
             grid.header = cells()
                 .take(width)

@@ -56,17 +56,26 @@ impl Grid {
         if parquet::is_parquet(content.bytes) {
             return parquet::read(content, &|_| true)?.ok_or_else(no_header);
         }
+        match Self::of_json(content, most_rows)? {
+            Some(grid) => Ok(grid),
+            None => delimited::read(content.text(), most_rows, is_named),
+        }
+    }
+
+    /// From objects, one to a line or in a list. None for other text.
+    pub fn of_json(content: &Content, most_rows: usize) -> Result<Option<Self>, Fault> {
         let text = content.text().trim_start();
         if text.starts_with('{') {
             if most_rows == usize::MAX {
                 json::check_size(text)?;
             }
-            from_objects("line", json::lines(content).take(most_rows).collect::<Result<_, _>>()?)
+            let objects = json::lines(content).take(most_rows).collect::<Result<_, _>>()?;
+            from_objects("line", objects).map(Some)
         } else if text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')) {
             let Value::Array(objects) = json::parse(content)? else { return Err(no_header()) };
-            from_objects("record", (1..).zip(objects).take(most_rows).collect())
+            from_objects("record", (1..).zip(objects).take(most_rows).collect()).map(Some)
         } else {
-            delimited::read(content.text(), most_rows, is_named)
+            Ok(None)
         }
     }
 

@@ -48,7 +48,7 @@ pub fn trim(grid: &mut Grid, options: &TableOptions) {
 }
 
 /// It names no run, and has words only over numbers.
-fn units_row(grid: &Grid) -> Option<Vec<String>> {
+pub fn units_row(grid: &Grid) -> Option<Vec<String>> {
     let label = (grid.rows() > 1 && grid.header.len() > 1).then(|| grid.cell(0, 0))?;
     if !is_missing(label) && Role::of_name(label) != Some(Role::Unit) {
         return None;

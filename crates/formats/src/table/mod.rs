@@ -10,6 +10,7 @@ mod parquet;
 mod roles;
 mod runs;
 mod sheet;
+mod typed;
 
 use std::collections::BTreeMap;
 
@@ -20,8 +21,9 @@ pub use numbers::Decimal;
 pub use roles::Role;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+pub use typed::TypedTable;
 
-pub use self::parquet::ParquetReader;
+pub use self::parquet::{ParquetReader, check_parquet};
 pub(crate) use self::{parquet::is_parquet, sheet::Sheet};
 use crate::{Content, Fault, Format, Match, ParseOptions, Parsed};
 

@@ -41,7 +41,10 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             .into_iter()
             .chain(tries)
             .find_map(|own| own["message"].as_str().or(own["trace"].as_str()));
-        let case = Case {
+        let trace = [test].into_iter().chain(tries).find_map(|own| own["trace"].as_str());
+        let mut case = Case {
+            details: trace.and_then(|trace| kept_message(trace, "…")),
+            line: json::index(&test["line"]).and_then(|line| line.try_into().ok()),
             failed_before: test["flaky"] == true
                 || json::index(&test["retries"]) > Some(0)
                 || tries.iter().any(|own| own["status"] == "failed"),
@@ -53,6 +56,9 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             },
             ..Case::of(status)
         };
+        for (name, value) in ["labels", "extra"].iter().flat_map(|key| json::entries(&test[key])) {
+            case.add_property(name, &json::word(value).unwrap_or_default());
+        }
         // A path may name the folder of one checkout, so only the file's name tells tests apart.
         let class = test["filePath"]
             .as_str()

@@ -99,7 +99,9 @@ impl Run {
             // An error before a pass is that of an earlier try. One after it fails the test after all.
             "error" => {
                 let Test { case, is_done, .. } = self.test(event)?;
-                let said = Case::saying(Status::Errored, event["error"].as_str());
+                let trace = event["stackTrace"].as_str().unwrap_or_default();
+                let said = Case::traced(Status::Errored, event["error"].as_str(), trace);
+                case.details = case.details.take().or(said.details);
                 case.message = case.message.take().or(said.message);
                 case.failed_before = true;
                 case.status = if *is_done { case.status.max(Status::Failed) } else { case.status };

@@ -66,7 +66,8 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     let mut end = |package: &str, name: &str, status, duration_s, message: &str| {
         let test = TestName { suite: package.into(), class: package.into(), name: name.into() };
         let message = kept_message(message, "").filter(|_| status != Status::Passed);
-        cases.add(test, Repeats::Tries, Case { duration_s, message, ..Case::of(status) });
+        let details = message.clone().filter(|_| status != Status::Skipped);
+        cases.add(test, Repeats::Tries, Case { duration_s, message, details, ..Case::of(status) });
     };
     for line in json::lines(content) {
         let (number, event) = line?;

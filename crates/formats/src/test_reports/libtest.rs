@@ -103,7 +103,8 @@ impl Reader {
         let messages = messages.filter_map(|key| event[key].as_str()).map(from_panic);
         // Older versions write `"0.012s"`.
         let seconds = json::word(&event["exec_time"]).unwrap_or_default();
-        self.add(name, Case { written_time: seconds, ..Case::saying(status, messages) });
+        let output = event["stdout"].as_str().filter(|_| status.is_failure()).unwrap_or_default();
+        self.add(name, Case { written_time: seconds, ..Case::traced(status, messages, output) });
         Ok(())
     }
 

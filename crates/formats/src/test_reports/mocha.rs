@@ -35,13 +35,13 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             let [title, whole] =
                 ["title", "fullTitle"].map(|key| json::text(test, key, list, index));
             let (title, whole) = (title?, whole?);
-            let messages =
-                ["message", "stack"].into_iter().filter_map(|key| test["err"][key].as_str());
+            let [message, trace] =
+                ["message", "stack"].map(|key| test["err"][key].as_str().unwrap_or_default());
             let case = Case {
                 failed_before: json::finite(&test["currentRetry"]) > Some(0.0),
                 duration_s: json::finite(&test["duration"]).map(|millis| millis / 1e3),
                 origin: Origin::in_file(test["file"].as_str().unwrap_or_default()),
-                ..Case::saying(status, messages)
+                ..Case::traced(status, [message], trace)
             };
             let (suite, name) =
                 whole.strip_suffix(title).map_or(("", whole), |suite| (suite, title));

@@ -21,7 +21,8 @@ pub mod xunit;
 use std::collections::BTreeSet;
 
 use driftbook_model::{
-    Measurements, NumberedSet, Status, TestCase, TestName, TestReport, TestResult, units::count,
+    CaseExtras, Measurements, NumberedSet, Status, Tags, TestCase, TestName, TestReport,
+    TestResult, units::count,
 };
 use namesakes::{Origin, Projects};
 use retries::{Attempts, Repeats};
@@ -33,6 +34,9 @@ use crate::{Fault, Parsed, excerpt, limits};
 const MAX_MESSAGE_BYTES: usize = 16 << 10;
 /// Each test holds the names of its suite, class and file, so a long one would multiply.
 const MAX_SUITE_BYTES: usize = 4096;
+
+/// Of one case. Some producers list the whole environment there.
+const MAX_PROPERTIES: usize = 100;
 
 /// The message of a test that began and has no ending.
 const UNFINISHED: &str = "The run ended before this test did";
@@ -92,7 +96,10 @@ struct Case {
     /// Its seconds in the producer's locale. What a comma means is known only once all are read.
     written_time: String,
     message: Option<String>,
+    details: Option<String>,
     origin: Origin,
+    line: Option<u32>,
+    properties: Tags,
 }
 
 impl Case {
@@ -104,7 +111,10 @@ impl Case {
             duration_s: None,
             written_time: String::new(),
             message: None,
+            details: None,
             origin: Origin::default(),
+            line: None,
+            properties: Tags::new(),
         }
     }
 
@@ -112,6 +122,27 @@ impl Case {
     fn saying<'a>(status: Status, messages: impl IntoIterator<Item = &'a str>) -> Self {
         let message = messages.into_iter().find_map(|message| kept_message(message, "…"));
         Self { message, ..Self::of(status) }
+    }
+
+    /// The trace is the message too, where there is no other.
+    fn traced<'a>(
+        status: Status,
+        messages: impl IntoIterator<Item = &'a str>,
+        trace: &'a str,
+    ) -> Self {
+        let details = kept_message(trace, "…");
+        Self { details, ..Self::saying(status, messages.into_iter().chain([trace])) }
+    }
+
+    /// The values of a name that comes again are joined with commas.
+    fn add_property(&mut self, name: &str, value: &str) {
+        let (name, Some(value)) = (name.trim(), kept_message(value, "…")) else { return };
+        let has_room = self.properties.len() < MAX_PROPERTIES;
+        match self.properties.get_mut(name) {
+            Some(old) if old.len() < MAX_MESSAGE_BYTES => *old = format!("{old}, {value}"),
+            None if has_room && !name.is_empty() => _ = self.properties.insert(name.into(), value),
+            _ => (),
+        }
     }
 }
 
@@ -179,9 +210,11 @@ impl Cases {
                 projects.note(test, &case.origin);
             }
             tests[test].1.add(&case);
-            let Case { status, duration_s, message, .. } = case;
+            let Case { status, duration_s, message, details, origin, line, properties, .. } = case;
+            let extras =
+                CaseExtras { details, file: origin.source_file(), line, properties }.boxed();
             let duration_s = duration_s.filter(|seconds| (0.0..f64::INFINITY).contains(seconds));
-            cases.push(TestCase { test: test as u32, status, duration_s, message });
+            cases.push(TestCase { test: test as u32, status, duration_s, message, extras });
         }
         let result = |(test, attempts): (_, Attempts)| TestResult {
             test,

@@ -38,6 +38,13 @@ impl Origin {
         if path.is_empty() { self } else { Self { file: tail(&path.replace('\\', "/")), ..self } }
     }
 
+    /// .NET names the compiled assembly, where no test is written.
+    pub fn source_file(self) -> Option<Arc<str>> {
+        let ending = self.file.rsplit('.').next().unwrap_or_default();
+        let is_assembly = ["dll", "exe"].iter().any(|own| own.eq_ignore_ascii_case(ending));
+        (!self.file.is_empty() && !is_assembly).then_some(self.file)
+    }
+
     pub fn within(&self, suite: &str) -> Self {
         let suites = match (&*self.suites, suite) {
             (_, "") => self.suites.clone(),

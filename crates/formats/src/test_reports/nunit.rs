@@ -35,11 +35,12 @@ fn status(element: &Element) -> Result<Option<Status>, Fault> {
 }
 
 fn case(element: &Element, status: Status, origin: &Origin) -> Case {
-    let messages = ["failure/message", "reason/message", "failure/stack-trace"];
-    Case {
-        origin: origin.clone(),
-        ..Case::saying(status, messages.map(|path| element.text_at(path)))
-    }
+    let messages = ["failure/message", "reason/message"].map(|path| element.text_at(path));
+    let trace = element.text_at("failure/stack-trace");
+    let mut case = Case { origin: origin.clone(), ..Case::traced(status, messages, trace) };
+    let properties = element.named_values("properties/property");
+    properties.for_each(|[name, value]| case.add_property(&name, &value));
+    case
 }
 
 fn add_test(

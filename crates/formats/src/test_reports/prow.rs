@@ -28,6 +28,16 @@ impl ProwRun {
         Ok(())
     }
 
+    /// How long it ran, and how long it waited before that, in seconds.
+    pub fn times(&self) -> [Option<f64>; 2] {
+        let [started, finished, job] = &self.0;
+        let status = &job["status"];
+        let start = json::time(&started["timestamp"]).or(json::time(&status["pendingTime"]));
+        let end = json::time(&finished["timestamp"]).or(json::time(&status["completionTime"]));
+        [end.zip(start), start.zip(json::time(&status["startTime"]))]
+            .map(|ends| ends.and_then(|(end, start)| end.seconds_since(start)))
+    }
+
     /// The folder's last two names are the job and the build, should the files not say. Its state is None
     /// while it runs.
     pub fn describe(&self, folder: &str) -> (FileMetadata, Tags) {

@@ -2,7 +2,7 @@
 
 use driftbook_model::{Signal, Status};
 
-use super::{Case, Cases, RUN_FAILED};
+use super::{Case, Cases, Origin, RUN_FAILED};
 use crate::{Content, Fault, Format, Parsed, excerpt, json};
 
 pub const FORMAT: Format = Format {
@@ -38,9 +38,13 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         let runner = example["id"].as_str().and_then(|id| id.rsplit_once('['));
         let path = runner.map_or(path?, |(path, _)| path).trim_start_matches("./");
         let messages = [&example["exception"]["message"], &example["pending_message"]];
+        let frames = json::items(&example["exception"]["backtrace"]).iter();
+        let trace = Vec::from_iter(frames.filter_map(|frame| frame.as_str())).join("\n");
         let case = Case {
+            origin: Origin::in_file(path),
+            line: json::index(&example["line_number"]).and_then(|line| line.try_into().ok()),
             duration_s: json::finite(&example["run_time"]),
-            ..Case::saying(status, messages.iter().filter_map(|message| message.as_str()))
+            ..Case::traced(status, messages.iter().filter_map(|message| message.as_str()), &trace)
         };
         cases.add_once([path, "", name?.trim()], case);
     }

@@ -61,14 +61,13 @@ fn add(
         _ => return Err(method.fault(format!("{} is no status", excerpt(&status)))),
     };
     // A test that expects an exception records it too.
-    let messages = ["exception/message", "exception/full-stacktrace"]
-        .into_iter()
-        .filter(|_| status != Status::Passed);
+    let [message, trace] = ["exception/message", "exception/full-stacktrace"]
+        .map(|path| if status == Status::Passed { "" } else { method.text_at(path) });
     let case = Case {
         was_retried,
         duration_s: finite_number(&millis).map(|millis| millis / 1e3),
         origin: origin.clone(),
-        ..Case::saying(status, messages.map(|path| method.text_at(path)))
+        ..Case::traced(status, [message], trace)
     };
     cases.add_once([suite, class, &name(method)?], case);
     Ok(())

@@ -89,13 +89,14 @@ fn add(
     if name.is_empty() {
         return Err(result.fault("the result has no testName"));
     }
-    let messages = ["Output/ErrorInfo/Message", "Output/ErrorInfo/StackTrace"];
+    let [message, trace] = ["Output/ErrorInfo/Message", "Output/ErrorInfo/StackTrace"]
+        .map(|path| result.text_at(path));
     let duration_s = seconds(&span);
     let case = Case {
         duration_s,
         written_time: if duration_s.is_none() { span.into() } else { String::new() },
         origin: test.origin.clone(),
-        ..Case::saying(status, messages.map(|path| result.text_at(path)))
+        ..Case::traced(status, [message], trace)
     };
     cases.note_host(&host);
     cases.add_once([&test.assembly, &test.class, without_class(&name, &test.class)], case);

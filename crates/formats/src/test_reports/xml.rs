@@ -199,6 +199,11 @@ impl<'a> Element<'a> {
         })
     }
 
+    /// The attributes `name` and `value` of the elements at the end of the path, as far as they can be read.
+    pub fn named_values(&self, path: &str) -> impl Iterator<Item = [Cow<'_, str>; 2]> {
+        self.all(path).into_iter().filter_map(|own| own.attributes(["name", "value"]).ok())
+    }
+
     pub fn text(&self) -> &str {
         self.text.trim()
     }

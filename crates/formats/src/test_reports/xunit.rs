@@ -20,11 +20,12 @@ pub const FORMAT: Format = Format {
 const ROOTS: [&str; 2] = ["assemblies", "assembly"];
 
 fn case(element: &Element, status: Status, origin: &Origin) -> Case {
-    let messages = ["failure/message", "failure/stack-trace", "reason/message", "reason"];
-    Case {
-        origin: origin.clone(),
-        ..Case::saying(status, messages.map(|path| element.text_at(path)))
-    }
+    let messages =
+        ["failure/message", "reason/message", "reason"].map(|path| element.text_at(path));
+    let trace = element.text_at("failure/stack-trace");
+    let mut case = Case { origin: origin.clone(), ..Case::traced(status, messages, trace) };
+    element.named_values("traits/trait").for_each(|[name, value]| case.add_property(&name, &value));
+    case
 }
 
 fn add_assembly(assembly: &Element, cases: &mut Cases) -> Result<(), Fault> {

@@ -149,6 +149,7 @@ impl<'a> Check<'a> {
             evidence,
             group_range: None,
             history: None,
+            test: None,
             commit_details: Vec::new(),
             reach: None,
         };

@@ -13,8 +13,8 @@ use crate::{
     http::{Reply, Request, refused, unreachable},
     source::below,
 };
-pub use run::{WorkflowArtifact, WorkflowRun};
-use run::{name_workflows, workflow_run};
+pub use run::{WorkflowArtifact, WorkflowJob, WorkflowRun};
+use run::{name_workflows, workflow_jobs, workflow_run};
 
 /// A filtered list ends after so many runs.
 const MAX_LISTED: u64 = 1000;
@@ -220,6 +220,17 @@ impl GitHub {
             (number, earlier.started_at, earlier.state);
         attempt.url = run.url.as_ref().map(|page| format!("{page}/attempts/{number}"));
         Ok(Some(attempt))
+    }
+
+    /// Of all its attempts. None when GitHub no longer has them.
+    pub fn jobs(&self, run: u64, work: &Work) -> Result<Option<Vec<WorkflowJob>>> {
+        let mut url = self.address(&["runs", &run.to_string(), "jobs"])?;
+        url.set_query(Some("filter=all&per_page=100"));
+        let reply = self.get(url.clone(), work)?;
+        if [404, 410].contains(&reply.status) {
+            return Ok(None);
+        }
+        Ok(Some(workflow_jobs(&self.rest(self.read_page(reply, url, "jobs")?, "jobs", work)?)))
     }
 
     pub fn artifacts(&self, run: u64, work: &Work) -> Result<Vec<WorkflowArtifact>> {

@@ -1,4 +1,4 @@
-//! A workflow run and its artifacts, as GitHub's JSON has them.
+//! A workflow run, its jobs and its artifacts, as GitHub's JSON has them.
 
 use std::collections::HashMap;
 
@@ -36,15 +36,63 @@ pub struct WorkflowArtifact {
     pub created_at: Option<Time>,
 }
 
-pub(super) fn workflow_run(run: &Value) -> Option<WorkflowRun> {
-    let text = |value: &Value| value.as_str().map(String::from);
-    let time = |value: &Value| value.as_str()?.parse().ok();
-    let state = match run["conclusion"].as_str() {
+/// One attempt of one of a run's jobs.
+#[derive(Clone, Debug)]
+pub struct WorkflowJob {
+    pub id: u64,
+    pub name: String,
+    pub attempt: u64,
+    pub started_at: Time,
+    pub duration_s: Option<f64>,
+    pub queued_s: Option<f64>,
+    pub runner: Option<String>,
+    pub url: Option<String>,
+    pub state: JobState,
+}
+
+fn text(value: &Value) -> Option<String> {
+    value.as_str().map(String::from)
+}
+
+fn time(value: &Value) -> Option<Time> {
+    value.as_str()?.parse().ok()
+}
+
+fn state(run: &Value) -> JobState {
+    match run["conclusion"].as_str() {
         Some("success") => JobState::Success,
         Some("failure" | "timed_out") => JobState::Failure,
         Some("startup_failure") => JobState::Error,
         _ => JobState::Aborted,
+    }
+}
+
+/// Those that ran. When only the failed jobs are run again, the others are listed again with their old times.
+pub(super) fn workflow_jobs(listed: &[Value]) -> Vec<WorkflowJob> {
+    let job = |job: &Value| {
+        let started_at = time(&job["started_at"]).filter(|_| job["conclusion"] != "skipped")?;
+        Some(WorkflowJob {
+            id: job["id"].as_u64()?,
+            name: text(&job["name"])?,
+            attempt: job["run_attempt"].as_u64().unwrap_or(1),
+            started_at,
+            duration_s: time(&job["completed_at"])?.seconds_since(started_at),
+            queued_s: time(&job["created_at"]).and_then(|made| started_at.seconds_since(made)),
+            runner: text(&job["runner_name"]).filter(|name| !name.is_empty()),
+            url: text(&job["html_url"]),
+            state: state(job),
+        })
     };
+    let (mut jobs, mut seen) = (Vec::from_iter(listed.iter().filter_map(job)), HashMap::new());
+    jobs.sort_by_key(|job| (job.attempt, job.id));
+    jobs.retain(|job| {
+        *seen.entry((job.name.clone(), job.started_at.micros())).or_insert(job.attempt)
+            == job.attempt
+    });
+    jobs
+}
+
+pub(super) fn workflow_run(run: &Value) -> Option<WorkflowRun> {
     let is_of_pull = run["event"].as_str().is_some_and(|event| event.starts_with("pull_request"));
     let [own, head] = ["repository", "head_repository"].map(|key| run[key]["full_name"].as_str());
     // Where the fork has been deleted, only the event tells that the branch is not this repository's.
@@ -85,7 +133,7 @@ pub(super) fn workflow_run(run: &Value) -> Option<WorkflowRun> {
         }),
         started_at: time(&run["run_started_at"]).or(time(&run["created_at"]))?,
         url: text(&run["html_url"]),
-        state: (run["status"] == "completed").then_some(state),
+        state: (run["status"] == "completed").then(|| state(run)),
     })
 }
 

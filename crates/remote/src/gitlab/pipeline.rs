@@ -33,6 +33,9 @@ pub struct GitLabJob {
     pub attempt: u64,
     pub is_newest_attempt: bool,
     pub started_at: Time,
+    pub duration_s: Option<f64>,
+    pub queued_s: Option<f64>,
+    pub runner: Option<String>,
     pub url: Option<String>,
     /// None while it runs.
     pub state: Option<JobState>,
@@ -156,6 +159,11 @@ impl GitLabJob {
                 is_newest_attempt: newest.get(&job["name"].as_str()) == Some(&job["id"].as_u64()),
                 name,
                 started_at,
+                duration_s: job["duration"]
+                    .as_f64()
+                    .or_else(|| time(&job["finished_at"])?.seconds_since(started_at)),
+                queued_s: job["queued_duration"].as_f64(),
+                runner: text(&job["runner"]["description"]).filter(|name| !name.is_empty()),
                 url: text(&job["web_url"]),
                 state: state(job),
                 commit: commit(&job["commit"]),

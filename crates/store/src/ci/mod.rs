@@ -1,18 +1,19 @@
 //! Test results across runs, from imported files and the mirror alike.
 
 mod spans;
+mod times;
 
 use std::collections::{HashMap, HashSet};
 
 use driftbook_model::{
-    Digest, Outcome, Result, RunId, RunInfo, Signal, Tags, TestName, TestRecords, Time, Tried,
+    CiJob, Digest, Outcome, Result, RunId, RunInfo, Signal, Tags, TestName, TestRecords,
+    TestSource, Time, Tried,
 };
 use duckdb::{
     arrow::{
         array::AsArray,
         datatypes::{Int32Type, UInt8Type},
     },
-    named_params,
     types::FromSqlError,
 };
 
@@ -21,19 +22,22 @@ use spans::Spans;
 use crate::{
     RunKey, Session,
     engine::{OrFail, json},
-    runs::unreadable,
+    runs::{test_reports::properties, unreadable},
+    signature::failure_text,
 };
 
 /// The kind of record that says how a run of a CI job ended, whether or not it left a report.
 pub const JOB_RECORD: &str = "job_run";
 
-/// A test's times, each with the position of its run.
-type Seconds = Vec<(usize, f64)>;
+/// The kind of record that holds a [`CiJob`].
+pub const TIMED_JOB_RECORD: &str = "ci_job";
 
 pub struct CiHistory<'a> {
     session: &'a Session,
     names: HashMap<i32, TestName>,
     pub runs: Vec<(RunKey, RunInfo)>,
+    /// How long each of the mirror's runs took.
+    durations: HashMap<RunKey, f64>,
 }
 
 impl RunKey {
@@ -75,7 +79,9 @@ impl Session {
     pub fn ci_history(&self, describe: fn(&mut RunInfo)) -> Result<CiHistory<'_>> {
         self.engine.run(include_str!("views.sql"))?;
         let mut runs = self.keyed_runs(Signal::Test)?;
-        let mut of_mirror = self.engine.all("FROM mirror_runs", [], mirrored)?;
+        let mut of_mirror = self.engine.all("FROM keyed_mirror_runs", [], mirrored)?;
+        let sql = "SELECT run_key, duration_s FROM keyed_mirror_runs WHERE duration_s IS NOT NULL";
+        let durations = self.engine.all(sql, [], |row| Ok((RunKey(row.get(0)?), row.get(1)?)))?;
         of_mirror.iter_mut().for_each(|(_, run)| describe(run));
         runs.extend(of_mirror);
         let name = |row: &duckdb::Row| {
@@ -88,6 +94,7 @@ impl Session {
             session: self,
             names: self.engine.all("FROM all_tests", [], name)?.into_iter().collect(),
             runs,
+            durations: durations.into_iter().collect(),
         })
     }
 }
@@ -95,6 +102,38 @@ impl Session {
 impl CiHistory<'_> {
     pub fn names(&self) -> impl Iterator<Item = &TestName> {
         self.names.values()
+    }
+
+    /// The jobs whose time was fetched or mirrored, in the order of history.
+    pub fn jobs(&self) -> Result<Vec<CiJob>> {
+        let mirrored = self.runs.iter().filter_map(|(key, run)| {
+            let (duration_s, name) = (Some(*self.durations.get(key)?), run.job.clone()?);
+            Some(CiJob { run: run.clone(), name, duration_s, queued_s: None, runner: None })
+        });
+        let (mut jobs, timeline) = (Vec::from_iter(mirrored), self.session.timeline()?);
+        for (_, mut job) in self.session.records::<CiJob>(TIMED_JOB_RECORD, None)? {
+            timeline.place(&mut job.run);
+            jobs.push(job);
+        }
+        jobs.sort_by(|one, other| one.run.order().cmp(&other.run.order()));
+        Ok(jobs)
+    }
+
+    /// Of each of these tests whose reports name a file or have properties, by the newest such report.
+    pub fn sources(&self, tests: &[&TestName]) -> Result<HashMap<TestName, TestSource>> {
+        if tests.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let sql = "SELECT test_key, arg_max(source_file, time), arg_max(properties, time)
+                   FROM internal.cases JOIN (SELECT run_key, coalesce(commit_time, started_at) AS time FROM internal.runs) USING (run_key)
+                   WHERE coalesce(source_file, properties) IS NOT NULL AND test_key IN (SELECT unnest(?::JSON::INTEGER[]))
+                   GROUP BY test_key";
+        let sources = self.session.engine.all(sql, [json(&self.keys(tests))?], |row| {
+            let file: Option<String> = row.get(1)?;
+            let source = TestSource::new(file.as_deref(), &properties(row, 2)?);
+            Ok((self.names[&row.get(0)?].clone(), source))
+        })?;
+        Ok(sources.into_iter().collect())
     }
 
     fn keys(&self, tests: &[&TestName]) -> Vec<i32> {
@@ -140,9 +179,12 @@ impl CiHistory<'_> {
         let mut said = HashMap::<_, Vec<_>>::new();
         if !tests.is_empty() {
             self.session.choose(runs, 0..)?;
-            let sql = "SELECT test_key, position, min(message[:2000]) FROM all_cases JOIN chosen USING (run_key)
-                       WHERE message <> '' AND test_key IN (SELECT unnest(?::JSON::INTEGER[])) GROUP BY ALL ORDER BY position";
-            self.session.engine.all(sql, [json(&self.keys(tests))?], |row| {
+            let sql = format!(
+                "SELECT test_key, position, min({}) FROM all_cases JOIN chosen USING (run_key)
+                 WHERE message <> '' AND test_key IN (SELECT unnest(?::JSON::INTEGER[])) GROUP BY ALL ORDER BY position",
+                failure_text()
+            );
+            self.session.engine.all(&sql, [json(&self.keys(tests))?], |row| {
                 said.entry(self.names[&row.get(0)?].clone())
                     .or_default()
                     .push((row.get(1)?, row.get(2)?));
@@ -152,28 +194,12 @@ impl CiHistory<'_> {
         Ok(said)
     }
 
-    /// The times of the tests that may have got slower by `ratio` and `seconds`. `sides` has each run's job, as a number, and whether it is recent.
-    pub fn times_of_slower(
-        &self,
-        runs: &[RunKey],
-        sides: impl Iterator<Item = (usize, bool)>,
-        ratio: f64,
-        seconds: f64,
-    ) -> Result<Vec<(TestName, Seconds)>> {
-        self.session
-            .choose(runs, sides.map(|(job, is_recent)| 2 * job as i32 + i32::from(is_recent)))?;
-        let mut times = std::collections::BTreeMap::<i32, Vec<(usize, f64)>>::new();
-        self.session.engine.all(
-            include_str!("slower.sql"),
-            named_params! { "ratio": ratio, "seconds": seconds },
-            |row| {
-                times.entry(row.get(0)?).or_default().push((row.get(1)?, row.get(2)?));
-                Ok(())
-            },
-        )?;
-        times.values_mut().for_each(|own| {
-            own.sort_by(|one, other| one.0.cmp(&other.0).then(one.1.total_cmp(&other.1)))
-        });
-        Ok(times.into_iter().map(|(key, times)| (self.names[&key].clone(), times)).collect())
+    /// How many times a test usually ran where it failed for good: more than once where failures are retried.
+    pub fn tries_per_failure(&self, runs: &[RunKey]) -> Result<usize> {
+        self.session.choose(runs, 0..)?;
+        let sql = "SELECT coalesce(quantile_disc(tries, 0.5), 1) FROM (
+                       SELECT count(*) AS tries FROM all_cases JOIN chosen USING (run_key) WHERE NOT has_passed
+                       GROUP BY run_key, test_key)";
+        self.session.engine.query_row(sql, [], |row| row.get(0)).or_fail()
     }
 }

@@ -2,7 +2,7 @@
 
 mod benchmarks;
 mod profiles;
-mod test_reports;
+pub(crate) mod test_reports;
 
 use std::collections::{HashMap, HashSet};
 

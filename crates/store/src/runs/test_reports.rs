@@ -1,11 +1,14 @@
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
-use driftbook_model::{Outcome, Result, Status, TestCase, TestName, TestReport, TestResult};
-use duckdb::{Row, types::FromSqlError};
+use driftbook_model::{
+    CaseExtras, Outcome, Result, Status, Tags, TestCase, TestName, TestReport, TestResult,
+};
+use duckdb::{Row, arrow::array::Int32Array, types::FromSqlError};
 
 use crate::{
     columns::{codes, floats, integers, positions, repeated, texts},
-    engine::Engine,
+    engine::{Engine, json},
+    runs::unreadable,
 };
 
 /// The stored code of each is its position here, which the views rely on.
@@ -18,6 +21,11 @@ fn encode<T: PartialEq>(all: [T; 4], value: T) -> u8 {
 
 fn decode<T: Copy>(all: [T; 4], row: &Row, column: usize) -> duckdb::Result<T> {
     Ok(*all.get(row.get::<_, usize>(column)?).ok_or(FromSqlError::InvalidType)?)
+}
+
+pub fn properties(row: &Row, column: usize) -> duckdb::Result<Tags> {
+    let text = row.get::<_, Option<String>>(column)?;
+    Ok(text.map_or(Ok(Tags::new()), |text| serde_json::from_str(&text)).map_err(unreadable)?)
 }
 
 /// Each report comes with its run's key and its file's position in the run.
@@ -50,6 +58,10 @@ pub fn add(engine: &Engine, reports: &[(i32, i32, &TestReport)]) -> Result<()> {
     });
     engine.append("results", results)?;
     let cases = keyed.iter().map(|(run, file, TestReport { cases, .. }, keys)| {
+        let extras = || cases.iter().map(|case| case.extras.as_deref());
+        let properties = extras()
+            .map(|own| json(&own.filter(|own| !own.properties.is_empty())?.properties).ok());
+        let properties: Vec<_> = properties.collect();
         vec![
             repeated(*run, cases.len()),
             repeated(*file, cases.len()),
@@ -58,6 +70,10 @@ pub fn add(engine: &Engine, reports: &[(i32, i32, &TestReport)]) -> Result<()> {
             codes(cases.iter().map(|case| encode(STATUSES, case.status))),
             floats(cases.iter().map(|case| case.duration_s)),
             texts(cases.iter().map(|case| case.message.as_deref())),
+            texts(extras().map(|own| own?.details.as_deref())),
+            texts(extras().map(|own| own?.file.as_deref())),
+            Arc::new(extras().map(|own| own?.line?.try_into().ok()).collect::<Int32Array>()),
+            texts(properties.iter().map(Option::as_deref)),
         ]
     });
     engine.append("cases", cases)
@@ -79,17 +95,24 @@ pub fn load(engine: &Engine, run_key: i32, files: usize) -> Result<Vec<TestRepor
         Ok(())
     })?;
 
-    let sql = "SELECT file_index, test_key, status, duration_s, message FROM internal.cases
-               WHERE run_key = ? ORDER BY file_index, case_index";
+    let sql = "SELECT file_index, test_key, status, duration_s, message, details, source_file, line, properties
+               FROM internal.cases WHERE run_key = ? ORDER BY file_index, case_index";
     engine.all(sql, [run_key], |row| {
         let (file, key) = (row.get(0)?, row.get(1)?);
         let test = *positions.get(&(file, key)).ok_or(FromSqlError::InvalidType)?;
         let status = decode(STATUSES, row, 2)?;
+        let extras = CaseExtras {
+            details: row.get(5)?,
+            file: row.get::<_, Option<String>>(6)?.map(Arc::from),
+            line: row.get(7)?,
+            properties: properties(row, 8)?,
+        };
         reports[file].cases.push(TestCase {
             test,
             status,
             duration_s: row.get(3)?,
             message: row.get(4)?,
+            extras: extras.boxed(),
         });
         Ok(())
     })?;

@@ -18,5 +18,6 @@ SELECT
     event ->> 'triage' AS triage,
     event ->> 'triage_note' AS triage_note,
     event ->> 'triage_link' AS triage_link,
-    position
-FROM memory.listed_events
+    position,
+    (event -> 'owners')::VARCHAR[] AS owners
+FROM (SELECT position, item AS event FROM memory.given WHERE kind = 'event')

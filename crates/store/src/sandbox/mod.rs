@@ -1,10 +1,15 @@
 //! Where people's SQL runs: one query, on a read-only store, with no way out.
 
+mod own_tables;
 mod statement;
 
-use std::collections::BTreeMap;
+use std::{
+    fs::File,
+    io::{self, Write},
+};
 
-use driftbook_model::{Bindings, Error, Event, Result, Triage, ValueType, Work};
+use driftbook_model::{Bindings, Error, Event, IoContext, Result, ValueType, Work};
+pub use own_tables::{OwnTable, TableContent};
 use serde::Serialize;
 use serde_json::Value;
 use ts_rs::TS;
@@ -13,6 +18,7 @@ use crate::{
     Results, Session, Store,
     engine::{OrFail, identifier, json, path_literal},
     results::exact_path,
+    signature::signature,
 };
 
 /// A DuckDB instance of its own. It holds the store for reading until it is dropped.
@@ -32,8 +38,13 @@ pub struct View {
 /// What a query sees besides the store.
 #[derive(Default)]
 pub struct Surroundings {
-    /// By finding id. It shows in the `findings` view.
-    pub triage: BTreeMap<String, Triage>,
+    /// What the workspace's files say of each finding, with the fields that `findings.sql` reads.
+    pub findings: Vec<Value>,
+    /// The rows of the views `test_owners` and `quarantine`, with the fields that `tests.sql` reads.
+    pub owners: Vec<Value>,
+    pub quarantine: Vec<Value>,
+    /// What is in the catalog `tables`.
+    pub own_tables: Vec<OwnTable>,
     /// The rows of the `events` view, in the order of the inbox.
     pub events: Vec<Event>,
     /// Results that are tables: each table's name, and the result's.
@@ -44,17 +55,24 @@ pub struct Surroundings {
 
 impl Store {
     pub fn sandbox(&self, surroundings: &Surroundings, work: &Work) -> Result<Sandbox> {
-        let Surroundings { triage, events, tables, bindings } = surroundings;
+        let Surroundings { findings, owners, quarantine, own_tables, events, tables, bindings } =
+            surroundings;
         let (session, results) = (self.read(work)?, Results::new(&self.folder));
         let engine = &session.engine;
         engine.use_utc();
-        let sql = "CREATE TABLE memory.triage AS
-                   SELECT key AS id, value ->> 'state' AS state, value ->> 'note' AS note,
-                          value ->> 'link' AS link FROM json_each(?)";
-        engine.execute(sql, [json(triage)?]).or_fail()?;
-        let sql = "CREATE TABLE memory.listed_events AS
-                   SELECT key::INTEGER + 1 AS position, value AS event FROM json_each(?)";
-        engine.execute(sql, [json(events)?]).or_fail()?;
+        engine.run("CREATE TABLE memory.given (kind VARCHAR, position INTEGER, item JSON)")?;
+        let given = [
+            ("event", json(events)?),
+            ("finding", json(findings)?),
+            ("owners", json(owners)?),
+            ("quarantine", json(quarantine)?),
+        ];
+        for (kind, items) in given.iter().filter(|(_, items)| items != "[]") {
+            let sql =
+                "INSERT INTO memory.given SELECT ?, key::INTEGER + 1, value FROM json_each(?)";
+            engine.execute(sql, [kind, items.as_str()]).or_fail()?;
+        }
+        engine.cancellable(work, || own_tables::add(engine, own_tables))?;
         for (table, result) in tables {
             engine.run(&format!(
                 "CREATE OR REPLACE TEMP VIEW {} AS FROM {}",
@@ -80,6 +98,7 @@ impl Store {
         }
         engine.run(include_str!("findings.sql"))?;
         engine.run(include_str!("events.sql"))?;
+        engine.run(&include_str!("tests.sql").replace("$signature", &signature()))?;
         // DuckDB checks both the pattern that it is given and the file that it finds.
         let folder = results.folder.join("");
         let folders = format!("{}, {}", path_literal(&folder), exact_path(&folder));
@@ -102,6 +121,19 @@ impl Sandbox {
             columns: columns.iter().map(|(_, name, kind)| (name.clone(), kind.clone())).collect(),
         };
         Ok(columns.chunk_by(|one, other| one.0 == other.0).map(view).collect())
+    }
+
+    /// Writes one of [`Self::views`] as Parquet.
+    pub fn write_view(&self, name: &str, out: &mut dyn Write, work: &Work) -> Result<()> {
+        let name = Vec::from_iter(name.splitn(2, '.').map(identifier)).join(".");
+        let (engine, query) = (&self.session.engine, format!("FROM {name}"));
+        let file = self
+            .results
+            .write_query(engine, &query, work, &|cause, before| explain(cause, before, &query))?;
+        File::open(&file)
+            .and_then(|mut own| io::copy(&mut own, out))
+            .map(drop)
+            .cannot("copy", &file)
     }
 
     /// Runs one query to its end, and gives the name of its result.

@@ -76,7 +76,7 @@ pub fn single_query<'a>(engine: &Engine, sql: &'a str) -> Result<&'a str> {
 
 pub fn reaches_outside(what: &str) -> Error {
     Error::input(format!("{what} is not allowed: SQL reaches the store, and no file or network"))
-        .help("bring a file in with `driftbook import`")
+        .help("import the file, or keep it in the workspace's folder tables/ and select from tables.NAME")
 }
 
 /// Cuts at the first semicolon that has a whole statement before it and nothing after it.

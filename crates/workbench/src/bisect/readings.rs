@@ -75,9 +75,8 @@ pub(super) struct Wanted<'a> {
 
 impl<'a> Wanted<'a> {
     pub fn new(request: &BisectRequest, finding: Option<&Finding>, rules: &'a Rules) -> Self {
-        use FindingKind::{JobFailing, MassFailure};
         let names = match finding {
-            Some(finding) if [JobFailing, MassFailure].contains(&finding.kind) => Vec::new(),
+            Some(finding) if finding.is_of_job() => Vec::new(),
             Some(finding) => vec![finding.subject.clone(), finding.title.clone()],
             None => Vec::from_iter(request.benchmark.clone()),
         };

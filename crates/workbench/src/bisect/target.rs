@@ -19,7 +19,10 @@ pub(super) struct Target {
 /// Whether running one commit against another can show it.
 fn can_be_followed(finding: &Finding) -> bool {
     use FindingKind::{NoiseRise, StoppedRunning};
-    finding.signal != Signal::Profile && ![NoiseRise, StoppedRunning].contains(&finding.kind)
+    let is_time_of_job = finding.is_of_job() && finding.unit == "s";
+    finding.signal != Signal::Profile
+        && !is_time_of_job
+        && ![NoiseRise, StoppedRunning].contains(&finding.kind)
 }
 
 impl Workbench {

@@ -16,6 +16,7 @@ use super::{
     CompareRequest,
     former_names::{in_stored_names, series_of},
     sides::Sides,
+    test_record,
 };
 use crate::{
     reading::PULL_REQUEST_TAG,
@@ -23,7 +24,7 @@ use crate::{
     selection::Selection,
 };
 
-/// Profiles and tests are compared with so many of the branch's newest runs at each place.
+/// Profiles and tests are compared with so many of the branch's newest runs at each place. A failure is then weighed by all.
 const RECENT_RUNS: [(Signal, usize); 2] = [(Signal::Profile, 10), (Signal::Test, 30)];
 
 fn branch(request: &CompareRequest) -> Result<&str> {
@@ -76,7 +77,7 @@ fn unlike(
     pairs.collect::<Option<Vec<_>>>()?.pop()
 }
 
-/// The branch's newest profiles and test reports, of the signals that the new side has, and all its benchmark runs.
+/// The branch's newest profiles and test reports, of the signals that the new side has, and all its runs of benchmarks and tests.
 /// Where the new side is itself on the branch, only what came before it is its history.
 pub(super) fn of_branch(
     session: &Session,
@@ -118,9 +119,14 @@ pub(super) fn of_branch(
     };
     let recent =
         session.load_all(runs.iter().filter(is_recent).map(|run| (*run).clone()).collect())?;
-    let benchmarks =
-        runs.iter().filter(|run| run.signal == Signal::Benchmark).map(|run| run.run_id.clone());
-    Ok((Side { label: format!("the history of {branch}"), runs: recent }, benchmarks.collect()))
+    let has_tests = new.runs.iter().any(|own| own.info.signal == Signal::Test);
+    let whole = runs
+        .iter()
+        .filter(|run| run.signal == Signal::Benchmark || run.signal == Signal::Test && has_tests);
+    Ok((
+        Side { label: format!("the history of {branch}"), runs: recent },
+        whole.map(|run| run.run_id.clone()).collect(),
+    ))
 }
 
 /// The benchmarks of the branch's newest commit that the new side lacks. A `data.js` has many suites, of which only
@@ -181,20 +187,15 @@ pub(super) fn compare(
     picked: (&Tags, &SeriesSettings),
     config: ScanConfig,
 ) -> Result<Comparison> {
+    let history: HashSet<_> = history.iter().collect();
     let mut comparison = match base.runs.is_empty() {
         true => Comparison::default(),
-        false => driftbook_analysis::compare_signals(
-            &[Signal::Profile, Signal::Test],
-            base,
-            new,
-            config,
-        )?,
+        false => test_record::compare(session, [base, new], &history, config)?,
     };
     comparison.id = Digest::of("against history")
         .and(&base.label)
         .and_all(new.runs.iter().map(|run| &run.info.run_id.0))
         .id();
-    let history: HashSet<_> = history.iter().collect();
     let (runs, measures) = (
         BenchmarkRuns::of(session, picked.1, |run| history.contains(&run.run_id))?,
         session.measures()?,

@@ -8,8 +8,9 @@ mod measured;
 mod proposed;
 mod saved;
 mod sides;
+mod test_record;
 
-use std::path::PathBuf;
+use std::{collections::HashSet, path::PathBuf};
 
 use driftbook_analysis::{Compared, Detectable, Subject, regroup};
 use driftbook_formats::TableOptions;
@@ -190,7 +191,7 @@ impl Workbench {
         mut notes: Vec<String>,
         work: &Work,
     ) -> Result<Comparison> {
-        let (settings, decisions) = (self.workspace.settings()?, self.workspace.decisions()?);
+        let (settings, known) = (self.workspace.settings()?, self.annotations()?);
         work.doing("Comparing");
         let session = sides.history.is_some().then(|| self.index.read(work)).transpose()?;
         let Judged { mut found, muted, noise, zeros } =
@@ -208,7 +209,9 @@ impl Workbench {
         notes.extend(
             found.detectable.filter(|_| is_pass && zeros == 0).map(|sizes| sizes.sentence()),
         );
-        let base_runs = sides.base.runs.len() + sides.history.as_ref().map_or(0, Vec::len);
+        let history: HashSet<_> = sides.history.iter().flatten().collect();
+        let base_runs = history.len()
+            + sides.base.runs.iter().filter(|run| !history.contains(&run.info.run_id)).count();
         let base = SideSummary { label: sides.base.label.clone(), runs: base_runs };
         let new = SideSummary { label: sides.new.label.clone(), runs: sides.new.runs.len() };
 
@@ -222,7 +225,7 @@ impl Workbench {
         }
         let own: Vec<_> = charted.iter().map(|(finding, _)| (finding, false)).collect();
         let events = self.events_of(&own, &infos, &ids)?;
-        let triaged = |(finding, chart)| (TriagedFinding::new(finding, &decisions), chart);
+        let triaged = |(finding, chart)| (TriagedFinding::new(finding, &known), chart);
         let (findings, charts): (Vec<_>, _) = charted.into_iter().map(triaged).unzip();
         let report = ComparisonReport {
             summary: [lacking.clone(), vec![sentence(found.compared, &findings, noise)]]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use driftbook_analysis::Side;
 use driftbook_formats::TableOptions;
 use driftbook_model::{
-    Chart, Digest, ErrorKind, Finding, Record, Result, RunId, RunInfo, Scope, Signal, Work,
+    Chart, Digest, ErrorKind, Finding, Record, Result, RunId, RunInfo, Scope, Work,
 };
 use driftbook_store::Session;
 use serde::{Deserialize, Serialize};
@@ -40,7 +40,7 @@ struct Definition {
     comparison: String,
     /// Each with its label.
     sides: [(String, Vec<RunId>); 2],
-    /// The benchmark runs of a branch, where it was against that. They stay the same as the branch moves on.
+    /// The runs of a branch, where it was against that. They stay the same as the branch moves on.
     history: Option<Vec<RunId>>,
     options: Options,
 }
@@ -150,9 +150,9 @@ impl Workbench {
                     let own = listed[at].1.iter().filter(|(own, _)| *own == signal);
                     (listed[at].0.clone(), own.map(|(_, run)| ids[at][run].clone()).collect())
                 };
-                let history = history.as_ref().map(|runs| {
-                    if signal == Signal::Benchmark { runs.clone() } else { Vec::new() }
-                });
+                let is_own = |id: &&RunId| runs.get(id).is_some_and(|run| run.signal == signal);
+                let history =
+                    history.as_ref().map(|ids| ids.iter().filter(is_own).cloned().collect());
                 let definition = Definition {
                     comparison: id.into(),
                     sides: [0, 1].map(side),

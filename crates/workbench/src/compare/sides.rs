@@ -26,7 +26,7 @@ pub(super) struct Sides {
     /// Against a branch, its newest profiles and test reports.
     pub base: Side,
     pub new: Side,
-    /// Against a branch, its benchmark runs. Only their medians are ever loaded.
+    /// Against a branch, all its runs of benchmarks and tests. Only their medians and outcomes are ever loaded.
     pub history: Option<Vec<RunId>>,
     pub provenances: [Provenances; 2],
 }

@@ -1,12 +1,14 @@
 //! Sample data. The story is simulated; its files, the import and the detectors are the real ones.
 
+mod ci_jobs;
 mod pull_request;
 mod story;
 
 use driftbook_clickhouse_review::dashboard::PerfCi;
-use driftbook_model::{Change, Commit, Result, Tags, Work};
+use driftbook_model::{Change, Commit, Record, Result, Signal, Tags, Work};
 use driftbook_notebook::{Cell, Investigation};
 use driftbook_remote::{Source, SourceKind};
+use driftbook_store::TIMED_JOB_RECORD;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -37,7 +39,9 @@ impl Workbench {
     /// Asking again adds nothing, and leaves the investigation as the user has edited it.
     pub fn demo(&self, work: &Work) -> Result<Demo> {
         let (mut batch, change) = (Batch::default(), index::Change::titled("demo"));
+        let mut timings = Vec::new();
         for commit in story::commits()? {
+            let jobs = ci_jobs::of(&commit);
             let folder = self.workspace.data_folder().join("demo").join(&commit.sha[..7]);
             for (name, text) in &commit.files {
                 files::create_unless_present(&folder.join(name), text)?;
@@ -56,14 +60,31 @@ impl Workbench {
                 tags: simulated(),
                 ..RunDetails::default()
             };
-            let reader = Reader { details, keeps_originals: true, ..Reader::default() };
-            let (mut runs, diagnostics) = reader.read_all(&[folder], work)?;
-            // The shop keeps one series across processors, as `ignore_tags = ["cpu"]` would.
-            runs.iter_mut().for_each(|read| drop(read.run.info.tags.remove("cpu")));
-            batch.runs.extend(runs);
-            diagnostics.broken.into_iter().try_for_each(Err)?;
+            let mut read = |details: RunDetails, folder| {
+                let reader = Reader { details, keeps_originals: true, ..Reader::default() };
+                let (mut runs, diagnostics) = reader.read_all(&[folder], work)?;
+                for info in runs.iter_mut().map(|read| &mut read.run.info) {
+                    // The shop keeps one series across processors, as `ignore_tags = ["cpu"]` would.
+                    info.tags.remove("cpu");
+                    if info.signal == Signal::Test {
+                        info.job.get_or_insert(ci_jobs::UNIT.into());
+                    }
+                }
+                batch.runs.extend(runs);
+                diagnostics.broken.into_iter().try_for_each(Err)
+            };
+            for ci_jobs::Job { timed, report } in jobs {
+                timings.push(Record::of(TIMED_JOB_RECORD, &timed));
+                let (run, Some(report)) = (timed.run, report) else { continue };
+                let own = folder.with_file_name(&run.run_id.0);
+                files::create_unless_present(&own.join("junit.xml"), &report)?;
+                let (time, job, tags) = (Some(run.started_at), run.job, run.tags);
+                read(RunDetails { time, job, tags, label: None, ..details.clone() }, own)?;
+            }
+            read(details, folder)?;
         }
         self.index.write(&change, work, |transaction| {
+            transaction.put_records(vec![("simulated jobs".into(), timings)])?;
             Importer::default().store(transaction, batch, &Default::default())
         })?;
         let findings = self

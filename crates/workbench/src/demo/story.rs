@@ -11,7 +11,10 @@ const RELEASES: [&str; 3] = ["simulated-1.3", "simulated-1.4", "simulated-1.5"];
 const COMMITS: Range<i64> = -10..30;
 const LAST_RELEASE: i64 = 16;
 /// Slows a benchmark, grows a function and breaks a test.
-const CULPRIT: i64 = 18;
+pub const CULPRIT: i64 = 18;
+
+/// Slows one of the integration tests, and so their job.
+pub const LONGER_EXPORT: i64 = 21;
 
 const CPUS: [&str; 2] = ["Simulated CPU A1", "Simulated CPU A2"];
 /// From here on the runners have the second processor, and everything is 9% faster.
@@ -28,6 +31,8 @@ const OTHER_SUBJECTS: [&str; 5] = [
 ];
 
 pub struct Commit {
+    /// Counted as in [`COMMITS`].
+    pub index: i64,
     pub sha: String,
     pub time: Time,
     pub release: &'static str,
@@ -42,11 +47,13 @@ pub fn commits() -> Result<Vec<Commit>> {
         let day = index.div_euclid(5) * 7 + index.rem_euclid(5);
         let digest = Digest::of("demo commit").and(index.to_string());
         Ok(Commit {
+            index,
             sha: (digest.id() + &digest.clone().and("b").id() + &digest.and("c").id())[..40].into(),
             time: Time::from_micros(first_monday.micros() + day * Time::MICROS_A_DAY)
                 .ok_or(Error::other("no such day"))?,
             subject: match index {
                 CULPRIT => "Apply each discount to each line of the cart",
+                LONGER_EXPORT => "Export the orders with their receipts",
                 LAST_RELEASE => "Store the search index in blocks",
                 _ => OTHER_SUBJECTS[index.unsigned_abs() as usize % OTHER_SUBJECTS.len()],
             },
@@ -142,9 +149,11 @@ fn profile(commit: i64, rng: &mut Rng) -> String {
 }
 
 fn tests(commit: i64, rng: &mut Rng) -> String {
-    const TIMED_OUT: &str = r#"<failure message="took longer than 500 ms"/>"#;
+    const TIMED_OUT: &str = r#"<failure message="the checkout missed its time limit">TimeLimit: the checkout missed its time limit
+    at pricing.LookupPrice (pricing/lookup.go:88)
+    at checkout.Total (checkout/total.go:31)</failure>"#;
     const RETRIED: &str = r#"<flakyFailure message="the token was still valid"/>"#;
-    let flakes = commit >= LAST_RELEASE && commit % 2 == 1;
+    let flakes = commit > LAST_RELEASE && commit % 4 != 0;
     let tests = [
         ("checkout", "finishes in time", if commit >= CULPRIT { TIMED_OUT } else { "" }),
         ("checkout", "applies a coupon once", ""),
@@ -156,12 +165,23 @@ fn tests(commit: i64, rng: &mut Rng) -> String {
     ];
     let case = |(class, name, result)| {
         let seconds = if result == TIMED_OUT { 0.52 } else { 0.2 } * jitter(rng, 0.03);
-        format!(
-            "  <testcase classname=\"{class}\" name=\"{name}\" time=\"{seconds:.3}\">{result}</testcase>\n"
-        )
+        test_case([class, name], seconds, result)
     };
+    report(&tests.map(case))
+}
+
+/// Each class has a team of its name.
+pub fn test_case([class, name]: [&str; 2], seconds: f64, result: &str) -> String {
+    let owner =
+        format!(r#"<properties><property name="owner" value="@shop/{class}"/></properties>"#);
     format!(
-        "<?xml version=\"1.0\"?>\n<testsuite name=\"shop\">\n{}</testsuite>\n",
-        tests.map(case).concat()
+        r#"  <testcase classname="{class}" name="{name}" time="{seconds:.3}">{owner}{result}</testcase>"#
+    )
+}
+
+pub fn report(cases: &[String]) -> String {
+    format!(
+        "<?xml version=\"1.0\"?>\n<testsuite name=\"shop\">\n{}\n</testsuite>\n",
+        cases.join("\n")
     )
 }

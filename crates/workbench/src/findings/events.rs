@@ -100,7 +100,7 @@ impl Workbench {
         triage: &Triage,
         work: &Work,
     ) -> Result<EventsDecided> {
-        check_link(triage)?;
+        check_link(&triage.link)?;
         let inbox = self.listing(work)?;
         let mut pages = Vec::<EventPage>::new();
         for id in ids {
@@ -118,9 +118,9 @@ impl Workbench {
                 if covered.contains(&finding.id) { &mut decided } else { &mut kept }.push(finding);
             }
         }
-        let decisions = self.workspace.decisions()?;
+        let known = self.annotations()?;
         let [findings, kept]: [Vec<_>; 2] = [decided, kept].map(|findings| {
-            findings.into_iter().map(|finding| TriagedFinding::new(finding, &decisions)).collect()
+            findings.into_iter().map(|finding| TriagedFinding::new(finding, &known)).collect()
         });
         let others = match kept.len() {
             0 => String::new(),

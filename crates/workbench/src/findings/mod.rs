@@ -45,9 +45,9 @@ pub struct Inbox {
     pub notes: Vec<String>,
 }
 
-fn check_link(triage: &Triage) -> Result<()> {
+pub(crate) fn check_link(link: &Option<String>) -> Result<()> {
     let is_address = |link: &str| link.starts_with("https://") || link.starts_with("http://");
-    match &triage.link {
+    match link {
         Some(link) if !link.is_empty() && !is_address(link) => {
             Err(Error::input("the link is not a web address")
                 .help("it starts with https://; anything else can go in the note"))
@@ -119,9 +119,9 @@ impl Workbench {
     }
 
     fn listed(&self, stored: Vec<StoredFinding>) -> Result<Vec<ListedFinding>> {
-        let decisions = self.workspace.decisions()?;
+        let known = self.annotations()?;
         let listed = stored.into_iter().map(|stored| {
-            let finding = TriagedFinding::new(stored.finding, &decisions);
+            let finding = TriagedFinding::new(stored.finding, &known);
             ListedFinding {
                 closed: finding.triage.is_closed(),
                 finding,
@@ -148,10 +148,7 @@ impl Workbench {
             let message = format!("more than one finding's id starts with \"{id}\"");
             return Err(Error::input(message).help("give more of the id"));
         }
-        Ok(ChartedFinding {
-            finding: TriagedFinding::new(finding, &self.workspace.decisions()?),
-            chart,
-        })
+        Ok(ChartedFinding { finding: TriagedFinding::new(finding, &self.annotations()?), chart })
     }
 
     /// Ready to paste into a review.
@@ -178,7 +175,7 @@ impl Workbench {
         triage: &Triage,
         work: &Work,
     ) -> Result<Vec<TriagedFinding>> {
-        check_link(triage)?;
+        check_link(&triage.link)?;
         let stored = self.current_findings(work)?.findings()?;
         let by_id: HashMap<_, _> =
             stored.iter().map(|stored| (&stored.finding.id, &stored.finding)).collect();
@@ -190,7 +187,7 @@ impl Workbench {
         };
         let findings = ids.iter().map(find).collect::<Result<Vec<_>>>()?;
         self.workspace.decide(&findings, triage)?;
-        let decisions = self.workspace.decisions()?;
-        Ok(findings.into_iter().map(|finding| TriagedFinding::new(finding, &decisions)).collect())
+        let known = self.annotations()?;
+        Ok(findings.into_iter().map(|finding| TriagedFinding::new(finding, &known)).collect())
     }
 }

@@ -10,7 +10,7 @@ use crate::workspace::Workspace;
 
 const KEY: &str = "searched";
 /// Raise it when the same runs would give other findings, so that stored ones are searched again.
-const METHOD_VERSION: &str = "1";
+const METHOD_VERSION: &str = "2";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -73,6 +73,7 @@ impl Workbench {
             self.workspace
                 .settings()
                 .and(self.workspace.decisions())
+                .and(self.workspace.quarantine())
                 .map(|_| "The settings and the triage can be read.".into()),
         )?;
         let texts = [

@@ -25,16 +25,12 @@ impl Workbench {
     ) -> Result<Answer> {
         work.doing("Running SQL");
         let ran_at = Time::now();
-        let mut surroundings = Surroundings {
-            triage: self.workspace.decisions()?,
-            events: Vec::new(),
-            tables: Vec::new(),
-            bindings: prepared.bindings.clone(),
-        };
+        let bindings = prepared.bindings.clone();
         if matches!(prepared.target, Target::Mirror) {
             let query = parsed(&prepared.sql, &prepared.bindings)?;
             let (portions, sql) = (portions(&query)?, query.to_duckdb()?);
-            let sandbox = self.index.sandbox(&surroundings, work)?;
+            let sandbox =
+                self.index.sandbox(&Surroundings { bindings, ..Surroundings::default() }, work)?;
             let notes =
                 Holdings::new(HeldSlice::all(sandbox.session().held()?)?).vouch_for(&portions)?;
             let result = sandbox.run(&sql, work).map_err(|error| error.at(None))?;
@@ -46,24 +42,10 @@ impl Workbench {
 
         let text = SqlText::new(&prepared.sql, Engine::Local);
         let (words, rewritten) = (text.words(), text.for_duckdb());
-        if words.contains("events") {
-            surroundings.events = self.listing(work)?.events;
-        } else if words.contains("findings") {
-            self.current_findings(work)?;
-        }
-        let mut cached = self.cached_results(work)?;
-        cached.retain(|entry| words.contains(&entry.name));
-        surroundings.tables = cached
-            .iter()
-            .map(|entry| (entry.name.clone(), entry.file.clone()))
-            .chain(cells)
-            .collect();
-        let mut notes: Vec<_> = cached
-            .iter()
-            .map(|entry| {
-                format!("{} came from {}, {}.", entry.name, entry.source, entry.ran_at.age())
-            })
-            .collect();
+        let (mut surroundings, mut notes) =
+            self.surroundings(&|word| words.contains(word), work)?;
+        surroundings.tables.extend(cells);
+        surroundings.bindings = bindings;
         let sandbox = self.index.sandbox(&surroundings, work)?;
         for dataset in DATASETS.into_iter().filter(|dataset| words.contains(*dataset)) {
             notes.push(
@@ -77,7 +59,7 @@ impl Workbench {
         Ok(Answer { notes, ..self.answer(result, ran_at, "local store".into())? })
     }
 
-    /// The views, and then the cached results.
+    /// The views and the workspace's tables that can be read, and then the cached results.
     pub fn views(&self, work: &Work) -> Result<Vec<View>> {
         let tables: Vec<_> =
             self.cached_results(work)?.into_iter().map(|entry| (entry.name, entry.file)).collect();
@@ -86,6 +68,8 @@ impl Workbench {
             .index
             .sandbox(&Surroundings { tables: tables.clone(), ..Surroundings::default() }, work)?
             .views()?;
+        let own = self.tables(work)?.into_iter().filter(|table| table.problem.is_none());
+        views.extend(own.map(|table| View { name: table.name, columns: table.columns }));
         views.sort_by_key(is_cached);
         Ok(views)
     }

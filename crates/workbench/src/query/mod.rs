@@ -13,6 +13,7 @@ mod paid;
 mod prepared;
 mod preview;
 mod spending;
+mod surroundings;
 
 use std::ops::Range;
 

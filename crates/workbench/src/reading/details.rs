@@ -23,7 +23,7 @@ pub struct RunDetails {
 
 impl RunDetails {
     /// Fills what is not given.
-    pub(super) fn or(&self, known: &FileMetadata) -> Self {
+    pub(crate) fn or(&self, known: &FileMetadata) -> Self {
         let (own, known) = (self.clone(), known.clone());
         // The time of another commit is not this one's.
         let is_same = own

@@ -50,7 +50,7 @@ pub struct ImportDiagnostics {
     pub skipped: Vec<String>,
     /// Result files that could not be read. Nothing of them was stored.
     pub broken: Vec<Error>,
-    /// Those of them that are tables, and that naming their columns or marks may mend.
+    /// Those of them that are tables, and that naming their columns or marks may mend, unless they are no history.
     pub tables: Vec<String>,
     pub warnings: Vec<String>,
 }
@@ -231,7 +231,9 @@ impl Reader {
                     {
                         reports.missing.push(input.name.clone());
                     }
-                    let is_table = format.is_some_and(|format| format.name == "table");
+                    let ending = input.name.rsplit('.').next().unwrap_or_default().to_lowercase();
+                    let is_saved_so = ["csv", "tsv", "jsonl", "parquet"].contains(&ending.as_str());
+                    let is_table = format.map_or(is_saved_so, |format| format.name == "table");
                     context.diagnostics.tables.extend(is_table.then(|| input.place()));
                     context.diagnostics.broken.push(error);
                 }

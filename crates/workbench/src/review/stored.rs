@@ -47,11 +47,11 @@ impl Workbench {
         review: Review,
         work: &Work,
     ) -> Result<Reviewed> {
-        let decisions = self.workspace.decisions()?;
+        let known = self.annotations()?;
         let findings = review
             .rows
             .iter()
-            .map(|row| TriagedFinding::new(row.finding.clone(), &decisions))
+            .map(|row| TriagedFinding::new(row.finding.clone(), &known))
             .collect();
         Ok(Reviewed { findings, review, investigation: self.investigation_name(request, work)? })
     }

@@ -10,6 +10,7 @@ mod rules;
 mod saving;
 mod series;
 mod test_results;
+mod test_times;
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -346,9 +347,9 @@ impl Workbench {
         let ids = earlier_ids(&self.index.read(work)?)?;
         let mut events = self.events_of(&own, &runs, &ids)?;
         join_bisections(&mut events, &own, &bisections(&self.index.read(work)?)?);
-        let decisions = self.workspace.decisions()?;
+        let known = self.annotations()?;
         let findings =
-            findings.into_iter().map(|finding| TriagedFinding::new(finding, &decisions)).collect();
+            findings.into_iter().map(|finding| TriagedFinding::new(finding, &known)).collect();
         Ok(Scanned {
             events,
             findings,

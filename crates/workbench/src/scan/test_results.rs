@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use driftbook_analysis::ci::{
-    self, MIN_RATIO, MIN_SECONDS, Timed, WindowOptions, Windows, is_left_out,
+use driftbook_analysis::ci::{self, WindowOptions, Windows, is_left_out, without_repeats};
+use driftbook_model::{
+    Chart, Finding, Result, RunInfo, RunRole, Scope, Tags, TestSelection, units::count,
 };
-use driftbook_model::{Result, RunInfo, RunRole, Scope, Tags, TestSelection, units::count};
 use driftbook_store::{CiHistory, JOB_RECORD, RunKey, Session};
 
-use super::{AlwaysFlaky, Found, Search, has_tags};
+use super::{AlwaysFlaky, Found, Search, has_tags, test_times};
 use crate::reading::PULL_REQUEST_TAG;
 
 /// With the runs of jobs that were fetched and left no test report.
@@ -56,6 +56,16 @@ fn always_failing_note(names: &BTreeSet<String>, flags: Option<String>) -> Optio
     })
 }
 
+/// What their owners are told from.
+fn add_sources(history: &CiHistory, findings: &mut [(Finding, Chart)]) -> Result<()> {
+    let facts: Vec<_> = findings.iter_mut().filter_map(|(own, _)| own.test.as_mut()).collect();
+    let sources = history.sources(&Vec::from_iter(facts.iter().map(|own| &own.name)))?;
+    facts
+        .into_iter()
+        .for_each(|own| own.source = sources.get(&own.name).cloned().unwrap_or_default());
+    Ok(())
+}
+
 pub(super) fn scan(
     &Search { session, request, config, work, .. }: &Search,
     found: &mut Found,
@@ -66,11 +76,14 @@ pub(super) fn scan(
     let (left_out, runs): (Vec<_>, Vec<_>) =
         history.runs.iter().map(|(_, run)| run).partition(|run| is_left_out(run));
     // A pull request's failures are its author's, and no history of the branch.
-    let (pulls, runs): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| {
+    let is_pull = |run: &RunInfo| {
         run.role == RunRole::PullRequest
             && request.job.is_none()
             && !request.tags.contains_key(PULL_REQUEST_TAG)
-    });
+    };
+    let (pulls, runs): (Vec<_>, Vec<_>) = runs.into_iter().partition(|run| is_pull(run));
+    let mut jobs = history.jobs()?;
+    jobs.retain(|job| request.admits(&job.run) && !is_left_out(&job.run) && !is_pull(&job.run));
     let is_base =
         |run: &RunInfo| !request.base_tags.is_empty() && has_tags(run, &request.base_tags);
     let own_base = (!request.base_tags.is_empty()).then(|| {
@@ -111,16 +124,11 @@ pub(super) fn scan(
         let search =
             ci::Search::new(windows, history.results(&own_keys, None)?, config.thresholds.alpha);
         work.check()?;
-        let sides = windows
-            .cell_of
-            .iter()
-            .enumerate()
-            .map(|(run, cell)| (*cell, run >= windows.first_recent));
-        let timed = history.times_of_slower(&own_keys, sides, MIN_RATIO, MIN_SECONDS)?;
-        let timed: Vec<_> =
-            timed.into_iter().map(|(name, seconds)| Timed { name, seconds }).collect();
+        let times = test_times::of_tests(&history, windows, &own_keys)?;
         let mut findings =
-            search.findings(&history.messages(&own_keys, &search.failing())?, &timed);
+            search.findings(&history.messages(&own_keys, &search.failing())?, &times);
+        findings.extend(test_times::of_jobs(&history, windows, &jobs)?);
+        add_sources(&history, &mut findings)?;
         for (finding, _) in &mut findings {
             finding.tags.extend(
                 request
@@ -142,6 +150,7 @@ pub(super) fn scan(
             found.narrowed(&whole, &mut findings);
         }
         let made: HashSet<_> = findings.iter().map(|(finding, _)| &finding.id).collect();
+        let first_carried = found.carried.len();
         for stored in found
             .stored
             .iter()
@@ -155,6 +164,11 @@ pub(super) fn scan(
                 None => found.removed.push(stored.finding.id.clone()),
             }
         }
+        test_times::recover(
+            &history,
+            (&search, windows, &own_keys),
+            &mut found.carried[first_carried..],
+        )?;
         found.add(scope, findings);
         tests.extend(search.names().cloned());
         by_chance += search.by_chance;
@@ -178,7 +192,8 @@ pub(super) fn scan(
     found.searched.extend((!tests.is_empty()).then(|| count(tests.len(), "test")));
     found.notes.extend(always_failing_note(&always_failing, flags));
     let flaky: HashSet<_> = found.always_flaky.iter().map(|test| &test.subject).collect();
-    let admitted = |runs: &[&RunInfo]| runs.iter().filter(|run| request.admits(run)).count();
+    let admitted =
+        |runs: &[&RunInfo]| without_repeats(runs).iter().filter(|run| request.admits(run)).count();
     let remarks = [
         (flaky.len(), "Always flaky, and so no finding", "test"),
         (by_chance, "Past Sippy's rule, but within chance in a suite of this size", "test"),

@@ -89,7 +89,7 @@ impl RunFetch<'_> {
 
     /// The key comes with what else is to be kept under it. Should it never be written, the next fetch finds
     /// the files in `originals/`.
-    pub fn remember(&mut self, key: String, more: Option<Record>) -> Result<()> {
+    pub fn remember(&mut self, key: String, more: impl IntoIterator<Item = Record>) -> Result<()> {
         self.fetched.insert(key.clone());
         self.unwritten.push((key, [Record::of(FETCHED, &true)].into_iter().chain(more).collect()));
         if self.unwritten.len() < MAX_UNWRITTEN { Ok(()) } else { self.write() }

@@ -2,18 +2,10 @@
 
 use std::{fs, path::PathBuf};
 
-use driftbook_model::{
-    Commit, Digest, IoContext, Record, Result, RunId, RunInfo, Signal, Tags, Time,
-};
-use driftbook_remote::ServiceKind;
-use driftbook_store::JOB_RECORD;
+use driftbook_model::{Commit, Digest, IoContext, Result, Tags, Time};
 
 use super::ci_runs::{Imported, RunFetch};
-use crate::{
-    RunDetails,
-    reading::{PULL_REQUEST_TAG, role_by_tags},
-    workspace::files,
-};
+use crate::{RunDetails, reading::PULL_REQUEST_TAG, workspace::files};
 
 /// GitHub usually keeps artifacts for so long.
 const DEFAULT_DAYS: i64 = 90;
@@ -28,25 +20,6 @@ pub(super) fn tags(repository: &str, build: u64, attempt: u64, pull: Option<&Str
     ];
     let pull = pull.map(|number| (PULL_REQUEST_TAG, number.clone()));
     own.into_iter().chain(pull).map(|(key, value)| (key.into(), value)).collect()
-}
-
-/// How an attempt ended, which counts also where it left no result.
-pub(super) fn job_record(key: &str, service: ServiceKind, details: RunDetails) -> Record {
-    let RunDetails { commit, commit_time, branch, time, job, url, state, tags, .. } = details;
-    let id = RunId(Digest::of("job run").and(key).id());
-    let source = Vec::from_iter(job.iter().chain(tags.get("build_id")).cloned()).join(" ");
-    let run = RunInfo {
-        role: role_by_tags(&tags),
-        commit_sha: commit,
-        commit_time,
-        branch,
-        job,
-        url,
-        state,
-        tags,
-        ..RunInfo::new(id, Signal::Test, &service.to_string(), &source, time.unwrap_or(Time::EPOCH))
-    };
-    Record::of(JOB_RECORD, &run)
 }
 
 /// Where a download is kept. It has a folder of its own, so that one which is no result is skipped, and no error.

@@ -1,12 +1,15 @@
 //! GitHub Actions: workflow runs and their artifacts.
 
-use driftbook_model::{Result, Time};
+use driftbook_model::{CiJob, Record, Result, Time};
 use driftbook_remote::{
-    Connection, Download, GitHub, RunFilter, ServiceKind, WorkflowArtifact, WorkflowRun,
+    Connection, Download, GitHub, RunFilter, ServiceKind, WorkflowArtifact, WorkflowJob,
+    WorkflowRun,
 };
 use wildmatch::WildMatch;
 
-use super::{FetchOptions, FetchOutcome, Flag, Service, Visit, ci_runs::RunFetch, forge};
+use super::{
+    FetchOptions, FetchOutcome, Flag, Service, Visit, ci_runs::RunFetch, forge, job_records,
+};
 use crate::{Confirm, FetchPlan, RunDetails};
 
 pub(super) struct GitHubService;
@@ -73,6 +76,7 @@ fn fetch(fetching: &mut RunFetch, connection: Connection, repository: &str) -> R
 
     let pattern = request.artifact.as_deref().unwrap_or("*");
     let (mut known, mut running, mut expired, mut large, mut lost) = (0, 0, 0, 0, 0);
+    let mut untimed = 0;
     for (done, run) in runs.iter().enumerate() {
         work.advanced("Fetching workflow runs", done, runs.len());
         let build = run.id.to_string();
@@ -81,7 +85,22 @@ fn fetch(fetching: &mut RunFetch, connection: Connection, repository: &str) -> R
         if run.state.is_none() {
             running += 1;
             continue;
-        } else if fetching.has(&run_key, &build)
+        }
+        // The records of all attempts are renewed together, when another attempt has come.
+        let (jobs_key, timed_key) =
+            (format!("{place}/runs/{build}/jobs"), attempt_key(run.attempt) + " timed");
+        if !fetching.had(&timed_key) {
+            match github.jobs(run.id, work)? {
+                Some(jobs) => {
+                    let records =
+                        jobs.into_iter().map(|job| timing(&jobs_key, job, run, repository));
+                    fetching.remember(jobs_key.clone(), records)?;
+                }
+                None => untimed += 1,
+            }
+            fetching.remember(timed_key, None)?;
+        }
+        if fetching.has(&run_key, &build)
             && (1..run.attempt).all(|attempt| fetching.had(&attempt_key(attempt)))
         {
             known += 1;
@@ -118,8 +137,9 @@ fn fetch(fetching: &mut RunFetch, connection: Connection, repository: &str) -> R
         }
         for attempt in &attempts {
             let key = attempt_key(attempt.attempt);
-            let record = forge::job_record(&key, ServiceKind::GitHub, details(attempt, repository));
-            fetching.remember(key, Some(record))?;
+            let attempt =
+                job_records::attempt(&key, ServiceKind::GitHub, details(attempt, repository));
+            fetching.remember(key, [job_records::ending(&attempt)])?;
         }
         if is_whole {
             fetching.remember(run_key, None)?;
@@ -129,6 +149,11 @@ fn fetch(fetching: &mut RunFetch, connection: Connection, repository: &str) -> R
     fetching.remark(running, "Not finished yet", "workflow run");
     fetching.remark(expired, "Expired, and so missing", "artifact");
     fetching.remark(lost, "No longer on GitHub, and so missing", "earlier attempt");
+    fetching.remark(
+        untimed,
+        "Without their jobs' times, which GitHub no longer has",
+        "workflow run",
+    );
     fetching.remark(large, "Left as too large, until --max-megabytes is raised", "artifact");
     Ok(())
 }
@@ -145,6 +170,20 @@ fn details(run: &WorkflowRun, repository: &str) -> RunDetails {
         state: run.state,
         tags: forge::tags(repository, run.id, run.attempt, run.pull.as_ref()),
     }
+}
+
+fn timing(key: &str, job: WorkflowJob, run: &WorkflowRun, repository: &str) -> Record {
+    let WorkflowJob { id, name, attempt, started_at, duration_s, queued_s, runner, url, state } =
+        job;
+    let details = RunDetails {
+        time: Some(started_at),
+        url,
+        state: Some(state),
+        tags: forge::tags(repository, run.id, attempt, run.pull.as_ref()),
+        ..details(run, repository)
+    };
+    let run = job_records::attempt(&format!("{key}/{id}"), ServiceKind::GitHub, details);
+    job_records::timing(&CiJob { run, name, duration_s, queued_s, runner })
 }
 
 /// The artifact's name tells a matrix's jobs apart, once it is without what names this run.

@@ -5,14 +5,16 @@
 
 use std::io::{Cursor, Read};
 
-use driftbook_model::Result;
+use driftbook_model::{CiJob, Result};
 use driftbook_remote::{
     Connection, Download, GitLab, GitLabJob, Pipeline, PipelineFilter, ReportSuite, ServiceKind,
 };
 use wildmatch::WildMatch;
 use zip::{ZipArchive, ZipWriter, result::ZipResult};
 
-use super::{FetchOptions, FetchOutcome, Flag, Service, Visit, ci_runs::RunFetch, forge};
+use super::{
+    FetchOptions, FetchOutcome, Flag, Service, Visit, ci_runs::RunFetch, forge, job_records,
+};
 use crate::{Confirm, FetchPlan, RunDetails};
 
 /// A JUnit file names its suite within so many bytes.
@@ -162,8 +164,11 @@ impl PipelineFetch<'_, '_> {
                 reported.push(job);
             }
             let key = self.key(job, "state");
-            let record = forge::job_record(&key, ServiceKind::GitLab, self.details(pipeline, job));
-            self.fetching.remember(key, Some(record))?;
+            let run = job_records::attempt(&key, ServiceKind::GitLab, self.details(pipeline, job));
+            let GitLabJob { name, duration_s, queued_s, runner, .. } = job.clone();
+            let job = CiJob { run, name, duration_s, queued_s, runner };
+            self.fetching
+                .remember(key, [job_records::ending(&job.run), job_records::timing(&job)])?;
         }
         if !reported.is_empty() {
             self.test_report(pipeline, &reported, &all)?;

@@ -7,6 +7,7 @@ mod dashboard;
 mod forge;
 mod github;
 mod gitlab;
+mod job_records;
 mod options;
 mod prow;
 mod pyroscope;

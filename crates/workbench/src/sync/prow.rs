@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use driftbook_formats::ProwRun;
-use driftbook_model::{Digest, Error, IoContext, Result};
-use driftbook_remote::{Connection, Prow};
+use driftbook_model::{CiJob, Digest, Error, IoContext, Result};
+use driftbook_remote::{Connection, Prow, ServiceKind};
 
-use super::{FetchOptions, FetchOutcome, Flag, Service, Visit, ci_runs::RunFetch};
+use super::{FetchOptions, FetchOutcome, Flag, Service, Visit, ci_runs::RunFetch, job_records};
 use crate::{Confirm, FetchPlan, RunDetails, workspace::files};
 
 /// Without a first day or a limit, so many of each job's newest runs are fetched.
@@ -66,7 +66,7 @@ fn fetch(fetching: &mut RunFetch, connection: Connection) -> Result<()> {
             }
             // A file that is damaged is reported by the import.
             let is_damaged = own_files.iter().any(|(name, bytes)| run.add(name, bytes).is_err());
-            let about = run.describe(&folder).0;
+            let (about, tags) = run.describe(&folder);
             if about.time.zip(fetching.since).is_some_and(|(time, since)| time < since) {
                 break;
             } else if about
@@ -89,12 +89,15 @@ fn fetch(fetching: &mut RunFetch, connection: Connection) -> Result<()> {
                         .map_or(Ok(()), |bytes| keep(&kept, &name, &bytes))?;
                 }
             }
-            fetching.import(
-                kept,
-                RunDetails { job: Some(job.clone()), ..RunDetails::default() },
-                &[],
-            )?;
-            fetching.remember(key, None)?;
+            let details = RunDetails { job: Some(job.clone()), ..RunDetails::default() };
+            fetching.import(kept, details.clone(), &[])?;
+            let details = RunDetails { tags, ..details }.or(&about);
+            let mut attempt = job_records::attempt(&key, ServiceKind::Prow, details);
+            attempt.role = driftbook_openshift::role_of(Some(job), &attempt.tags);
+            let [duration_s, queued_s] = run.times();
+            let timed =
+                CiJob { run: attempt, name: job.clone(), duration_s, queued_s, runner: None };
+            fetching.remember(key, duration_s.map(|_| job_records::timing(&timed)))?;
         }
     }
     fetching.remark(known, "Fetched before", "run");

@@ -147,9 +147,9 @@ impl Workbench {
             check.labels.join(" → "),
             count(findings.len(), "finding")
         );
-        let decisions = self.workspace.decisions()?;
+        let known = self.annotations()?;
         let findings =
-            findings.into_iter().map(|(finding, _)| TriagedFinding::new(finding, &decisions));
+            findings.into_iter().map(|(finding, _)| TriagedFinding::new(finding, &known));
         Ok(ZStackAnswer { findings: findings.collect(), summary })
     }
 }

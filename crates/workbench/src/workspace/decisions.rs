@@ -59,7 +59,7 @@ impl From<Decision> for events::Decision {
 }
 
 /// No text, or an empty one, removes the key.
-fn set_text(document: &mut DocumentMut, key: &str, text: Option<&String>) {
+pub(super) fn set_text(document: &mut DocumentMut, key: &str, text: Option<&String>) {
     match text.filter(|text| !text.is_empty()) {
         Some(text) => document[key] = value(text),
         None => _ = document.remove(key),

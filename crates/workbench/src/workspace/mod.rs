@@ -2,6 +2,7 @@
 
 mod decisions;
 pub mod files;
+pub mod quarantine;
 pub mod recipe;
 pub mod settings;
 pub mod sync_log;
@@ -69,6 +70,10 @@ impl Workspace {
 
     pub fn queries_folder(&self) -> PathBuf {
         self.root.join("queries")
+    }
+
+    pub fn tables_folder(&self) -> PathBuf {
+        self.root.join("tables")
     }
 
     pub fn results(&self) -> Results {

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 
 use driftbook_analysis::{Rules, Thresholds};
+use driftbook_formats::{DateOrder, Decimal};
 use driftbook_model::{Digest, Error, Result, SeriesSettings};
 use driftbook_remote::{Policy, PriceUnit, Source};
+use indexmap::IndexMap;
 use serde::Deserialize;
 use toml_edit::{Item, Table, TableLike};
 
@@ -34,6 +36,9 @@ pub const TEMPLATE: &str = "\
 # hosts = [\"bench-1\"]     # hosts, as result files name them, that have series of their own
 # ignore_tags = [\"runner\"]  # tags that divide no series
 
+# [owners]                # for the names that fit a pattern, before CODEOWNERS; a later line wins
+# \"checkout*\" = \"@shop/payments\"
+
 # [history]
 # remote = \"origin#driftbook-history\"  # for `history push`, `pull` and `sync`; or a folder, or s3://BUCKET/PREFIX
 ";
@@ -44,6 +49,10 @@ pub struct Settings {
     pub thresholds: Thresholds,
     pub rules: Rules,
     pub series: SeriesSettings,
+    /// The owners of the tests, jobs and benchmarks whose names fit each pattern.
+    pub owners: IndexMap<String, String>,
+    /// By a table's name.
+    pub tables: BTreeMap<String, TableSettings>,
     /// These can only tighten the user's own.
     pub cost: CostSettings,
     pub sources: BTreeMap<String, Source>,
@@ -51,6 +60,14 @@ pub struct Settings {
     pub history: HistorySettings,
     /// Each is read when it is wanted, so that a faulty one stops nothing else.
     pub sync: BTreeMap<String, serde_json::Value>,
+}
+
+/// `[tables.NAME]`, for a table whose numbers or dates could be read in two ways.
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct TableSettings {
+    pub decimal: Option<Decimal>,
+    pub dates: Option<DateOrder>,
 }
 
 /// `[history]`

@@ -1,7 +1,7 @@
 //! The reasons for and against a suspect.
 
 use driftbook_model::{
-    Evidence, RunInfo,
+    Evidence, MessageGroup, RunInfo,
     units::{count, probability},
 };
 
@@ -9,7 +9,6 @@ use super::STEADY;
 use crate::{
     ci::{
         episode::Episode,
-        messages::{FailureMessage, grouped},
         search::{Basis, Counted, Suspect},
         sippy::PITY,
     },
@@ -71,11 +70,7 @@ pub fn significance(suspect: &Suspect, is_job: bool) -> Vec<Evidence> {
     }
 }
 
-pub fn messages<'a>(
-    said: impl DoubleEndedIterator<Item = &'a FailureMessage>,
-    runs: &[&RunInfo],
-) -> Vec<Evidence> {
-    let groups = grouped(said, runs);
+pub fn messages(groups: &[MessageGroup]) -> Vec<Evidence> {
     let evidence = groups.iter().take(MAX_MESSAGES).map(|group| {
         let example = group
             .examples

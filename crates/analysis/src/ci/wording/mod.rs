@@ -5,25 +5,22 @@ mod evidence;
 use std::ops::Range;
 
 use driftbook_model::{
-    At, Change, Chart, Confidence, Digest, Evidence, Finding, FindingKind, Reach, RunInfo, Signal,
-    Tags, TestName, TestRecords, TrendOf, Tried,
+    At, Change, Chart, Confidence, Evidence, Finding, FindingKind, RunInfo, Signal, TestFacts,
+    TestRecords, TestSubject, Tried,
     units::{number, point_change},
 };
 
 use super::{
     Search,
     episode::Episode,
-    messages::FailureMessage,
+    messages::{FailureMessage, grouped},
     places::in_words,
     search::{Basis, Counted, Suspect},
     sippy::EXTREME,
     windows::against,
 };
 use crate::{
-    draft::{
-        Draft, Judgement, Level, Placement, name_of, onset_at, order_in_doubt, reach, severity,
-    },
-    pairing::in_brackets,
+    draft::{Draft, Judgement, Level, name_of, onset_at, severity},
     stats::Rate,
     thresholds::tidy,
 };
@@ -37,66 +34,6 @@ const STEADY: f64 = 2.0;
 const SURE: f64 = 0.005;
 
 impl<'a> Search<'a> {
-    fn identity(&self, name: &TestName, what: &str) -> Digest {
-        let line = self.windows.line.iter().flat_map(|(key, value)| [key, value]);
-        Digest::of("test history")
-            .and_all([&name.suite, &name.class, &name.name])
-            .and_all(line)
-            .and(what)
-    }
-
-    /// By the first bad run. `others` are the runs that could as well be the first.
-    pub(super) fn id<'b>(
-        &self,
-        name: &TestName,
-        what: &str,
-        first: &'b RunInfo,
-        others: impl Iterator<Item = &'b RunInfo>,
-    ) -> (String, Option<Reach>) {
-        let test = self.identity(name, what);
-        let at = |anchor: &str| test.clone().and(anchor).id();
-        (at(first.anchor()), reach([first].into_iter().chain(others), |anchor| [at(anchor)]))
-    }
-
-    pub(super) fn place(
-        &self,
-        mut draft: Draft,
-        (id, reach): (String, Option<Reach>),
-        at: At,
-        terms: &Tags,
-    ) -> (Finding, Chart) {
-        let position = self.windows.runs.iter().position(|run| run.run_id == at.run_id);
-        if let Some(doubt) = position.and_then(|first| order_in_doubt(&self.windows.runs, first)) {
-            draft.evidence.push(doubt);
-            draft.judgement.confidence = draft.judgement.confidence.min(Confidence::Medium);
-        }
-        let first = position.map(|first| &self.windows.runs[first]);
-        let place = first.map(|run| name_of(run)).unwrap_or_default();
-        let mut tags = self.windows.line.clone();
-        tags.extend(
-            terms
-                .clone()
-                .into_iter()
-                .chain(first.and_then(|run| Some(("data".into(), run.tags.get("data")?.clone())))),
-        );
-        let is_test =
-            ![FindingKind::JobFailing, FindingKind::MassFailure].contains(&draft.judgement.kind);
-        let trend = is_test.then(|| TrendOf {
-            signal: Signal::Test,
-            subject: draft.subject.clone(),
-            metric: None,
-            place: self.windows.line.clone(),
-        });
-        let labels = [format!("before {place}"), format!("from {place}")];
-        let group = format!("tests on {}", at.time.day());
-        let (mut finding, mut chart) =
-            draft.placed(Placement { id, reach, at, variant: Tags::new(), labels, tags, group });
-        finding.title += &in_brackets(terms);
-        finding.compared = self.windows.describe();
-        chart.trend = trend;
-        (finding, chart)
-    }
-
     /// `percent` gives what is shown from the rate of hits.
     pub(super) fn level(
         runs: &[&'a RunInfo],
@@ -194,11 +131,19 @@ impl<'a> Search<'a> {
             let detail = format!("Elsewhere in that time it {}", tally(counted, others));
             evidence.push(Evidence::supports("where", detail));
         }
+        let about = if is_job { TestSubject::Job } else { TestSubject::Test };
+        let mut facts = TestFacts::new(about, &test.name);
+        let unchanged = own[..episode.plausible.start].iter().map(|tried| tried.run());
+        facts.same_commit = windows.same_commit(unchanged, own[start].run());
         if counted != Counted::Passes && !is_job {
             let is_own = |(run, _): &&FailureMessage| {
                 own[episode.results.clone()].binary_search_by_key(run, |tried| tried.run()).is_ok()
             };
-            evidence.extend(messages(said.iter().filter(is_own), &windows.runs));
+            let groups = grouped(said.iter().filter(is_own), &windows.runs);
+            let all: usize = groups.iter().map(|group| group.count).sum();
+            let usual = groups.first().filter(|group| 2 * group.count > all);
+            facts.signature = usual.map(|group| group.message.clone());
+            evidence.extend(messages(&groups));
         }
 
         let since = if is_undated { "already" } else { "starting" };
@@ -222,15 +167,15 @@ impl<'a> Search<'a> {
         let (id, at) = if is_undated {
             // The window's first run is another one each day.
             let at = At { range: None, ..onset_at(&runs, start, start..start + 1) };
-            ((self.identity(&test.name, &what).id(), None), at)
+            ((windows.identity(&test.name, &what).id(), None), at)
         } else {
             // The run before is there too, since the first bad run of an earlier search may have been removed.
             let others = runs[episode.conceivable.start.saturating_sub(1)..episode.conceivable.end]
                 .iter()
                 .copied();
-            (self.id(&test.name, &what, runs[start], others), self.onset(&own, &runs, &episode))
+            (windows.id(&test.name, &what, runs[start], others), self.onset(&own, &runs, &episode))
         };
-        let (mut finding, chart) = self.place(draft, id, at, &suspect.terms);
+        let (mut finding, chart) = windows.place(draft, id, at, &suspect.terms, facts);
         finding.compared = against(&runs[episode.results.clone()], &runs[..before.trials as usize]);
         if let Some(run) = runs.get(episode.results.end) {
             finding.recover(&format!("It went back at {}", name_of(run)));

@@ -19,6 +19,11 @@ pub fn is_parquet(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PAR1")
 }
 
+/// Refuses a file whose footer would bring a reader down.
+pub fn check_parquet(bytes: &[u8]) -> Result<(), Fault> {
+    if is_parquet(bytes) { footer::check(bytes) } else { Err(Fault::new("it is not Parquet")) }
+}
+
 /// None, and the rest is left unread, where the first rows are not wanted.
 pub fn read(content: &Content, is_wanted: &dyn Fn(&Grid) -> bool) -> Result<Option<Grid>, Fault> {
     let reader = content.parquet.ok_or_else(|| Fault::new("Parquet cannot be read here"))?;

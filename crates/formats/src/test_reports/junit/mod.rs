@@ -9,7 +9,7 @@ use playwright::RootId;
 use quick_xml::events::{BytesStart, Event};
 
 use super::{
-    Case, Cases, Origin, RUN_FAILED, Repeats, SUITE_FAILED, check_suite, kept_message,
+    Case, Cases, Origin, RUN_FAILED, Repeats, SUITE_FAILED, check_suite,
     xml::{self, attributes},
 };
 use crate::{Content, Fault, Format, Parsed, excerpt};
@@ -40,8 +40,11 @@ struct Suite {
 enum Open {
     Suite,
     Case,
-    /// An element whose text is the case's message.
-    Message,
+    /// An element whose text is the case's stack trace, or why it was skipped.
+    Text,
+    /// The list of a case's properties, and one of them whose value is its text.
+    Properties,
+    Property(String, String),
     /// A failure of the suite itself, which is a case and its message at once.
     SuiteFailure,
     /// Surefire's record of a try that failed before the test passed.
@@ -60,6 +63,7 @@ struct OpenCase {
     /// Node runs a test that is still to do, and does not mind its failure.
     is_todo: bool,
     message: String,
+    text: String,
 }
 
 #[derive(Default)]
@@ -106,12 +110,21 @@ fn status_named(word: &str) -> Option<Status> {
     }
 }
 
+/// One that cannot be read does no harm to the test.
+fn open_case_property(element: &BytesStart) -> Open {
+    match attributes(element, ["name", "value"]) {
+        Ok([name, value]) => Open::Property(name.into(), value.into()),
+        Err(_) => Open::Other,
+    }
+}
+
 impl Report {
     fn open(&mut self, element: &BytesStart) -> Result<(), Fault> {
         let tag = element.local_name().into_inner();
         let open = match self.open.last() {
             Some(Open::Case) => self.open_in_case(element, &tag.to_ascii_lowercase())?,
-            Some(Open::FlakyTry) if tag == "stackTrace" => Open::Message,
+            Some(Open::FlakyTry) if tag == "stackTrace" => Open::Text,
+            Some(Open::Properties) => open_case_property(element),
             _ if self.case.is_some() => Open::Other,
             Some(Open::Suite) if xml::is_named(element, &["error", "failure"]) => {
                 self.open_suite_failure(element)?
@@ -187,15 +200,17 @@ impl Report {
             status: None,
             is_todo: false,
             message: String::new(),
+            text: String::new(),
         });
     }
 
     fn open_case(&mut self, element: &BytesStart) -> Result<Open, Fault> {
-        let [name, class, time, status, result, file] =
-            attributes(element, ["name", "classname", "time", "status", "result", "file"])?;
+        let [name, class, time, status, result, file, line] =
+            attributes(element, ["name", "classname", "time", "status", "result", "file", "line"])?;
         let said = status_named(&status).max(status_named(&result));
         let case = Case {
             written_time: time.into(),
+            line: line.trim().parse().ok(),
             origin: self.suite().origin.clone().with_file(&file),
             ..Case::of(said.unwrap_or(Status::Passed))
         };
@@ -220,6 +235,7 @@ impl Report {
             "failure" => Some(Status::Failed),
             "skipped" => Some(Status::Skipped),
             "flakyfailure" | "flakyerror" => None,
+            "properties" => return Ok(Open::Properties),
             other => {
                 self.cases.marks_retries |= other.starts_with("rerun");
                 return Ok(Open::Other);
@@ -228,18 +244,15 @@ impl Report {
         case.case.failed_before |= status.is_none();
         self.cases.marks_retries |= status.is_none();
         // The message is that of the worst child, and of the first among equals.
-        if status <= case.status && (case.status.is_some() || !case.message.is_empty()) {
+        let has_spoken = !case.message.is_empty() || !case.text.trim().is_empty();
+        if status <= case.status && (case.status.is_some() || has_spoken) {
             return Ok(Open::Other);
         }
         let [message, kind] = attributes(element, ["message", "type"])?;
         case.is_todo |= tag == "skipped" && kind == "todo";
         case.status = status;
-        case.message = message.trim().into();
-        Ok(match status {
-            _ if !case.message.is_empty() => Open::Other,
-            Some(_) => Open::Message,
-            None => Open::FlakyTry,
-        })
+        (case.message, case.text) = (message.trim().into(), String::new());
+        Ok(if status.is_some() { Open::Text } else { Open::FlakyTry })
     }
 
     /// Node ends a report with its counts, in comments.
@@ -260,10 +273,12 @@ impl Report {
     }
 
     fn text(&mut self, event: &Event) {
-        if let (Some(Open::Message | Open::FlakyTry | Open::SuiteFailure), Some(case)) =
-            (self.open.last(), &mut self.case)
-        {
-            case.message.push_str(&xml::text_of(event));
+        match (self.open.last_mut(), &mut self.case) {
+            (Some(Open::Text | Open::FlakyTry | Open::SuiteFailure), Some(case)) => {
+                case.text.push_str(&xml::text_of(event));
+            }
+            (Some(Open::Property(_, value)), _) => value.push_str(&xml::text_of(event)),
+            _ => {}
         }
     }
 
@@ -281,8 +296,12 @@ impl Report {
                     true => Status::Skipped,
                     false => open.status.unwrap_or(case.status),
                 };
-                case.message = case.message.or_else(|| kept_message(&open.message, "…"));
+                let said = Case::traced(case.status, [&*open.message], &open.text);
+                (case.message, case.details) = (case.message.or(said.message), said.details);
                 self.cases.add(open.name, open.repeats, case);
+            }
+            Some(Open::Property(name, value)) => {
+                self.case.iter_mut().for_each(|open| open.case.add_property(&name, &value));
             }
             _ => {}
         }

@@ -285,6 +285,7 @@ pub fn assess(case: &RowEvidence, thresholds: &Thresholds) -> (Verdict, Reviewed
         group_range,
         commit_details,
         history: None,
+        test: None,
         reach: None,
     };
     let group = match row {

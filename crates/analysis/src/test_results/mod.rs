@@ -1,109 +1,45 @@
 //! Which tests began to fail or flake, and which were fixed.
 
-use std::collections::BTreeMap;
+mod record;
+mod side;
+
+use std::cell::LazyCell;
 
 use driftbook_model::{
-    Change, Confidence, Evidence, FindingKind, Measurements, Outcome, Run, RunInfo, Signal,
-    TestName, TestReport,
+    Change, Chart, Confidence, Evidence, Finding, FindingKind, Outcome, Signal, TestFacts,
+    TestName, TestSubject,
     units::{count, point_change, probability},
 };
+pub use record::TestHistory;
+use record::{Reading, Record};
+use side::{History, histories};
 
 use crate::{
     Comparison, Subject, Thresholds,
-    ci::sippy::{EXTREME, MIN_FAILURES, sippy},
-    draft::{Draft, Judgement, Level, severity},
+    ci::{
+        signature,
+        sippy::{EXTREME, sippy},
+    },
+    draft::{Draft, Judgement, severity},
     pairing::Pair,
     stats::{Rate, fisher_greater},
     thresholds::tidy,
 };
 
-/// Of a failure's message.
-const MAX_LETTERS: usize = 240;
-
-struct Record<'a> {
-    run: &'a RunInfo,
-    outcome: Outcome,
-    report: &'a TestReport,
-    test: usize,
-}
-
-/// One test's results on one side, in order and without skips.
-#[derive(Default)]
-struct History<'a>(Vec<Record<'a>>);
-
-fn histories<'a>(runs: &[&'a Run]) -> BTreeMap<&'a TestName, History<'a>> {
-    let mut histories = BTreeMap::<_, History>::new();
-    for run in runs {
-        let Measurements::Tests(reports) = &run.data else { continue };
-        for report in reports {
-            for (test, result) in report.results.iter().enumerate() {
-                let record = Record { run: &run.info, outcome: result.outcome, report, test };
-                let history = histories.entry(&result.test).or_default();
-                history.0.extend((result.outcome != Outcome::Skip).then_some(record));
-            }
-        }
-    }
-    histories
-}
-
-impl<'a> History<'a> {
-    fn count(&self, outcome: Outcome) -> usize {
-        self.0.iter().filter(|record| record.outcome == outcome).count()
-    }
-
-    fn always(&self, outcome: Outcome) -> bool {
-        self.count(outcome) == self.0.len()
-    }
-
-    /// It passed, and from some commit on it only failed: a break, not a flake.
-    fn broke_midway(&self) -> bool {
-        let first = self.0.iter().take_while(|record| record.outcome != Outcome::Fail).count();
-        let (before, since) = self.0.split_at(first);
-        since.len() as u64 >= MIN_FAILURES
-            && since.iter().all(|record| record.outcome == Outcome::Fail)
-            && before.iter().all(|record| record.run.commit_sha != since[0].run.commit_sha)
-    }
-
-    fn failures(&self) -> Rate {
-        Rate { hits: self.count(Outcome::Fail) as u64, trials: self.0.len() as u64 }
-    }
-
-    /// The percentage of results for which `counts` holds.
-    fn level(&self, counts: fn(Outcome) -> bool) -> Level<'a> {
-        let point =
-            |record: &Record<'a>| (record.run, if counts(record.outcome) { 100.0 } else { 0.0 });
-        let points: Vec<_> = self.0.iter().map(point).collect();
-        let sum: f64 = points.iter().map(|point| point.1).sum();
-        let value = (!points.is_empty()).then(|| tidy(sum / points.len() as f64));
-        Level { value, interval: None, points }
-    }
-
-    fn tally(&self) -> String {
-        let [passed, failed, flaked] =
-            [Outcome::Pass, Outcome::Fail, Outcome::Flake].map(|o| self.count(o));
-        format!(
-            "{passed} passed, {failed} failed and {flaked} flaked in {}",
-            count(self.0.len(), "run")
-        )
-    }
-
-    /// The first line of the latest message of a failure or a flake.
-    fn message(&self) -> Option<String> {
-        let record = self.0.iter().rfind(|record| record.outcome != Outcome::Pass)?;
-        let cases = record.report.cases.iter().filter(|case| case.test as usize == record.test);
-        let line = cases.filter_map(|case| case.message.as_deref()).next_back()?.lines().next()?;
-        let start: String = line.chars().take(MAX_LETTERS).collect();
-        Some(if start.len() < line.len() { format!("{start}…") } else { start })
-    }
-}
-
-/// Whether there were any runs to compare.
-pub(crate) fn compare(pairs: &[Pair], thresholds: &Thresholds, into: &mut Comparison) -> bool {
+/// Whether there were any runs to compare. The base is the newest part of `history`, where there is one.
+pub(crate) fn compare(
+    pairs: &[Pair],
+    history: Option<&TestHistory>,
+    thresholds: &Thresholds,
+    into: &mut Comparison,
+) -> bool {
     let subject = |test: &TestName| Subject { signal: Signal::Test, subject: test.to_string() };
     let mut now_skipped = 0;
     for pair in pairs {
-        let mut base = histories(&pair.base);
-        for (test, new) in histories(&pair.new) {
+        let (mut base, new) = (histories(&pair.base), histories(&pair.new));
+        let failures = new.values().map(|own| own.count(Outcome::Fail)).sum::<usize>();
+        let record = LazyCell::new(|| Record::new(history, pair, failures, thresholds.alpha));
+        for (test, new) in new {
             let base = base.remove(test);
             into.added.extend(base.is_none().then(|| subject(test)));
             into.compared.tests += usize::from(base.is_some());
@@ -111,8 +47,11 @@ pub(crate) fn compare(pairs: &[Pair], thresholds: &Thresholds, into: &mut Compar
                 Contrast { base: base.unwrap_or_default(), new, alpha: thresholds.alpha };
             if contrast.new.0.is_empty() {
                 now_skipped += usize::from(!contrast.base.0.is_empty());
-            } else if let Some((kind, change)) = contrast.classify() {
-                into.findings.push(contrast.draft(test, kind, change).finish(pair));
+            } else if let Some(found) = contrast.classify() {
+                let has_failed = contrast.new.count(Outcome::Fail) > 0;
+                let reading = has_failed.then(|| record.read(test, &contrast.new)).flatten();
+                let case = contrast.weigh(found, reading.as_ref(), history.is_some());
+                into.findings.push(contrast.finding(test, case, reading.as_ref(), pair));
             }
         }
         into.removed.extend(base.into_keys().map(subject));
@@ -128,6 +67,25 @@ struct Contrast<'a> {
     base: History<'a>,
     new: History<'a>,
     alpha: f64,
+}
+
+/// What happened to a test, and what settled that.
+#[derive(Clone, Copy)]
+struct Case {
+    kind: FindingKind,
+    change: Change,
+    ground: Ground,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Ground {
+    TwoSides,
+    /// Its record explains the failure.
+    Usual,
+    /// It is steady over its whole record, whatever it did of late.
+    Steady,
+    /// It has passed on the commit on which it now failed once.
+    SameCommit,
 }
 
 /// A flake counts as a pass.
@@ -165,6 +123,61 @@ impl<'a> Contrast<'a> {
         }
     }
 
+    /// The commit on which it failed, if it passed on that in the base.
+    fn same_commit(&self) -> Option<&'a String> {
+        let first = self.new.0.iter().find(|own| own.outcome == Outcome::Fail)?;
+        let commit = first.run.commit_sha.as_ref()?;
+        let mut passes = self.base.0.iter().filter(|own| passed(own.outcome));
+        passes.any(|own| own.run.commit_sha.as_ref() == Some(commit)).then_some(commit)
+    }
+
+    /// Corrects what the two sides suggest by the test's whole record.
+    fn weigh(
+        &self,
+        (kind, change): (FindingKind, Change),
+        reading: Option<&Reading>,
+        is_history: bool,
+    ) -> Case {
+        use {Change::*, FindingKind::*};
+        let is_single = self.new.count(Outcome::Fail) == 1;
+        let (kind, change, ground) = match (change, reading) {
+            (Regression | Inconclusive, _)
+                if is_history && is_single && self.same_commit().is_some() =>
+            {
+                (NewlyFlaky, Unstable, Ground::SameCommit)
+            }
+            (Regression | Inconclusive, Some(own)) if own.is_explained => {
+                (FailingMore, Inconclusive, Ground::Usual)
+            }
+            (Inconclusive, Some(own)) if own.is_steady && self.new.always(Outcome::Fail) => {
+                (NewlyFailing, Regression, Ground::Steady)
+            }
+            _ => (kind, change, Ground::TwoSides),
+        };
+        Case { kind, change, ground }
+    }
+
+    fn finding(
+        &self,
+        test: &'a TestName,
+        case: Case,
+        reading: Option<&Reading>,
+        pair: &Pair,
+    ) -> (Finding, Chart) {
+        let mut draft = self.draft(test, case);
+        draft.evidence.extend(reading.into_iter().flat_map(|own| own.evidence.clone()));
+        let (mut at, mut facts) = (draft.locate(pair), TestFacts::new(TestSubject::Test, test));
+        if let Some(commit) = self.same_commit() {
+            draft.clear_commit(commit, &mut at);
+            facts.same_commit = Some(commit.clone());
+        }
+        let failed = self.new.0.iter().rfind(|own| own.outcome != Outcome::Pass);
+        facts.signature = failed.and_then(|own| own.failure_text()).map(signature);
+        facts.source = self.new.0.last().map(|own| own.source()).unwrap_or_default();
+        let (finding, chart) = draft.finish_at(pair, at);
+        (Finding { test: Some(facts), ..finding }, chart)
+    }
+
     /// The chance of so large a difference in failures, where there are runs enough to tell.
     fn chance(&self, change: Change) -> Option<f64> {
         let (base, new) = (self.base.failures(), self.new.failures());
@@ -174,7 +187,7 @@ impl<'a> Contrast<'a> {
         (utmost < self.alpha).then(|| fisher_greater(worse, better))
     }
 
-    fn evidence(&self, kind: FindingKind, change: Change) -> Vec<Evidence> {
+    fn evidence(&self, Case { kind, change, ground }: Case) -> Vec<Evidence> {
         let base = if self.base.0.is_empty() {
             Evidence::weakens("base_results", "The test is not in the base")
         } else {
@@ -184,6 +197,7 @@ impl<'a> Contrast<'a> {
         let new = Evidence::supports("new_results", format!("New: {}", self.new.tally()));
         let significance = match self.chance(change) {
             _ if kind == FindingKind::NewlyFlaky && self.new.count(Outcome::Fail) == 0 => None,
+            _ if ground != Ground::TwoSides => None,
             Some(p) => {
                 let detail =
                     format!("Fisher's exact test on the failures gives {}", probability("p", p));
@@ -198,9 +212,20 @@ impl<'a> Contrast<'a> {
         [new, base].into_iter().chain(significance).chain(message).collect()
     }
 
-    fn draft(&self, test: &'a TestName, kind: FindingKind, change: Change) -> Draft<'a> {
+    fn draft(&self, test: &'a TestName, case: Case) -> Draft<'a> {
         use FindingKind::{FailingMore, Fixed, NewFailingTest, NewlyFlaky};
+        let Case { kind, change, ground } = case;
         let (happened, verdict, next_step) = match kind {
+            _ if ground == Ground::Usual => (
+                "failed",
+                "Runs without any change often have such a failure, so it says little about this one.",
+                "Run it again, and compare both runs together.",
+            ),
+            _ if ground == Ground::SameCommit => (
+                "passed and then failed on one commit",
+                "The same code has passed, so the test is flaky or depends on something outside it.",
+                "Run it again.",
+            ),
             Fixed => ("is fixed", "It failed in the base, and no longer does.", "Nothing to do."),
             NewFailingTest => (
                 "is new and fails",
@@ -224,9 +249,11 @@ impl<'a> Contrast<'a> {
             ),
         };
         let severity = severity(change, fall(&self.base, &self.new) > EXTREME);
-        let evidence = self.evidence(kind, change);
+        let evidence = self.evidence(case);
         let confidence = match self.chance(change) {
             _ if change == Change::Inconclusive => Confidence::Low,
+            // One failure can always be the machine's.
+            _ if self.new.count(Outcome::Fail) == 1 => Confidence::Medium,
             Some(p) if p < self.alpha => Confidence::High,
             _ => Confidence::Medium,
         };

@@ -1,1 +1,0 @@
-//! The health of tests: flakes, causes, owners, quarantine and CI time.
