@@ -5,8 +5,8 @@ import { ExportButton } from "../controls/ExportButton";
 import { WebLink } from "../controls/WebLink";
 import { count, minute, quantity } from "../controls/words";
 import { go } from "../shell/route";
-import { PassRates } from "./PassRates";
 import { RunLinks } from "./RunLinks";
+import { TestDays } from "./TestDays";
 
 const MAX_ROWS = 12;
 const MAX_MESSAGES = 8;
@@ -22,7 +22,7 @@ export function TestHistory({ trend, onBy }: Props): ReactElement {
   return (
     <>
       <p className="trend-summary muted">{trend.summary}</p>
-      <PassRates days={trend.days} />
+      <TestDays days={trend.days} />
       <div className="card-foot">
         <span className="muted">Runs by</span>
         {onBy ? (

@@ -1,1 +1,41 @@
-//! The Tests place.
+use serde_json::json;
+
+use super::driver::Window;
+use crate::{
+    processes::eventually,
+    workspace::{Workspace, column},
+};
+
+#[test]
+fn tests_lead_from_the_overview_to_one_runs_trace_and_into_quarantine() {
+    let workspace = Workspace::new();
+    workspace.line("demo").exits(0);
+    let window = Window::open(&workspace);
+    window.press("Tests");
+    for part in
+        ["1 test failing", "token expires on logout", "integration", "exports a year of orders"]
+    {
+        window.shows(part);
+    }
+    window.screenshot("tests");
+    window.press("dial tcp <address>: connection refused");
+    window.shows("at db.Open (db/open.go:19)");
+    window.screenshot("tests-message");
+
+    window.press("Flakiest");
+    window.choose("Only the owner", "@shop/auth");
+    window.press("auth › token expires on logout");
+    window.shows("Median duration");
+    window.type_in("Reason", "the cache keeps the token");
+    window.press("Put in quarantine");
+    let reasons = || column(&workspace.json("quarantine"), "reason");
+    eventually("the entry", || (reasons() == json!(["the cache keeps the token"])).then_some(()));
+    window.shows("passes in a row");
+    window.screenshot("tests-test");
+    window.press("Quarantine");
+    window.shows("--deselect=");
+    window.screenshot("tests-quarantine");
+    window.press("Release auth › token expires on logout");
+    window.shows("fails gates again");
+    assert_eq!(reasons(), json!([]));
+}
