@@ -51,9 +51,18 @@ pub fn hanging(label: &str, text: &str) -> String {
     textwrap::fill(&text, options) + "\n"
 }
 
+/// The library counts a table's width in 16 bits. No text is wider than it has bytes, once it is harmless.
+fn is_too_wide_to_draw(Excerpt { columns, rows, .. }: &Excerpt) -> bool {
+    let widths = columns.iter().enumerate().map(|(at, column)| {
+        let cells = rows.iter().map(|row| row[at].as_deref()).chain([Some(column.name.as_str())]);
+        cells.map(|cell| shown(cell).len()).max().unwrap_or(0) + GAP
+    });
+    widths.sum::<usize>() >= usize::from(u16::MAX)
+}
+
 pub fn table(excerpt: &Excerpt) -> String {
     let Excerpt { columns, rows, .. } = excerpt;
-    if !rows.is_empty() && is_too_narrow_for(excerpt) {
+    if !rows.is_empty() && is_too_narrow_for(excerpt) || is_too_wide_to_draw(excerpt) {
         return records(excerpt);
     }
     let mut table = Table::new();

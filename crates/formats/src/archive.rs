@@ -17,6 +17,8 @@ pub const MAX_NESTED: usize = 2;
 const MAX_MEMBERS: usize = 200_000;
 /// Of a long name or other extension in a tar, which its library reads whole.
 const MAX_HEADER_BYTES: u64 = 1_000_000;
+/// No file system has a longer path.
+const MAX_NAME_BYTES: usize = 4096;
 
 fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
@@ -28,6 +30,13 @@ pub fn is_archive(bytes: &[u8]) -> bool {
 
 fn damaged(cause: impl fmt::Display) -> Fault {
     Fault::new(format!("the archive is damaged or cut short ({cause})"))
+}
+
+fn name_of(path: &[u8]) -> Result<String, Fault> {
+    match path.len() {
+        ..=MAX_NAME_BYTES => Ok(String::from_utf8_lossy(path).into_owned()),
+        _ => Err(past("a member's name is longer", MAX_NAME_BYTES, "bytes")),
+    }
 }
 
 type Files<'a> = Vec<(String, Cow<'a, [u8]>)>;
@@ -66,7 +75,7 @@ impl Unpacking {
         for entry in tar::Archive::new(bytes).entries().map_err(damaged)? {
             let entry = entry.map_err(damaged)?;
             if entry.header().entry_type().is_file() {
-                let name = String::from_utf8_lossy(&entry.path_bytes()).into_owned();
+                let name = name_of(&entry.path_bytes())?;
                 self.room.take(name.len() as u64)?;
                 self.count(1)?;
                 let content = (bytes.get(entry.raw_file_position() as usize..))
@@ -92,7 +101,7 @@ impl Unpacking {
         for index in 0..archive.len() {
             let member = archive.by_index(index).map_err(damaged)?;
             if member.is_file() {
-                let name = String::from_utf8_lossy(member.name_raw()).into_owned();
+                let name = name_of(member.name_raw())?;
                 // An archive may lie about a size, so no more than that is read.
                 let size = member.size();
                 let mut content = Vec::with_capacity(size as usize);

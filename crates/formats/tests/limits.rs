@@ -98,6 +98,8 @@ fn an_archive_is_limited_in_members_and_in_the_length_of_a_name() {
     assert_archive_refused(&directory, "more than the limit of 200,000 files");
     let name = "a".repeat(1_000_001);
     assert_archive_refused(&tar(&[(&name, b"")]), "header is larger than the limit of 1 MB");
+    let name = &name[..900_000];
+    assert_archive_refused(&tar(&[(name, b"")]), "name is longer than the limit of 4,096 bytes");
 }
 
 #[test]
