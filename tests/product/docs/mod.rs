@@ -1,18 +1,22 @@
-//! The manual: its commands work, and its links lead somewhere.
+//! The manual: its commands work and print what it shows, and its links lead somewhere.
+
+mod commands;
+mod examples;
 
 use std::{
-    env, fs,
+    fs,
     path::{Path, PathBuf},
 };
 
-use crate::workspace::{Ran, Workspace};
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let paths = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let paths = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
     let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
     let read = |path: PathBuf| (path.clone(), fs::read_to_string(path).unwrap());
-    paths.chain([root.join("README.md")]).map(read).collect()
+    paths.chain([root().join("README.md"), root().join("CHANGELOG.md")]).map(read).collect()
 }
 
 /// What follows each opening fence that starts with `fence`, up to its closing one.
@@ -21,27 +25,6 @@ fn blocks<'a>(page: &'a str, fence: &'a str) -> impl Iterator<Item = &'a str> {
         let block = page[at + 1..].split_once('\n').unwrap().1;
         block.split("\n```\n").next().unwrap()
     })
-}
-
-#[test]
-fn the_offline_commands_of_each_page_run_in_order() {
-    let programs = Path::new(env!("CARGO_BIN_EXE_driftbook")).parent().unwrap();
-    let mut ran = 0;
-    for (path, page) in pages() {
-        let script: Vec<_> = blocks(&page, "\n```sh offline").collect();
-        let workspace = Workspace::new();
-        fs::remove_file(workspace.root().join("driftbook.toml")).unwrap();
-        let mut bash = workspace.program("bash");
-        bash.args(["-euxo", "pipefail", "-c", &script.join("\n")]);
-        bash.env(
-            "PATH",
-            env::join_paths([programs, "/usr/bin".as_ref(), "/bin".as_ref()]).unwrap(),
-        );
-        let Ran { status, err, .. } = bash.output().unwrap().into();
-        assert_eq!(status, 0, "{}:\n{err}", path.display());
-        ran += script.len();
-    }
-    assert!(ran >= 10, "only {ran} blocks are marked offline");
 }
 
 #[test]
@@ -84,5 +67,17 @@ fn links_between_pages_reach_a_file_and_a_heading() {
             let leads = target.exists() && (heading.is_empty() || has_heading());
             assert!(leads, "{}: {link} leads nowhere", path.display());
         }
+    }
+}
+
+#[test]
+fn the_contents_list_every_page() {
+    let contents = fs::read_to_string(root().join("docs/README.md")).unwrap();
+    for (path, _) in pages() {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        let is_listed = name == "README.md"
+            || contents.contains(&format!("({name})"))
+            || contents.contains(&format!("(../{name})"));
+        assert!(is_listed, "docs/README.md does not list {name}");
     }
 }
