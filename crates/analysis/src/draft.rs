@@ -5,7 +5,7 @@ use std::ops::Range;
 use driftbook_model::{
     At, Change, Chart, ChartSide, CommitRange, Confidence, Digest, Evidence, Finding, FindingKind,
     Point, Reach, RunInfo, Severity, Signal, Tags, short_commit,
-    units::{change_size, change_words, percent_change, quantity},
+    units::{change_size, change_words, percent_change, quantities_apart, quantity},
 };
 
 use crate::pairing::{Pair, in_brackets};
@@ -100,7 +100,7 @@ pub(crate) fn went_noting(
     [before, after]: [f64; 2],
     note: &str,
 ) -> String {
-    let [from, to] = [before, after].map(|level| quantity(level, unit));
+    let [from, to] = quantities_apart([before, after], unit);
     // A share of zero or of a negative value says nothing.
     if before <= 0.0 || after <= 0.0 {
         return format!("{metric} went from {from} to {to}{note}");
@@ -238,7 +238,10 @@ impl Draft<'_> {
         };
         let since = since.or_else(|| is_of_history.then(|| format!(" on {}", at.time.day())));
         let shown = |level: &Level| level.value.map_or("none".into(), |v| quantity(v, self.unit));
-        let levels_text = format!("{} → {}", shown(&self.before), shown(&self.after));
+        let levels_text = match self.before.value.zip(self.after.value) {
+            Some(levels) => quantities_apart::<2>(levels.into(), self.unit).join(" → "),
+            None => format!("{} → {}", shown(&self.before), shown(&self.after)),
+        };
         let mut chart = Chart::new(
             self.caption,
             self.unit,

@@ -1,7 +1,22 @@
 //! Numbers as people read them: with a unit, and to three significant digits.
 
+const DIGITS: u8 = 3;
+const MAX_DIGITS: u8 = 7;
+
 /// A value in a base unit, in the multiple that suits it: `412 ms`, `1.3 GB`, `8.7%`.
 pub fn quantity(value: f64, unit: &str) -> String {
+    quantity_to(DIGITS, value, unit)
+}
+
+/// With as many digits as it takes to tell the first from the last: `1.041 s` and `1.043 s`.
+pub fn quantities_apart<const N: usize>(values: [f64; N], unit: &str) -> [String; N] {
+    let shown = |digits| values.map(|value| quantity_to(digits, value, unit));
+    let apart = (DIGITS..=MAX_DIGITS).map(shown).find(|texts| texts.first() != texts.last());
+    apart.unwrap_or_else(|| shown(DIGITS))
+}
+
+fn quantity_to(digits: u8, value: f64, unit: &str) -> String {
+    let number = |value| number_to(digits, value);
     const TIME: [(f64, &str); 4] = [(1.0, ""), (1e-3, "m"), (1e-6, "µ"), (1e-9, "n")];
     const SIZE: [(f64, &str); 5] = [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, "")];
     let scales: &[(f64, &str)] = match unit {
@@ -32,14 +47,19 @@ pub fn profile_quantity(value: f64, unit: &str) -> String {
 
 /// Three significant digits, or every digit before the point, in groups of three.
 pub fn number(value: f64) -> String {
+    number_to(DIGITS, value)
+}
+
+fn number_to(digits: u8, value: f64) -> String {
+    let after_first = usize::from(digits - 1);
     let size = value.abs();
     if size == 0.0 {
         return "0".into();
     }
     if !(1e-4..1e15).contains(&size) {
-        return format!("{value:.2e}");
+        return format!("{value:.after_first$e}");
     }
-    let decimals = (2.0 - size.log10().floor()).max(0.0) as usize;
+    let decimals = (after_first as f64 - size.log10().floor()).max(0.0) as usize;
     let digits = format!("{size:.decimals$}");
     let digits = match digits.split_once('.') {
         Some(_) => digits.trim_end_matches('0').trim_end_matches('.').to_owned(),
@@ -162,6 +182,13 @@ mod tests {
         ] {
             assert_eq!(quantity(value, unit), text);
         }
+    }
+
+    #[test]
+    fn close_values_get_the_digits_that_tell_them_apart() {
+        assert_eq!(quantities_apart([1.0412, 1.0431], "s"), ["1.041 s", "1.043 s"]);
+        assert_eq!(quantities_apart([0.41234, 0.50811], "s"), ["412 ms", "508 ms"]);
+        assert_eq!(quantities_apart([1.0412, 1.0412], "s"), ["1.04 s", "1.04 s"]);
     }
 
     #[test]

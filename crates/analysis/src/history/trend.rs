@@ -1,6 +1,6 @@
 //! A history with its levels, its normal band and its findings.
 
-use driftbook_model::{RunLink, Trend, TrendMark, TrendPoint};
+use driftbook_model::{RunLink, Trend, TrendMark, TrendPoint, units::quantities_apart};
 
 use super::{History, MIN_RUNS, ScanConfig, Studied, Suite};
 use crate::{EarlierFindings, pairing::in_brackets, stats::quantile};
@@ -38,11 +38,13 @@ pub fn trend<'a>(
         summary: finding.summary,
     });
     let now = points.last().map(|last| {
-        let [level, low, high] =
-            [last.level, last.low, last.high].map(|value| history.shown(value));
+        let [low, level, high] =
+            quantities_apart([last.low, last.level, last.high], &history.measure.unit);
+        let band =
+            if low == high { String::new() } else { format!(", and normally {low} to {high}") };
         let which =
             if studied.measured.is_some() { "Adjusted for the machines, the" } else { "The" };
-        format!(" {which} level is {level}, and normally {low} to {high}.")
+        format!(" {which} level is {level}{band}.")
     });
     let short = if points.len() < MIN_RUNS {
         format!(" It takes {MIN_RUNS} runs to look for changes.")
