@@ -210,7 +210,7 @@ fn every_template_runs() {
         workspace.sql("SELECT test FROM test_cases WHERE status = 'failed'")[0]["test"].clone();
     let test = format!("test={}", test.as_str().unwrap());
     for (template, given, shown) in [
-        ("pr-review", vec!["-p", "pr=0"], "Performance review of PR 0"),
+        ("pr-review", vec!["-p", "pr=0"], "Performance review of Demo PR"),
         ("test-failure", vec!["-p", &test], "| started_at |"),
         (
             "profile-regression",

@@ -10,3 +10,11 @@ pub mod perf_ci;
 pub mod verdict;
 
 pub use filter::{RowFilter, words};
+
+/// No pull request has this number, so the demo's review is never mixed with a real one.
+pub const DEMO_PULL_REQUEST: u64 = 0;
+
+/// As `PR 1234`.
+pub fn pull_request_name(number: u64) -> String {
+    if number == DEMO_PULL_REQUEST { "Demo PR".into() } else { format!("PR {number}") }
+}

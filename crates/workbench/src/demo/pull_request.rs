@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use driftbook_clickhouse_review::perf_ci::MasterCounts;
+use driftbook_clickhouse_review::{DEMO_PULL_REQUEST, perf_ci::MasterCounts};
 use driftbook_model::{Day, Result};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 use super::story::jitter;
 
-/// No pull request has this number, so the demo is never mixed with a real review.
-pub const NUMBER: u64 = 0;
+pub const NUMBER: u64 = DEMO_PULL_REQUEST;
 pub const ADDRESS: &str = "https://dashboard.invalid/api/v1";
 
 const BASE: &str = "c2e88d05b7a1493e8f60d4c2a9b31e7f5d0c8a46";

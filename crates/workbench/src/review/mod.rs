@@ -14,6 +14,7 @@ use driftbook_clickhouse_review::{
     RowFilter,
     dashboard::PerfCi,
     gathering::{Count, Gathering, Get, Replies, headline, master_records},
+    pull_request_name,
     verdict::assess,
 };
 use driftbook_formats::expand;
@@ -196,7 +197,7 @@ impl Workbench {
         let rows: Vec<_> = rows.into_iter().map(|(_, row)| row).collect();
         let review = Review {
             pr: *pr,
-            title: format!("Performance review of PR {pr}{on}{simulated}"),
+            title: format!("Performance review of {}{on}{simulated}", pull_request_name(*pr)),
             headline,
             notes: gathering
                 .notes(*pr, &rows)

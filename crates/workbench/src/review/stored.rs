@@ -1,5 +1,6 @@
 //! A review that has been made, and the investigation that shows it.
 
+use driftbook_clickhouse_review::pull_request_name;
 use driftbook_model::{Error, Result, Review, Work};
 use driftbook_notebook::{Cell, Investigation, Report};
 use driftbook_remote::SourceKind;
@@ -26,7 +27,7 @@ impl Workbench {
             Cell::Sql { name: Some("listed_rows".into()), sql, options: Vec::new() },
         ];
         let investigation = Investigation {
-            title: [format!("PR {}", request.pr)]
+            title: [pull_request_name(request.pr)]
                 .into_iter()
                 .chain(request.filter.words())
                 .collect::<Vec<_>>()

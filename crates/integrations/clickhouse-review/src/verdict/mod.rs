@@ -273,7 +273,10 @@ pub fn assess(case: &RowEvidence, thresholds: &Thresholds) -> (Verdict, Reviewed
         ),
         levels_text: format!("{before} → {after}"),
         delta_text,
-        compared: tags.get("pr").map_or("old → new".into(), |pr| format!("master → PR {pr}")),
+        compared: (tags.get("pr").and_then(|pr| pr.parse().ok()))
+            .map_or("old → new".into(), |pr| {
+                format!("master → {}", crate::pull_request_name(pr))
+            }),
         at: At {
             run_id: RunId(run.run_id.clone()),
             commit: run.new_sha.clone(),
