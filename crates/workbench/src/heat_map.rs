@@ -81,21 +81,21 @@ fn rows_shown<'a>(
 }
 
 impl Workbench {
-    /// Those of the main line first, and then those with the most runs.
+    /// Those of the main line first, and then those with the most measurements.
     pub fn suites(&self, work: &Work) -> Result<Vec<SuiteEntry>> {
         let settings = self.workspace.settings()?;
         let runs = BenchmarkRuns::of(&self.index.read(work)?, &settings.series, |_| true)?;
         let mut by_place = BTreeMap::new();
         for (run, place) in runs.infos.iter().zip(&runs.place_of) {
-            let (total, last) = by_place.entry(*place).or_insert((0, run));
-            (*total, *last) = (*total + 1, run);
+            let (total, items, last) = by_place.entry(*place).or_insert((0, 0, run));
+            (*total, *items, *last) = (*total + 1, *items + run.items, run);
         }
         let mut suites: Vec<_> = by_place.into_iter().collect();
-        suites.sort_by_key(|(_, (total, last))| {
-            (last.role == RunRole::PullRequest, Reverse((*total, last.time())))
+        suites.sort_by_key(|(_, (_, items, last))| {
+            (last.role == RunRole::PullRequest, Reverse((*items, last.time())))
         });
         let variants = variants(&runs.places.iter().collect::<Vec<_>>());
-        let entry = |(place, (total, last)): (usize, (usize, &RunInfo))| SuiteEntry {
+        let entry = |(place, (total, _, last)): (usize, (usize, _, &RunInfo))| SuiteEntry {
             place: runs.places[place].clone(),
             variant: variants[place].clone(),
             runs: total,
