@@ -5,14 +5,14 @@ import type { Export, Exported, Failure } from "../api/types";
 import { Button } from "./Button";
 import { count, fileName } from "./words";
 
-type Props = { what: Export; children: ReactNode; before?: () => Promise<void> };
+type Props = { what: Export | (() => Promise<Export>); children: ReactNode; before?: () => Promise<void> };
 
 /** Says beside itself where the file went, or why it did not. */
 export function ExportButton({ what, children, before }: Props): ReactElement {
   const saving = useMutation<Exported | null, Failure>({
     mutationFn: async () => {
       await before?.();
-      return exportToFile(what);
+      return exportToFile(typeof what === "function" ? await what() : what);
     },
   });
   const { data, error } = saving;
