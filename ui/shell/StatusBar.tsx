@@ -50,7 +50,7 @@ export function StatusBar({ onSearch }: { onSearch: () => void }): ReactElement 
       <button type="button" onClick={() => go({ place: "sources" })}>
         {spending?.headline}
       </button>
-      <button type="button" aria-label="Find anything" onClick={onSearch}>
+      <button type="button" aria-label="Find anything: Ctrl K" onClick={onSearch}>
         Ctrl K
       </button>
     </footer>
