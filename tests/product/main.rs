@@ -13,6 +13,7 @@ mod ci_job;
 mod ci_library;
 mod commits;
 mod comparing;
+mod comparing_in_full;
 mod contract;
 mod corpus;
 mod current_findings;
@@ -56,6 +57,7 @@ mod sharing;
 mod signing_in;
 mod source_options;
 mod stand_in;
+mod stored_data;
 mod suspects;
 #[cfg(unix)]
 mod syncing;

@@ -6,6 +6,7 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
+use driftbook_workbench::{Work, Workbench, api};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -70,6 +71,12 @@ impl Workspace {
 
     pub fn root(&self) -> PathBuf {
         self.folder.path().join("shop-perf")
+    }
+
+    /// Calls an operation as the window does. The calls share one workbench, and what it holds in memory.
+    pub fn operations(&self) -> impl Fn(&str, Value) -> Value + use<> {
+        let workbench = Workbench::open(Some(&self.root())).unwrap();
+        move |name, request| api::call(&workbench, name, request, &Work::unwatched()).unwrap()
     }
 
     pub fn home(&self) -> PathBuf {

@@ -384,6 +384,16 @@ gaps: Array<string>, notes: Array<string>, saved: boolean, };
 
 export type Confidence = "low" | "medium" | "high";
 
+export type CostChange = { 
+/**
+ * In percent of the base's whole profile.
+ */
+delta: number, is_noise: boolean, 
+/**
+ * Relative to its own earlier cost.
+ */
+delta_text: string, };
+
 export type Culprit = { parent: string, 
 /**
  * Against its parent: percent for a benchmark, and points of the failure rate for a test. None from or to zero.
@@ -700,7 +710,11 @@ export type FindingRef = { id: string,
  */
 note: string, };
 
-export type Flame = { title: string, sample_types: Array<string>, frames: Array<FlameFrame>, 
+export type Flame = { title: string, 
+/**
+ * The one that is drawn, as `sample_types` spells it.
+ */
+sample_type: string, sample_types: Array<string>, frames: Array<FlameFrame>, 
 /**
  * False where the profiler recorded only callers. The frames are then one row of self costs.
  */
@@ -722,13 +736,31 @@ before: number, after: number, delta: number, is_noise: boolean, shares_text: st
 /**
  * Per run.
  */
-costs_text: string, };
+costs_text: string, cost: CostChange, 
+/**
+ * It has no cost of its own, so these figures are with its callees although self costs were asked for.
+ */
+is_callees_only: boolean, };
 
 export type FollowUp = { name: string, title: string, parameters: Array<[string, string]>, 
 /**
  * The parameters that it still needs.
  */
 needs: Array<string>, };
+
+export type FullComparison = { 
+/**
+ * By which its charts are asked for.
+ */
+id: string, comparison: Comparison, 
+/**
+ * The benchmark metrics of both sides that made no finding, by name. A branch's history has none.
+ */
+other_metrics: Array<OtherMetric>, 
+/**
+ * The two sides of its flame graph, where both have profiles.
+ */
+profiles: [string, string] | null, };
 
 export type FunctionRow = { name: string, 
 /**
@@ -738,7 +770,11 @@ before: number, after: number, delta: number, is_noise: boolean, shares_text: st
 /**
  * Per run.
  */
-costs_text: string, };
+costs_text: string, cost: CostChange, 
+/**
+ * It has no cost of its own, so these figures are with its callees although self costs were asked for.
+ */
+is_callees_only: boolean, };
 
 export type HealthRows = { columns: Array<Column>, 
 /**
@@ -1052,6 +1088,12 @@ revision: string, investigation: Investigation,
  * Edits that could not be saved, and on which nobody has decided since.
  */
 unsaved: Investigation | null, };
+
+export type OtherMetric = { id: string, subject: string, title: string, metric: string, levels_text: string, delta_text: string, 
+/**
+ * Why it is no finding.
+ */
+verdict: string, };
 
 export type Outcome = "pass" | "fail" | "flake" | "skip";
 
@@ -1953,6 +1995,9 @@ export type ZStackRequest = { "kind": "check", baseline: string, compare: string
 export type Operations = {
   compare: { request: { request: CompareRequest }, reply: Comparison },
   measure: { request: { request: MeasureRequest }, reply: Comparison },
+  compare_in_full: { request: { request: CompareRequest }, reply: FullComparison },
+  measure_in_full: { request: { request: MeasureRequest }, reply: FullComparison },
+  metric_chart: { request: { comparison: string, metric: string }, reply: Chart },
   bisect: { request: { request: BisectRequest }, reply: Bisection },
   recipes: { request: Record<string, never>, reply: Array<RecipeEntry> },
   is_recipe_approved: { request: { recipe: Recipe }, reply: boolean },
@@ -1967,6 +2012,7 @@ export type Operations = {
   set_rule: { request: { pattern: string, rule: Rule }, reply: null },
   flame: { request: { pair: ProfilePair, focus: number }, reply: Flame },
   changed_functions: { request: { pair: ProfilePair, search: string, with_callees: boolean }, reply: Array<FunctionRow> },
+  ranked_functions: { request: { pair: ProfilePair, search: string, with_callees: boolean, by_cost: boolean }, reply: Array<FunctionRow> },
   neighbours: { request: { pair: ProfilePair, function: string }, reply: Neighbours },
   findings: { request: Record<string, never>, reply: Array<ListedFinding> },
   inbox: { request: Record<string, never>, reply: Inbox },
@@ -1976,12 +2022,16 @@ export type Operations = {
   investigate_event: { request: { id: string }, reply: OpenInvestigation },
   finding: { request: { id: string }, reply: ChartedFinding },
   finding_markdown: { request: { id: string }, reply: string },
+  annotate: { request: { id: string, note: string | null, link: string | null }, reply: null },
   triage: { request: { ids: Array<string>, triage: Triage }, reply: Array<TriagedFinding> },
   status: { request: Record<string, never>, reply: WorkspaceStatus },
   demo: { request: Record<string, never>, reply: Demo },
   import: { request: { request: ImportRequest }, reply: ImportReport },
   preview_table: { request: { path: string, options: TableOptions }, reply: TablePreview },
   runs: { request: Record<string, never>, reply: Array<RunInfo> },
+  runs_of_change: { request: { id: string }, reply: Array<RunId> },
+  runs_as_result: { request: { ids: Array<RunId> }, reply: string },
+  row_counts: { request: Record<string, never>, reply: { [key in string]: number } },
   remove_runs: { request: { selections: Array<Selection> }, reply: Removal },
   changes: { request: Record<string, never>, reply: Array<PastChange> },
   undo: { request: { id: string | null }, reply: PastChange },

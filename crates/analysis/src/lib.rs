@@ -25,12 +25,13 @@ use driftbook_model::{Chart, Error, Finding, Result, Signal};
 use serde::Serialize;
 use ts_rs::TS;
 
+pub use benchmarks::every_metric;
 pub use earlier::{Earlier, EarlierFindings};
 pub use groups::regroup;
 pub use pairing::Side;
 use pairing::Sides;
 pub use profiles::{
-    Crossing, Crossings, Difference, FlameFrame, FunctionRow, Neighbours, crossings,
+    CostChange, Crossing, Crossings, Difference, FlameFrame, FunctionRow, Neighbours, crossings,
     scan as scan_profiles,
 };
 pub use rules::{Better, Rule, Rules};

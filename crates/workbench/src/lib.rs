@@ -34,6 +34,7 @@ mod reading;
 mod records;
 mod remembered;
 mod review;
+mod row_counts;
 mod runs;
 mod scan;
 mod selection;
@@ -53,7 +54,9 @@ mod workspace;
 
 pub use bisect::BisectRequest;
 pub use ci::{CiOutcome, CiRequest, CiService, CiVerdict, Publication, Published, Workflow};
-pub use compare::{CompareRequest, Comparison, ComparisonReport, Flame, ProfilePair};
+pub use compare::{
+    CompareRequest, Comparison, ComparisonReport, Flame, FullComparison, ProfilePair,
+};
 pub use demo::Demo;
 pub use driftbook_analysis::{Better, FunctionRow, Neighbours, Rule};
 pub use driftbook_clickhouse_review::{RowFilter, perf_ci};
@@ -132,6 +135,7 @@ pub struct Workbench {
     index: index::Index,
     http: driftbook_remote::Http,
     trees: compare::Trees,
+    shown: compare::ShownComparisons,
     recent: notebook::Recent,
     ranges: ranges::KnownRanges,
     allows_stale: bool,

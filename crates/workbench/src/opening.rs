@@ -78,6 +78,7 @@ impl Workbench {
             workspace,
             http: Http::default(),
             trees: Default::default(),
+            shown: Default::default(),
             recent: Default::default(),
             ranges: Default::default(),
             allows_stale: false,

@@ -8,13 +8,14 @@ use std::{
 };
 
 use driftbook_model::{
-    Benchmark, Change, Measure, Measurements, Run, RunInfo, Series, Signal, units::count,
+    Benchmark, Change, Chart, Finding, Measure, Measurements, Run, RunInfo, Series, Signal,
+    units::count,
 };
 
 use crate::{
     Comparison, Rule, Rules, Subject, Thresholds,
     draft::direction,
-    pairing::Pair,
+    pairing::{Pair, Side, Sides},
     stats::{Median, false_discovery_rates, least_p, mann_whitney, median, samples_needed},
     thresholds::{percent, reaches},
 };
@@ -85,6 +86,31 @@ pub(crate) fn compare(
     rules: &Rules,
     into: &mut Comparison,
 ) -> bool {
+    draft_each(pairs, thresholds, rules, reaches, into);
+    !pairs.is_empty()
+}
+
+/// Every benchmark metric that both sides have, however little it moved. Each has the id that it has as a finding.
+pub fn every_metric(
+    base: &Side,
+    new: &Side,
+    thresholds: &Thresholds,
+    rules: &Rules,
+) -> Vec<(Finding, Chart)> {
+    let (sides, mut all) = (Sides::new(base, new), Comparison::default());
+    let pairs = sides.pairs(Signal::Benchmark, &mut all.notes);
+    draft_each(&pairs, thresholds, rules, |_, _| true, &mut all);
+    all.findings
+}
+
+/// `is_wanted` is given a change and its threshold, in percent.
+fn draft_each(
+    pairs: &[Pair],
+    thresholds: &Thresholds,
+    rules: &Rules,
+    is_wanted: fn(f64, f64) -> bool,
+    into: &mut Comparison,
+) {
     let mut contrasts = Vec::new();
     for pair in pairs {
         let (mut base, new) = (pools(&pair.base), pools(&pair.new));
@@ -122,14 +148,13 @@ pub(crate) fn compare(
     for siblings in contrasts.chunk_by(same_benchmark) {
         for contrast in siblings {
             let thresholds = contrast.rule.over(thresholds);
-            if contrast.reaches(thresholds.min_effect) {
+            if is_wanted(contrast.percent(), thresholds.min_effect) {
                 into.findings.push(
                     contrast.draft(siblings, p_values.len(), &thresholds).finish(contrast.pair),
                 );
             }
         }
     }
-    !pairs.is_empty()
 }
 
 pub(crate) fn list_one_sided(

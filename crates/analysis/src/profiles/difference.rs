@@ -10,7 +10,12 @@ use serde::Serialize;
 use ts_rs::TS;
 
 use super::pool::{Pools, default_types, profiles};
-use crate::{Side, stats::share_gap, thresholds::tidy};
+use crate::{
+    Side,
+    draft::change_text,
+    stats::{share_gap, z_of},
+    thresholds::{percent, tidy},
+};
 
 /// A frame narrower than this fraction of the view is not drawn.
 const NARROWEST: f64 = 0.001;
@@ -70,6 +75,19 @@ pub struct FunctionRow {
     pub delta_text: String,
     /// Per run.
     pub costs_text: String,
+    pub cost: CostChange,
+    /// It has no cost of its own, so these figures are with its callees although self costs were asked for.
+    pub is_callees_only: bool,
+}
+
+/// How the absolute cost per run moved. A share hides that when the rest of the profile moves too.
+#[derive(Clone, Debug, Serialize, TS)]
+pub struct CostChange {
+    /// In percent of the base's whole profile.
+    pub delta: f64,
+    pub is_noise: bool,
+    /// Relative to its own earlier cost.
+    pub delta_text: String,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -79,7 +97,7 @@ pub struct Neighbours {
 }
 
 impl Difference {
-    /// In the named sample type, or else the default one. An `inverted` tree starts from the leaves.
+    /// In the named sample type, or else the first that can be drawn, starting from the default one. An `inverted` tree starts from the leaves.
     pub fn new(base: &Side, new: &Side, sample_type: Option<&str>, inverted: bool) -> Result<Self> {
         let [base_runs, new_runs] = [base, new].map(|side| side.runs.iter().collect::<Vec<&Run>>());
         let [in_base, in_new] = [&base_runs, &new_runs].map(|runs| {
@@ -93,20 +111,25 @@ impl Difference {
             );
         }
         let label = |kind: &SampleType| format!("{}/{}", kind.name, kind.unit);
-        let chosen = shared.iter().find(|kind| {
-            sample_type.is_none_or(|wanted| wanted == kind.name || wanted == label(kind))
-        });
-        let chosen = chosen.ok_or_else(|| {
+        let mut fitting = (shared.iter())
+            .filter(|kind| {
+                sample_type.is_none_or(|wanted| wanted == kind.name || wanted == label(kind))
+            })
+            .map(|kind| Pools::new(&base_runs, &new_runs, kind, false));
+        let first = fitting.next().ok_or_else(|| {
             Error::input(format!(
                 "{} and {} have no such profiles in common",
                 base.label, new.label
             ))
         })?;
-        let pools = Pools::new(&base_runs, &new_runs, chosen, false);
+        let flaw = |pools: &Pools| pools.sides().iter().find_map(|pool| pool.flaw());
+        let pools = match flaw(&first) {
+            None => first,
+            Some(why) => fitting.find(|pools| flaw(pools).is_none()).ok_or_else(|| {
+                Error::input(format!("a side {why} in {}", first.sample_type.name))
+            })?,
+        };
         let sides = pools.sides();
-        if let Some(flaw) = sides.iter().find_map(|pool| pool.flaw()) {
-            return Err(Error::input(format!("a side {flaw} in {}", chosen.name)));
-        }
         let has_stacks = sides.iter().all(|pool| pool.has_stacks());
         if !has_stacks && pools.runs.iter().any(|run| run.profile.call_graph.is_none()) {
             return Err(Error::input(
@@ -143,7 +166,7 @@ impl Difference {
             });
         }
         Ok(Self {
-            sample_type: (*chosen).clone(),
+            sample_type: pools.sample_type.clone(),
             sample_types: shared.into_iter().map(label).collect(),
             has_stacks,
             runs: sides.each_ref().map(|pool| pool.runs()),
@@ -157,6 +180,27 @@ impl Difference {
 
     fn shares(&self, costs: [f64; 2]) -> [f64; 2] {
         [0, 1].map(|side| costs[side] / self.nodes[0].costs[side])
+    }
+
+    /// The change of the cost per run, as a fraction of the base's whole profile.
+    fn growth(&self, costs: [f64; 2]) -> f64 {
+        (costs[1] / self.runs[1] * self.runs[0] - costs[0]) / self.nodes[0].costs[0]
+    }
+
+    fn cost_change(&self, costs: [f64; 2]) -> CostChange {
+        let (delta, shares) = (tidy(100.0 * self.growth(costs)), self.shares(costs));
+        // Without a change, the samples fall on the two sides in proportion to their runs.
+        let is_chance = |[old, new]: [f64; 2]| {
+            let (all, expected) =
+                (shares[0] * old + shares[1] * new, self.runs[1] / (self.runs[0] + self.runs[1]));
+            let spread = (all * expected * (1.0 - expected)).sqrt();
+            (shares[1] * new - all * expected).abs() - 0.5 < z_of(CLEAR) * spread
+        };
+        CostChange {
+            delta,
+            is_noise: delta == 0.0 || self.samples.map_or(delta.abs() < CLEAR_POINTS, is_chance),
+            delta_text: change_text(percent(costs[0] / self.runs[0], costs[1] / self.runs[1])),
+        }
     }
 
     fn row(&self, name: &str, costs: [f64; 2]) -> FunctionRow {
@@ -178,6 +222,8 @@ impl Difference {
             shares_text,
             delta_text: point_change(after - before),
             costs_text: format!("{from} → {to}"),
+            cost: self.cost_change(costs),
+            is_callees_only: false,
         }
     }
 
@@ -221,26 +267,42 @@ impl Difference {
         frames
     }
 
-    fn ranked(&self, costs: impl Iterator<Item = (usize, [f64; 2])>) -> Vec<FunctionRow> {
-        let size = |costs: [f64; 2]| (self.shares(costs)[1] - self.shares(costs)[0]).abs();
+    /// The most changed first, in share or in absolute cost.
+    fn ranked(
+        &self,
+        costs: impl Iterator<Item = (usize, [f64; 2])>,
+        by_cost: bool,
+    ) -> impl Iterator<Item = (usize, FunctionRow)> {
+        let size = |costs: [f64; 2]| match by_cost {
+            true => self.growth(costs).abs(),
+            false => (self.shares(costs)[1] - self.shares(costs)[0]).abs(),
+        };
         let mut costs: Vec<_> = costs.filter(|(_, costs)| *costs != [0.0; 2]).collect();
         costs.sort_by(|one, other| size(other.1).total_cmp(&size(one.1)));
-        costs
-            .into_iter()
-            .take(MAX_ROWS)
-            .map(|(function, costs)| self.row(&self.names[function], costs))
-            .collect()
+        let row =
+            |(function, costs): (usize, _)| (function, self.row(&self.names[function], costs));
+        costs.into_iter().take(MAX_ROWS).map(row)
     }
 
-    /// Those whose name has `search` in it, the most changed first, by self cost or with their callees.
-    pub fn functions(&self, search: &str, with_callees: bool) -> Vec<FunctionRow> {
+    /// Those whose name has `search` in it, by self cost or with their callees. A search also finds those
+    /// that only call others.
+    pub fn functions(&self, search: &str, with_callees: bool, by_cost: bool) -> Vec<FunctionRow> {
         let search = search.to_lowercase();
-        let found = self
-            .functions
-            .iter()
-            .enumerate()
-            .filter(|(function, _)| self.names[*function].to_lowercase().contains(&search));
-        self.ranked(found.map(|(function, costs)| (function, costs[usize::from(with_callees)])))
+        let is_callees_only = |function: usize| {
+            !with_callees && !search.is_empty() && self.functions[function][0] == [0.0; 2]
+        };
+        let found = (0..self.functions.len())
+            .filter(|function| self.names[*function].to_lowercase().contains(&search))
+            .map(|function| {
+                let is_total = with_callees || is_callees_only(function);
+                (function, self.functions[function][usize::from(is_total)])
+            });
+        self.ranked(found, by_cost)
+            .map(|(function, row)| FunctionRow {
+                is_callees_only: is_callees_only(function),
+                ..row
+            })
+            .collect()
     }
 
     /// Of a tree that is not inverted. Only a stack's outermost call of the function counts.
@@ -270,9 +332,8 @@ impl Difference {
                 add(&mut callees, callee, *costs);
             }
         }
-        Neighbours {
-            callers: self.ranked(callers.into_iter()),
-            callees: self.ranked(callees.into_iter()),
-        }
+        let [callers, callees] = [callers, callees]
+            .map(|costs| self.ranked(costs.into_iter(), false).map(|(_, row)| row).collect());
+        Neighbours { callers, callees }
     }
 }

@@ -23,7 +23,7 @@ use crate::{
     pairing::Pair,
     thresholds::{reaches, tidy},
 };
-pub use difference::{Difference, FlameFrame, FunctionRow, Neighbours};
+pub use difference::{CostChange, Difference, FlameFrame, FunctionRow, Neighbours};
 pub use history::scan;
 pub(crate) use names::enclosing;
 pub use plain::{Crossing, Crossings, crossings};

@@ -5,6 +5,9 @@ use crate::*;
 operations! {
     compare(request: CompareRequest) -> Comparison;
     measure(request: MeasureRequest) -> Comparison;
+    compare_in_full(request: CompareRequest) -> FullComparison;
+    measure_in_full(request: MeasureRequest) -> FullComparison;
+    metric_chart(comparison: String, metric: String) -> Chart;
     bisect(request: BisectRequest) -> Bisection;
     recipes() -> Vec<RecipeEntry>;
     is_recipe_approved(recipe: Recipe) -> bool;
@@ -19,6 +22,7 @@ operations! {
     set_rule(pattern: String, rule: Rule) -> ();
     flame(pair: ProfilePair, focus: usize) -> Flame;
     changed_functions(pair: ProfilePair, search: String, with_callees: bool) -> Vec<FunctionRow>;
+    ranked_functions(pair: ProfilePair, search: String, with_callees: bool, by_cost: bool) -> Vec<FunctionRow>;
     neighbours(pair: ProfilePair, function: String) -> Neighbours;
     findings() -> Vec<ListedFinding>;
     inbox() -> Inbox;
@@ -28,5 +32,6 @@ operations! {
     investigate_event(id: String) -> OpenInvestigation;
     finding(id: String) -> ChartedFinding;
     finding_markdown(id: String) -> String;
+    annotate(id: String, note: Option<String>, link: Option<String>) -> ();
     triage(ids: Vec<String>, triage: Triage) -> Vec<TriagedFinding>;
 }

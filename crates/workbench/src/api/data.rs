@@ -1,6 +1,6 @@
 //! What is stored, and its maintenance.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use crate::*;
 
@@ -10,6 +10,9 @@ operations! {
     import(request: ImportRequest) -> ImportReport;
     preview_table(path: PathBuf, options: TableOptions) -> TablePreview;
     runs() -> Vec<RunInfo>;
+    runs_of_change(id: String) -> Vec<RunId>;
+    runs_as_result(ids: Vec<RunId>) -> String;
+    row_counts() -> BTreeMap<String, u64>;
     remove_runs(selections: Vec<Selection>) -> Removal;
     changes() -> Vec<PastChange>;
     undo(id: Option<String>) -> PastChange;

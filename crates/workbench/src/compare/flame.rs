@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use driftbook_analysis::{Difference, FlameFrame, FunctionRow, Neighbours, Side};
-use driftbook_model::{Result, Row, RunId, Work};
+use driftbook_model::{Result, Row, RunId, SampleType, Work};
 use driftbook_notebook::{DrawnFrame, flame_svg};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -36,6 +36,8 @@ impl ProfilePair {
 #[derive(Clone, Debug, Serialize, TS)]
 pub struct Flame {
     pub title: String,
+    /// The one that is drawn, as `sample_types` spells it.
+    pub sample_type: String,
     pub sample_types: Vec<String>,
     pub frames: Vec<FlameFrame>,
     /// False where the profiler recorded only callers. The frames are then one row of self costs.
@@ -74,7 +76,7 @@ pub(crate) fn svg_of_sides(base: &Side, new: &Side) -> Result<String> {
 }
 
 impl Workbench {
-    /// Of stored runs only: a cell in someone else's investigation must reach no file.
+    /// Of stored runs, or of the sides that the user has just compared. A cell in someone else's investigation must reach no file.
     fn tree(&self, pair: &ProfilePair, work: &Work) -> Result<Tree> {
         const KEPT: usize = 3;
         let (stamp, mut kept) =
@@ -83,11 +85,14 @@ impl Workbench {
         if let Some((.., tree)) = kept.iter().find(|(own, ..)| own == pair) {
             return Ok(tree.clone());
         }
-        let tree = tree_of(
-            &self.stored_side(&pair.base, work)?,
-            &self.stored_side(&pair.new, work)?,
-            pair,
-        )?;
+        let tree = match self.shown.profiles(pair) {
+            Some(shown) => tree_of(&shown.profiles[0], &shown.profiles[1], pair)?,
+            None => tree_of(
+                &self.stored_side(&pair.base, work)?,
+                &self.stored_side(&pair.new, work)?,
+                pair,
+            )?,
+        };
         kept.insert(0, (pair.clone(), stamp, tree.clone()));
         kept.truncate(KEPT);
         Ok(tree)
@@ -96,8 +101,10 @@ impl Workbench {
     /// `focus` is the node of a frame that it gave before, or 0 for the whole.
     pub fn flame(&self, pair: &ProfilePair, focus: &usize, work: &Work) -> Result<Flame> {
         let (title, difference) = &*self.tree(pair, work)?;
+        let SampleType { name, unit } = &difference.sample_type;
         Ok(Flame {
             title: title.clone(),
+            sample_type: format!("{name}/{unit}"),
             sample_types: difference.sample_types.clone(),
             frames: difference.flame(*focus),
             has_stacks: difference.has_stacks,
@@ -120,7 +127,19 @@ impl Workbench {
         with_callees: &bool,
         work: &Work,
     ) -> Result<Vec<FunctionRow>> {
-        Ok(self.tree(pair, work)?.1.functions(search, *with_callees))
+        self.ranked_functions(pair, search, with_callees, &false, work)
+    }
+
+    /// The most changed first: in absolute cost, or else in share.
+    pub fn ranked_functions(
+        &self,
+        pair: &ProfilePair,
+        search: &str,
+        with_callees: &bool,
+        by_cost: &bool,
+        work: &Work,
+    ) -> Result<Vec<FunctionRow>> {
+        Ok(self.tree(pair, work)?.1.functions(search, *with_callees, *by_cost))
     }
 
     pub fn neighbours(
@@ -146,7 +165,7 @@ impl Workbench {
             let change = row.delta_text + if row.is_noise { " (within noise)" } else { "" };
             [row.name, row.shares_text, change, row.costs_text].map(Some).into()
         };
-        let rows = tree.1.functions("", false).into_iter().take(REPORTED_FUNCTIONS).map(row);
+        let rows = tree.1.functions("", false, false).into_iter().take(REPORTED_FUNCTIONS).map(row);
         Ok((tree.0.clone(), svg(&tree, 0), rows.collect()))
     }
 }

@@ -1,6 +1,7 @@
 //! The inbox.
 
 mod events;
+mod notes;
 
 use std::collections::HashMap;
 

@@ -11,7 +11,7 @@ use ts_rs::TS;
 
 use crate::{
     Workbench,
-    compare::Comparison,
+    compare::{Comparison, FullComparison, Measured},
     execution::{Executor, Prepared, RecipeChoice},
     thresholds::ThresholdOverrides,
     workspace::recipe::TimeLimit,
@@ -34,6 +34,20 @@ pub struct MeasureRequest {
 impl Workbench {
     /// The comparison is saved. If it fails or is cancelled, nothing is.
     pub fn measure(&self, request: &MeasureRequest, work: &Work) -> Result<Comparison> {
+        let (id, measured) = self.run_pairs(request, work)?;
+        self.compare_measured(&id, measured, request.thresholds, work)
+    }
+
+    /// The same, with what made no finding.
+    pub fn measure_in_full(&self, request: &MeasureRequest, work: &Work) -> Result<FullComparison> {
+        let (id, measured) = self.run_pairs(request, work)?;
+        let details = self.details(measured.sides.each_ref(), request.thresholds, true)?;
+        let comparison = self.compare_measured(&id, measured, request.thresholds, work)?;
+        Ok(self.with_details(comparison, details))
+    }
+
+    /// Also gives the id of the comparison.
+    fn run_pairs(&self, request: &MeasureRequest, work: &Work) -> Result<(String, Measured)> {
         let (thresholds, rules) = request.thresholds.with_rules(self.workspace.settings()?)?;
         let executor = Executor::new(self.approved(&request.recipe, work)?)?;
         let executor = executor.within(request.max_time);
@@ -52,6 +66,6 @@ impl Workbench {
         // Measuring the same again takes the place of the earlier comparison.
         let commits = [base, new].map(|own| own.commit.map(|commit| commit.id).unwrap_or_default());
         let id = Digest::of("measurement").and_all(commits).and(&executor.recipe().command).id();
-        self.compare_measured(&id, measured, request.thresholds, work)
+        Ok((id, measured))
     }
 }

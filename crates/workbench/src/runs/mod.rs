@@ -4,12 +4,13 @@ mod undo;
 
 use std::collections::BTreeSet;
 
-use driftbook_model::{Error, Result, RunInfo, Work};
+use driftbook_model::{Binding, Error, Result, RunId, RunInfo, ValueType, Work};
+use driftbook_store::Surroundings;
 use serde::Serialize;
 use ts_rs::TS;
 pub use undo::PastChange;
 
-use crate::{Workbench, index::Change, selection::Selection};
+use crate::{Workbench, index::Change, records::runs_table, selection::Selection};
 
 #[derive(Clone, Copy, Debug, Serialize, TS)]
 pub struct Removal {
@@ -22,6 +23,28 @@ impl Workbench {
     /// Newest first.
     pub fn runs(&self, work: &Work) -> Result<Vec<RunInfo>> {
         self.index.read(work)?.runs()
+    }
+
+    /// Keeps the table of these runs as a result, which can be exported, and gives its name.
+    pub fn runs_as_result(&self, ids: &[RunId], work: &Work) -> Result<String> {
+        let (mut runs, ids) = (self.runs(work)?, BTreeSet::from_iter(ids));
+        runs.retain(|run| ids.contains(&run.run_id));
+        let table = runs_table(&runs);
+        let rows = Binding {
+            kind: ValueType::String,
+            is_list: false,
+            values: vec![serde_json::to_string(&table.rows).map_err(Error::other)?],
+        };
+        let columns =
+            (1..).zip(&table.columns).map(|(at, own)| format!("r[{at}] AS \"{}\"", own.name));
+        let sql = format!(
+            "SELECT {} FROM unnest(getvariable('listed')::JSON::VARCHAR[][]) AS listed(r)",
+            Vec::from_iter(columns).join(", ")
+        );
+        let bindings = [("listed".into(), rows)].into();
+        self.index
+            .sandbox(&Surroundings { bindings, ..Surroundings::default() }, work)?
+            .run(&sql, work)
     }
 
     /// A prebuilt flame graph as a `data:` address. As the source of an image, it runs no script.

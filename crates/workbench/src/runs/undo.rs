@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use driftbook_archive::{Action, ChangeId, Contents};
-use driftbook_model::{Error, NumberedMap, Result, Time, Work, units::count};
+use driftbook_model::{Error, NumberedMap, Result, RunId, Time, Work, units::count};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -98,6 +98,22 @@ impl Workbench {
     pub fn changes(&self, work: &Work) -> Result<Vec<PastChange>> {
         let _current = self.index.read(work)?;
         Ok(changes(&self.index.archive.contents()?, &self.index.archive.pulled()?))
+    }
+
+    /// Those that it added, replaced, amended or removed, whether or not they are stored now.
+    pub fn runs_of_change(&self, id: &str, _: &Work) -> Result<Vec<RunId>> {
+        let (contents, mut runs) = (self.index.archive.contents()?, Vec::new());
+        for (.., action) in contents.all_actions().filter(|(_, entry, _)| entry.change.0 == id) {
+            match action {
+                Action::Import(import) => {
+                    runs.extend(import.runs.iter().map(|run| run.described.id().clone()));
+                }
+                Action::Amend(amended) => runs.extend(amended.iter().map(|run| run.id().clone())),
+                Action::Remove(removed) => runs.extend_from_slice(removed),
+                _ => (),
+            }
+        }
+        Ok(runs)
     }
 
     /// Takes back the change whose id starts so, or else the newest import or removal that was made here and still counts.

@@ -116,11 +116,21 @@ impl Workspace {
 
     /// Keeps a file's comments, and the old note and link unless there are new ones. An empty one removes it.
     pub fn decide(&self, findings: &[Finding], triage: &Triage) -> Result<()> {
+        self.revise(findings, Some(triage.state), triage)
+    }
+
+    /// Takes only the note and the link of `triage`. Without a `state`, each finding keeps the one that it has by then.
+    pub fn revise(
+        &self,
+        findings: &[Finding],
+        state: Option<TriageState>,
+        triage: &Triage,
+    ) -> Result<()> {
         self.editing(|| {
             let earlier = self.decisions()?;
             findings.iter().try_for_each(|finding| {
                 let old = earlier.get(&finding.id).cloned().unwrap_or_default();
-                self.write_decision(finding, triage.state, |document| {
+                self.write_decision(finding, state.unwrap_or(old.state), |document| {
                     set_text(document, "note", triage.note.as_ref().or(old.note.as_ref()));
                     set_text(document, "link", triage.link.as_ref().or(old.link.as_ref()));
                     for key in ["event", "event_note", "event_link"] {
