@@ -1,7 +1,7 @@
 import type { ReactElement, ReactNode } from "react";
 
 type Props = {
-  name: string;
+  name: ReactNode;
   detail: ReactNode;
   /** The tooltip. */
   title?: string;

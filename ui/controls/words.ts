@@ -50,6 +50,12 @@ export function quantity(value: number, unit: string, digits = 3): string {
   return /^(s|B|B\/s)$/.test(unit) ? `${number} ${prefix}${unit}` : `${number}${prefix} ${unit}`.trim();
 }
 
+/** The significant digits, three or more, at which values near `value` that are `step` apart read differently. */
+export function digitsFor(value: number, step: number): number {
+  const [size, gap] = [value, step].map((own) => Math.floor(Math.log10(Math.abs(own)))) as [number, number];
+  return Number.isFinite(size - gap) ? Math.min(Math.max(size - gap + 1, 3), 7) : 3;
+}
+
 /** As `arch=arm64, job=nightly`. */
 export function tagged(tags: Record<string, string | undefined>): string {
   return Object.entries(tags)
@@ -68,6 +74,11 @@ export function tagsOf(text: string): Record<string, string> {
 
 export function fileName(path: string): string {
   return path.split(/[/\\]/).at(-1) ?? path;
+}
+
+/** Each path that starts with `/`, `./`, `../` or a drive is cut to its last part. `feature/cache` is no path. */
+export function withoutFolders(text: string): string {
+  return text.replace(/(?<=^|\s)(?:\.{0,2}\/|\w:\\)(?:\S*[/\\])?(?=[^\s/\\])/g, "");
 }
 
 /** Whether the text holds every word of the search, in any order and any case. */

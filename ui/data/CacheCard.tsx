@@ -6,27 +6,43 @@ import { IconButton } from "../controls/Button";
 import { ConfirmRemoval } from "../controls/ConfirmRemoval";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
+import { type FittedColumn, FittedTable } from "../controls/FittedTable";
+import { useLongNames } from "../controls/LongName";
 import { age, count, dollars, size } from "../controls/words";
 import { openTable } from "../queries/opening";
-import { Table } from "../sql/Table";
 import { FreeSpace } from "./FreeSpace";
-
-const COLUMNS = [
-  { name: "Table", width: 340 },
-  { name: "Source", width: 80 },
-  { name: "Rows", width: 90, isNumber: true },
-  { name: "Size", width: 80, isNumber: true },
-  { name: "Cost", width: 96, isNumber: true },
-  { name: "Age", width: 104 },
-  { name: "", width: 46 },
-];
 
 export function CacheCard(): ReactElement {
   const { data: entries = [], error } = useRead("cached_results", {});
   const [doomed, setDoomed] = useState<Cached[] | null>(null);
   const picking = useAction("pick_cached", setDoomed);
   const remove = useAction("remove_cached", () => setDoomed(null));
-  if (entries.length === 0) return <FailureNote failure={error} />;
+  const named = useLongNames(entries.map(({ name }) => name));
+  if (error) return <FailureNote failure={error} />;
+  if (entries.length === 0) return <p className="muted">No answer is cached.</p>;
+  const link = ({ name }: Cached): ReactElement => (
+    <button type="button" className="link" title={name} onClick={() => openTable(name)}>
+      {named(name)}
+    </button>
+  );
+  const bin = (entry: Cached): ReactElement => (
+    <IconButton icon={Trash2} label={`Remove ${entry.name}`} onClick={() => setDoomed([entry])} />
+  );
+  const columns: FittedColumn<Cached>[] = [
+    { name: "Table", width: 180, grows: 1, cell: link },
+    { name: "Source", width: 90, optional: 2, cell: (entry) => entry.source },
+    {
+      name: "Rows",
+      width: 90,
+      optional: 1,
+      isNumber: true,
+      cell: (entry) => entry.rows.toLocaleString("en"),
+    },
+    { name: "Size", width: 80, isNumber: true, cell: (entry) => size(entry.size) },
+    { name: "Cost", width: 96, isNumber: true, cell: (entry) => dollars(entry.usd) },
+    { name: "Age", width: 104, cell: (entry) => age(entry.ran_at) },
+    { name: "", width: 46, cell: bin },
+  ];
   return (
     <section className="card" aria-label="Cache">
       <div className="card-head">
@@ -52,33 +68,7 @@ export function CacheCard(): ReactElement {
         </ConfirmRemoval>
       )}
       <FailureNote failure={remove.error ?? picking.error} />
-      <Table
-        label="Cached answers"
-        columns={COLUMNS}
-        records={entries}
-        cells={(entry) => [
-          <button
-            key="name"
-            type="button"
-            className="link"
-            title={entry.name}
-            onClick={() => openTable(entry.name)}
-          >
-            {entry.name}
-          </button>,
-          entry.source,
-          entry.rows.toLocaleString("en"),
-          size(entry.size),
-          dollars(entry.usd),
-          age(entry.ran_at),
-          <IconButton
-            key="remove"
-            icon={Trash2}
-            label={`Remove ${entry.name}`}
-            onClick={() => setDoomed([entry])}
-          />,
-        ]}
-      />
+      <FittedTable label="Cached answers" columns={columns} records={entries} rows={20} />
     </section>
   );
 }

@@ -1,9 +1,10 @@
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import { useAction } from "../api/hooks";
 import { useShared } from "../api/shared";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
+import { useKept } from "../controls/kept";
 import { Listing } from "../controls/Listing";
 import { capitalised } from "../controls/words";
 import { details, importPaths, lastImport, pickAndImport, pickTable } from "./importing";
@@ -13,26 +14,28 @@ const MAX_FAILURES = 20;
 
 export function ImportCard(): ReactElement {
   const given = useShared(details);
-  const [address, setAddress] = useState("");
+  const [address, setAddress] = useKept("data/address", "");
   const { report, failure } = useShared(lastImport);
   const undo = useAction("undo", () => lastImport.set({}));
   return (
     <section className="card" aria-label="Import">
-      <div className="card-head">
+      <div className="card-head wrapping">
         <h2>Import</h2>
-        <span className="muted clip grow">Drop benchmark results, profiles or test reports anywhere</span>
+        <span className="muted clip grow">
+          <span className="optional">or drop files anywhere</span>
+        </span>
         <Button onClick={() => void pickAndImport(false)}>Import files…</Button>
         <Button onClick={() => void pickAndImport(true)}>Import a folder…</Button>
         <Button onClick={() => void pickTable()}>Preview a table…</Button>
       </div>
       <div className="card-body">
-        <div className="row">
+        <div className="row" title="They mark the next import, and are then cleared">
           {DETAILS.map((name) => (
             <Field
               key={name}
               label={capitalised(name)}
               placeholder="optional"
-              size={11}
+              size={7}
               value={given[name]}
               onChange={(value) => details.set({ ...given, [name]: value })}
             />
@@ -41,7 +44,7 @@ export function ImportCard(): ReactElement {
         <div className="row">
           <Field
             label="Address"
-            size={44}
+            size={40}
             placeholder="https://…/data.js, or a Go server's /debug/pprof/profile"
             value={address}
             onChange={(value) => setAddress(value.trim())}

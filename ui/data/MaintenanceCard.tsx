@@ -15,7 +15,7 @@ export function MaintenanceCard(): ReactElement {
   const parts = useRead("space", {}).data ?? [];
   const doctor = useAction("doctor", (checkup) => {
     lastCheckup.set(checkup);
-    go({ place: "data" });
+    go({ place: "data", item: "workspace" });
   });
   const { notes, problems } = useShared(lastCheckup);
   return (

@@ -1,111 +1,77 @@
-import { Trash2 } from "lucide-react";
-import { type ReactElement, type ReactNode, useState } from "react";
-import { useAction } from "../api/hooks";
-import { useShared } from "../api/shared";
-import type { RunId, RunInfo } from "../api/types";
-import { Button, IconButton } from "../controls/Button";
-import { ConfirmRemoval } from "../controls/ConfirmRemoval";
+import { type ReactElement, useState } from "react";
+import { call } from "../api/client";
+import type { Export, RunId, RunInfo } from "../api/types";
+import { compareAs, SIDES } from "../compare/sides";
+import { Button } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
-import { FailureNote } from "../controls/FailureNote";
 import { Input } from "../controls/Input";
-import { capitalised, count, minute, shortCommit } from "../controls/words";
-import { described } from "../findings/commits";
-import { Picture } from "../review/Picture";
-import { Table } from "../sql/Table";
-import { pickedRuns, SIDES, sides, toggleRun } from "./sides";
+import { useKept } from "../controls/kept";
+import { RunRemoval } from "./RunRemoval";
+import { RunsTable } from "./RunsTable";
+import { runsWith } from "./runs";
 
-const NOUNS = { benchmark: "benchmark", profile: "stack", test: "test", artifact: "line" };
-const COLUMNS = [
-  { name: "Compare as", width: 116 },
-  { name: "Source", width: 150 },
-  { name: "Holds", width: 116 },
-  { name: "Label", width: 104 },
-  { name: "Commit", width: 190 },
-  { name: "Time (UTC)", width: 140 },
-  { name: "Format", width: 76 },
-  { name: "", width: 46 },
-];
-
-function machineOf({ machine: { cpu, cores, system } }: RunInfo): string {
-  return [cpu, cores && count(cores, "core"), system].filter(Boolean).join(", ");
-}
-
-export function RunsCard({ runs, sought = "" }: { runs: RunInfo[]; sought?: string }): ReactElement {
-  const picked = useShared(sides);
-  const [search, setSearch] = useState(sought);
-  const [viewedId, setViewedId] = useState<RunId | null>(null);
-  const viewed = runs.find((run) => run.run_id === viewedId);
-  const [doomed, setDoomed] = useState<RunInfo | null>(null);
-  const remove = useAction("remove_runs", () => setDoomed(null));
-  const words = (run: RunInfo): string =>
-    [
-      run.run_id,
-      run.source,
-      run.label,
-      run.commit_sha,
-      run.commit?.subject,
-      run.branch,
-      run.job,
-      run.format,
-    ].join(" ");
-  const shown = runs.filter((run) => words(run).toLowerCase().includes(search.toLowerCase()));
-
-  const cells = (run: RunInfo): ReactNode[] => [
-    run.format === "svg" ? (
-      <Button key="view" onClick={() => setViewedId(viewed === run ? null : run.run_id)}>
-        View
-      </Button>
-    ) : (
-      run.signal !== "artifact" &&
-      SIDES.map((side) => (
-        <Button
-          key={side}
-          aria-label={`${run.source} as ${side}`}
-          aria-pressed={pickedRuns(picked[side]).includes(run.run_id)}
-          onClick={() => toggleRun(side, run.run_id)}
-        >
-          {capitalised(side)}
-        </Button>
-      ))
-    ),
-    <span key="source" title={[run.source, run.run_id, machineOf(run)].join("\n").trim()}>
-      {run.source}
-    </span>,
-    count(run.items, NOUNS[run.signal]) + (run.missing_files.length > 0 ? ", partial" : ""),
-    run.label,
-    run.commit && (
-      <span key="commit" title={described(run.commit)}>
-        <code>{shortCommit(run.commit.id)}</code> {run.commit.subject}
-      </span>
-    ),
-    minute(run.commit_time ?? run.started_at),
-    run.format,
-    <IconButton key="remove" icon={Trash2} label={`Remove ${run.source}`} onClick={() => setDoomed(run)} />,
-  ];
+/** Its buttons act on the selected runs that the filter shows, and never on one that cannot be seen. */
+export function RunsCard({ runs, keptAs }: { runs: RunInfo[]; keptAs: string }): ReactElement {
+  const [search, setSearch] = useKept(`${keptAs}/filter`, "");
+  const [ticked, setTicked] = useKept(`${keptAs}/selected`, new Set<RunId>());
+  const [doomed, setDoomed] = useState<RunInfo[] | null>(null);
+  const shown = runsWith(runs, search);
+  const selected = shown.filter(({ run_id }) => ticked.has(run_id));
+  const idsOf = (own: RunInfo[]): RunId[] => own.map(({ run_id }) => run_id);
+  const select = (ids: RunId[]): void => {
+    setDoomed(null);
+    setTicked(new Set(ids));
+  };
+  const box = ({ run_id, source }: RunInfo): ReactElement => (
+    <input
+      type="checkbox"
+      aria-label={`Select ${source}`}
+      checked={ticked.has(run_id)}
+      onChange={({ target }) =>
+        select(target.checked ? [...ticked, run_id] : [...ticked].filter((id) => id !== run_id))
+      }
+    />
+  );
+  const listed = async (): Promise<Export> => {
+    const result = await call("runs_as_result", { ids: idsOf(shown) });
+    return { kind: "result", result, name: "runs", as_parquet: false };
+  };
+  const isIdle = selected.length === 0;
   return (
     <section className="card" aria-label="Runs">
-      <div className="card-head">
+      <div className="card-head wrapping">
         <h2>Runs</h2>
         <span className="muted grow">
-          {shown.length < runs.length && `${shown.length} of `}
+          {shown.length < runs.length && `${shown.length.toLocaleString("en")} of `}
           {runs.length.toLocaleString("en")}
         </span>
         <Input label="Filter runs" placeholder="Filter" value={search} onChange={setSearch} />
-        <ExportButton what={{ kind: "runs" }}>Export CSV</ExportButton>
+        <ExportButton what={listed}>Export CSV</ExportButton>
       </div>
-      {doomed && (
-        <ConfirmRemoval
-          disabled={remove.isPending}
-          onKeep={() => setDoomed(null)}
-          onRemove={() => remove.mutate({ selections: [[doomed.run_id]] })}
-        >
-          Remove {doomed.source}
-          {doomed.commit && ` of ${described(doomed.commit)}`}? You can undo this under Imports.
-        </ConfirmRemoval>
+      {runs.length === 0 ? (
+        <p className="card-body muted">No runs are stored.</p>
+      ) : (
+        <>
+          <RunsTable runs={shown} controls={{ name: "", width: 38, cell: box }} rows={14} />
+          <div className="card-foot run-actions">
+            <Button disabled={shown.length === 0} onClick={() => select(isIdle ? idsOf(shown) : [])}>
+              {isIdle ? "Select all" : "Select none"}
+            </Button>
+            <span className="muted grow">
+              {!isIdle && `${selected.length.toLocaleString("en")} selected`}
+            </span>
+            {SIDES.map((side) => (
+              <Button key={side} disabled={isIdle} onClick={() => compareAs(side, idsOf(selected))}>
+                Compare as {side}
+              </Button>
+            ))}
+            <Button disabled={isIdle} onClick={() => setDoomed(selected)}>
+              Remove…
+            </Button>
+          </div>
+        </>
       )}
-      <FailureNote failure={remove.error} />
-      <Table label="Stored runs" columns={COLUMNS} records={shown} cells={cells} />
-      {viewed && <Picture key={viewed.run_id} run={viewed.run_id} name={viewed.source} />}
+      <RunRemoval doomed={doomed} onKeep={() => setDoomed(null)} onRemoved={() => select([])} />
     </section>
   );
 }

@@ -1,13 +1,14 @@
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
 import type { ColumnRole, DateOrder, Decimal, TableOptions } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
+import { useKept } from "../controls/kept";
 import { useSettled } from "../controls/settled";
 import { fileName } from "../controls/words";
-import { importPaths, mappedTable } from "./importing";
+import { type Details, detailsInWords, importPaths, mappedTable } from "./importing";
 
 const ROLES: [ColumnRole, string][] = [
   ["time", "Time"],
@@ -25,8 +26,14 @@ const ROLES: [ColumnRole, string][] = [
 ];
 
 /** Shows how a table would be read, and lets each column be given its role before anything is stored. */
-export function TableMapper({ path }: { path: string }): ReactElement {
-  const [given, setGiven] = useState<TableOptions>({ columns: {} });
+export function TableMapper({
+  path,
+  inherited,
+}: {
+  path: string;
+  inherited: Partial<Details>;
+}): ReactElement {
+  const [given, setGiven] = useKept<TableOptions>(`data/columns of ${path}`, { columns: {} });
   const [options, isSettled] = useSettled(given);
   const { data, error, isPlaceholderData } = useRead("preview_table", { path, options });
   const columns = (data?.head.columns ?? []).map(([name, role], place) => ({ name, role, place }));
@@ -34,7 +41,8 @@ export function TableMapper({ path }: { path: string }): ReactElement {
   return (
     <section className="card" aria-label="Columns">
       <div className="card-head">
-        <h2 className="clip grow">{fileName(path)}</h2>
+        <h2 className="clip">{fileName(path)}</h2>
+        <span className="muted clip grow">{detailsInWords(inherited)}</span>
         <Button onClick={() => mappedTable.set(null)}>Close</Button>
         <Button
           primary

@@ -2,42 +2,56 @@ import { getCurrentWebview } from "@tauri-apps/api/webview";
 import { useEffect, useState } from "react";
 import { asFailure, call, pick } from "../api/client";
 import { workspaceChanged } from "../api/hooks";
-import { Shared } from "../api/shared";
 import type { Failure, ImportReport, TableOptions } from "../api/types";
+import { kept } from "../controls/kept";
 import { unpackAll } from "../investigations/files";
 import { go } from "../shell/route";
 
-/** What the next import is marked with, whether it is picked or dropped. */
-export const details = new Shared({ label: "", commit: "", branch: "", job: "" });
+export type Details = Record<"label" | "commit" | "branch" | "job", string>;
 
-export const lastImport = new Shared<{ report?: ImportReport; failure?: Failure }>({});
+const NO_DETAILS: Details = { label: "", commit: "", branch: "", job: "" };
 
-/** The table whose columns are being mapped. */
-export const mappedTable = new Shared<string | null>(null);
+/** What the next import is marked with, whether it is picked or dropped. That import uses them up. */
+export const details = kept("data/details", NO_DETAILS);
+
+export const lastImport = kept<{ report?: ImportReport; failure?: Failure }>("data/last import", {});
+
+/** The table whose columns are being mapped, with the details of the import that met it. */
+export const mappedTable = kept<{ path: string; inherited: Partial<Details> } | null>("data/table", null);
+
+function filled(given: Partial<Details>): Partial<Details> {
+  const trimmed = Object.entries(given).map(([name, value]) => [name, value.trim()]);
+  return Object.fromEntries(trimmed.filter(([, value]) => value));
+}
+
+/** As `with commit 9f3c1ab, job nightly`, or nothing. */
+export function detailsInWords(given: Partial<Details>): string {
+  const parts = Object.entries(filled(given)).map(([name, value]) => `${name} ${value}`);
+  return parts.length > 0 ? `with ${parts.join(", ")}` : "";
+}
 
 export async function importPaths(all: string[], table?: TableOptions): Promise<void> {
   const bundles = all.filter((path) => /[^/\\]\.driftbook$/i.test(path));
   const paths = all.filter((path) => !bundles.includes(path));
   await unpackAll(bundles);
   if (paths.length === 0) return;
-  go({ place: "data" });
+  go({ place: "data", item: "runs" });
   lastImport.set({});
-  const given = Object.entries(details.get()).flatMap(([name, value]) =>
-    value.trim() ? [[name, value.trim()]] : [],
-  );
+  const typed = details.get();
+  const given = { ...(table && mappedTable.get()?.inherited), ...filled(typed) };
+  details.set(NO_DETAILS);
+  let wasUsed = false;
   try {
-    const request = {
-      paths,
-      table,
-      format: table ? "table" : null,
-      details: { ...Object.fromEntries(given), tags: {} },
-    };
+    const request = { paths, table, format: table ? "table" : null, details: { ...given, tags: {} } };
     const report = await call("import", { request });
+    const [path] = report.tables;
     lastImport.set({ report });
-    mappedTable.set(report.tables[0] ?? null);
+    mappedTable.set(path === undefined ? null : { path, inherited: given });
+    wasUsed = report.imported.length + report.already_stored.length + report.tables.length > 0;
   } catch (thrown) {
     lastImport.set({ failure: asFailure(thrown) });
   }
+  if (!wasUsed && details.get() === NO_DETAILS) details.set(typed);
   await workspaceChanged();
 }
 
@@ -60,5 +74,5 @@ export function useDroppedFiles(): boolean {
 
 export async function pickTable(): Promise<void> {
   const [path] = await pick(false);
-  if (path) mappedTable.set(path);
+  if (path) mappedTable.set({ path, inherited: {} });
 }

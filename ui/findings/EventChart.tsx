@@ -26,7 +26,7 @@ export function EventChart({ finding }: { finding: TriagedFinding }): ReactEleme
       </div>
       <FailureNote failure={error} />
       {data?.chart.trend ? (
-        <TrendView of={data.chart.trend} finding={id} />
+        <TrendView of={data.chart.trend} finding={id} keptAs={`findings/${id}`} />
       ) : (
         <FindingChart chart={data?.chart} colour={tone(change)} summary={summary} />
       )}

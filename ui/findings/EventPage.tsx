@@ -1,10 +1,11 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import { call } from "../api/client";
 import { useAction } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { CopyButton } from "../controls/CopyButton";
 import { FailureNote } from "../controls/FailureNote";
+import { useKept } from "../controls/kept";
 import { WebLink } from "../controls/WebLink";
 import { day } from "../controls/words";
 import { go } from "../shell/route";
@@ -31,7 +32,7 @@ type Props = {
 export function EventPage({ listed, item, onSelect, onDecided }: Props): ReactElement {
   const { event, findings } = listed;
   const { id, triage, triage_note, triage_link } = event;
-  const [showsEvidence, setShowsEvidence] = useState(false);
+  const [showsEvidence, setShowsEvidence] = useKept(`findings/${id}/shows evidence`, false);
   const investigate = useAction("investigate_event", ({ name }) =>
     go({ place: "investigations", item: name }),
   );

@@ -1,10 +1,11 @@
 import "./findings.css";
-import { type ReactElement, type ReactNode, useState } from "react";
+import type { ReactElement, ReactNode } from "react";
 import { useAction } from "../api/hooks";
 import type { Chart, TriagedFinding } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
+import { useKept } from "../controls/kept";
 import { capitalised } from "../controls/words";
 import { ProfileView } from "../profiles/ProfileView";
 import { EvidenceList } from "./EvidenceList";
@@ -12,12 +13,20 @@ import { FindingChart } from "./FindingChart";
 import { tone } from "./tone";
 import { STATES } from "./triage";
 
-type Props = { finding: TriagedFinding; chart: Chart | undefined; canTriage?: boolean; actions?: ReactNode };
+type Props = {
+  finding: TriagedFinding;
+  chart: Chart | undefined;
+  canTriage?: boolean;
+  actions?: ReactNode;
+  /** False where the page has the flame graph already. */
+  offersFlame?: boolean;
+};
 
-export function FindingCard({ finding, chart, canTriage, actions }: Props): ReactElement {
+export function FindingCard({ finding, chart, canTriage, actions, offersFlame = true }: Props): ReactElement {
   const triage = useAction("triage");
-  const [showsFlame, setShowsFlame] = useState(false);
-  const sides = chart &&
+  const [showsFlame, setShowsFlame] = useKept(`findings/${finding.id}/shows flame`, false);
+  const sides = offersFlame &&
+    chart &&
     chart.before.runs.length > 0 &&
     chart.after.runs.length > 0 && { base: chart.before.runs, new: chart.after.runs };
   const colour = tone(finding.change);
@@ -60,7 +69,12 @@ export function FindingCard({ finding, chart, canTriage, actions }: Props): Reac
         </div>
       )}
       {sides && showsFlame && (
-        <ProfileView key={finding.id} sides={sides} sampleType={finding.tags.sample_type} />
+        <ProfileView
+          key={finding.id}
+          keptAs={`findings/${finding.id}`}
+          sides={sides}
+          sampleType={finding.tags.sample_type}
+        />
       )}
     </article>
   );

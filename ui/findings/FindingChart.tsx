@@ -1,5 +1,6 @@
 import type { ReactElement } from "react";
 import type { Chart, ChartSide } from "../api/types";
+import { useLongNames } from "../controls/LongName";
 import { Distributions } from "./Distributions";
 import { TickLabels, TickRules } from "./Ticks";
 
@@ -10,6 +11,7 @@ type Props = { chart: Chart | undefined; colour: string; summary: string };
 
 /** Both sides' measurements in the order of history, each with its level and that level's interval. */
 export function FindingChart({ chart, colour, summary }: Props): ReactElement {
+  const named = useLongNames(chart ? [chart.before.label, chart.after.label] : []);
   if (!chart) return <figure className="chart" />;
   const { ticks, before, after, caption, changed_at, changed_by } = chart;
   const [low, high] = [ticks[0]?.value ?? 0, ticks.at(-1)?.value ?? 1];
@@ -37,10 +39,10 @@ export function FindingChart({ chart, colour, summary }: Props): ReactElement {
       <Distributions chart={chart} height={HEIGHT} y={y} colour={colour} />
       <figcaption style={{ gridTemplateColumns: `${split}% ${100 - split}%` }}>
         <span className="clip" title={before.label}>
-          {before.label}
+          {named(before.label)}
         </span>
         <span className={`clip ${colour}`} title={after.label}>
-          {after.label}
+          {named(after.label)}
         </span>
         <span className="caption">
           {caption}

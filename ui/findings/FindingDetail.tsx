@@ -1,24 +1,20 @@
 import type { ReactElement } from "react";
 import { call } from "../api/client";
-import { useAction, useRead } from "../api/hooks";
+import { useRead } from "../api/hooks";
 import type { TriagedFinding } from "../api/types";
 import { CopyButton } from "../controls/CopyButton";
+import { Facts } from "../controls/Facts";
 import { FailureNote } from "../controls/FailureNote";
-import { WebLink } from "../controls/WebLink";
 import { capitalised, tagged } from "../controls/words";
 import { CommitLine } from "./CommitLine";
 import { commitOf, described } from "./commits";
 import { FindingCard } from "./FindingCard";
+import { RemarkField } from "./RemarkField";
 
 /** All that is known of one finding, and its own decision. Give it a key that changes with the finding. */
 export function FindingDetail({ finding }: { finding: TriagedFinding }): ReactElement {
-  const { id, at, triage, triage_note, triage_link } = finding;
+  const { id, at, triage_note, triage_link } = finding;
   const charted = useRead("finding", { id });
-  const annotate = useAction("triage");
-  const remarks = [
-    { name: "Note", key: "note", text: triage_note, hint: "Why you decided so. It is kept under triage/" },
-    { name: "Link", key: "link", text: triage_link, hint: "To a ticket or a fix" },
-  ];
   const facts = {
     Verdict: finding.verdict,
     Confidence: capitalised(finding.confidence),
@@ -33,7 +29,7 @@ export function FindingDetail({ finding }: { finding: TriagedFinding }): ReactEl
   };
   return (
     <section className="finding-detail" aria-label="Finding">
-      <FailureNote failure={annotate.error ?? charted.error} />
+      <FailureNote failure={charted.error} />
       <p>{finding.summary}</p>
       <FindingCard
         finding={finding}
@@ -46,38 +42,15 @@ export function FindingDetail({ finding }: { finding: TriagedFinding }): ReactEl
         }
       />
       <dl className="facts">
-        {Object.entries(facts).map(
-          ([name, fact]) =>
-            fact && (
-              <div key={name}>
-                <dt>{name}</dt>
-                <dd>{fact}</dd>
-              </div>
-            ),
-        )}
-        {remarks.map(({ name, key, text, hint }) => (
-          <div key={key}>
-            <dt>{name}</dt>
-            <dd className="row">
-              <input
-                key={text}
-                className="input"
-                aria-label={`Triage ${key}`}
-                placeholder={hint}
-                defaultValue={text ?? ""}
-                onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
-                onBlur={({ target: { value } }) =>
-                  value !== (text ?? "") &&
-                  annotate.mutate({
-                    ids: [id],
-                    triage: { state: triage, note: null, link: null, [key]: value },
-                  })
-                }
-              />
-              {key === "link" && text && <WebLink url={text}>Open</WebLink>}
-            </dd>
-          </div>
-        ))}
+        <Facts facts={facts} />
+        <div>
+          <dt>Note</dt>
+          <RemarkField id={id} part="note" stored={triage_note ?? ""} />
+        </div>
+        <div>
+          <dt>Link</dt>
+          <RemarkField id={id} part="link" stored={triage_link ?? ""} />
+        </div>
       </dl>
     </section>
   );

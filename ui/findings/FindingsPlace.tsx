@@ -1,12 +1,13 @@
 import "./events.css";
 import { type ReactElement, useMemo, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
-import { Shared, useShared } from "../api/shared";
+import { useShared } from "../api/shared";
 import type { EventSection } from "../api/types";
 import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
+import { kept } from "../controls/kept";
 import { isBareKey, useKeys } from "../controls/keys";
 import { count } from "../controls/words";
 import { forgetItem, go } from "../shell/route";
@@ -28,9 +29,9 @@ import {
 
 const STEPS: Record<string, 1 | -1> = { j: 1, k: -1 };
 
-const chosenFilters = new Shared<Filters>({ state: "open", signal: "all", search: "" });
+const chosenFilters = kept<Filters>("findings/filters", { state: "open", signal: "all", search: "" });
 /** What the user has folded or unfolded since the filters last changed. */
-const chosenFolds = new Shared<Partial<Record<EventSection, boolean>>>({});
+const chosenFolds = kept<Partial<Record<EventSection, boolean>>>("findings/folds", {});
 
 const select = (id: string): void => go({ place: "findings", item: id });
 
@@ -44,7 +45,8 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
   const shown = useMemo(() => filtered(all, filters), [all, filters]);
 
   const asked = eventOf(all, item);
-  const selected = asked ?? shown[0];
+  // What was asked for is never replaced by another event, which a decision would then land on.
+  const selected = item === undefined ? shown[0] : asked;
   const isSearching = filters.search.trim() !== "";
   const rows = inboxRows(
     shown,
@@ -76,7 +78,7 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
   if (all.length === 0) {
     const actions = (
       <>
-        <Button primary onClick={() => go({ place: "data" })}>
+        <Button primary onClick={() => go({ place: "data", item: "runs" })}>
           Import and compare
         </Button>
         {scan}
@@ -117,11 +119,6 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
           onSelect={select}
           onFold={(section, isFolded) => chosenFolds.set({ ...folds, [section]: isFolded })}
         />
-        {item && !asked && !isFetching && (
-          <p className="caution">
-            What was selected is no longer in the inbox: its runs have changed, or a rule mutes it.
-          </p>
-        )}
         <DecisionForm draftKey={ALL_LISTED} events={all} onDone={setOutcome} />
         {said && (
           <p className="card-foot muted" role="status">
@@ -147,12 +144,20 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
         <EventPage
           key={selected.event.id}
           listed={selected}
-          item={asked && item}
+          item={item}
           onSelect={select}
           onDecided={setOutcome}
         />
-      ) : (
+      ) : item === undefined ? (
         <p className="empty muted">No event fits these filters.</p>
+      ) : isFetching ? (
+        <p className="empty muted">Searching what has changed…</p>
+      ) : (
+        <div className="empty">
+          <h2>This is not in the inbox</h2>
+          <p className="muted">Its runs have changed, or a rule mutes it.</p>
+          <Button onClick={() => forgetItem("findings")}>Show the first event</Button>
+        </div>
       )}
     </>
   );

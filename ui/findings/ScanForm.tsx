@@ -1,17 +1,23 @@
-import { type ReactElement, useState } from "react";
-import { useAction } from "../api/hooks";
+import type { ReactElement } from "react";
+import { useShared } from "../api/shared";
 import { Button } from "../controls/Button";
-import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { Listing } from "../controls/Listing";
 import { useFields } from "../controls/useFields";
 import { quantity, tagsOf } from "../controls/words";
+import { LongRun } from "../measuring/LongRun";
+import { RunProgress } from "../measuring/RunProgress";
 import { go } from "../shell/route";
 
+const scanning = new LongRun("scan");
+
 export function ScanForm(): ReactElement {
-  const [hasOptions, setHasOptions] = useState(false);
-  const [typed, field] = useFields({ branch: "", tags: "", recent: "", base: "", baseTags: "" });
-  const scanning = useAction("scan");
+  const [typed, field] = useFields(
+    { branch: "", tags: "", recent: "", base: "", baseTags: "" },
+    undefined,
+    "data/scan",
+  );
+  const state = useShared(scanning.state);
   const days = (text: string): number | undefined => (text === "" ? undefined : Number(text));
   const request = {
     branch: typed.branch || undefined,
@@ -21,7 +27,7 @@ export function ScanForm(): ReactElement {
     base_days: days(typed.base),
   };
   const length = { type: "number", min: 0, step: "any", style: { width: 64 } };
-  const { data } = scanning;
+  const data = state.stage === "done" ? state.reply : undefined;
   const worst = data?.findings[0];
   return (
     <form
@@ -29,7 +35,7 @@ export function ScanForm(): ReactElement {
       aria-label="Scan"
       onSubmit={(event) => {
         event.preventDefault();
-        scanning.mutate({ request });
+        scanning.start({ request });
       }}
     >
       <div className="card-head">
@@ -37,27 +43,22 @@ export function ScanForm(): ReactElement {
         <span className="muted clip grow">
           What changed in benchmarks, profiles and tests, and since when
         </span>
-        <Button aria-pressed={hasOptions} onClick={() => setHasOptions(!hasOptions)}>
-          Options
-        </Button>
-        <Button primary type="submit" disabled={scanning.isPending}>
+        <Button primary type="submit" disabled={state.stage === "running"}>
           Scan
         </Button>
       </div>
-      {hasOptions && (
-        <div className="card-body">
-          <div className="row">
-            <Field label="Only the branch" size={10} placeholder="any" {...field("branch")} />
-            <Field label="Only the tags" size={24} placeholder="release=4.22, job=e2e" {...field("tags")} />
-          </div>
-          <div className="row">
-            <Field label="Recent days of tests" placeholder="7" {...length} {...field("recent")} />
-            <Field label="Base days" placeholder="30" {...length} {...field("base")} />
-            <Field label="Base tags" size={16} placeholder="release=4.21" {...field("baseTags")} />
-          </div>
+      <div className="card-body">
+        <div className="row">
+          <Field label="Only the branch" size={10} placeholder="any" {...field("branch")} />
+          <Field label="Only the tags" size={24} placeholder="release=4.22, job=e2e" {...field("tags")} />
         </div>
-      )}
-      <FailureNote failure={scanning.error} />
+        <div className="row">
+          <Field label="Recent days of tests" placeholder="7" {...length} {...field("recent")} />
+          <Field label="Base days" placeholder="30" {...length} {...field("base")} />
+          <Field label="Base tags" size={16} placeholder="release=4.21" {...field("baseTags")} />
+        </div>
+      </div>
+      <RunProgress state={state} onCancel={scanning.cancel} />
       {data && (
         <div className="card-body">
           <div className="row">

@@ -1,6 +1,7 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
 import { Fragment, type ReactElement, useState } from "react";
 import type { TriagedFinding } from "../api/types";
+import { useLongNames } from "../controls/LongName";
 import { count } from "../controls/words";
 import { FindingDetail } from "./FindingDetail";
 import { tone } from "./tone";
@@ -27,6 +28,7 @@ function kind({ signal, metric, triage, recovered }: TriagedFinding): string {
 export function WhatMoved({ findings, picked, isExpanded, onPick }: Props): ReactElement {
   const [limit, setLimit] = useState(FIRST_ROWS);
   const shown = findings.filter(({ id }, index) => index < limit || id === picked);
+  const named = useLongNames(findings.map(({ title }) => title));
   const hidden = findings.length - shown.length;
   return (
     <section className="card what-moved" aria-label="What moved">
@@ -48,7 +50,7 @@ export function WhatMoved({ findings, picked, isExpanded, onPick }: Props): Reac
               onClick={() => onPick(finding.id)}
             >
               <Arrow size={12} className="muted" aria-hidden />
-              <span className="clip grow">{finding.title}</span>
+              <span className="clip grow">{named(finding.title)}</span>
               <span className="muted clip kind">{kind(finding)}</span>
               <span className="clip levels optional">{finding.levels_text}</span>
               <strong className={tone(finding.change)}>{finding.delta_text}</strong>

@@ -1,13 +1,14 @@
 // Decisions that are being typed. Each belongs to the events that it was begun for, whatever is selected later.
-import { Shared } from "../api/shared";
+
 import type { Event, Triage, TriageState } from "../api/types";
+import { kept } from "../controls/kept";
 
 export type DraftDecision = { ids: string[]; state: TriageState; note: string; link: string };
 
 /** The key of the decision on all listed events. Any other key is an event's id. */
 export const ALL_LISTED = "all listed";
 
-export const drafts = new Shared<Record<string, DraftDecision | undefined>>({});
+export const drafts = kept<Record<string, DraftDecision | undefined>>("findings/decisions", {});
 
 export function setDraft(key: string, draft: DraftDecision | undefined): void {
   drafts.set({ ...drafts.get(), [key]: draft });

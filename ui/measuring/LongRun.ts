@@ -1,7 +1,8 @@
 import { asFailure, call, type Operation, type Reply, type Request } from "../api/client";
 import { workspaceChanged } from "../api/hooks";
-import { Shared } from "../api/shared";
+import type { Shared } from "../api/shared";
 import type { Failure, Progress } from "../api/types";
+import { kept } from "../controls/kept";
 
 export type RunState<T> =
   | { stage: "idle" }
@@ -11,10 +12,12 @@ export type RunState<T> =
 
 /** An operation that takes minutes. It goes on, and keeps its answer, while the user looks elsewhere. */
 export class LongRun<O extends Operation> {
-  readonly state = new Shared<RunState<Reply<O>>>({ stage: "idle" });
+  readonly state: Shared<RunState<Reply<O>>>;
   private stopper = new AbortController();
 
-  constructor(private readonly operation: O) {}
+  constructor(private readonly operation: O) {
+    this.state = kept<RunState<Reply<O>>>(`run/${operation}`, { stage: "idle" });
+  }
 
   start = (request: Request<O>): void => {
     if (this.state.get().stage === "running") return;

@@ -8,6 +8,7 @@ import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { Input } from "../controls/Input";
+import { useKept } from "../controls/kept";
 import { RecipeApproval } from "./RecipeApproval";
 import { EMPTY_RECIPE, isSameRecipe, PARTS } from "./recipe";
 
@@ -25,8 +26,8 @@ type Props = {
 export function RecipeForm({ verb, disabled, onRun }: Props): ReactElement {
   const { data: named = [], error, refetch } = useRead("recipes", {});
   const recipe = useShared(draft) ?? named[0]?.recipe ?? EMPTY_RECIPE;
-  const [maxTime, setMaxTime] = useState("");
-  const [name, setName] = useState("");
+  const [maxTime, setMaxTime] = useKept("recipe/max time", "");
+  const [name, setName] = useKept("recipe/name", "");
   const [unapproved, setUnapproved] = useState<Recipe | null>(null);
   const checking = useAction("is_recipe_approved");
   const saving = useAction("save_recipe", () => void refetch());

@@ -1,20 +1,21 @@
 import { type MouseEvent, type ReactElement, useEffect, useRef, useState } from "react";
 import type { FlameFrame } from "../api/types";
 import { onThemeChange } from "../controls/theme";
+import { type Colouring, inWords } from "./colouring";
 import { draw, frameAt, ROW } from "./drawing";
 
 /** A canvas has a greatest height. What lies deeper is in the inverted graph. */
 const DEEPEST = 800;
 
-type Props = { frames: FlameFrame[]; search: string; onZoom: (frame: FlameFrame) => void };
+type Props = { frames: FlameFrame[]; search: string; by: Colouring; onZoom: (frame: FlameFrame) => void };
 
-export function FlameGraph({ frames, search, onZoom }: Props): ReactElement {
+export function FlameGraph({ frames, search, by, onZoom }: Props): ReactElement {
   const canvas = useRef<HTMLCanvasElement>(null);
   const [tip, setTip] = useState<{ frame: FlameFrame; x: number; y: number }>();
   useEffect(() => {
     const element = canvas.current;
     if (!element) return;
-    const redraw = (): void => draw(element, frames, search);
+    const redraw = (): void => draw(element, frames, search, by);
     const size = new ResizeObserver(redraw);
     size.observe(element);
     const stopListening = onThemeChange(redraw);
@@ -22,7 +23,7 @@ export function FlameGraph({ frames, search, onZoom }: Props): ReactElement {
       size.disconnect();
       stopListening();
     };
-  }, [frames, search]);
+  }, [frames, search, by]);
 
   const under = ({ currentTarget, clientX, clientY }: MouseEvent): FlameFrame | undefined => {
     const box = currentTarget.getBoundingClientRect();
@@ -30,7 +31,8 @@ export function FlameGraph({ frames, search, onZoom }: Props): ReactElement {
   };
   const rows = frames.reduce((most, { depth }) => Math.max(most, depth + 1), 1);
   return (
-    <div className="flame">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard scrolls only what has the focus
+    <div className="flame" tabIndex={0}>
       <canvas
         ref={canvas}
         role="img"
@@ -59,10 +61,11 @@ export function FlameGraph({ frames, search, onZoom }: Props): ReactElement {
         >
           <strong>{tip.frame.name}</strong>
           <div>
-            {tip.frame.shares_text}, {tip.frame.delta_text}
-            {tip.frame.is_noise && ", within noise"}
+            Share: {tip.frame.shares_text} ({inWords(tip.frame)})
           </div>
-          <div className="muted">{tip.frame.costs_text}</div>
+          <div>
+            Cost per run: {tip.frame.costs_text} ({inWords(tip.frame.cost)})
+          </div>
         </div>
       )}
     </div>

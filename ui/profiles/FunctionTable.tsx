@@ -1,22 +1,26 @@
 import { type ReactElement, useState } from "react";
 import type { FunctionRow } from "../api/types";
+import { useLongNames } from "../controls/LongName";
+import { inWords, toneOf } from "./colouring";
 
-type Order = "name" | "after" | "delta";
+type Order = "name" | "after" | "delta" | "cost";
 
 const ORDERS: Record<Order, (one: FunctionRow, other: FunctionRow) => number> = {
   name: (one, other) => one.name.localeCompare(other.name),
   after: (one, other) => other.after - one.after,
   delta: (one, other) => other.delta - one.delta,
+  cost: (one, other) => other.cost.delta - one.cost.delta,
 };
 
-type Props = { label: string; rows: FunctionRow[]; onSelect: (name: string) => void };
+type Props = { label: string; rows: FunctionRow[]; whenEmpty?: string; onSelect: (name: string) => void };
 
 /** The rows come with the largest change first, and stay so until a heading is pressed. */
-export function FunctionTable({ label, rows, onSelect }: Props): ReactElement {
+export function FunctionTable({ label, rows, whenEmpty = "None.", onSelect }: Props): ReactElement {
   const [order, setOrder] = useState<{ by: Order; sign: number }>();
+  const named = useLongNames(rows.map(({ name }) => name));
   const sorted = order ? rows.toSorted((one, other) => order.sign * ORDERS[order.by](one, other)) : rows;
-  const heading = (by: Order, words: string): ReactElement => (
-    <th>
+  const heading = (by: Order, words: string, className?: string): ReactElement => (
+    <th className={className}>
       <button type="button" onClick={() => setOrder({ by, sign: order?.by === by ? -order.sign : 1 })}>
         {words}
         {order?.by === by && (order.sign > 0 ? " ↓" : " ↑")}
@@ -29,30 +33,34 @@ export function FunctionTable({ label, rows, onSelect }: Props): ReactElement {
         <thead>
           <tr>
             {heading("name", label)}
-            {heading("after", "Share")}
-            {heading("delta", "Change")}
-            <th>Cost per run</th>
+            {heading("after", "Share", "shares optional")}
+            {heading("delta", "Share change", "change")}
+            <th className="costs">Cost per run</th>
+            {heading("cost", "Cost change", "change")}
           </tr>
         </thead>
         <tbody>
-          {sorted.map(({ name, shares_text, delta, delta_text, costs_text, is_noise }) => (
-            <tr key={name}>
-              <td title={name}>
-                <button type="button" onClick={() => onSelect(name)}>
-                  {name}
+          {sorted.map((row) => (
+            <tr key={row.name}>
+              <td title={row.name}>
+                <button type="button" onClick={() => onSelect(row.name)}>
+                  {named(row.name)}
+                  {row.is_callees_only && (
+                    <span className="badge" title="It has no cost of its own">
+                      with callees
+                    </span>
+                  )}
                 </button>
               </td>
-              <td>{shares_text}</td>
-              <td className={is_noise ? "muted" : delta > 0 ? "worse" : "better"}>
-                {delta_text}
-                {is_noise && ", noise"}
-              </td>
-              <td>{costs_text}</td>
+              <td className="optional">{row.shares_text}</td>
+              <td className={toneOf(row)}>{inWords(row)}</td>
+              <td title={row.costs_text}>{row.costs_text}</td>
+              <td className={toneOf(row.cost)}>{inWords(row.cost)}</td>
             </tr>
           ))}
         </tbody>
       </table>
-      {rows.length === 0 && <p className="card-body muted">None.</p>}
+      {rows.length === 0 && <p className="card-body muted">{whenEmpty}</p>}
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import type { FlameFrame } from "../api/types";
 import { colour } from "../controls/theme";
+import { type Colouring, changeOf } from "./colouring";
 
 export const ROW = 18;
 /** A change of this many points has the full colour. */
@@ -14,7 +15,12 @@ export function frameAt(frames: FlameFrame[], fraction: number, y: number): Flam
   );
 }
 
-export function draw(canvas: HTMLCanvasElement, frames: FlameFrame[], search: string): void {
+/** Without its packages, which its neighbours have too. A name with a file or arguments stays whole. */
+function unqualified(name: string): string {
+  return /^[\w$/.:-]+(?:\.|::)([A-Za-z_][\w$]{3,})$/.exec(name)?.[1] ?? name;
+}
+
+export function draw(canvas: HTMLCanvasElement, frames: FlameFrame[], search: string, by: Colouring): void {
   const [pen, whole, style] = [canvas.getContext("2d"), canvas.clientWidth, getComputedStyle(canvas)];
   if (!pen) return;
   const [worse, better, grey, text] = [colour("worse"), colour("better"), colour("neutral"), colour("text")];
@@ -22,7 +28,9 @@ export function draw(canvas: HTMLCanvasElement, frames: FlameFrame[], search: st
   pen.scale(devicePixelRatio, devicePixelRatio);
   pen.font = `11px ${style.fontFamily}`;
   const wanted = search.toLowerCase();
-  for (const { name, depth, left, width, delta, is_noise } of frames) {
+  for (const frame of frames) {
+    const { name, depth, left, width } = frame;
+    const { delta, is_noise } = changeOf(frame, by);
     const [x, y, length] = [left * whole, depth * ROW, Math.max(width * whole - 1, 0.5)];
     const isFound = name.toLowerCase().includes(wanted);
     const strength = is_noise ? 0.25 : 0.25 + 0.35 * Math.min(Math.abs(delta) / STRONGEST, 1);
@@ -37,7 +45,7 @@ export function draw(canvas: HTMLCanvasElement, frames: FlameFrame[], search: st
     pen.beginPath();
     pen.rect(x, y, length - 3, ROW);
     pen.clip();
-    pen.fillText(name, x + 4, y + 13);
+    pen.fillText(pen.measureText(name).width > length - 7 ? unqualified(name) : name, x + 4, y + 13);
     pen.restore();
   }
 }

@@ -7,9 +7,10 @@ import { ComparePlace } from "../compare/ComparePlace";
 import { FailureNote } from "../controls/FailureNote";
 import { useKeys } from "../controls/keys";
 import { DataPlace } from "../data/DataPlace";
-import { useDroppedFiles } from "../data/importing";
+import { details, detailsInWords, useDroppedFiles } from "../data/importing";
 import { StoreTrouble } from "../data/StoreTrouble";
 import { FindingsPlace } from "../findings/FindingsPlace";
+import { saveRemarks } from "../findings/remarks";
 import { keepAllDrafts } from "../investigations/drafts";
 import { InvestigationsPlace } from "../investigations/InvestigationsPlace";
 import { QueriesPlace } from "../queries/QueriesPlace";
@@ -56,6 +57,7 @@ export function App(): ReactElement {
   });
   useEffect(() => {
     const listening = getCurrentWindow().onCloseRequested(async (event) => {
+      await saveRemarks();
       const unsaved = await keepAllDrafts();
       if (unsaved === undefined) return;
       event.preventDefault();
@@ -83,7 +85,7 @@ export function App(): ReactElement {
       <StatusBar onSearch={() => setSearching(true)} />
       <NewEvents />
       {isSearching && <Palette onClose={() => setSearching(false)} />}
-      {isDragging && <div className="drop-target">Drop to import</div>}
+      {isDragging && <div className="drop-target">Drop to import {detailsInWords(details.get())}</div>}
     </div>
   );
 }

@@ -28,7 +28,7 @@ const lastItems = new Map<Route["place"], string>();
 /** Without an item, a place shows the one that it showed last. */
 export function go({ place, item: given }: Route): void {
   const [item, wasGiven] = [given ?? lastItems.get(place), given !== undefined];
-  if (item !== undefined && place !== "data") lastItems.set(place, item);
+  if (item !== undefined) lastItems.set(place, item);
   if (place !== "investigations" || wasGiven) isAskingForReview.set(false);
   route.set({ place, item });
 }

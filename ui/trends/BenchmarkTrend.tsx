@@ -1,21 +1,30 @@
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import type { Trend } from "../api/types";
 import { Button } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
-import { capitalised, quantity } from "../controls/words";
-import { tone } from "../findings/tone";
-import { go } from "../shell/route";
+import { useKept } from "../controls/kept";
+import { digitsFor, quantity } from "../controls/words";
 import { PointLegend } from "./PointLegend";
 import { RunLinks } from "./RunLinks";
 import { TrendChart } from "./TrendChart";
+import { TrendMarks } from "./TrendMarks";
+
+/** A point's value is shown to this part of its normal band. */
+const BAND_STEPS = 10;
+const MAX_DIGITS = 5;
+
+type Props = { trend: Trend; finding?: string; keptAs?: string };
 
 /** With `finding`, its first run is picked, and the other changes are not listed. */
-export function BenchmarkTrend({ trend, finding }: { trend: Trend; finding?: string }): ReactElement {
+export function BenchmarkTrend({ trend, finding, keptAs }: Props): ReactElement {
   const { points, marks, unit } = trend;
-  const [picked, setPicked] = useState<number | null>(null);
-  const [range, setRange] = useState<[number, number] | null>(null);
+  // Both are positions, which mean other runs once there are more or fewer.
+  const key = keptAs && `${keptAs}/${points.length}`;
+  const [picked, setPicked] = useKept<number | null>(key && `${key}/picked`, null);
+  const [range, setRange] = useKept<[number, number] | null>(key && `${key}/range`, null);
   const selected = picked ?? marks.find((mark) => mark.finding === finding)?.point ?? points.length - 1;
   const point = points[selected];
+  const digits = point && Math.min(digitsFor(point.value, (point.high - point.low) / BAND_STEPS), MAX_DIGITS);
   const zoomIn = (): void => {
     const [from, to] = range ?? [0, points.length - 1];
     const reach = Math.max(Math.round((to - from) / 4), 2);
@@ -38,8 +47,10 @@ export function BenchmarkTrend({ trend, finding }: { trend: Trend; finding?: str
       <div className="card-foot">
         {point && (
           <span className="row grow notes picked-run" role="status">
-            <strong>{quantity(point.adjusted ?? point.value, unit)}</strong>
-            {point.adjusted !== null && <span>adjusted, {quantity(point.value, unit)} as measured</span>}
+            <strong>{quantity(point.adjusted ?? point.value, unit, digits)}</strong>
+            {point.adjusted !== null && (
+              <span>adjusted, {quantity(point.value, unit, digits)} as measured</span>
+            )}
             <RunLinks run={point} />
           </span>
         )}
@@ -51,21 +62,7 @@ export function BenchmarkTrend({ trend, finding }: { trend: Trend; finding?: str
           <ExportButton what={{ kind: "trend", of: trend.of }}>Export SVG</ExportButton>
         </span>
       </div>
-      {finding === undefined &&
-        marks.map((mark) => (
-          <div key={mark.finding} className="card-foot">
-            <strong className={tone(mark.change)}>{capitalised(mark.change)}</strong>
-            <button
-              type="button"
-              className="clip grow"
-              title={mark.summary}
-              onClick={() => setPicked(mark.point)}
-            >
-              {mark.summary}
-            </button>
-            <Button onClick={() => go({ place: "findings", item: mark.finding })}>Evidence</Button>
-          </div>
-        ))}
+      {finding === undefined && <TrendMarks marks={marks} onPick={setPicked} />}
     </>
   );
 }

@@ -1,10 +1,11 @@
-import { type ReactElement, type ReactNode, useState } from "react";
+import type { ReactElement, ReactNode } from "react";
 import { useRead } from "../api/hooks";
 import type { HeatMapOf, RunId } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
+import { useKept } from "../controls/kept";
 import { go } from "../shell/route";
 import { HeatMapGrid } from "./HeatMapGrid";
 import { keyOf } from "./SeriesList";
@@ -16,14 +17,16 @@ type Props = {
   of: HeatMapOf;
   /** With it, the card offers the suite's other metrics, and an export. */
   onMetric?: (metric: string) => void;
+  /** With it, the rows and the runs that are shown outlive the card. */
+  keptAs?: string;
   /** Controls for its head. */
   children?: ReactNode;
 };
 
 /** Give it a key that changes with the suite. */
-export function HeatMapCard({ of: asked, onMetric, children }: Props): ReactElement {
-  const [showsMore, setShowsMore] = useState(false);
-  const [pages, setPages] = useState<RunId[]>([]);
+export function HeatMapCard({ of: asked, onMetric, keptAs, children }: Props): ReactElement {
+  const [showsMore, setShowsMore] = useKept(keptAs && `${keptAs}/more`, false);
+  const [pages, setPages] = useKept<RunId[]>(keptAs && `${keptAs}/pages`, []);
   const of = { ...asked, until: pages.at(-1), max_rows: showsMore ? MAX_ROWS : asked.max_rows };
   const { data, error, isPlaceholderData } = useRead("heat_map", { of });
   const map = error ? undefined : data;
@@ -42,7 +45,7 @@ export function HeatMapCard({ of: asked, onMetric, children }: Props): ReactElem
             onChange={onMetric}
           />
         )}
-        <span className="muted clip grow">
+        <span className="muted clip grow hint">
           <span className="optional">a column is a run; a stripe is a faster or slower machine</span>
         </span>
         <span className="legend">
@@ -62,16 +65,19 @@ export function HeatMapCard({ of: asked, onMetric, children }: Props): ReactElem
       {(pages.length > 0 || (map && (map.notes.length > 0 || onMetric))) && (
         <div className="card-foot">
           <span className="muted grow notes">{map?.notes.join(" ")}</span>
-          {map && map.rows.length < map.benchmarks && !showsMore && (
-            <Button onClick={() => setShowsMore(true)}>More rows</Button>
-          )}
-          {earlier && (
-            <Button disabled={isPlaceholderData} onClick={() => setPages([...pages, earlier])}>
-              Earlier runs
-            </Button>
-          )}
-          {pages.length > 0 && <Button onClick={() => setPages(pages.slice(0, -1))}>Later runs</Button>}
-          {onMetric && <ExportButton what={{ kind: "heat_map", of }}>Export SVG</ExportButton>}
+          <span className="row">
+            {" "}
+            {map && map.rows.length < map.benchmarks && !showsMore && (
+              <Button onClick={() => setShowsMore(true)}>More rows</Button>
+            )}
+            {earlier && (
+              <Button disabled={isPlaceholderData} onClick={() => setPages([...pages, earlier])}>
+                Earlier runs
+              </Button>
+            )}
+            {pages.length > 0 && <Button onClick={() => setPages(pages.slice(0, -1))}>Later runs</Button>}
+            {onMetric && <ExportButton what={{ kind: "heat_map", of }}>Export SVG</ExportButton>}
+          </span>
         </div>
       )}
     </section>

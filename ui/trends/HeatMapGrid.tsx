@@ -1,7 +1,7 @@
 import "./heatMap.css";
 import { type MouseEvent, type ReactElement, useEffect, useMemo, useRef, useState } from "react";
 import type { HeatMap, HeatRow } from "../api/types";
-import { day, quantity, shortCommit } from "../controls/words";
+import { day, digitsFor, quantity, shortCommit } from "../controls/words";
 import { labelled, layers } from "./shading";
 
 const LABEL_PIXELS = 76;
@@ -14,10 +14,11 @@ function described({ rows, columns }: HeatMap, cell: Cell): string | undefined {
   const [row, run] = [rows[cell.row], columns[cell.column]];
   if (!row || !run) return undefined;
   const [value] = row.cells[cell.column] ?? [];
+  const digits = digitsFor(row.usual, (value ?? 0) - row.usual);
   const measured =
     value === undefined
       ? "not measured"
-      : `${quantity(value, row.unit)}, usually ${quantity(row.usual, row.unit)}`;
+      : `${quantity(value, row.unit, digits)}, usually ${quantity(row.usual, row.unit, digits)}`;
   const commit = run.commit && shortCommit(run.commit);
   return [`${row.title}: ${measured}`, day(run.time), commit, run.machine, run.commit_subject]
     .filter(Boolean)

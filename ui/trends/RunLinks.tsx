@@ -8,7 +8,9 @@ import { go } from "../shell/route";
 export function RunLinks({ run }: { run: RunLink }): ReactElement {
   return (
     <>
-      <span className="muted">{minute(run.time)} UTC</span>
+      <span className="muted" title="The time of its commit. Where that is unknown, the time at which it ran">
+        {minute(run.time)} UTC
+      </span>
       {run.commit && (
         <WebLink url={run.commit_url}>
           <code>{shortCommit(run.commit)}</code>
@@ -22,7 +24,7 @@ export function RunLinks({ run }: { run: RunLink }): ReactElement {
       <button
         type="button"
         className="link clip"
-        title="Show it among the stored runs"
+        title="Show the stored run, with its times and its machine"
         onClick={() => go({ place: "data", item: run.run_id })}
       >
         {run.source}

@@ -1,6 +1,7 @@
 import type { ReactElement } from "react";
 import type { SeriesEntry, TrendOf } from "../api/types";
 import { ListItem } from "../controls/ListItem";
+import { useLongNames } from "../controls/LongName";
 import { capitalised, count, tagged } from "../controls/words";
 
 const MAX_LISTED = 300;
@@ -24,12 +25,14 @@ function detail({ metric, variant, runs, rule }: SeriesEntry): string {
 type Props = { entries: SeriesEntry[]; selected?: string; onPick: (of: TrendOf) => void };
 
 export function SeriesList({ entries, selected, onPick }: Props): ReactElement {
+  const listed = entries.slice(0, MAX_LISTED);
+  const named = useLongNames(listed.map(({ title }) => title));
   return (
     <>
-      {entries.slice(0, MAX_LISTED).map((entry) => (
+      {listed.map((entry) => (
         <ListItem
           key={keyOf(entry) + entry.last_run}
-          name={entry.title}
+          name={named(entry.title)}
           detail={detail(entry)}
           title={entry.subject}
           isSelected={keyOf(entry) === selected}

@@ -42,6 +42,7 @@ export function SuitePane({ suites, search }: { suites: SuiteEntry[]; search: st
           <FailureNote failure={create.error} />
           <HeatMapCard
             key={JSON.stringify(place)}
+            keptAs={`trends/${JSON.stringify(place)}`}
             of={{ place, metric, search }}
             onMetric={(metric) => chosen.set({ place, metric })}
           >

@@ -3,7 +3,7 @@ import { type ReactElement, useEffect, useRef } from "react";
 import uPlot from "uplot";
 import type { Trend } from "../api/types";
 import { colour, onThemeChange } from "../controls/theme";
-import { day, quantity } from "../controls/words";
+import { day, digitsFor, quantity } from "../controls/words";
 import { tone } from "../findings/tone";
 
 const FONT = '11px "Inter Variable", sans-serif';
@@ -130,7 +130,10 @@ function options(latest: { current: Props }, { clientWidth, clientHeight }: HTML
         size: 72,
         grid: { stroke: () => colour("band"), width: 1, filter },
         filter,
-        values: (_, values) => values.map((value) => (value === null ? "" : quantity(value, unit, 4))),
+        values: (_, values, _axis, _space, step) =>
+          values.map((value) =>
+            value === null ? "" : quantity(value, unit, isLogarithmic ? 3 : digitsFor(value, step) + 1),
+          ),
       },
     ],
     series: [

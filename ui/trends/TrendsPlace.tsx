@@ -1,9 +1,11 @@
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import { useAction, useRead } from "../api/hooks";
+import type { TrendOf } from "../api/types";
 import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { FailureNote } from "../controls/FailureNote";
 import { Input } from "../controls/Input";
+import { useKept } from "../controls/kept";
 import { ListItem } from "../controls/ListItem";
 import { useSettled } from "../controls/settled";
 import { tagged } from "../controls/words";
@@ -13,15 +15,16 @@ import { keyOf, SeriesList, selector } from "./SeriesList";
 import { SuitePane } from "./SuitePane";
 import { TrendView } from "./TrendView";
 
+/** `item` is a series, as `keyOf` writes it. */
 export function TrendsPlace({ item }: { item?: string }): ReactElement {
-  const [typed, setTyped] = useState("");
+  const [typed, setTyped] = useKept("trends/search", "");
   const [search] = useSettled(typed);
   const { data: entries, error, isPlaceholderData } = useRead("series", { search });
   const { data: suites, isPending } = useRead("suites", {});
   const create = useAction("add_investigation", ({ name }) => go({ place: "investigations", item: name }));
   if (entries?.length === 0 && typed === "" && !isPlaceholderData && search === "") {
     const toData = (
-      <Button primary onClick={() => go({ place: "data" })}>
+      <Button primary onClick={() => go({ place: "data", item: "runs" })}>
         Import results
       </Button>
     );
@@ -31,12 +34,12 @@ export function TrendsPlace({ item }: { item?: string }): ReactElement {
       </Empty>
     );
   }
-  const asked = entries?.find((own) => keyOf(own) === item);
   const fitsOnlyTests = entries?.length && entries.every(({ signal }) => signal === "test");
-  const isWaiting = isPending || (item !== undefined && !entries);
-  const showsSuite = !asked && !isWaiting && !fitsOnlyTests && Boolean(suites?.length);
-  const entry = asked ?? (showsSuite || isWaiting ? undefined : entries?.[0]);
-  const of = entry && selector(entry);
+  const showsSuite = item === undefined && !fitsOnlyTests && Boolean(suites?.length);
+  const first = showsSuite || isPending ? undefined : entries?.[0];
+  // What a link names is shown whether or not the search lists it.
+  const of = item === undefined ? first && selector(first) : (JSON.parse(item) as TrendOf);
+  const title = of && (entries?.find((own) => keyOf(own) === keyOf(of))?.title ?? of.subject);
   return (
     <>
       <section className="pane list" aria-label="Series">
@@ -46,7 +49,10 @@ export function TrendsPlace({ item }: { item?: string }): ReactElement {
             label="Find a series"
             placeholder="Find a benchmark or test"
             value={typed}
-            onChange={setTyped}
+            onChange={(text) => {
+              setTyped(text);
+              forgetItem("trends");
+            }}
           />
         </div>
         <div className="scroll">
@@ -68,7 +74,7 @@ export function TrendsPlace({ item }: { item?: string }): ReactElement {
       </section>
       {showsSuite ? (
         <SuitePane suites={suites ?? []} search={search} />
-      ) : entry && of ? (
+      ) : of && title ? (
         <section key={keyOf(of)} className="pane" aria-label="Trend">
           <div className="toolbar">
             <span className="muted clip grow">trends / {of.subject}</span>
@@ -77,7 +83,7 @@ export function TrendsPlace({ item }: { item?: string }): ReactElement {
               onClick={() =>
                 create.mutate({
                   investigation: {
-                    title: entry.title,
+                    title,
                     parameters: [],
                     cells: [{ kind: "trend", of, options: [] }],
                   },
@@ -91,13 +97,13 @@ export function TrendsPlace({ item }: { item?: string }): ReactElement {
             <div className="page">
               <FailureNote failure={create.error} />
               <div className="card">
-                <div className="card-head">
-                  <h2 className="clip">{entry.title}</h2>
+                <div className="card-head wrapping">
+                  <h2 className="whole">{title}</h2>
                   <span className="muted clip grow">
                     {[of.metric, tagged(of.place)].filter(Boolean).join(" · ")}
                   </span>
                 </div>
-                <TrendView of={of} />
+                <TrendView of={of} keptAs={`trends/${keyOf(of)}`} />
               </div>
               <RulesCard subject={of.subject} />
             </div>

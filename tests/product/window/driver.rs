@@ -110,13 +110,20 @@ impl Window {
         })
     }
 
-    /// Presses the button that has this name, or whose words start so.
+    /// Presses the button that has this name, or whose words start so. A place of the sidebar takes its whole name.
     #[track_caller]
     pub fn press(&self, name: &str) {
         let name = json!(name);
         self.click(&format!(
-            "//button[not(@disabled)][@aria-label={name} or starts-with(normalize-space(), {name})]"
+            "//button[not(@disabled)][@aria-label={name} or starts-with(normalize-space(), {name})]\
+             [not(starts-with(@title, 'Ctrl+')) or not(parent::nav) or span={name}]"
         ));
+    }
+
+    /// To a place of the sidebar.
+    #[track_caller]
+    pub fn go(&self, place: &str) {
+        self.click(&format!("//nav[@aria-label='Places']/button[span={}]", json!(place)));
     }
 
     /// Two clicks, with no time between them for the button to be disabled.
@@ -168,6 +175,13 @@ impl Window {
 
     pub fn script(&self, script: &str) -> Value {
         self.runtime.block_on(self.client.execute(script, vec![])).unwrap()
+    }
+
+    /// The value of an expression that gives a promise.
+    pub fn awaited(&self, promise: &str) -> Value {
+        let script =
+            format!("({promise}).then(arguments[0], (cause) => arguments[0](`${{cause}}`))");
+        self.runtime.block_on(self.client.execute_async(&script, vec![])).unwrap()
     }
 
     pub fn text(&self) -> String {

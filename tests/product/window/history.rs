@@ -39,9 +39,10 @@ fn a_history_is_scanned_browsed_zoomed_and_ruled() {
     window.shows("a finding from 45%");
     eventually("the mark to go", || (!window.text().contains("Evidence")).then_some(()));
     window.press("history.csv");
-    window.shows("1 of 60");
+    window.shows("This is its time in Trends");
 
-    window.click("//label[contains(., 'Against history')]/input");
+    window.go("Compare");
+    window.press("Against history");
     window.type_in("Tags", "machine=m0");
     window.type_in("Branch", "main");
     window.type_in("New", "c21");
@@ -86,9 +87,9 @@ fn ci_runs_are_fetched_and_a_tests_history_shows_its_runs_and_messages() {
     window.press("Fetch the runs");
     window.shows("Imported 4 runs");
     window.press("Data");
-    window.press("Options");
+    window.press("Scan the history");
     window.type_in("Recent days of tests", "5");
-    window.press("Scan");
+    window.click("//button[@type='submit' and .='Scan']");
     window.press("Show the findings");
     window.click("//*[@aria-label='What moved']/button[contains(., 'pay (Platform=aws)')]");
     window.choose("Rows", "Platform");

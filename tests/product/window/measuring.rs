@@ -7,8 +7,8 @@ fn revisions_are_measured_once_their_command_is_approved_and_measuring_can_be_ca
     let command = "echo >> ~/ran; until [ -e ~/go ]; do sleep 0.1; done; sh bench.sh";
     workspace.write("driftbook.toml", format!("[recipes.parse]\ncommand = '{command}'\n"));
     let (ran, window) = (workspace.home().join("ran"), Window::open(&workspace));
-    window.click("//nav[@aria-label='Places']/button[span='Data']");
-    window.press("Choose revisions");
+    window.go("Compare");
+    window.press("Revisions");
     window.type_in("Base revision", &format!("{CONTROL}a"));
     window.keys("HEAD~1");
     window.press("Measure");
@@ -22,7 +22,7 @@ fn revisions_are_measured_once_their_command_is_approved_and_measuring_can_be_ca
     window.shows("Warming up HEAD~1");
     eventually("the command to start", || ran.exists().then_some(()));
     window.screenshot("measure-progress");
-    window.click("//section[@aria-label='Compare revisions']//button[.='Cancel']");
+    window.click("//section[@aria-label='Measure revisions']//button[.='Cancel']");
     window.shows("Cancelled.");
     assert_eq!(workspace.count_runs(), 0);
 

@@ -1,3 +1,4 @@
+mod accessibility;
 mod bisecting;
 mod driver;
 mod events;
@@ -27,13 +28,16 @@ fn the_main_job(workspace: &Workspace, [old, new]: [&Path; 2], samples: usize) {
     window.screenshot("findings-empty");
     window.press("Import and compare");
     for (file, side) in [(old, "base"), (new, "new")] {
+        window.go("Data");
         window.press("Import files…");
         window.answer_dialog("Import", file);
-        window.press(&format!("{} as {side}", file.file_name().unwrap().display()));
+        let name = file.file_name().unwrap().display();
+        window.go("Compare");
+        window.press(&format!("{name} as {side}"));
     }
     window.click("//button[@type='submit' and .='Compare']");
     window.shows("Supports");
-    window.screenshot("data-compared");
+    window.screenshot("compared");
     window.press("Save to the inbox");
     window.press("Investigate");
     window.shows("2 rows");
@@ -100,7 +104,7 @@ fn the_inbox_follows_the_command_line_and_works_from_the_keyboard() {
     window.shows("No findings yet");
     workspace.line("demo").exits(0);
     // The window may have looked before the demo's last part was written.
-    for part in ["Needs a look", "Probably the machines", "PR 0"] {
+    for part in ["Needs a look", "Probably the machines", "Demo PR"] {
         window.shows(part);
     }
     window.screenshot("findings");

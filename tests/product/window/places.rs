@@ -20,7 +20,7 @@ const PLACES: [&str; 6] = ["Findings", "Trends", "Investigations", "Queries", "D
 #[track_caller]
 fn tour(window: &Window, state: &str, words: [&str; 6]) {
     for (place, words) in PLACES.into_iter().zip(words) {
-        window.click(&format!("//nav[@aria-label='Places']/button[span='{place}']"));
+        window.go(place);
         window.shows(words);
         window.screenshot(&format!("tour-{state}-{}", place.to_lowercase()));
         assert_eq!(
@@ -62,7 +62,7 @@ fn every_place_speaks_when_empty_full_or_damaged_and_the_window_rebuilds_the_sto
         ],
     );
     // Which investigation opened by itself depends on which the window saw first.
-    window.press("PR 0");
+    window.press("Demo PR");
     window.shows("Slowdowns");
     window.press("Checkout slowdown");
     window.shows("median_ms by day");
@@ -88,6 +88,7 @@ fn a_sources_answers_are_removed_after_their_cost_was_shown() {
     }
     let window = Window::open(&workspace);
     window.press("Data");
+    window.press("Cached answers");
     window.press("Free space");
     window.press("All from ci");
     window.shows("Remove 2 answers? That cost $1.00");
@@ -135,6 +136,7 @@ fn downloads_are_removed_after_a_warning() {
     workspace.line(&format!("import {address}/a.txt")).exits(0);
     let window = Window::open(&workspace);
     window.press("Data");
+    window.press("Workspace");
     window.press("Remove downloads");
     window.press("All from web");
     window.shows("Remove 1 download of 23 B?");

@@ -11,7 +11,7 @@ fn the_demos_review_is_walked_from_its_signal_to_its_noise_and_exported() {
     let workspace = Workspace::new();
     workspace.line("demo").exits(0);
     let window = Window::open(&workspace);
-    window.press("PR 0");
+    window.press("Demo PR");
     for part in [
         "(simulated)",
         "Likely signal: hash_join #0",
@@ -52,7 +52,7 @@ fn a_pull_request_is_reviewed_from_the_form_and_a_prebuilt_flame_graph_runs_no_s
     workspace.write("graph.svg", PICTURE);
     workspace.line("import graph.svg").exits(0);
     window.press("Data");
-    window.press("View");
+    window.click("//table//button[@title='graph.svg']");
     let shown = "return [document.querySelector('img')?.naturalWidth > 0, document.title]";
     eventually("the picture", || {
         (window.script(shown) == json!([true, "Driftbook"])).then_some(())

@@ -9,7 +9,8 @@ fn the_window_pulls_from_and_pushes_to_the_remote_of_the_settings() {
     colleague.run(&["history", "push", &remote]).exits(0);
     import(&workspace, 2, "");
     let window = Window::open(&workspace);
-    window.click("//nav[@aria-label='Places']/button[span='Data']");
+    window.go("Data");
+    window.press("Shared history");
     window.shows("To share runs with your team");
     workspace.write("driftbook.toml", format!("[history]\nremote = {remote:?}"));
     window.shows(&remote);
