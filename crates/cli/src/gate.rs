@@ -7,10 +7,10 @@ use crate::{Exit, values};
 
 #[derive(Args, Clone, Copy)]
 pub struct Gate {
-    /// Exit with 1 if a regression is this severe
+    /// Exit with 1 if a regression is at least this severe
     #[arg(long, value_name = "SEVERITY", value_parser = values::FAIL_ON)]
     pub fail_on: Option<Severity>,
-    /// Exit with 2 if the evidence could not have shown a regression, as when benchmarks are missing
+    /// Exit with 2 if a regression could have been missed, for example because benchmarks are missing or there are too few samples
     #[arg(long)]
     pub strict: bool,
 }

@@ -8,25 +8,25 @@ pub struct RecipeOptions {
     /// Build each revision with this shell command, once
     #[arg(long, value_name = "CMD")]
     build: Option<String>,
-    /// Read results from this file or folder that the command writes [default: what it prints, else its own times]
+    /// The file or folder that the command writes its results to [default: read its output, or else time the command itself]
     #[arg(long, value_name = "FILE")]
     output: Option<String>,
-    /// Record a profile with this shell command, which writes it to $DRIFTBOOK_PROFILE, to a new file, or prints it
+    /// Record a profile with this shell command. It must write the profile to $DRIFTBOOK_PROFILE, a new file or standard output
     #[arg(long, value_name = "CMD")]
     profile: Option<String>,
     /// Stop measuring after this long, such as 90s or 10m
     #[arg(long, value_name = "DURATION")]
     pub max_time: Option<TimeLimit>,
-    /// End one run of the command after this long [default: 10m, or --max-time if that is less]
+    /// The time limit for one run of the command [default: 10m, or --max-time if that is less]
     #[arg(long, value_name = "DURATION")]
     timeout: Option<TimeLimit>,
-    /// End a build after this long [default: 1h]
+    /// The time limit for one build [default: 1h]
     #[arg(long, value_name = "DURATION")]
     build_timeout: Option<TimeLimit>,
-    /// Take what is not given here from this recipe in driftbook.toml
+    /// Use this recipe from driftbook.toml. Options on the command line override it
     #[arg(long, value_name = "NAME")]
     recipe: Option<String>,
-    /// Approve the recipe for this run, if its text has this digest. It is for CI; `recipe list` shows digests
+    /// Approve the recipe for this run only, if its digest matches. Meant for CI; `driftbook recipe list` shows the digests
     #[arg(long, value_name = "DIGEST", requires = "recipe")]
     approve: Option<String>,
     /// The benchmark's program and its arguments, or one quoted shell command

@@ -7,25 +7,25 @@ use crate::values::percent;
 
 #[derive(Args)]
 pub struct Thresholds {
-    /// The least change of a benchmark that is a finding
+    /// The smallest change in a benchmark that is reported
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_effect: Option<f64>,
-    /// The change of a benchmark that is critical
+    /// The smallest change in a benchmark that counts as critical
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     critical_effect: Option<f64>,
-    /// The share of false discoveries that is tolerated
+    /// The false discovery rate to accept, such as 0.05
     #[arg(long, value_name = "FRACTION")]
     alpha: Option<f64>,
-    /// The least change of a function's self share that is a finding
+    /// The smallest change in a function's self share (its part of a profile, without callees) that is reported, in percentage points
     #[arg(long, value_name = "POINTS")]
     function_delta: Option<f64>,
-    /// The least self share of a new hotspot
+    /// The smallest self share at which a new function is reported as a hotspot
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     new_hotspot: Option<f64>,
-    /// The change of self share that is critical
+    /// The smallest change in a function's self share that counts as critical, in percentage points
     #[arg(long, value_name = "POINTS")]
     critical_delta: Option<f64>,
-    /// The self share of a new hotspot that is critical
+    /// The smallest self share at which a new hotspot counts as critical
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     critical_hotspot: Option<f64>,
 }

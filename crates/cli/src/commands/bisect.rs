@@ -20,15 +20,15 @@ pub struct Bisect {
     /// The id of a finding or an event, or a range of commits as BASE..NEW
     #[arg(value_name = "FINDING|EVENT|BASE..NEW")]
     target: String,
-    /// The benchmark or test to follow [default: the finding's, else the one that got most worse]
+    /// The benchmark or test to bisect [default: the finding's, or else the one that regressed most]
     #[arg(long, visible_alias = "test", value_name = "NAME")]
     benchmark: Option<String>,
-    /// Its metric to follow, such as memory [default: the finding's, else time]
+    /// The metric to bisect, such as memory [default: the finding's, or else time]
     #[arg(long, value_name = "NAME")]
     metric: Option<String>,
     #[command(flatten)]
     gate: Gate,
-    /// Also print how sure each size is, and what the profiles say of each function
+    /// Also print each change's 95% confidence interval, and the profile evidence for each function
     #[arg(long, short)]
     evidence: bool,
     #[command(flatten)]

@@ -17,29 +17,29 @@ pub struct Cache {
 
 #[derive(Subcommand)]
 enum Action {
-    /// List the cached answers, newest first. Each is a table for local SQL (the default)
+    /// List the cached query results, newest first. Local SQL can read each as a table (the default)
     List,
-    /// Show what takes the workspace's space
+    /// Show the workspace's disk usage
     Space,
-    /// Remove answers, by name, age or source. Asking again is then billed again. Pinned results stay
+    /// Remove cached results by name, age or source. Rerunning a paid query is then billed again. Pinned results are kept
     Rm(Remove),
 }
 
 #[derive(Args)]
 struct Remove {
-    /// The answers' tables, as `cache list` names them
+    /// The table names of the results, as shown by `cache list`
     #[arg(required_unless_present_any = ["source", "older_than", "downloads"])]
     names: Vec<String>,
-    /// Remove downloads instead: replies, artifacts and the mirror's rows as they came. The store keeps its data
+    /// Remove raw downloads instead: API responses, artifacts and fetched mirror rows. The data imported from them is kept
     #[arg(long, conflicts_with = "names")]
     downloads: bool,
-    /// Only this source's
+    /// Only those from this source
     #[arg(long)]
     source: Option<String>,
-    /// Only those older than so many days, as 30 or 30d
+    /// Only those older than this many days, such as 30 or 30d
     #[arg(long, value_name = "DAYS", value_parser = |text: &str| text.trim_end_matches('d').parse::<u16>())]
     older_than: Option<u16>,
-    /// Do not ask, though they cost money or their source is gone
+    /// Do not ask for confirmation, even if they cost money or cannot be fetched again
     #[arg(long)]
     yes: bool,
 }

@@ -15,30 +15,30 @@ const NO_VERDICT: &str =
 
 #[derive(Args)]
 pub struct Ci {
-    /// The files and folders that this job has measured
+    /// The files and folders with this job's results
     #[arg(required = true, value_name = "RESULTS")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     gate: Gate,
-    /// Keep one comment on the pull request up to date. It takes GITHUB_TOKEN or GITLAB_TOKEN
+    /// Post the report as a pull request comment, and update it on later runs. Needs GITHUB_TOKEN or GITLAB_TOKEN
     #[arg(long)]
     comment: bool,
     /// Add the report to this file [default: $GITHUB_STEP_SUMMARY]
     #[arg(long, value_name = "FILE")]
     summary: Option<PathBuf>,
-    /// Where the team's history is [default: the remote in driftbook.toml]
+    /// The folder, git branch or bucket with the shared history [default: the remote in driftbook.toml]
     #[arg(long, help_heading = "Which history")]
     remote: Option<String>,
-    /// Judge a pull request against this branch [default: its target]
+    /// Compare a pull request with this branch's history [default: its target branch]
     #[arg(long, value_parser = Word::new(), help_heading = "Which history")]
     branch: Option<String>,
-    /// A name for these results, which gives them a history and a comment of their own
+    /// A name for this job, as in a build matrix. Each name gets its own history and comment
     #[arg(long, value_parser = Word::new(), help_heading = "Which history")]
     job: Option<String>,
-    /// Where they ran, such as arch=arm64, likewise; may be repeated
+    /// A tag for the results, such as arch=arm64. Each set of tags gets its own history and comment; may be repeated
     #[arg(long = "tag", value_name = "KEY=VALUE", value_parser = key_and_value, help_heading = "Which history")]
     tags: Vec<(String, String)>,
-    /// On the main line, only changes from this time on, as -7d
+    /// Outside pull requests, report only changes since this time, such as -7d
     #[arg(long, allow_hyphen_values = true, value_parser = Time::read_start, help_heading = "Which history")]
     since: Option<Time>,
     /// The format of the files [default: detected]

@@ -19,30 +19,30 @@ const MAX_NAMED: usize = 20;
        driftbook compare [OPTIONS] <BASE..NEW>
        driftbook compare [OPTIONS] <NEW> --history <BRANCH>")]
 pub struct Compare {
-    /// The base, or with --history the new result. A side is a file, folder, run id, label, commit, or git revision or range, and its runs are pooled
+    /// The baseline, or the new results if --history is given. Either side can be a file, folder, run id, label, commit, or git revision or range. A side's runs are combined
     #[arg(value_name = "FIRST")]
     base: String,
-    /// The new side, where the first is the base
+    /// The new results, to compare with FIRST
     #[arg(value_name = "SECOND", conflicts_with = "history")]
     new: Option<String>,
-    /// Judge the one side that is given against this branch's stored history
+    /// Compare FIRST with this branch's stored history
     #[arg(long, value_name = "BRANCH")]
     history: Option<String>,
-    /// Only the part of that history with this tag; may be repeated
+    /// Use only the runs of that history that have this tag; may be repeated
     #[arg(long = "tag", value_name = "KEY=VALUE", value_parser = key_and_value, requires = "history")]
     tags: Vec<(String, String)>,
     #[command(flatten)]
     judging: Judging,
-    /// Store the findings in the inbox, and the runs of any files
+    /// Save the findings to the inbox, and import any files that were compared
     #[arg(long)]
     save: bool,
-    /// Also list what crossed a threshold but is explained by noise
+    /// Also list changes that exceed a threshold but are within noise
     #[arg(long)]
     all: bool,
-    /// The profiled runs are not comparable in size, so let shares decide and not absolute costs
+    /// Compare profiles by each function's share of the total, not its absolute cost. Use it when the runs did different amounts of work
     #[arg(long)]
     by_share: bool,
-    /// Print, in place of findings, the JSON that ZStack's CheckRegression gives by its plain thresholds
+    /// Instead of findings, print JSON as ZStack's CheckRegression does, using thresholds alone
     #[arg(long, value_parser = ["zstack"], conflicts_with = "save")]
     report: Option<String>,
     /// Also write the differential flame graph to this SVG file

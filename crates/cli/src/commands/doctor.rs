@@ -5,10 +5,10 @@ use crate::{Context, Exit};
 
 #[derive(Args)]
 pub struct Doctor {
-    /// Only say what is wrong
+    /// Report problems without repairing them
     #[arg(long)]
     check: bool,
-    /// Stop looking for what neither the store nor the archive has any more
+    /// Stop reporting data that is missing from both the store and the archive
     #[arg(long, conflicts_with = "check")]
     forget_lost: bool,
 }

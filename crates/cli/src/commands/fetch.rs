@@ -19,7 +19,7 @@ pub struct Fetch {
     source: String,
     #[command(flatten)]
     days: Days,
-    /// Fetch what this saved query needs, in place of chosen days
+    /// Fetch the data that this saved query needs, instead of a range of days
     #[arg(long = "for", value_name = "QUERY", conflicts_with = "Days")]
     query: Option<String>,
     /// A parameter of that query
@@ -28,10 +28,10 @@ pub struct Fetch {
     /// Agree to pay up to this many dollars, and no more
     #[arg(long, value_name = "USD", value_parser = amount)]
     max_cost: Option<f64>,
-    /// Show what is missing and its price, and fetch nothing
+    /// Show what is missing and what it would cost, without fetching it
     #[arg(long)]
     dry_run: bool,
-    /// Also keep this request in driftbook.toml, for `driftbook sync` to repeat
+    /// Also save this request in driftbook.toml, so that `driftbook sync` repeats it
     #[arg(long, conflicts_with = "dry_run")]
     remember: bool,
     #[command(flatten, next_help_heading = "Profiling services")]
@@ -42,22 +42,22 @@ pub struct Fetch {
 
 #[derive(Args)]
 struct RunOptions {
-    /// Only this GitHub workflow, by its file's name; may be repeated
+    /// Only the GitHub workflow with this file name; may be repeated
     #[arg(long = "workflow", value_name = "FILE")]
     workflows: Vec<String>,
     /// Only runs of this branch
     #[arg(long)]
     branch: Option<String>,
-    /// Only runs for this event, such as push or schedule
+    /// Only runs triggered by this event, such as push or schedule
     #[arg(long)]
     event: Option<String>,
-    /// Only artifacts whose names fit, as in 'junit-*'
+    /// Only artifacts whose names match this pattern, such as 'junit-*'
     #[arg(long, value_name = "PATTERN")]
     artifact: Option<String>,
-    /// Leave larger artifacts [default: 200]
+    /// Skip artifacts larger than this many megabytes [default: 200]
     #[arg(long, value_name = "MB")]
     max_megabytes: Option<u64>,
-    /// Only so many of the newest runs [default: for Prow without --since, 200 of each job]
+    /// Fetch at most this many runs, newest first [default: for Prow without --since, 200 of each job]
     #[arg(long, value_name = "RUNS")]
     limit: Option<usize>,
 }
@@ -67,22 +67,22 @@ struct Days {
     /// The first day: a date, or days ago [default: -7d; for Pyroscope -1h; for GitHub 90 days before its newest run]
     #[arg(long, allow_hyphen_values = true, value_name = "DAY")]
     since: Option<String>,
-    /// The last day. One that is not over is fetched again next time [default: -1d; for Pyroscope now]
+    /// The last day. A day that has not ended is fetched again next time [default: -1d; for Pyroscope now]
     #[arg(long, allow_hyphen_values = true, value_name = "DAY")]
     until: Option<String>,
-    /// Only these releases, which costs less
+    /// Only these OpenShift releases. This lowers the cost
     #[arg(long = "release", value_delimiter = ',', value_name = "RELEASE")]
     releases: Vec<String>,
-    /// Only this job; may be repeated. Prow needs one. On BigQuery it downloads less, and costs the same
+    /// Only this job; may be repeated. Required for Prow. On BigQuery it shrinks the download, but not the cost
     #[arg(long = "job", value_name = "JOB")]
     jobs: Vec<String>,
-    /// Only this test; likewise
+    /// Only this test; may be repeated. It shrinks the download from BigQuery, but not the cost
     #[arg(long = "test", value_name = "TEST")]
     tests: Vec<String>,
-    /// jobs (no tests), counts (by day, reduced in BigQuery), rows, messages (rows with the failures' text) or all [default: rows]
+    /// How much to fetch: jobs (no tests), counts (daily totals), rows (each test result), messages (rows with failure messages) or all [default: rows]
     #[arg(long, value_parser = word::<Detail>)]
     detail: Option<Detail>,
-    /// ci_analysis_us or ci_analysis_qe [default: ci_analysis_us]
+    /// The BigQuery dataset: ci_analysis_us or ci_analysis_qe [default: ci_analysis_us]
     #[arg(long)]
     dataset: Option<String>,
 }

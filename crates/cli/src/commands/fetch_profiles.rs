@@ -7,13 +7,13 @@ use crate::{gate::Gate, thresholds::Thresholds};
 
 #[derive(Args)]
 pub struct ProfileOptions {
-    /// Pyroscope: which profiles to merge, as {service_name="shop"}. --since and --until take times, or -2h
+    /// Pyroscope: which profiles to merge, such as {service_name="shop"}. Set the time range with --since and --until, such as --since -2h
     #[arg(long)]
     selector: Option<String>,
     /// Pyroscope's profile type id, or ZStack's cpu, heap or goroutine [default: CPU]
     #[arg(long, value_name = "TYPE")]
     profile_type: Option<String>,
-    /// Pyroscope: a name by which to compare the run
+    /// Pyroscope: a name for the run, to use in `driftbook compare`
     #[arg(long)]
     label: Option<String>,
     /// Pyroscope: the commit that was running

@@ -22,24 +22,24 @@ enum Action {
     List(Filter),
     /// Show one event with its findings, or one finding with its evidence
     Show {
-        /// The id, or its start
+        /// The id of an event or a finding, or a prefix of it
         id: String,
     },
     /// Record a decision on events or findings, in files under triage/
     Triage {
-        /// Each id, or its start
+        /// The ids of events or findings, or prefixes of them
         #[arg(required = true, value_name = "ID", value_delimiter = ',')]
         ids: Vec<String>,
         /// The decision
         #[arg(value_parser = values::TRIAGE_STATE)]
         state: TriageState,
-        /// Why. An empty note removes the old one
+        /// The reason for the decision. An empty note removes the old one
         #[arg(long)]
         note: Option<String>,
-        /// A ticket or a fix. An empty link removes the old one
+        /// A link to a ticket or a fix. An empty link removes the old one
         #[arg(long, value_name = "URL")]
         link: Option<String>,
-        /// Also every finding at the same commits
+        /// Also apply the decision to every finding whose range of commits overlaps the given finding's
         #[arg(long)]
         group: bool,
     },
@@ -47,22 +47,22 @@ enum Action {
 
 #[derive(Args)]
 struct Filter {
-    /// Also those that are expected, false alarms or fixed
+    /// Also list those triaged as expected, false alarm or fixed
     #[arg(long)]
     all: bool,
     /// Only those in this triage state
     #[arg(long, value_parser = values::TRIAGE_STATE)]
     state: Option<TriageState>,
-    /// Only this signal
+    /// Only this kind of result
     #[arg(long, value_parser = values::SIGNAL)]
     signal: Option<Signal>,
     /// Only those at least this severe
     #[arg(long, value_parser = values::SEVERITY)]
     severity: Option<Severity>,
-    /// Only what began from this time on: a date, a time, or days ago as in -7d
+    /// Only changes that began since this time: a date, a time, or days ago such as -7d
     #[arg(long, allow_hyphen_values = true, value_parser = Time::read_start)]
     since: Option<Time>,
-    /// Only those of this owner
+    /// Only those that belong to this owner
     #[arg(long)]
     owner: Option<String>,
 }

@@ -7,19 +7,19 @@ const REMOTE: &str = "A folder, REPOSITORY#BRANCH as in origin#driftbook-history
 
 #[derive(Subcommand)]
 pub enum History {
-    /// Send the runs, removals and amendments that the remote lacks. The imported files go too, with their logs
+    /// Upload the runs, removals and edits that the remote does not have. This includes the imported files and any logs in them
     Push {
         #[arg(help = REMOTE)]
         remote: Option<String>,
     },
-    /// Take the runs, removals and amendments that this workspace lacks
+    /// Download the runs, removals and edits that this workspace does not have
     Pull {
         #[arg(help = REMOTE)]
         remote: Option<String>,
-        /// Leave out the imports whose runs are all older: a date, or days ago as in -90d
+        /// Skip imports whose runs are all older than this: a date, or days ago such as -90d
         #[arg(long, value_name = "DAY", allow_hyphen_values = true, value_parser = day)]
         since: Option<Day>,
-        /// Leave out the imports whose runs are all of other branches
+        /// Skip imports whose runs are all from branches other than this one
         #[arg(long)]
         branch: Option<String>,
     },

@@ -23,37 +23,37 @@ pub struct Import {
     paths: Vec<PathBuf>,
     #[arg(long = "as", value_name = "FORMAT", help = formats())]
     file_format: Option<String>,
-    /// The commit that was measured, as a hash, HEAD or main~1. Test reports imported together with it are one run
+    /// The commit that was measured, such as a hash, HEAD or main~1. With this option, test reports imported together form one run
     #[arg(long, value_parser = Word::new())]
     commit: Option<String>,
-    /// When the commit was made. It orders the commits whose ancestry git cannot tell
+    /// When the commit was made. Used to order commits when git does not know their ancestry
     #[arg(long, value_name = "TIME")]
     commit_time: Option<Time>,
     /// The branch of the commit
     #[arg(long, value_parser = Word::new())]
     branch: Option<String>,
-    /// When it ran [default: what the file says, else its modification time]
+    /// When the results were measured [default: the time in the file, or else its modification time]
     #[arg(long)]
     time: Option<Time>,
-    /// A name by which to compare these runs
+    /// A name for these runs, to use in `driftbook compare`
     #[arg(long, value_parser = Word::new())]
     label: Option<String>,
-    /// The CI job. Test reports imported together with it are one run
+    /// The CI job's name. With this option, test reports imported together form one run
     #[arg(long, value_parser = Word::new())]
     job: Option<String>,
     /// A link to the CI run
     #[arg(long, value_parser = Word::new())]
     url: Option<String>,
-    /// Where it ran, such as arch=arm64. Runs are compared like with like
+    /// A tag for the runs, such as arch=arm64; may be repeated. Runs with different tags usually belong to different series
     #[arg(long = "tag", value_name = "KEY=VALUE", value_parser = key_and_value)]
     tags: Vec<(String, String)>,
-    /// How the CI job ended: success, failure, error or aborted. A scan leaves out the last two
+    /// How the CI job ended: success, failure, error or aborted. `driftbook scan` skips runs marked error or aborted
     #[arg(long, value_parser = word::<JobState>)]
     state: Option<JobState>,
-    /// Never take the commit and the branch from a CI job's variables, such as GITHUB_SHA
+    /// Do not read the commit and the branch from CI environment variables, such as GITHUB_SHA
     #[arg(long)]
     no_ci_variables: bool,
-    /// Also keep this web address in driftbook.toml, for `driftbook sync` to import again
+    /// Also save this URL in driftbook.toml, so that `driftbook sync` imports it again
     #[arg(long)]
     remember: bool,
     #[command(flatten, next_help_heading = "Tables")]
@@ -62,13 +62,13 @@ pub struct Import {
 
 #[derive(Args)]
 pub struct Table {
-    /// What a column is: time, commit-time, commit, branch, job, url, benchmark, metric, unit, value, tag or ignore
+    /// Set a column's role: time, commit-time, commit, branch, job, url, benchmark, metric, unit, value, tag or ignore
     #[arg(long = "column", value_name = "NAME=ROLE", value_parser = name_and_role)]
     columns: Vec<(String, Role)>,
     /// The decimal mark: point or comma
     #[arg(long, value_name = "MARK", value_parser = word::<Decimal>)]
     decimal: Option<Decimal>,
-    /// Whether 01/02 has the day first or the month: dmy or mdy
+    /// How to read a date such as 01/02: dmy (day first) or mdy (month first)
     #[arg(long, value_name = "ORDER", value_parser = word::<DateOrder>)]
     dates: Option<DateOrder>,
     /// The unit of values that have none, such as ms or ops/s

@@ -6,13 +6,13 @@ use crate::{Context, Exit, recipe::RecipeOptions, thresholds::Thresholds};
 
 #[derive(Args)]
 pub struct Measure {
-    /// A branch, tag or commit of the repository around the current folder, or . for the working tree with its edits
+    /// The baseline: a branch, tag or commit of the current git repository, or . for the working tree with its uncommitted changes
     base: String,
-    /// Likewise
+    /// The revision to compare with the baseline: a branch, tag or commit, or . for the working tree
     new: String,
     #[command(flatten)]
     judging: Judging,
-    /// In a CI job, write its summary and keep one comment on the pull request up to date, as `ci` does
+    /// In CI, write the job summary, and post or update a pull request comment, as `driftbook ci` does
     #[arg(long)]
     comment: bool,
     #[command(flatten)]

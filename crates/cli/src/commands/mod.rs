@@ -40,9 +40,9 @@ use crate::{Context, Exit};
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Make a workspace, in the current folder unless another is named
+    /// Create a workspace, by default in the current folder
     Init {
-        /// It is made if it is not there
+        /// The workspace's folder. It is created if it does not exist
         folder: Option<PathBuf>,
         /// Also write a workflow that runs `driftbook ci` on this service
         #[arg(long, value_name = "SERVICE", value_parser = crate::values::CI_SERVICE)]
@@ -50,68 +50,68 @@ pub enum Command {
     },
     /// Fill the workspace with simulated data and an investigation
     Demo,
-    /// Open the window
+    /// Open the desktop app
     Open,
     /// Store benchmark results, profiles and test reports
     Import(import::Import),
     /// List the imports, fetches and removals, newest first
     Imports,
-    /// Take back an import, a fetch or a removal as a whole
+    /// Undo a whole import, fetch or removal
     Undo(undo::Undo),
     /// Share the history through a folder, a git branch or a bucket
     #[command(subcommand)]
     History(history::History),
-    /// List or remove what is stored
+    /// List or remove stored runs
     Runs(runs::Runs),
-    /// Say what changed between two files, folders, runs, labels, commits or git revisions
+    /// Show what changed between two files, folders, runs, labels, commits or git revisions
     Compare(compare::Compare),
-    /// Build two git revisions, and run a benchmark on them in turn until the difference is settled
+    /// Build two git revisions, and benchmark them alternately until the result is clear
     Measure(Box<measure::Measure>),
-    /// Do a CI job's whole part: add to the team's history on the main line, and judge a pull request by it
+    /// Run in CI: add a branch's results to the shared history, or check a pull request against that history
     Ci(Box<ci::Ci>),
-    /// Find the commit, and with a profiler the function, that made a benchmark slower or a test fail
+    /// Find the commit that made a benchmark slower or a test fail. With a profiler, also find the function
     Bisect(Box<bisect::Bisect>),
-    /// List and approve the commands that driftbook.toml keeps for measuring
+    /// List and approve recipes: the build and benchmark commands saved in driftbook.toml
     #[command(subcommand)]
     Recipe(recipe::Recipes),
     /// Find what changed in the stored history of benchmarks, profiles and tests, and since when
     Scan(scan::Scan),
     /// List the series, or show one benchmark or test over time
     Trend(trend::ShowTrend),
-    /// Set the thresholds, the direction or muting for the names that fit a pattern; or list the rules
+    /// List the rules, or set thresholds, direction or muting for the names that match a pattern
     Rule(rule::SetRule),
-    /// Judge a ClickHouse pull request: is the slowdown real?
+    /// Check whether the slowdowns reported on a ClickHouse pull request are real
     Review(review::ReviewPr),
-    /// List, show and triage events and their findings: the inbox
+    /// List, show and triage events and their findings
     Findings(findings::Findings),
-    /// Keep the list of tests that fail no gate
+    /// Manage quarantined tests, whose failures do not count for --fail-on
     Quarantine(quarantine::Quarantine),
     /// List and add tables of your own, which SQL reads as tables.NAME
     Tables(tables::Tables),
-    /// Write every view, table and cached answer to a folder, as Parquet files
+    /// Write every view, table and cached query result to a folder, as Parquet files
     Export(tables::ExportFolder),
-    /// Run one query
+    /// Run a SQL query
     Sql(sql::Sql),
-    /// List, price and run saved queries
+    /// List and run saved queries, or estimate their cost
     #[command(subcommand)]
     Query(query::Query),
     /// Add, test and sign in to services
     Source(source::Sources),
-    /// Copy OpenShift CI data into the mirror, paying only for what it lacks; or fetch from GitHub, GitLab, Prow, Pyroscope or ZStack
+    /// Fetch results from GitHub, GitLab, Prow, Pyroscope or ZStack, or copy missing OpenShift CI data from BigQuery to the local mirror
     Fetch(Box<fetch::Fetch>),
-    /// Repeat what was remembered and pull the team's history, under one price, and say what is new
+    /// Repeat the requests saved with --remember, pull the shared history, and show what is new. Any cost is approved once, as a total
     Sync(sync::Sync),
-    /// Say how old each synced thing is. It sends nothing
+    /// Show when each remembered request and the shared history were last synced. Works offline
     Status,
-    /// List what the mirror holds
+    /// List the OpenShift CI data in the local mirror
     Mirror,
-    /// Show the ledger, and set budgets
+    /// Show what your BigQuery jobs cost, and set budgets
     Spend(spend::Spend),
-    /// List or remove cached answers, and show what takes the space
+    /// List or remove cached query results, and show disk usage
     Cache(cache::Cache),
-    /// Check the workspace, and rebuild a damaged store. It sends nothing
+    /// Check the workspace, and rebuild a damaged store. Works offline
     Doctor(doctor::Doctor),
-    /// Make, run and export investigations
+    /// Create, run and export investigations
     #[command(subcommand)]
     Notebook(notebook::Notebook),
 }

@@ -18,41 +18,41 @@ pub struct Quarantine {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Let a test fail no gate for a while, or change its entry
+    /// Quarantine a test until a given day, or edit its entry
     Add {
         #[command(flatten)]
         test: Test,
         /// Why it is in quarantine
         #[arg(long, alias = "note")]
         reason: Option<String>,
-        /// A ticket or a fix
+        /// A link to a ticket or a fix
         #[arg(long, value_name = "URL")]
         link: Option<String>,
-        /// Its last day, or a time from today such as 14d or 2w [default: 30d]
+        /// The last day of the quarantine: a date, or a time from today such as 14d or 2w [default: 30d]
         #[arg(long, alias = "expires", value_name = "DAY", allow_hyphen_values = true)]
         until: Option<String>,
     },
-    /// List the tests, and say which are steady enough to be released (the default)
+    /// List the quarantined tests, and show which are stable enough to release (the default)
     List {
-        /// Print a filter with which pytest, go, nextest or jest leaves them out
+        /// Print a filter that makes this test runner skip the quarantined tests: pytest, go, nextest or jest
         #[arg(long = "for", value_name = "RUNNER", value_parser = word::<TestRunner>)]
         runner: Option<TestRunner>,
-        /// Let the filter run only these tests
+        /// Invert the filter, so that only the quarantined tests run
         #[arg(long, requires = "runner")]
         only: bool,
     },
-    /// Release a test
+    /// Release a test from quarantine
     Rm(Test),
 }
 
 #[derive(Args)]
 struct Test {
-    /// The test's name, or its whole name as a finding shows it
+    /// The test's name, or its full name as shown in a finding
     test: String,
-    /// Its suite, where several tests have that name
+    /// The test's suite, if several tests have that name
     #[arg(long)]
     suite: Option<String>,
-    /// Its class, where several tests have that name
+    /// The test's class, if several tests have that name
     #[arg(long = "class", alias = "classname", value_name = "CLASS")]
     classname: Option<String>,
 }

@@ -8,14 +8,14 @@ use crate::{Context, output::Format};
 pub enum Recipes {
     /// Show each recipe in driftbook.toml, its digest, and whether you have approved it
     List,
-    /// Let a recipe run, for as long as its text stays as it is now
+    /// Allow a recipe to run. If the recipe changes, it needs approval again
     Approve {
-        /// As in [recipes.NAME]
+        /// The recipe's name, as in [recipes.NAME] in driftbook.toml
         name: String,
     },
-    /// Take back your approval
+    /// Withdraw your approval of a recipe
     Revoke {
-        /// As in [recipes.NAME]
+        /// The recipe's name, as in [recipes.NAME] in driftbook.toml
         name: String,
     },
 }

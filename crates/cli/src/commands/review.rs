@@ -11,19 +11,19 @@ use crate::{
 
 #[derive(Args)]
 pub struct ReviewPr {
-    /// The pull request's number, or its address
+    /// The pull request's number or URL
     #[arg(value_parser = number)]
     pr: u64,
-    /// A perf-ci source [default: the workspace's only one, else the public dashboard]
+    /// The perf-ci source to read [default: the workspace's only one, or else the public dashboard]
     #[arg(long)]
     source: Option<String>,
-    /// A clickhouse source for master's counts [default: likewise]
+    /// The clickhouse source that counts how often each query changes on master [default: the workspace's only one, or else the public server if the dashboard is the public one]
     #[arg(long)]
     master: Option<String>,
     /// Also fetch and import the job's artifacts, which can be large
     #[arg(long)]
     artifacts: bool,
-    /// Ask again for what has been fetched
+    /// Fetch everything again, ignoring the cache
     #[arg(long)]
     refresh: bool,
     /// Only this architecture
@@ -35,7 +35,7 @@ pub struct ReviewPr {
     /// Only this test
     #[arg(long)]
     test: Option<String>,
-    /// Only the rows that this run marks as changed
+    /// Only the rows that the dashboard run with this id marks as changed
     #[arg(long)]
     run: Option<String>,
     #[command(flatten)]

@@ -10,24 +10,24 @@ use crate::{
 
 #[derive(Args)]
 pub struct SetRule {
-    /// A name, in which * is any text and ? one character. Without it, the rules are listed
+    /// The names that the rule applies to: * matches any text and ? one character. Omit it to list the rules
     pattern: Option<String>,
-    /// Only for the metrics that fit this pattern
+    /// Apply the rule only to metrics that match this pattern
     #[arg(long, value_name = "PATTERN", requires = "pattern")]
     metric: Option<String>,
-    /// The least change of a benchmark that is a finding
+    /// The smallest change in a benchmark that is reported
     #[arg(long, value_name = "PERCENT", value_parser = percent, requires = "pattern")]
     min_effect: Option<f64>,
-    /// The change of a benchmark that is critical
+    /// The smallest change in a benchmark that counts as critical
     #[arg(long, value_name = "PERCENT", value_parser = percent, requires = "pattern")]
     critical_effect: Option<f64>,
-    /// higher or lower
+    /// Which direction is an improvement: higher or lower
     #[arg(long, value_parser = word::<Better>, requires = "pattern")]
     better: Option<Better>,
-    /// Leave out its findings. --mute=false makes an exception to an earlier rule
+    /// Report no findings for these names. --mute=false makes an exception to an earlier rule
     #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true", requires = "pattern")]
     mute: Option<bool>,
-    /// The benchmark's former name, whose history it goes on with
+    /// The benchmark's previous name, so that it keeps its history after a rename
     #[arg(long, value_name = "NAME", requires = "pattern", conflicts_with_all = ["metric", "min_effect", "critical_effect", "better", "mute"])]
     was: Option<String>,
     /// Remove the pattern's rule

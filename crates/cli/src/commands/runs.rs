@@ -16,7 +16,7 @@ pub struct Runs {
 enum Action {
     /// List the runs, newest first (the default)
     List,
-    /// Print a web page that shows a prebuilt flame graph as an image, which runs no script
+    /// Print an HTML page that shows an imported flame graph as an image, without running its scripts
     Picture {
         /// The id of the flame graph's run
         run: String,

@@ -11,13 +11,13 @@ use crate::{
 
 #[derive(Args)]
 pub struct Scan {
-    /// Only changes from this time on: a date, a time, or days ago as in -7d. Earlier runs are still their baseline
+    /// Only changes since this time: a date, a time, or days ago such as -7d. Earlier runs still serve as the baseline
     #[arg(long, allow_hyphen_values = true, value_parser = Time::read_start)]
     since: Option<Time>,
-    /// Look at the past: leave out runs after this time or day, end the recent window of tests there, and save nothing
+    /// Scan as of this time or day: ignore later runs, end the tests' recent window there, and save no findings
     #[arg(long, value_name = "TIME", allow_hyphen_values = true, value_parser = Time::read_end)]
     until: Option<Time>,
-    /// Only this signal
+    /// Only this kind of result
     #[arg(long, value_parser = values::SIGNAL)]
     signal: Option<Signal>,
     /// Only runs of this branch
@@ -34,13 +34,13 @@ pub struct Scan {
     /// Print each finding's evidence
     #[arg(long, short)]
     evidence: bool,
-    /// How long the recent window is, as 7d or 12h [default: 7d, or the last 10 runs]
+    /// The length of the recent window, which is compared with the baseline, such as 7d or 12h [default: 7d, or the last 10 runs]
     #[arg(long, value_name = "LENGTH", value_parser = days, help_heading = "Tests")]
     recent: Option<f64>,
-    /// How long the base before it is [default: 30d, or 30 runs]
+    /// The length of the baseline window, which comes before the recent one [default: 30d, or 30 runs]
     #[arg(long, value_name = "LENGTH", value_parser = days, help_heading = "Tests")]
     base: Option<f64>,
-    /// Take the base from the runs with this tag, such as release=4.21; may be repeated
+    /// Use the runs with this tag as the baseline, such as release=4.21; may be repeated
     #[arg(long = "base-tag", value_name = "KEY=VALUE", value_parser = key_and_value, help_heading = "Tests")]
     base_tags: Vec<(String, String)>,
     #[command(flatten, next_help_heading = "Thresholds, in place of those in driftbook.toml")]

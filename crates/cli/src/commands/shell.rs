@@ -10,9 +10,9 @@ use crate::{output::Output, usage};
 
 #[derive(Subcommand)]
 pub enum ForShell {
-    /// Print the script that completes these commands in a shell
+    /// Print a shell completion script
     Completions {
-        /// The shell that is to read it
+        /// The shell to print the script for
         shell: Shell,
     },
     /// Write the man pages, one for each command

@@ -22,18 +22,18 @@ pub struct Sources {
 enum Action {
     /// List the sources (the default)
     List,
-    /// Write a source into driftbook.toml, and approve its host for your credentials. It sends nothing
+    /// Add a source to driftbook.toml, and allow its host to receive your credentials. The service is not contacted
     Add {
-        /// What it is
+        /// The kind of service
         #[arg(value_parser = values::SOURCE_KIND)]
         kind: ServiceKind,
 
-        /// What commands and cells are to call it
+        /// A name for the source, to use in commands and notebook cells
         name: String,
-        /// The whole base, such as https://…/bigquery/v2 [default: the kind's usual one]
+        /// The full base URL, such as https://…/bigquery/v2 [default: the standard URL for this kind of service]
         #[arg(long)]
         url: Option<String>,
-        /// The Google project that pays
+        /// The Google Cloud project that is billed for queries
         #[arg(long)]
         project: Option<String>,
         /// BigQuery's location [default: that of the data]
@@ -42,39 +42,39 @@ enum Action {
         /// The ClickHouse user, or Grafana Cloud's stack id
         #[arg(long)]
         user: Option<String>,
-        /// adc, gcloud or none [default: the first place that has credentials]
+        /// Where to get Google credentials: adc (application default credentials), gcloud or none [default: the first credentials found]
         #[arg(long, value_parser = word::<Auth>)]
         auth: Option<Auth>,
-        /// Where the dashboard's jobs leave their files: the address above PRs/
+        /// The base URL of a perf-ci dashboard's job artifacts: the part before PRs/
         #[arg(long)]
         artifacts_url: Option<String>,
         /// The ZStack or Pyroscope tenant
         #[arg(long)]
         tenant: Option<String>,
-        /// The GitHub repository, or the GitLab project's whole path
+        /// The GitHub repository, or the GitLab project's full path
         #[arg(long, value_name = "OWNER/NAME")]
         repo: Option<String>,
         /// The bucket of Prow's runs [default: test-platform-results-public]
         #[arg(long)]
         bucket: Option<String>,
     },
-    /// Ask a source something that is free
+    /// Test the connection to a source, at no cost
     Test {
         /// The source's name
         name: String,
     },
-    /// Keep a token or password, read from standard input, in the system's keyring, and approve the host
+    /// Read a token or password from standard input, save it in the system keyring, and allow the source's host to receive it
     Login {
         /// The source's name
         name: String,
-        /// Keep this Google service account key instead
+        /// Save this Google service account key instead
         #[arg(long, value_name = "FILE")]
         key: Option<PathBuf>,
-        /// Only approve the host, for the credentials that you have already
+        /// Save no secret, and only allow the host to receive your existing credentials
         #[arg(long, conflicts_with = "key")]
         trust: bool,
     },
-    /// Remove a source and its secret. What was fetched stays
+    /// Remove a source and its secret. Data fetched from it is kept
     #[command(alias = "rm")]
     Remove {
         /// The source's name

@@ -15,10 +15,10 @@ const MAX_LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Spend {
-    /// Set your budget for a day (UTC) in all your workspaces together, in dollars, or none
+    /// Set your daily budget (UTC) in dollars, shared by all your workspaces. `none` removes it
     #[arg(long, value_name = "USD", value_parser = budget)]
     daily_budget: Option<Budget>,
-    /// Likewise for a month
+    /// Set your monthly budget (UTC) in dollars, shared by all your workspaces. `none` removes it
     #[arg(long, value_name = "USD", value_parser = budget)]
     monthly_budget: Option<Budget>,
 }

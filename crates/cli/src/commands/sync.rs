@@ -18,25 +18,25 @@ const NOTHING: &str = "Nothing is remembered yet. Add --remember to a fetch, an 
 pub struct Sync {
     #[command(subcommand)]
     action: Option<Action>,
-    /// Agree to pay up to this many dollars for all together. With 0, only what is free is synced
+    /// Agree to pay up to this many dollars in total. With 0, only free requests are synced
     #[arg(long, value_name = "USD", value_parser = amount)]
     max_cost: Option<f64>,
-    /// Show what would be done and its price, and change nothing
+    /// Show what would be synced and what it would cost, without changing anything
     #[arg(long)]
     dry_run: bool,
 }
 
 #[derive(Subcommand)]
 enum Action {
-    /// Take requests out of driftbook.toml. What they fetched stays
+    /// Remove remembered requests from driftbook.toml. The data that they fetched is kept
     Forget(Names),
-    /// Let sync repeat requests that someone else wrote into driftbook.toml
+    /// Allow sync to run requests that someone else added to driftbook.toml
     Approve(Names),
 }
 
 #[derive(Args)]
 struct Names {
-    /// As `driftbook status` lists them
+    /// The names of the requests, as shown by `driftbook status`
     #[arg(required = true, value_name = "NAME")]
     names: Vec<String>,
 }

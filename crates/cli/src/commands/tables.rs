@@ -20,9 +20,9 @@ enum Action {
     List,
     /// Copy a file into tables/, where SQL reads it as tables.NAME
     Add {
-        /// CSV, TSV, JSON Lines or Parquet
+        /// A CSV, TSV, JSON Lines or Parquet file
         file: PathBuf,
-        /// Its name in SQL [default: the file's]
+        /// The table's name in SQL [default: taken from the file name]
         #[arg(long)]
         name: Option<String>,
     },
@@ -30,9 +30,9 @@ enum Action {
 
 #[derive(Args)]
 pub struct ExportFolder {
-    /// It is made if it is not there. Files of the same names are replaced
+    /// The folder to write to. It is created if needed, and files with the same names are overwritten
     folder: PathBuf,
-    /// Only this view, table or cached answer; may be repeated
+    /// Only this view, table or cached query result; may be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     only: Vec<String>,
 }

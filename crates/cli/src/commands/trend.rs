@@ -18,7 +18,7 @@ const LISTED_SERIES: usize = 100;
 
 #[derive(Args)]
 pub struct ShowTrend {
-    /// A benchmark's or a test's name, or words of it. Where several fit, they are listed
+    /// The name of a benchmark or test, or words from it. If several match, they are listed
     name: Option<String>,
     /// The benchmark's metric [default: time]
     #[arg(long)]
@@ -32,13 +32,13 @@ pub struct ShowTrend {
     /// Only runs with this tag; may be repeated
     #[arg(long = "tag", value_name = "KEY=VALUE", value_parser = key_and_value)]
     tags: Vec<(String, String)>,
-    /// For a test: the tag whose values are the rows [default: job]
+    /// For a test: show one row for each value of this tag [default: job]
     #[arg(long, value_name = "KEY")]
     by: Option<String>,
     /// Also write the chart to this file
     #[arg(long, value_name = "FILE", requires = "name")]
     svg: Option<PathBuf>,
-    /// Write the heat map of the whole suite to this file, as SVG. A name keeps only the benchmarks that have its words
+    /// Write a heat map of the whole suite to this SVG file. With NAME, include only the benchmarks that match it
     #[arg(long, value_name = "FILE", conflicts_with_all = ["svg", "by"])]
     heat_map: Option<PathBuf>,
 }
