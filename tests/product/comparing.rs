@@ -217,5 +217,5 @@ fn a_gate_says_when_it_passes_only_for_want_of_samples() {
     workspace
         .line("compare old.txt new.txt --fail-on warning")
         .exits(0)
-        .says("cannot settle 1 change");
+        .says("1 change could not be confirmed or ruled out");
 }

@@ -100,7 +100,7 @@ fn a_mended_report_leaves_the_inbox_alone_and_removed_failures_take_their_findin
     workspace.line(&import).exits(2);
     let before = told(&workspace);
     workspace.write("job/b.xml", junit(&[("browse", true)]));
-    workspace.line(&import).exits(0).says("In place of their earlier form: 1 run");
+    workspace.line(&import).exits(0).says("Replaced an earlier version: 1 run");
     assert_eq!(told(&workspace), before);
 
     let later: Vec<_> = (21..=30).map(hash).collect();
@@ -243,6 +243,6 @@ fn a_decision_follows_runs_that_are_amended_into_another_series() {
     let decided = || workspace.sql("SELECT id FROM findings WHERE triage = 'expected'");
     let before = decided();
     assert_eq!(before.as_array().unwrap().len(), 1);
-    workspace.line("import history.csv --branch trunk").exits(0).says("Given the new details");
+    workspace.line("import history.csv --branch trunk").exits(0).says("Metadata updated");
     assert_eq!(decided(), before);
 }

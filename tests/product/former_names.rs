@@ -78,7 +78,7 @@ fn a_history_whose_numbers_of_cpus_were_pooled_is_replaced_and_not_doubled() {
     workspace
         .line("import data.js --branch main")
         .exits(0)
-        .says("In place of their earlier form: 20 runs");
+        .says("Replaced an earlier version: 20 runs");
     assert_eq!(workspace.count_runs(), 20);
 }
 

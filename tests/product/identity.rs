@@ -74,10 +74,7 @@ fn the_reports_of_a_job_take_the_place_of_those_that_were_imported_one_by_one() 
         workspace.write(format!("job/{name}.xml"), junit(&[(name, true)]));
     }
     workspace.line("import job").exits(0).says("Imported 3 runs");
-    workspace
-        .line("import job --job nightly")
-        .exits(0)
-        .says("In place of their earlier form: 1 run");
+    workspace.line("import job --job nightly").exits(0).says("Replaced an earlier version: 1 run");
     workspace.line("import job").exits(0).says("Imported 0 runs");
     assert_eq!(
         (workspace.count_runs(), workspace.value("SELECT count(*) FROM test_results")),

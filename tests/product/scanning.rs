@@ -373,7 +373,7 @@ fn results_whose_order_is_unknown_say_so_and_a_second_import_can_date_them() {
     workspace
         .line(&again)
         .exits(0)
-        .says("Imported 0 runs. Already stored: 1 run. Given the new details: 1 run.");
+        .says("Imported 0 runs. Already stored: 1 run. Metadata updated: 1 run.");
     workspace.line("import results --commit abcdef1").exits(0).says("seem to name 19 commits");
 }
 

@@ -115,7 +115,10 @@ fn exact_counts_settle_at_once() {
 #[test]
 fn what_is_unsettled_when_the_time_is_up_is_said_to_be_and_fails_no_gate() {
     let options = ["--max-time", "1ms", "--timeout", "5m", "--fail-on", "warning"];
-    let report = measure(&slowed(), &options, "sh bench.sh").exits(0).says("cannot settle").json();
+    let report = measure(&slowed(), &options, "sh bench.sh")
+        .exits(0)
+        .says("could not be confirmed or ruled out")
+        .json();
     assert_eq!(column(&report["findings"], "change"), json!(["inconclusive"]));
     assert!(notes(&report).contains("stopped at the --max-time of 1ms.Not settled: Parse time"));
 }

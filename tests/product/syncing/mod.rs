@@ -263,7 +263,7 @@ fn a_kept_investigation_follows_its_new_name_and_a_removed_answer_shows_as_missi
     workspace.line("notebook run investigations/notes.md --remember").exits(0);
     workspace.line("notebook rename notes weekly").exits(0);
     workspace.line("cache rm --source ci --yes").exits(0);
-    workspace.line("status").exits(0).says("investigation weekly").says("No answer is held.");
+    workspace.line("status").exits(0).says("investigation weekly").says("No answer is cached.");
     workspace.line("sync").exits(0);
     workspace.line("--offline notebook export weekly --to report.md").exits(0);
 }

@@ -120,7 +120,9 @@ fn explanation(group: &Group) -> Option<String> {
             "They have no common cause, and share a row because each is small and not new.".into()
         }
         (Some(Ending::Retired), ..) => "It is no longer measured.".into(),
-        (Some(Ending::Return), ..) => "That is the way back from a few odd runs.".into(),
+        (Some(Ending::Return), ..) => {
+            "That is only a return to normal after a few outlier runs.".into()
+        }
         // A finding's own summary already says how it ended.
         (_, Fate::Over, _) if lead.finding.signal != Signal::Benchmark => return None,
         (_, Fate::Over, _) if lead.shape == Shape::Noise => return None,

@@ -121,7 +121,7 @@ pub fn title(group: &Group) -> String {
         (Signal::Profile, _) if lead.rose() => format!("{names} got more costly"),
         (Signal::Profile, _) => format!("{names} got cheaper"),
         (_, Shape::Noise) => format!("{names} got noisier"),
-        (_, Shape::Return) => format!("{names} came back from a few odd runs"),
+        (_, Shape::Return) => format!("{names} returned to normal after a few outlier runs"),
         (_, Shape::Drift) if lead.is_timing() => format!("{names} slowly got {}", pace(lead)),
         (_, Shape::Drift) => format!("{metric} of {names} slowly {rose}"),
         _ if lead.is_timing() => format!("{names} got {}{together}", pace(lead)),

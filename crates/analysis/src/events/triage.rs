@@ -58,7 +58,7 @@ pub fn of(findings: &[String], decisions: &Decisions) -> Triage {
 
 pub fn covers_text(covered: usize, all: usize) -> String {
     match (covered, all - covered) {
-        (1, 0) => "A decision covers its one finding.".into(),
+        (1, 0) => "A decision on this event covers its only finding.".into(),
         (_, 0) => format!("A decision covers all {}.", count(all, "finding")),
         (0, _) => "Each of its findings has a decision of its own. Change those one by one.".into(),
         (_, 1) => format!(

@@ -138,7 +138,7 @@ impl Judging {
         let open = report.findings.iter().filter(|one| one.finding.change == Change::Inconclusive);
         if let (Some(_), open @ 1..) = (self.gate.fail_on, open.count()) {
             let open = count(open, "change");
-            out.note(format!("warning: the evidence cannot settle {open}, and that fails no job"));
+            out.note(format!("warning: {open} could not be confirmed or ruled out. --fail-on ignores inconclusive changes"));
         }
         self.gate.exit(false, &report.gaps, printed)
     }

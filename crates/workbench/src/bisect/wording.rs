@@ -221,7 +221,7 @@ impl Account<'_> {
             (None, Some(culprit)) => {
                 let commit = short_commit(&culprit.commit.commit);
                 match culprit.functions.first() {
-                    Some(function) => format!("Read what {commit} means for {}.", function.title),
+                    Some(function) => format!("Check how {commit} affects {}.", function.title),
                     None if is_timing => format!("Read {commit}, or bisect with a profiler to name the function."),
                     None => format!("Read {commit}."),
                 }

@@ -114,7 +114,7 @@ impl ComparisonReport {
     pub fn fails(&self, least: Severity) -> Result<bool> {
         let Compared { benchmark_metrics, functions, tests } = self.compared;
         match self.findings.iter().any(|finding| finding.fails(least)) {
-            false if benchmark_metrics + functions + tests == 0 => Err(Error::input("nothing was compared, so --fail-on has nothing to go by")
+            false if benchmark_metrics + functions + tests == 0 => Err(Error::input("nothing was compared, so --fail-on cannot check for regressions")
                 .help("the names differ between the sides. A Go name ends in its number of CPUs: run both sides with the same -cpu")),
             fails => Ok(fails),
         }

@@ -66,9 +66,9 @@ impl ImportReport {
     pub(crate) fn sentence(&self) -> String {
         let ImportDiagnostics { skipped, broken, .. } = &self.leftovers;
         let others = [
-            (self.replaced.len(), "In place of their earlier form", "run"),
+            (self.replaced.len(), "Replaced an earlier version", "run"),
             (self.already_stored.len(), "Already stored", "run"),
-            (self.amended.len(), "Given the new details", "run"),
+            (self.amended.len(), "Metadata updated", "run"),
             (skipped.len(), "Skipped as no result", "file"),
             (broken.len(), "Could not be read", "file"),
         ];

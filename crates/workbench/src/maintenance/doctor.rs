@@ -65,7 +65,7 @@ impl Workbench {
             }
         }
         checkup.notes.push(format!(
-            "Kept results that are whole: {}.",
+            "Stored query results that are intact: {}.",
             results.len() + problems - checkup.problems.len()
         ));
         checkup.problems.extend(self.broken_pins());

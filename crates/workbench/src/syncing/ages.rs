@@ -133,7 +133,7 @@ impl Workbench {
             times.push(held.or(earlier.as_ref().map(|own| own.time)));
             notes.extend(
                 held.is_none()
-                    .then(|| earlier.map_or("No answer is held.".into(), |own| own.sentence)),
+                    .then(|| earlier.map_or("No answer is cached.".into(), |own| own.sentence)),
             );
         }
         age.updated_at = times.iter().copied().min().flatten();
