@@ -15,6 +15,7 @@ fn main() -> io::Result<()> {
             "pick",
             "switch_workspace",
             "export",
+            "export_parquet",
             "open_link",
         ]);
         let attributes = Attributes::new()

@@ -7,7 +7,8 @@ use std::{
 };
 
 use driftbook_workbench::{
-    Error, Export, Exported, Progress, Result, Work, Workbench, api, remembered_workspaces,
+    Error, Export, Exported, Progress, Result, Work, Workbench, WrittenTable, api,
+    remembered_workspaces,
 };
 use serde_json::Value;
 use tauri::{State, Url, Window, async_runtime::spawn_blocking, ipc::Channel};
@@ -123,6 +124,23 @@ pub async fn export(
             return Ok(None);
         };
         workbench.export(&what, &to.into_path().map_err(Error::other)?, work).map(Some)
+    };
+    shell.run(progress, job).await
+}
+
+/// None when the user picks no folder.
+#[tauri::command]
+pub async fn export_parquet(
+    window: Window,
+    shell: State<'_, Shell>,
+    progress: Channel<Progress>,
+) -> Result<Option<Vec<WrittenTable>>> {
+    let dialog = window.dialog().file().set_parent(&window).set_title("Export");
+    let job = move |workbench: &Workbench, work: &Work| {
+        let Some(folder) = dialog.set_can_create_directories(true).blocking_pick_folder() else {
+            return Ok(None);
+        };
+        workbench.export_parquet(&folder.into_path().map_err(Error::other)?, &[], work).map(Some)
     };
     shell.run(progress, job).await
 }

@@ -46,6 +46,7 @@ fn run(Arguments { workspace, bundles }: Arguments) -> Result<()> {
             commands::pick,
             commands::switch_workspace,
             commands::export,
+            commands::export_parquet,
             commands::open_link
         ])
         .setup(move |app| {

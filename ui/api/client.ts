@@ -1,7 +1,7 @@
 // The only module that talks to Rust.
 import { Channel, invoke } from "@tauri-apps/api/core";
 import { Shared } from "./shared";
-import type { Export, Exported, Failure, Operations, Progress } from "./types";
+import type { Export, Exported, Failure, Operations, Progress, WrittenTable } from "./types";
 
 export type Operation = keyof Operations;
 export type Request<O extends Operation> = Operations[O]["request"];
@@ -64,6 +64,11 @@ export function call<O extends Operation>(
 /** Null when the user closes the dialog. */
 export function exportToFile(what: Export): Promise<Exported | null> {
   return watched("export", { what });
+}
+
+/** Null when the user closes the dialog. */
+export function exportParquet(): Promise<WrittenTable[] | null> {
+  return watched("export_parquet", {});
 }
 
 export function pick(folders: boolean): Promise<string[]> {

@@ -2112,3 +2112,5 @@ export type Operations = {
   tables: { request: Record<string, never>, reply: Array<TableEntry> },
   add_table: { request: { path: string, name: string | null }, reply: TableEntry },
 };
+
+export type WrittenTable = { name: string, file: string, };

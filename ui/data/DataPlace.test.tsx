@@ -127,3 +127,19 @@ test("tables with rows come before the empty ones", async () => {
     .map((own) => own.getAttribute("aria-label"));
   expect(names).toEqual(["Query runs", "Query ci_jobs"]);
 });
+
+test("a dropped table that is no history can be kept for SQL, and all tables leave as Parquet", async () => {
+  const teams = { name: "tables.teams", file: "tables/teams.csv", notes: [], problem: null };
+  const rust = open({
+    import: () => ({ ...NOTHING, tables: ["/in/teams.csv"] }),
+    add_table: () => teams,
+    tables: () => [teams],
+    export_parquet: () => [{ name: "runs", file: "/out/runs.parquet" }],
+  });
+  await importPaths(["/in/teams.csv"]);
+  await press("Keep as a table");
+  await screen.findByText("tables.teams");
+  expect(rust.sent("add_table")).toEqual([{ path: "/in/teams.csv", name: "teams" }]);
+  await press("Export as Parquet…");
+  await screen.findByText("Wrote 1 file to /out/");
+});

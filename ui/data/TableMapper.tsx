@@ -9,6 +9,7 @@ import { useKept } from "../controls/kept";
 import { useSettled } from "../controls/settled";
 import { fileName } from "../controls/words";
 import { type Details, detailsInWords, importPaths, mappedTable } from "./importing";
+import { KeepTable } from "./KeepTable";
 
 const ROLES: [ColumnRole, string][] = [
   ["time", "Time"],
@@ -119,6 +120,7 @@ export function TableMapper({
           error ?? (data?.problem && { ...data.problem, help: "choose above which it is, or mend the file" })
         }
       />
+      <KeepTable path={path} />
     </section>
   );
 }

@@ -5,6 +5,8 @@ import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { count } from "../controls/words";
 import { openTable } from "../queries/opening";
+import { OwnTablesCard } from "./OwnTablesCard";
+import { ParquetCard } from "./ParquetCard";
 
 type Props = { title: string; views: View[]; counts?: Record<string, number | undefined> };
 
@@ -52,6 +54,8 @@ export function TablesPage(): ReactElement {
     <>
       <FailureNote failure={error ?? uncounted} />
       <Tables title={title} views={views.filter((view) => !isEmpty(view))} counts={counts} />
+      <OwnTablesCard />
+      <ParquetCard />
       <Tables title="Empty tables" views={views.filter(isEmpty)} />
     </>
   );

@@ -17,9 +17,11 @@ const KINDS: Partial<Record<TriagedFinding["kind"], string>> = {
 export function FindingRow({ finding, spark, isSelected, onSelect }: Props): ReactElement {
   const { signal, metric, change, severity, triage } = finding;
   const facts = [
-    KINDS[finding.kind] ?? capitalised(signal === "benchmark" && metric !== "time" ? metric : signal),
+    (finding.test && finding.test.about !== "test" ? "Job" : KINDS[finding.kind]) ??
+      capitalised(signal === "benchmark" && metric !== "time" ? metric : signal),
     change === "regression" ? severity : change,
     ...(finding.recovered ? ["recovered"] : []),
+    ...(finding.quarantine ? ["quarantined"] : []),
     ...(triage === "open" ? [] : [triage.replace("_", " ")]),
   ];
   return (

@@ -84,3 +84,13 @@ test("a filter without a match empties the pane, and is there after a visit else
   await screen.findByText("No event fits these filters.");
   expect([heading(), fieldValue("Filter")]).toEqual([undefined, "nowhere"]);
 });
+
+test("the inbox is filtered by owner", async () => {
+  const { stored, rust } = open();
+  await waitFor(() => expect(heading()).toBe("checkout got slower"));
+  expect(screen.queryByRole("combobox", { name: "Owner" })).toBeNull();
+  stored.events[1].owners = ["@shop/search"];
+  await rust.touch("data_stamp");
+  await userEvent.selectOptions(await screen.findByRole("combobox", { name: "Owner" }), "@shop/search");
+  expect(heading()).toBe("search got slower");
+});

@@ -101,6 +101,7 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
       <section className="pane list" aria-label="Inbox">
         <InboxFilters
           filters={filters}
+          owners={inbox.events.flatMap(({ owners }) => owners)}
           onChange={(changed) => {
             chosenFilters.set(changed);
             chosenFolds.set({});

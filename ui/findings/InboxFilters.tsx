@@ -3,11 +3,13 @@ import { Choice } from "../controls/Choice";
 import { Input } from "../controls/Input";
 import type { Filters } from "./listing";
 
-type Props = { filters: Filters; onChange: (filters: Filters) => void };
+type Props = { filters: Filters; owners: string[]; onChange: (filters: Filters) => void };
 
-export function InboxFilters({ filters, onChange }: Props): ReactElement {
+export function InboxFilters({ filters, owners, onChange }: Props): ReactElement {
+  // The chosen one stays, also when it has no event left.
+  const named = [...new Set([...owners, filters.owner ?? ""])].filter(Boolean).sort();
   return (
-    <div className="toolbar">
+    <div className="toolbar inbox-filters">
       <Choice
         label="State"
         value={filters.state}
@@ -29,6 +31,14 @@ export function InboxFilters({ filters, onChange }: Props): ReactElement {
           ["test", "Tests"],
         ]}
       />
+      {named.length > 0 && (
+        <Choice
+          label="Owner"
+          value={filters.owner ?? ""}
+          onChange={(owner) => onChange({ ...filters, owner })}
+          options={[["", "Any owner"], ...named.map((name): [string, string] => [name, name])]}
+        />
+      )}
       <Input
         className="grow clip"
         label="Filter"

@@ -6,7 +6,12 @@ import { isClosed, stateWords } from "./triage";
 /** An event with its findings, worst first. */
 export type ListedEvent = { event: Event; findings: ListedFinding[] };
 
-export type Filters = { state: "open" | "closed" | "all"; signal: Signal | "all"; search: string };
+export type Filters = {
+  state: "open" | "closed" | "all";
+  signal: Signal | "all";
+  owner?: string;
+  search: string;
+};
 
 export type InboxRow =
   | { key: string; section: EventSection; heading: string; isFolded: boolean | undefined }
@@ -53,7 +58,7 @@ export function searchText(listed: ListedEvent): string {
     own.commit_details.map(({ subject, author }) => [subject, author]),
   ]);
   const text = [
-    [event.heading, event.subtitle, event.size_text, event.cause_text],
+    [event.heading, event.subtitle, event.size_text, event.cause_text, event.owners],
     event.commits.map(({ commit, subject, author, reasons }) => [
       commit,
       subject,
@@ -79,11 +84,12 @@ export function isFound(listed: ListedEvent, search: string): boolean {
   return days.every((own) => new RegExp(`\\b${own}`, "i").test(text)) && hasWords(text, search);
 }
 
-export function filtered(all: ListedEvent[], { state, signal, search }: Filters): ListedEvent[] {
+export function filtered(all: ListedEvent[], { state, signal, owner, search }: Filters): ListedEvent[] {
   return all.filter(
     (listed) =>
       (state === "all" || isClosed(listed.event.triage) === (state === "closed")) &&
       (signal === "all" || listed.findings.some(({ finding }) => finding.signal === signal)) &&
+      (!owner || listed.event.owners.includes(owner)) &&
       isFound(listed, search),
   );
 }

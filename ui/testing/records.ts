@@ -55,6 +55,7 @@ export function inbox(...names) {
     findings: [`${id}-finding`],
     covers: [`${id}-finding`],
     commits: [],
+    owners: [],
   });
   return {
     events: names.map(event),

@@ -8,7 +8,9 @@ import { TestsPlace } from "./TestsPlace";
 const ID = { suite: "shop", classname: "cart", test: "merges" };
 const ROWS = {
   choices: [{ parameter: "owner", value: "@cart" }],
-  flakiest: [{ ...ID, flake_percent: "43.3", low_percent: "27.4", high_percent: "60.8", wasted_minutes: null }],
+  flakiest: [
+    { ...ID, flake_percent: "43.3", low_percent: "27.4", high_percent: "60.8", wasted_minutes: null },
+  ],
 };
 
 function start() {
@@ -16,12 +18,24 @@ function start() {
   const rust = backend({
     test_health: ({ query }) => {
       const rows = ROWS[query] ?? [];
-      return { columns: Object.keys(rows[0] ?? {}).map((name) => ({ name })), rows: rows.map(Object.values), total: rows.length };
+      return {
+        columns: Object.keys(rows[0] ?? {}).map((name) => ({ name })),
+        rows: rows.map(Object.values),
+        total: rows.length,
+      };
     },
     quarantine: () => [...listed],
     test_trend: () => Promise.reject(failure("no trend")),
     add_to_quarantine: ({ request }) => {
-      listed.push({ ...ID, ...request, subject: "cart › merges", until: "2026-06-30", state: "active", advice: "", owners: [] });
+      listed.push({
+        ...ID,
+        ...request,
+        subject: "cart › merges",
+        until: "2026-06-30",
+        state: "active",
+        advice: "",
+        owners: [],
+      });
       rust.touch("data_stamp");
       return { warnings: [] };
     },
@@ -43,7 +57,12 @@ test("a filter reaches the query, and a time that is not known is not shown as z
   const rust = start();
   show(<TestsPlace />);
   const table = await screen.findByRole("table", { name: "Flakiest tests" });
-  expect(within(table).getAllByRole("cell").map((cell) => cell.textContent).slice(0, 5)).toEqual(["cart › merges", "43% (27 to 61%)", "", "–", "–"]);
+  expect(
+    within(table)
+      .getAllByRole("cell")
+      .map((cell) => cell.textContent)
+      .slice(0, 5),
+  ).toEqual(["cart › merges", "43% (27 to 61%)", "", "–", "–"]);
   await userEvent.selectOptions(screen.getByLabelText("Only the owner"), "@cart");
   await waitFor(() => expect(rust.sent("test_health").at(-1).parameters).toContainEqual(["owner", "@cart"]));
 });

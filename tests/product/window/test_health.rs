@@ -38,4 +38,24 @@ fn tests_lead_from_the_overview_to_one_runs_trace_and_into_quarantine() {
     window.press("Release auth › token expires on logout");
     window.shows("fails gates again");
     assert_eq!(reasons(), json!([]));
+
+    window.go("Findings");
+    window.choose("Owner", "@shop/orders");
+    window.shows("The job integration got slower");
+    window.screenshot("findings-of-owner");
+
+    let teams = workspace.write("teams.csv", "test,team\nadds,cart\npays,bank\n");
+    window.go("Data");
+    window.press("Import files…");
+    window.answer_dialog("Import", &teams);
+    window.shows("SQL can read it as it is");
+    window.screenshot("keep-table");
+    window.press("Keep as a table");
+    window.shows("tables/teams.csv");
+    let folder = workspace.write("out/notes.txt", "").with_file_name("");
+    window.press("Export as Parquet…");
+    window.answer_dialog("Export", &folder);
+    window.shows("files to");
+    window.screenshot("own-tables");
+    assert!(folder.join("tables.teams.parquet").is_file());
 }

@@ -6,7 +6,7 @@ use driftbook_model::{Error, Progress, Result, Work};
 use serde_json::Value;
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::{Export, Exported, Workbench};
+use crate::{Export, Exported, Workbench, WrittenTable};
 
 /// Each line names a method of [`Workbench`], which takes its arguments by reference, and then the work.
 macro_rules! operations {
@@ -76,7 +76,7 @@ pub fn typescript() -> String {
         Declarations { config: Config::new().with_large_int("number"), by_name: BTreeMap::new() };
     let signatures = operations().map(|operation| (operation.signature)(&mut types));
     let operations = signatures.collect::<Vec<_>>().join("\n");
-    types.visit::<(Error, Progress, Export, Exported)>();
+    types.visit::<(Error, Progress, Export, Exported, WrittenTable)>();
     let declarations =
         types.by_name.into_values().map(|declaration| format!("export {declaration}\n\n"));
     format!(
