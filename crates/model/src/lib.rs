@@ -25,6 +25,7 @@ mod numbering;
 mod parameter;
 
 mod profile;
+mod remedy;
 mod review;
 mod run;
 mod scope;
@@ -67,6 +68,7 @@ pub use mirror::{MirrorUpdate, MirroredSlice, Slice};
 pub use numbering::{NumberedMap, NumberedSet};
 pub use parameter::{Binding, Bindings, Engine, Parameter, ValueType};
 pub use profile::{FunctionCost, Profile, ProfileBuilder, SYMBOL_ADVICE, Sample, SampleType};
+pub use remedy::{Remedy, with_phrase_replaced};
 pub use review::{PrRun, Review, ReviewedRow, RowGroup, Section};
 pub use run::{
     JobState, Measurements, Record, Run, RunFile, RunId, RunInfo, RunRole, Signal, Tags,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use driftbook_model::{Error, Progress, Result, Work};
+use driftbook_model::{Error, Progress, Remedy, Result, Work};
 use serde_json::Value;
 use ts_rs::{Config, TS, TypeVisitor};
 
@@ -38,6 +38,9 @@ mod notebook;
 mod queries;
 mod sources;
 mod test_health;
+mod wording;
+
+pub use wording::{for_window, in_window_words};
 
 struct Operation {
     name: &'static str,
@@ -76,7 +79,7 @@ pub fn typescript() -> String {
         Declarations { config: Config::new().with_large_int("number"), by_name: BTreeMap::new() };
     let signatures = operations().map(|operation| (operation.signature)(&mut types));
     let operations = signatures.collect::<Vec<_>>().join("\n");
-    types.visit::<(Error, Progress, Export, Exported, WrittenTable)>();
+    types.visit::<(Error, Remedy, Progress, Export, Exported, WrittenTable)>();
     let declarations =
         types.by_name.into_values().map(|declaration| format!("export {declaration}\n\n"));
     format!(
