@@ -55,10 +55,10 @@ pub async fn call(
     operation: String,
     request: Value,
     progress: Channel<Progress>,
-) -> Result<Value> {
-    shell
-        .run(progress, move |workbench, work| api::call(workbench, &operation, request, work))
-        .await
+) -> Result<Value, Value> {
+    let job =
+        move |workbench: &Workbench, work: &Work| api::call(workbench, &operation, request, work);
+    api::for_window(shell.run(progress, job).await)
 }
 
 #[tauri::command]

@@ -45,6 +45,7 @@ mod processes;
 mod profile_formats;
 mod profiling;
 mod querying;
+mod remedies;
 mod reporting;
 mod reviewing;
 mod reviewing_again;

@@ -1,6 +1,6 @@
 //! Settings for the subjects whose names fit a pattern.
 
-use driftbook_model::{Error, Finding, Measure, Result, Signal};
+use driftbook_model::{Error, Finding, Measure, Remedy, Result, Signal};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -46,7 +46,7 @@ impl Rule {
             Some(critical) => Err(Error::input(format!(
                 "the critical effect of {critical}% is below the minimum effect of {least}%"
             ))
-            .help("raise --critical-effect, or lower --min-effect")),
+            .help(Remedy::OrderEffects)),
             None => Ok(()),
         }
     }

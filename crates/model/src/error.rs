@@ -3,6 +3,8 @@ use std::{fmt, io, path::Path};
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::Remedy;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Who can put the failure right. It decides the exit status.
@@ -104,9 +106,7 @@ impl<T> IoContext<T> for io::Result<T> {
                 PermissionDenied | ReadOnlyFilesystem if !["read", "start"].contains(&action) => {
                     Some("the folder is read-only for you: change that, or work in a copy of it")
                 }
-                StorageFull | QuotaExceeded => {
-                    Some("make room and try again; `driftbook cache space` shows what takes it")
-                }
+                StorageFull | QuotaExceeded => Some(Remedy::MakeRoom.on_command_line()),
                 _ => None,
             };
             let error = Error::new(kind, format!("cannot {action} {}: {cause}", path.display()));

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 use ts_rs::TS;
 
-use crate::{Day, Error, Result, Time};
+use crate::{Day, Error, Remedy, Result, Time};
 
 /// Whose SQL a query is written in.
 #[derive(
@@ -139,7 +139,7 @@ impl Parameter {
                     format!(" ({})", self.label)
                 };
                 return Err(Error::input(format!("the parameter {name}{label} needs a value"))
-                    .help(format!("give it with -p {name}=…")));
+                    .help(Remedy::GiveParameter.of(name)));
             }
             ([_, _, ..], _) if !is_list => {
                 return Err(Error::input(format!(

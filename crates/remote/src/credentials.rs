@@ -6,7 +6,7 @@ use std::{
 };
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use driftbook_model::{Error, Result, Work};
+use driftbook_model::{Error, Remedy, Result, Work};
 use secrecy::{ExposeSecret, SecretString};
 
 use crate::{
@@ -61,7 +61,7 @@ impl Connection {
                 if source.kind == SourceKind::BigQuery && source.is_at_usual_host() =>
             {
                 return Err(unreachable(format!("there are no Google credentials for {name}"))
-                    .help(format!("run `gcloud auth login`, or `driftbook source login {name}`")));
+                    .help(Remedy::SignInToGoogle.of(name)));
             }
             Credential::None => (),
             _ if source.is_trusted(is_approved)? => check_private(&source.base()?)?,
@@ -70,10 +70,7 @@ impl Connection {
                     "this workspace sends {name} to {origin}, \
                      which you have not approved for your credentials"
                 );
-                let help = format!(
-                    "if you trust it, run `driftbook source login {name} --trust`, \
-                     or list it in DRIFTBOOK_TRUSTED_HOSTS"
-                );
+                let help = Remedy::TrustHost.of(name);
                 return Err(unreachable(message).help(help));
             }
         }
@@ -156,7 +153,7 @@ impl Connection {
 /// `place` is the keyring or a variable. Either hides the machine's own Google credentials.
 fn renewal_of_secret(name: &str, place: &str) -> String {
     if place == KEYRING {
-        format!("give it a new one with `driftbook source login {name}`")
+        Remedy::RenewSecret.of(name)
     } else {
         format!("put a new one in {place}, or unset it and {SIGN_IN}")
     }

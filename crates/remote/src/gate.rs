@@ -2,7 +2,7 @@
 //! [`Estimate`], which only a dry run makes.
 
 use driftbook_model::{
-    Bindings, Error, ErrorKind, Result, Spent,
+    Bindings, Error, ErrorKind, Remedy, Result, Spent,
     units::{dollars, quantity},
 };
 use serde::{Deserialize, Serialize};
@@ -223,9 +223,7 @@ impl Policy {
         if elsewhere > 0.0 {
             message += &format!(" ({} in your other workspaces)", dollars(elsewhere));
         }
-        Err(Error::new(ErrorKind::Budget, message).help(format!(
-            "narrow the query, or raise it with `driftbook spend --{period}-budget`"
-        )))
+        Err(Error::new(ErrorKind::Budget, message).help(Remedy::RaiseBudget.of(period)))
     }
 
     /// `consent` is the most that the user has agreed to pay for all of them together.
@@ -255,8 +253,7 @@ impl Policy {
             _ => None,
         };
         if let Some(reason) = refusal {
-            let help =
-                format!("nothing was billed. To agree, add --max-cost {:.2}", price.consent_usd);
+            let help = Remedy::Agree.of(format_args!("{:.2}", price.consent_usd));
             return Err(
                 Error::new(ErrorKind::Approval, format!("{}. {reason}", price.headline)).help(help)
             );

@@ -13,7 +13,7 @@ use std::{
 };
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use driftbook_model::{Error, ErrorKind, Result, Time, Work, units::quantity};
+use driftbook_model::{Error, ErrorKind, Remedy, Result, Time, Work, units::quantity};
 use reqwest::{
     Client, Method,
     header::{HeaderMap, HeaderValue},
@@ -96,7 +96,7 @@ pub fn refused(name: &str, reply: &mut Reply) -> Error {
     );
     match reply.status {
         400 | 404 | 422 => Error::input(message),
-        401 | 403 => unreachable(message).help(format!("run `driftbook source login {name}`")),
+        401 | 403 => unreachable(message).help(Remedy::SignIn.of(name)),
         _ => unreachable(message),
     }
 }

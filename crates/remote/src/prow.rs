@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use driftbook_model::{Error, Result, Work};
+use driftbook_model::{Error, Remedy, Result, Work};
 
 use crate::{
     Connection,
@@ -34,7 +34,8 @@ impl Prow {
         match refused(name, reply) {
             error if is_closed && [401, 403].contains(&reply.status) => error.help(format!(
                 "{CLOSED_BUCKET} is closed to the public. New runs are in the bucket {DEFAULT_BUCKET}; \
-                 for older ones, give a Google access token to `driftbook source login {name}`"
+                 for older ones, {}",
+ Remedy::SignInToBucket.of(name)
             )),
             error => error,
         }

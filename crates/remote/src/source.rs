@@ -1,6 +1,6 @@
 use std::env;
 
-use driftbook_model::{Engine, Error, Result};
+use driftbook_model::{Engine, Error, Remedy, Result};
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantNames};
 use ts_rs::TS;
@@ -117,7 +117,7 @@ impl Source {
             return Err(Error::input(
                 "the url holds credentials, and driftbook.toml belongs in git",
             )
-            .help("take them out, and use --user and `driftbook source login`"));
+            .help(Remedy::MoveCredentials));
         }
         Ok(url)
     }
@@ -131,10 +131,8 @@ impl Source {
         };
         let repository = self.repo.as_deref().or(self.project.as_deref());
         let (lengths, help) = match self.service() {
-            ServiceKind::GitLab => {
-                (2..=usize::MAX, "give it as --repo GROUP/PROJECT, or as its id")
-            }
-            _ => (2..=2, "give it as --repo OWNER/NAME"),
+            ServiceKind::GitLab => (2..=usize::MAX, Remedy::GiveGitLabProject),
+            _ => (2..=2, Remedy::GiveRepository),
         };
         let is_id =
             |text: &str| self.service() == ServiceKind::GitLab && text.parse::<u64>().is_ok();
@@ -180,7 +178,7 @@ impl Source {
             .try_for_each(|url| Self { url: Some(url.clone()), ..self.clone() }.base().map(drop))?;
         if matches!(self.kind, SourceKind::ZStack | SourceKind::Pyroscope) && self.url.is_none() {
             return Err(Error::input(format!("a {} source needs its address", self.kind))
-                .help("give it with --url"));
+                .help(Remedy::GiveAddress));
         }
         if self.kind == SourceKind::GitHub {
             self.repository()?;
@@ -193,7 +191,7 @@ impl Source {
         };
         if self.kind == SourceKind::BigQuery && !self.project.as_ref().is_some_and(is_project) {
             return Err(Error::input("a BigQuery source needs the id of the project that pays")
-                .help("give it with --project. OpenShift's own people bill openshift-gce-devel"));
+                .help(Remedy::GiveProject));
         }
         Ok(())
     }

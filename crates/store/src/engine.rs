@@ -12,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-use driftbook_model::{Error, IoContext, Result, Work};
+use driftbook_model::{Error, IoContext, Remedy, Result, Work};
 use duckdb::{Config, Connection, Params, Row};
 use serde::Serialize;
 
@@ -69,9 +69,8 @@ impl Engine {
         let name = path_literal(alias.as_ref().map_or(path, |alias| &alias.path));
         let sql = format!("ATTACH {name} AS store (TYPE duckdb, {mode}); USE store");
         self.execute_batch(&sql).map_err(|cause| {
-            Error::other(format!("cannot open {}: {cause}", path.display())).help(
-                "if another program has it open, close that; if it is damaged, `driftbook doctor` rebuilds it",
-            )
+            Error::other(format!("cannot open {}: {cause}", path.display()))
+                .help(Remedy::CloseOrRebuild)
         })?;
         self.alias.replace(alias);
         Ok(())
@@ -140,8 +139,7 @@ impl<T, E: std::error::Error> OrFail<T> for std::result::Result<T, E> {
 }
 
 pub(crate) fn failure(cause: &dyn std::error::Error) -> Error {
-    Error::other(format!("the database failed: {cause}"))
-        .help("`driftbook doctor` checks the workspace")
+    Error::other(format!("the database failed: {cause}")).help(Remedy::CheckWorkspace)
 }
 
 /// A string literal, for the few places where SQL takes no parameter.

@@ -5,7 +5,7 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-use driftbook_model::{Error, IoContext, Result, Work};
+use driftbook_model::{Error, IoContext, Remedy, Result, Work};
 use driftbook_remote::Http;
 
 use crate::{
@@ -70,7 +70,7 @@ impl Workbench {
             .or_else(users_own)
             .ok_or_else(|| {
                 Error::input("there is no home folder to keep a workspace in")
-                    .help("name one with --workspace")
+                    .help(Remedy::NameWorkspace)
             })?;
         let workspace = Workspace::open(path::absolute(&root).cannot("open", &root)?)?;
         Ok(Self {

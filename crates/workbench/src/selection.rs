@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, path::Path};
 
 use driftbook_git::Repository;
 use driftbook_model::{
-    Error, Result, RunId, RunInfo, is_hash, is_same_commit, short_commit, units::count,
+    Error, Remedy, Result, RunId, RunInfo, is_hash, is_same_commit, short_commit, units::count,
 };
 use serde::Deserialize;
 use ts_rs::TS;
@@ -154,12 +154,12 @@ fn by_revision(text: &str, stored: &[RunInfo], workspace: &Path) -> Result<(Stri
                 count(hashes.len(), "commit")
             ),
         };
-        return Err(Error::input(message).help("`driftbook runs` lists what is stored"));
+        return Err(Error::input(message).help(Remedy::ListRuns));
     }
     Ok((revision.into(), runs))
 }
 
 fn unknown(name: &str) -> Error {
     Error::input(format!("there is no file, run, label or commit \"{name}\""))
-        .help("`driftbook runs` lists what is stored")
+        .help(Remedy::ListRuns)
 }

@@ -1,6 +1,6 @@
 //! The services that a workspace names, and signing in to them.
 
-use driftbook_model::{Engine, Error, Result, Work};
+use driftbook_model::{Engine, Error, Remedy, Result, Work};
 use driftbook_openshift::PROJECT;
 use driftbook_remote::{Auth, Connection, Keyring, ServiceKind, Source, SourceKind};
 use driftbook_store::SourceState;
@@ -27,10 +27,8 @@ pub struct SourceEntry {
 
 impl Workbench {
     pub(crate) fn source(&self, name: &str) -> Result<Source> {
-        let unknown = || {
-            Error::input(format!("there is no source \"{name}\""))
-                .help("`driftbook source list` shows those that there are")
-        };
+        let unknown =
+            || Error::input(format!("there is no source \"{name}\"")).help(Remedy::ListSources);
         self.workspace.settings()?.sources.remove(name).ok_or_else(unknown)
     }
 
@@ -43,18 +41,18 @@ impl Workbench {
             .filter(|(_, source)| source.kind.engine() == Some(engine))
             .collect();
         let names: Vec<_> = fitting.iter().map(|(name, _)| name.as_str()).collect();
-        let rest = match engine {
-            Engine::BigQuery => {
-                format!(" --project PROJECT`. OpenShift's own people bill {PROJECT}")
-            }
-            _ => "`".into(),
+        let adding = match engine {
+            Engine::BigQuery => Remedy::AddBigQuery.of(PROJECT),
+            _ => Remedy::AddSource.of(engine),
         };
         match names.len() {
             1 => Ok(fitting.remove(0)),
-            0 => Err(Error::input(format!("there is no {engine} source to run this on"))
-                .help(format!("add one with `driftbook source add {engine} NAME{rest}"))),
+            0 => {
+                Err(Error::input(format!("there is no {engine} source to run this on"))
+                    .help(adding))
+            }
             _ => Err(Error::input(format!("this could run on {}", names.join(" or ")))
-                .help("say which with --on")),
+                .help(Remedy::ChooseWhere)),
         }
     }
 
@@ -74,11 +72,11 @@ impl Workbench {
         }
     }
 
-    /// None when the workspace has none of the kind. With several, the error names `flag`.
+    /// None when the workspace has none of the kind. With several, the error names the `option` that picks one.
     pub(crate) fn sole_source(
         &self,
         kind: SourceKind,
-        flag: &str,
+        option: &str,
     ) -> Result<Option<Result<(String, Source)>>> {
         let mut fitting = self
             .workspace
@@ -88,7 +86,7 @@ impl Workbench {
             .filter(|(_, source)| source.kind == kind);
         let several = || {
             Error::input(format!("the workspace has several {kind} sources"))
-                .help(format!("say which with {flag}"))
+                .help(Remedy::ChooseSource.of(option))
         };
         Ok(fitting
             .next()

@@ -7,7 +7,8 @@ use driftbook_analysis::{
     history::{self, ScanConfig},
 };
 use driftbook_model::{
-    Error, Result, RunInfo, RunRole, Signal, Tags, TestName, TestTrend, Time, Trend, TrendOf, Work,
+    Error, Remedy, Result, RunInfo, RunRole, Signal, Tags, TestName, TestTrend, Time, Trend,
+    TrendOf, Work,
 };
 use serde::Serialize;
 use ts_rs::TS;
@@ -49,7 +50,7 @@ fn unknown(of: &TrendOf) -> Error {
         of.signal,
         of.subject
     ))
-    .help("`driftbook trend` lists the series")
+    .help(Remedy::ListSeries)
 }
 
 impl Workbench {

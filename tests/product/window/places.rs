@@ -71,7 +71,7 @@ fn every_place_speaks_when_empty_full_or_damaged_and_the_window_rebuilds_the_sto
     window.screenshot("tour-full-chart");
 
     damage(&workspace, Vec::clear);
-    let help = "driftbook doctor";
+    let help = "repairing the workspace";
     tour(&window, "failed", [help, help, help, "Noisiest benchmarks", help, "Spending"]);
     window.press("Data");
     window.press("Check and repair");

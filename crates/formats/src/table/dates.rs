@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use driftbook_model::Time;
+use driftbook_model::{Remedy, Time};
 use jiff::{fmt::strtime::BrokenDownTime, tz::Offset};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -174,7 +174,7 @@ pub fn of_rows(
                 if let Some(at) = (0..one.len()).find(|at| one[*at] != other[*at]) {
                     let (row, one, other) = (rows[at], one[at].day(), other[at].day());
                     let cause = format!("{} could be {one} or {other}", excerpt(&text(row)));
-                    let help = "say which with --dates dmy (the day first) or --dates mdy";
+                    let help = Remedy::ChooseDateOrder;
                     return Err(grid.fault(row, columns[0], cause).help(help));
                 }
                 Ok(one)
@@ -184,10 +184,7 @@ pub fn of_rows(
         },
     };
     read.map_err(|row| {
-        grid.fault(row, columns[0], why_unread(text(row).trim())).help(
-            "write it as 2026-05-18 or 2026-05-18 09:30, remove the row, \
-             or name another column with --column NAME=time",
-        )
+        grid.fault(row, columns[0], why_unread(text(row).trim())).help(Remedy::MendTime)
     })
 }
 

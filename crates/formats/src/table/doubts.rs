@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use driftbook_model::Remedy;
+
 use super::{
     Role, TableOptions, dates,
     grid::Grid,
@@ -10,7 +12,7 @@ use super::{
 };
 use crate::{Fault, units};
 
-const NAME_VALUES: &str = "if a column does hold measurements, name it with --column NAME=value";
+const NAME_VALUES: &str = Remedy::NameValueIfAny.on_command_line();
 
 /// Tables that hold numbers but no benchmark results, or none that would be read rightly: some of their
 /// columns, and what they are.
@@ -126,8 +128,7 @@ pub fn check_roles(grid: &Grid, roles: &[Role], options: &TableOptions) -> Resul
     } else {
         return Ok(());
     };
-    Err(Fault::new(format!("{cause}: {}", names.join(", ")))
-        .help("name each that is a measurement with --column NAME=value"))
+    Err(Fault::new(format!("{cause}: {}", names.join(", "))).help(Remedy::NameValues))
 }
 
 /// Without a time or a commit, the rows of several runs would become samples of one.
@@ -139,9 +140,9 @@ fn check_one_run(grid: &Grid, options: &TableOptions) -> Result<(), Fault> {
         return Ok(());
     };
     let name = &grid.header[column];
-    Err(grid.fault(row, column, "it names a second run, but the table has no time or commit").help(
-        format!("keep the runs apart with --column {name}=commit, or join them with --column {name}=ignore"),
-    ))
+    Err(grid
+        .fault(row, column, "it names a second run, but the table has no time or commit")
+        .help(Remedy::SeparateRuns.of(name)))
 }
 
 /// The column that says of each test whether it passed.
@@ -201,7 +202,7 @@ fn check_shape(grid: &Grid, roles: &[Role]) -> Result<(), Fault> {
             "each of {} could be the {word}",
             names(role).join(" and ")
         ))
-        .help(format!("say which with --column NAME={word}")));
+        .help(Remedy::ChooseColumn.of(word)));
     }
     let values = names(Role::Value);
     if let Some(twice) =
@@ -214,7 +215,7 @@ fn check_shape(grid: &Grid, roles: &[Role]) -> Result<(), Fault> {
     let columns = grid.header.join(", ");
     if values.is_empty() {
         return Err(Fault::new(format!("none of its columns holds numbers: {columns}"))
-            .help("name one with --column NAME=value"));
+            .help(Remedy::NameValue));
     }
     if ![Role::Time, Role::Commit, Role::CommitTime, Role::Benchmark]
         .iter()
@@ -223,9 +224,7 @@ fn check_shape(grid: &Grid, roles: &[Role]) -> Result<(), Fault> {
         return Err(Fault::new(format!(
             "none of its columns is known to be a time, a commit or a benchmark: {columns}"
         ))
-        .help(
-            "name one with --column NAME=time, --column NAME=commit or --column NAME=benchmark",
-        ));
+        .help(Remedy::NameKey));
     }
     Ok(())
 }

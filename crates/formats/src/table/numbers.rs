@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use driftbook_model::Remedy;
+
 use super::grid::Grid;
 use crate::{Fault, excerpt, finite_number};
 
@@ -85,7 +87,7 @@ pub fn marks(
     columns: &[usize],
     given: Option<Decimal>,
 ) -> Result<Vec<Decimal>, Fault> {
-    const HELP: &str = "say which with --decimal comma or --decimal point";
+    const HELP: Remedy = Remedy::ChooseDecimal;
     if let Some(given) = given {
         return Ok(vec![given; columns.len()]);
     }

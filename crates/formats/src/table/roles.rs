@@ -6,6 +6,8 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+use driftbook_model::Remedy;
+
 use super::{TableOptions, dates, grid::Grid, numbers};
 use crate::{Fault, units};
 
@@ -204,9 +206,7 @@ fn tag_or_nothing(
     }
     if let Some(row) = tells_rows_apart(grid, roles, column) {
         let cause = "this column may keep series apart, be a measurement, or mean nothing";
-        return Err(grid.fault(row, column, cause).help(format!(
-            "say which with --column {name}=tag, --column {name}=value or --column {name}=ignore"
-        )));
+        return Err(grid.fault(row, column, cause).help(Remedy::ChooseRole.of(name)));
     }
     let warning = format!(
         "the column {name:?} was left out; --column {name}=tag or --column {name}=value keeps it"

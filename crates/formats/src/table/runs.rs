@@ -5,7 +5,7 @@ use std::{
     sync::Arc,
 };
 
-use driftbook_model::{Commit, Measure, Measurements, Series, Time, units::count};
+use driftbook_model::{Commit, Measure, Measurements, Remedy, Series, Time, units::count};
 use indexmap::{IndexMap, IndexSet};
 
 use super::{
@@ -184,8 +184,7 @@ impl Table<'_> {
 
     /// A cell's number, and the unit that follows it there.
     fn value(&self, row: usize, column: usize, mark: Decimal) -> Result<(f64, &str), Fault> {
-        const HELP: &str = "mend or empty the cell, give the mark with --decimal, \
-                            or leave the column out with --column NAME=ignore";
+        const HELP: Remedy = Remedy::MendNumber;
         let cell = self.grid.cell(row, column);
         let with_unit = || {
             let (number, unit) = numbers::split(cell)?;

@@ -5,7 +5,7 @@ use std::{
     collections::{BTreeMap, BTreeSet},
 };
 
-use driftbook_model::{Day, Error, Result, Slice, Time};
+use driftbook_model::{Day, Error, Remedy, Result, Slice, Time};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -179,8 +179,7 @@ impl Holdings {
         }
         if !lacking.is_empty() {
             lacking.dedup();
-            let help = "fetch just that with --fetch-missing, or ask the source itself with --on; \
-                        `driftbook mirror` lists what is held";
+            let help = Remedy::FillMirror;
             let message = format!("the mirror lacks {}", lacking.join("; and "));
             return Err(Error::input(message).help(help));
         }

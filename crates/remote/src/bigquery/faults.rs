@@ -1,6 +1,6 @@
 //! BigQuery's refusals, and what to tell the user of each. The reason decides, not the status.
 
-use driftbook_model::{Error, ErrorKind};
+use driftbook_model::{Error, ErrorKind, Remedy};
 use serde_json::Value;
 
 use super::BigQuery;
@@ -77,23 +77,18 @@ impl BigQuery {
             }
             "accessDenied" => unreachable(message)
                 .help(format!("signed in by {}, and {billed}", self.0.signed_in_by)),
-            "bytesBilledLimitExceeded" => Error::new(ErrorKind::Approval, message).help(
-                "nothing was billed. Ask again for the new price, or allow more with --max-cost",
-            ),
+            "bytesBilledLimitExceeded" => {
+                Error::new(ErrorKind::Approval, message).help(Remedy::AgreeToMore)
+            }
             "invalid" | "invalidQuery" | "notFound" => {
                 Error::input(message).at(fault.position(sql))
             }
-            "responseTooLarge" => Error::input(message).help(
-                "a result may hold 10 GB, compressed. Narrow the dates or count in the query; \
-                 for the mirror, fetch daily counts (--detail counts), or name a job or a test",
-            ),
+            "responseTooLarge" => Error::input(message).help(Remedy::ShrinkResult),
             "resourcesExceeded" | "timeout" => Error::input(message).help("narrow the dates"),
             "jobBackendError" | "jobInternalError" | "jobRateLimitExceeded" => {
                 unreachable(message).help("a job that fails is free; ask again")
             }
-            "stopped" => {
-                Error::other(message).help("`driftbook spend` shows whether it was billed")
-            }
+            "stopped" => Error::other(message).help(Remedy::SeeLedger),
             _ => unreachable(message),
         }
     }

@@ -6,7 +6,7 @@ mod limits;
 use std::{io::BufRead, time::Instant};
 
 use driftbook_model::{
-    Binding, Bindings, Error, ErrorKind, Field, RecordSink, Result, ValueType, Work,
+    Binding, Bindings, Error, ErrorKind, Field, RecordSink, Remedy, Result, ValueType, Work,
 };
 use serde_json::Value;
 
@@ -224,8 +224,7 @@ impl ClickHouse {
         let message = format!("{}: {}", self.0.name, reply.described());
         match reply.header("x-clickhouse-exception-code") {
             Some(code) if SIGN_IN_CODES.contains(&code) => {
-                Err(unreachable(message)
-                    .help(format!("run `driftbook source login {}`", self.0.name)))
+                Err(unreachable(message).help(Remedy::SignIn.of(&self.0.name)))
             }
             Some(code) if !BUSY_CODES.contains(&code) => Err(Error::input(message)),
             _ => Err(unreachable(message)),

@@ -4,7 +4,7 @@ mod run;
 
 use std::cmp::Reverse;
 
-use driftbook_model::{Error, Result, Time, Work};
+use driftbook_model::{Error, Remedy, Result, Time, Work};
 use serde_json::Value;
 use url::Url;
 
@@ -41,8 +41,8 @@ struct Page {
 fn not_found(name: &str) -> Error {
     let message =
         format!("{name} has no such repository or workflow, or hides it from these credentials");
-    let login = format!("`driftbook source login {name}`, with read access to Actions");
-    unreachable(message).help(format!("check the names; a private repository needs {login}"))
+    let login = Remedy::SignInToGitHub.of(name);
+    unreachable(message).help(format!("check the names; {login}"))
 }
 
 fn is_transient(reply: &mut Reply) -> bool {

@@ -5,7 +5,7 @@ mod test_report;
 
 use std::cmp::Reverse;
 
-use driftbook_model::{Error, Result, Time, Work};
+use driftbook_model::{Error, Remedy, Result, Time, Work};
 use serde_json::Value;
 use url::Url;
 
@@ -42,13 +42,13 @@ impl GitLab {
 
     fn refusal(&self, reply: &mut Reply) -> Error {
         let name = &self.0.name;
-        let login = format!("`driftbook source login {name}`, with a token of the scope read_api");
+        let login = Remedy::SignInToGitLab.of(name);
         match reply.status {
             404 => unreachable(format!(
                 "{name} has no such project, or hides it from these credentials"
             ))
             .help(format!("check its path; a private project needs {login}")),
-            401 | 403 => refused(name, reply).help(format!("run {login}")),
+            401 | 403 => refused(name, reply).help(format!("it needs {login}")),
             _ => refused(name, reply),
         }
     }
@@ -86,7 +86,7 @@ impl GitLab {
             }
         }
         Err(unreachable(format!("{name} has more than {MAX_PAGES} pages of {list}"))
-            .help("narrow it with --since, --until or --branch"))
+            .help(Remedy::NarrowFetch))
     }
 
     /// Newest first, and without child pipelines.

@@ -14,7 +14,7 @@ use std::{
 };
 
 pub use capture::Captured;
-use driftbook_model::{Error, Result, Work, units::quantity};
+use driftbook_model::{Error, Remedy, Result, Work, units::quantity};
 
 /// A command for `sh`. It has no standard input, and whatever it has started ends with it.
 pub struct ShellCommand {
@@ -96,9 +96,7 @@ impl Finished {
         let error =
             Error::input(format!("`{}` {}{}", self.command, self.ending, self.last_output()));
         match self.ending {
-            Ending::TimedOut(_) => {
-                error.help("if it needs longer, raise --timeout, or --build-timeout for a build")
-            }
+            Ending::TimedOut(_) => error.help(Remedy::RaiseTimeout),
             _ => error,
         }
     }

@@ -1,6 +1,6 @@
 //! Makes sure, with DuckDB's own parser, that a text is one query and nothing else.
 
-use driftbook_model::{Error, Result};
+use driftbook_model::{Error, Remedy, Result};
 use serde_json::Value;
 
 use crate::engine::{Engine, OrFail};
@@ -76,7 +76,7 @@ pub fn single_query<'a>(engine: &Engine, sql: &'a str) -> Result<&'a str> {
 
 pub fn reaches_outside(what: &str) -> Error {
     Error::input(format!("{what} is not allowed: SQL reaches the store, and no file or network"))
-        .help("import the file, or keep it in the workspace's folder tables/ and select from tables.NAME")
+        .help(Remedy::ImportFirst)
 }
 
 /// Cuts at the first semicolon that has a whole statement before it and nothing after it.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use driftbook_analysis::{Better, Rules, stats::median};
 use driftbook_model::{
-    Benchmark, Error, Finding, FindingKind, Measure, Measurements, Outcome, Result, Series, Signal,
-    TestReport, without_cpus,
+    Benchmark, Error, Finding, FindingKind, Measure, Measurements, Outcome, Remedy, Result, Series,
+    Signal, TestReport, without_cpus,
 };
 use driftbook_runner::{
     Ending,
@@ -153,7 +153,7 @@ impl<'a> Wanted<'a> {
         };
         let listed = all[..all.len().min(MAX_LISTED)].join(", ");
         Error::input(format!("the command reports {wanted}"))
-            .help(format!("it reports {listed}{more}. Pick one with --benchmark and --metric"))
+            .help(Remedy::ChooseBenchmark.of(format_args!("{listed}{more}")))
     }
 
     /// Of the chosen subjects.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use driftbook_git::Repository;
 use driftbook_model::{
-    Commit, CommitRange, Error, Finding, FindingKind, Result, Signal, Work, short_commit,
+    Commit, CommitRange, Error, Finding, FindingKind, Remedy, Result, Signal, Work, short_commit,
 };
 use driftbook_runner::bisect::Graph;
 
@@ -39,9 +39,9 @@ impl Workbench {
         let (named, page) = match inbox.event(name)? {
             Some(page) => (None, Some(page)),
             None => {
-                let found = self.finding(name, work).map_err(|error| {
-                    error.help("give an id from `driftbook findings list`, or a range as BASE..NEW")
-                })?;
+                let found = self
+                    .finding(name, work)
+                    .map_err(|error| error.help(Remedy::GiveFindingOrRange))?;
                 let finding = found.finding.finding;
                 let event = inbox.events.iter().find(|own| own.findings.contains(&finding.id));
                 (Some(finding), event.map(|own| inbox.event(&own.id)).transpose()?.flatten())
@@ -60,7 +60,7 @@ impl Workbench {
         let range = finding.into_iter().chain(&all).find_map(|own| own.at.range.clone());
         let range = range.ok_or_else(|| {
             Error::input(format!("the runs of {name} do not name a commit before it and one after"))
-                .help("give the range yourself, as BASE..NEW, and import runs with --commit")
+                .help(Remedy::GiveCommits)
         })?;
         Ok(Target { range, finding: finding.cloned() })
     }

@@ -7,8 +7,8 @@ use driftbook_analysis::{
     history::{History, ScanConfig, against_history, tell_namesakes_apart},
 };
 use driftbook_model::{
-    Digest, Error, Measure, Result, RunId, RunInfo, RunRole, SeriesKey, SeriesSettings, Signal,
-    Tags,
+    Digest, Error, Measure, Remedy, Result, RunId, RunInfo, RunRole, SeriesKey, SeriesSettings,
+    Signal, Tags,
 };
 use driftbook_store::Session;
 
@@ -96,7 +96,7 @@ pub(super) fn of_branch(
     if runs.is_empty() {
         let branches: BTreeSet<_> = all.iter().filter_map(|run| run.branch.as_deref()).collect();
         let help = match Vec::from_iter(branches).join(", ") {
-            names if names.is_empty() => "import its runs with --branch".into(),
+            names if names.is_empty() => Remedy::ImportWith.of("branch"),
             names => format!("the stored branches are {names}"),
         };
         return Err(Error::input(format!(
@@ -221,9 +221,7 @@ pub(super) fn compare(
     if let Some([own, other]) = unlike(&histories, new, picked) {
         let cause = format!("{} has {own}, and {} has {other}", new.label, base.label);
         if base.runs.is_empty() {
-            let help = format!(
-                "results of two machines seldom compare. If these do, give --tag '{other}'"
-            );
+            let help = Remedy::AcceptMachine.of(other);
             return Err(Error::input(cause).help(help));
         }
         comparison.notes.push(format!("No benchmark was compared: {cause}."));
@@ -246,8 +244,7 @@ pub(super) fn compare(
                     "{} has several series in {}, such as [{one}] and [{other}]",
                     own[0].measure.benchmark, base.label
                 );
-                return Err(Error::input(message)
-                    .help("say which is like the new run with --tag KEY=VALUE"));
+                return Err(Error::input(message).help(Remedy::ChooseTags));
             }
         }
     }

@@ -3,7 +3,7 @@
 use std::{env, path::PathBuf};
 
 use driftbook_git::Repository;
-use driftbook_model::{Error, ErrorKind, Result, Work};
+use driftbook_model::{Error, ErrorKind, Remedy, Result, Work};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -61,7 +61,7 @@ impl Workbench {
     pub fn recipe(&self, name: &str, work: &Work) -> Result<RecipeEntry> {
         self.recipes(work)?.into_iter().find(|entry| entry.name == name).ok_or_else(|| {
             Error::input(format!("there is no recipe \"{name}\" in driftbook.toml"))
-                .help("`driftbook recipe list` shows those that there are")
+                .help(Remedy::ListRecipes)
         })
     }
 
@@ -125,10 +125,8 @@ fn not_approved(recipe: &Recipe, name: Option<&str>) -> Error {
         Error::new(ErrorKind::Approval, format!("you have not approved this text of {what}{text}"))
     };
     match name {
-        Some(name) => error(&format!("the recipe {name:?}")).help(format!(
-            "approve it with `driftbook recipe approve {name:?}`, or for one run, as in CI, with --approve {}",
-            recipe.digest()
-        )),
+        Some(name) => error(&format!("the recipe {name:?}"))
+            .help(Remedy::ApproveRecipe.with(&[&format!("{name:?}"), &recipe.digest()])),
         None => error("the commands"),
     }
 }

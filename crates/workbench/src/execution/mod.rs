@@ -14,7 +14,7 @@ pub use approval::{RecipeChoice, RecipeEntry};
 use driftbook_analysis::paired::PAIR_TAG;
 use driftbook_git::{Checkout, REPOSITORY_VARIABLES, Repository, Scratch};
 use driftbook_model::{
-    Commit, Digest, Error, IoContext, Result, RunRole, Signal, Time, Work, short_commit,
+    Commit, Digest, Error, IoContext, Remedy, Result, RunRole, Signal, Time, Work, short_commit,
 };
 use driftbook_runner::{Ending, Finished, ShellCommand};
 use results::{Results, Watched, write_stdout, write_timing};
@@ -177,9 +177,7 @@ impl Executor {
             if let Some(path) = &self.recipe.output {
                 let (command, printed) = (&finished.command, finished.last_output());
                 let message = format!("`{command}` wrote no results to {path}{printed}");
-                return Err(Error::input(message).help(
-                    "--output names a file or folder of benchmarks or test reports, from where the command runs",
-                ));
+                return Err(Error::input(message).help(Remedy::NameOutput));
             }
             runs = results.read(
                 &write_timing(&finished, folder.path())?,

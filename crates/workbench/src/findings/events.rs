@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use driftbook_model::{Error, Event, Finding, Result, Triage, Work, units::count};
+use driftbook_model::{Error, Event, Finding, Remedy, Result, Triage, Work, units::count};
 use driftbook_notebook::Report;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -73,8 +73,7 @@ impl Inbox {
 
     fn known_event(&self, id: &str) -> Result<EventPage> {
         self.event(id)?.ok_or_else(|| {
-            Error::input(format!("event {id} is not in this store"))
-                .help("`driftbook findings list --all` shows those that are")
+            Error::input(format!("event {id} is not in this store")).help(Remedy::ListEvents)
         })
     }
 }

@@ -6,7 +6,7 @@ mod notes;
 use std::collections::HashMap;
 
 use driftbook_analysis::events::join_bisections;
-use driftbook_model::{Chart, Error, ErrorKind, Event, Finding, Result, Triage, Work};
+use driftbook_model::{Chart, Error, ErrorKind, Event, Finding, Remedy, Result, Triage, Work};
 use driftbook_notebook::Report;
 use driftbook_store::{Session, StoredFinding};
 pub use events::{EventPage, EventsDecided};
@@ -141,8 +141,7 @@ impl Workbench {
     pub(crate) fn finding_in(&self, session: &Session, id: &str) -> Result<ChartedFinding> {
         let mut matches = session.findings_starting(id)?;
         let Some((finding, chart)) = matches.pop() else {
-            let help = "`driftbook findings list --all` shows those that are; \
-                        `compare --save` stores more";
+            let help = Remedy::ListFindings;
             return Err(Error::input(format!("finding {id} is not in this store")).help(help));
         };
         if id.is_empty() || !matches.is_empty() {

@@ -3,7 +3,7 @@
 use std::mem;
 
 use driftbook_archive::Action;
-use driftbook_model::{Error, ErrorKind, Result, Work, units::count};
+use driftbook_model::{Error, ErrorKind, Remedy, Result, Work, units::count};
 use driftbook_store::Results;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -107,7 +107,7 @@ impl Workbench {
         if let Some(damage) = self.index.store.damage(work)? {
             if treatment == Treatment::Check {
                 return Err(Error::other(format!("the store is damaged: {damage}"))
-                    .help("`driftbook doctor` rebuilds it"));
+                    .help(Remedy::RebuildStore));
             }
             let aside = self.index.store.set_aside(work)?;
             checkup.notes.extend(
@@ -146,9 +146,7 @@ impl Workbench {
                 .take(MAX_CAUSES)
                 .map(|cause| format!("\n  {cause}"))
                 .collect();
-            return Err(Error::input(format!("the store {what}{causes}")).help(
-        "put the files back and run this again, import the same results again, or give them up with --forget-lost",
-    ));
+            return Err(Error::input(format!("the store {what}{causes}")).help(Remedy::ForgetLost));
         }
         let contents = self.index.archive.contents()?;
         let at_risk = self.index.runs_at_risk(&contents, work)?;
@@ -158,7 +156,7 @@ impl Workbench {
             return Err(Error::other(format!(
                 "the archive is damaged, and could not bring back {runs}: {lost}"
             ))
-            .help("`driftbook doctor` copies them from the store"));
+            .help(Remedy::RefillArchive));
         }
         let runs = count(self.index.read(work)?.run_ids()?.len(), "run");
         Ok(format!("The store is whole, with {runs}, and so is the archive."))

@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use driftbook_model::{Error, IoContext, Result, Work};
+use driftbook_model::{Error, IoContext, Remedy, Result, Work};
 use driftbook_notebook::{Cell, Investigation, SavedQuery};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
@@ -47,7 +47,7 @@ struct Bundle<'a> {
 impl Bundle<'_> {
     fn damaged(&self, cause: impl Display) -> Error {
         Error::input(format!("{} is no whole bundle: {cause}", self.path.display()))
-            .help("`driftbook notebook pack` makes one")
+            .help(Remedy::Pack)
     }
 
     /// None where it has no such file.

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use driftbook_model::{Digest, Error, ErrorKind, IoContext, Result, Time, Work};
+use driftbook_model::{Digest, Error, ErrorKind, IoContext, Remedy, Result, Time, Work};
 use driftbook_notebook::Investigation;
 use serde::Serialize;
 use ts_rs::TS;
@@ -40,7 +40,7 @@ fn revision(text: &str) -> String {
 
 fn missing(path: &Path) -> Error {
     Error::input(format!("there is no investigation {}", path.display()))
-        .help("`driftbook notebook list` shows those that there are")
+        .help(Remedy::ListInvestigations)
 }
 
 fn open(name: &str, path: &Path) -> Result<OpenInvestigation> {

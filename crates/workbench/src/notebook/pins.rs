@@ -2,7 +2,7 @@
 
 use std::{fmt::Display, path::PathBuf};
 
-use driftbook_model::{Digest, Error, ErrorKind, Result, Time, Work, units::count};
+use driftbook_model::{Digest, Error, ErrorKind, Remedy, Result, Time, Work, units::count};
 use driftbook_notebook::{Cell, Investigation};
 use serde::Serialize;
 use ts_rs::TS;
@@ -31,7 +31,7 @@ pub(super) fn pin_id(json: &str) -> String {
 /// Running the investigation would pass over a pinned cell.
 fn advised(error: Error) -> Error {
     match error.kind {
-        ErrorKind::Approval => error.help("--refresh shows the price, and asks the source"),
+        ErrorKind::Approval => error.help(Remedy::PriceCell),
         _ => error,
     }
 }

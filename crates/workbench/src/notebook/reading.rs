@@ -2,7 +2,7 @@
 
 use std::{cell::OnceCell, iter};
 
-use driftbook_model::{Digest, Engine, Error, Parameter, Result, Work};
+use driftbook_model::{Digest, Engine, Error, Parameter, Remedy, Result, Work};
 use driftbook_notebook::{Cell, Investigation, SavedQuery};
 use driftbook_sql::SqlText;
 use serde::Serialize;
@@ -164,7 +164,7 @@ impl<'a> Reading<'a> {
             Some(Parameter { default: Some(value), .. }) => Ok(value.clone()),
             Some(Parameter { name, .. }) => {
                 Err(Error::input(format!("the parameter {name} needs a value"))
-                    .help(format!("give it with -p {name}=…")))
+                    .help(Remedy::GiveParameter.of(name)))
             }
             None => Ok(text.into()),
         }

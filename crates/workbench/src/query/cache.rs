@@ -1,6 +1,6 @@
 //! The answers that are kept.
 
-use driftbook_model::{Error, Result, Time, Work};
+use driftbook_model::{Error, Remedy, Result, Time, Work};
 use driftbook_store::Cached;
 use serde::Deserialize;
 use ts_rs::TS;
@@ -43,8 +43,9 @@ impl Workbench {
         let (mut all, CachePick { names, source, .. }) =
             (self.workspace.catalog(work)?.all_cached()?, pick);
         if let Some(name) = names.iter().find(|name| all.iter().all(|entry| entry.name != **name)) {
-            return Err(Error::input(format!("nothing is cached as {name}"))
-                .help("`driftbook cache` lists what is"));
+            return Err(
+                Error::input(format!("nothing is cached as {name}")).help(Remedy::ListCache)
+            );
         }
         all.retain(|entry| {
             (names.is_empty() || names.contains(&entry.name))

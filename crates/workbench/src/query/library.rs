@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, path::PathBuf};
 
-use driftbook_model::{Day, Error, Result, Work};
+use driftbook_model::{Day, Error, Remedy, Result, Work};
 use driftbook_notebook::SavedQuery;
 use include_dir::{Dir, include_dir};
 use serde::Serialize;
@@ -58,7 +58,7 @@ impl Workbench {
             .or_else(built_in)
             .ok_or_else(|| {
                 Error::input(format!("there is no saved query \"{name}\""))
-                    .help("`driftbook query list` shows those that there are")
+                    .help(Remedy::ListQueries)
             })
     }
 

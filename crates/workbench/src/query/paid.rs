@@ -1,7 +1,7 @@
 //! Questions that a source answers: from the cache, from a job that was sent before, or through the gate.
 
 use driftbook_model::{
-    Charge, Error, ErrorKind, Ledger, Result, Time, Work,
+    Charge, Error, ErrorKind, Ledger, Remedy, Result, Time, Work,
     units::{dollars, quantity},
 };
 use driftbook_remote::{Approval, BigQuery, BoundQuery, ClickHouse, Source, SourceKind};
@@ -22,7 +22,7 @@ pub struct Paid<'a> {
 
 fn offline(source: &Source, is_cached: bool) -> Error {
     let help = if source.kind == SourceKind::BigQuery {
-        "ask it once online, or try the mirror with --on local"
+        Remedy::TryMirror.on_command_line()
     } else {
         "ask it once online"
     };

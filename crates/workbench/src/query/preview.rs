@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use driftbook_model::{Engine, Error, ErrorKind, Ledger, Result, Time, Work, units::count};
+use driftbook_model::{Engine, Error, ErrorKind, Ledger, Remedy, Result, Time, Work, units::count};
 use driftbook_openshift::{HeldSlice, Holdings, OpenShift, portions};
 use driftbook_remote::{BigQuery, BoundQuery, ClickHouse, Estimate, Price, Source, SourceKind};
 use driftbook_sql::{GoogleSql, Level, Partitioning, Remark, SqlText, Warehouse};
@@ -254,8 +254,7 @@ impl Workbench {
         if refusals > 0 && !overrides {
             let message =
                 format!("{} refused this query, and nothing was billed", count(refusals, "check"));
-            return Err(Error::input(message)
-                .help("mend the SQL, or override the checks (--override-checks)"));
+            return Err(Error::input(message).help(Remedy::OverrideChecks));
         }
         bigquery?.dry_run(query, parsed.is_ok(), work)
     }

@@ -7,7 +7,7 @@ use driftbook_formats::{
     Broken, Conversion, Detection, Fault, Format, MAX_NESTED, ParseOptions, Parsed, ProwRun,
     expand, is_archive, members,
 };
-use driftbook_model::{Digest, Error, units::count};
+use driftbook_model::{Digest, Error, Remedy, units::count};
 use rayon::prelude::*;
 
 use super::{
@@ -241,7 +241,7 @@ fn read(
             } else {
                 "it is in no format that Driftbook reads"
             };
-            let help = "`driftbook import --help` lists the formats, and `--as FORMAT` shows where a file departs from one";
+            let help = Remedy::ListFormats;
             Reading::Broken(None, Error::input(format!("{}: {cause}", input.place())).help(help))
         }
         Err(_)

@@ -4,7 +4,7 @@ mod request;
 
 use std::path::Path;
 
-use driftbook_model::{Digest, Error, IoContext, Result, Work};
+use driftbook_model::{Digest, Error, IoContext, Remedy, Result, Work};
 use driftbook_remote::Source;
 use serde::Serialize;
 use serde_json::Value;
@@ -110,7 +110,7 @@ impl Workbench {
                 true => {
                     "to stop pulling the history, remove remote under [history] in driftbook.toml"
                 }
-                false => "`driftbook status` lists the names",
+                false => Remedy::ListRequests.on_command_line(),
             };
             return Err(Error::input(format!("nothing is remembered as \"{name}\"")).help(help));
         }

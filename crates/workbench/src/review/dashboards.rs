@@ -4,7 +4,7 @@
 //! Those of any other also hold its source's name. So no id changes when a source is added.
 
 use driftbook_clickhouse_review::{dashboard::PerfCi, gathering::runs_address};
-use driftbook_model::{Error, Record, Result, Work};
+use driftbook_model::{Error, Record, Remedy, Result, Work};
 use driftbook_remote::{Source, SourceKind};
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 
@@ -48,7 +48,7 @@ fn owner(pr: u64) -> String {
 impl Workbench {
     /// Without a name, the workspace's only one, or else the public one.
     pub(super) fn dashboard(&self, name: Option<&str>, pr: u64) -> Result<Dashboard> {
-        let (name, source) = match (name, self.sole_source(SourceKind::PerfCi, "--source")?) {
+        let (name, source) = match (name, self.sole_source(SourceKind::PerfCi, "source")?) {
             (Some(PUBLIC), _) | (None, None) => (PUBLIC.into(), Source::usual(SourceKind::PerfCi)),
             (Some(name), _) => (name.into(), self.source_of_kind(name, SourceKind::PerfCi)?),
             (None, Some(only)) => only?,
@@ -87,8 +87,6 @@ impl Workbench {
         let address = wanted.runs_address.split("/runs?").next().unwrap_or_default();
         let name = if wanted.name.is_empty() { "NAME" } else { &wanted.name };
         Err(Error::input(format!("this review is from {address}, whose source has been removed"))
-            .help(format!(
-                "add it again with `driftbook source add perf-ci {name} --url {address}`"
-            )))
+            .help(Remedy::AddDashboard.with(&[&name, &address])))
     }
 }

@@ -20,7 +20,7 @@ impl Workbench {
         request: &ReviewRequest,
         dashboard: &Source,
     ) -> Result<Known<(String, Source)>> {
-        match (&request.master, self.sole_source(SourceKind::ClickHouse, "--master")?) {
+        match (&request.master, self.sole_source(SourceKind::ClickHouse, "master")?) {
             (Some(name), _) => {
                 Ok(Ok((name.clone(), self.source_of_kind(name, SourceKind::ClickHouse)?)))
             }

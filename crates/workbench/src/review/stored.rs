@@ -1,7 +1,7 @@
 //! A review that has been made, and the investigation that shows it.
 
 use driftbook_clickhouse_review::pull_request_name;
-use driftbook_model::{Error, Result, Review, Work};
+use driftbook_model::{Error, Remedy, Result, Review, Work};
 use driftbook_notebook::{Cell, Investigation, Report};
 use driftbook_remote::SourceKind;
 
@@ -11,7 +11,7 @@ use crate::{TriagedFinding, Workbench, workspace::files};
 impl Workbench {
     /// A source tells two reviews apart only where there are several, or have been.
     fn investigation_name(&self, request: &ReviewRequest, work: &Work) -> Result<String> {
-        let is_sole = matches!(self.sole_source(SourceKind::PerfCi, "--source")?, Some(Ok(_)));
+        let is_sole = matches!(self.sole_source(SourceKind::PerfCi, "source")?, Some(Ok(_)));
         let first = self.first_dashboard(request.pr, work)?.filter(|first| !first.name.is_empty());
         let is_other =
             first.zip(request.source.as_ref()).is_some_and(|(first, own)| first.name != *own);
@@ -82,7 +82,7 @@ impl Workbench {
         let request = ReviewRequest::of_cell(*pr, options);
         let (_, review) = self.find_review(&request, work)?.ok_or_else(|| {
             Error::input(format!("the review of PR {pr} is not in this store"))
-                .help(format!("make it with `driftbook review {pr}`"))
+                .help(Remedy::MakeReview.of(pr))
         })?;
         self.reviewed(&request, review, work)
     }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use driftbook_archive::{Action, ChangeId, Contents};
-use driftbook_model::{Error, NumberedMap, Result, RunId, Time, Work, units::count};
+use driftbook_model::{Error, NumberedMap, Remedy, Result, RunId, Time, Work, units::count};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -123,30 +123,29 @@ impl Workbench {
             None => !change.is_undone && change.undoes.is_none() && !change.is_pulled,
         };
         let mut found = self.changes(work)?.into_iter().filter(fits);
-        let list = "`driftbook imports` lists what can be undone";
-        let change = match (found.next(), id) {
-            (None, None) if !self.index.archive.pulled()?.is_empty() => {
-                return Err(Error::input("there is nothing of your own to undo").help(
-                    "to take back a change that was pulled, give its id from `driftbook imports`",
-                ));
-            }
-            (None, None) => return Err(Error::input("there is nothing to undo")),
-            (None, Some(id)) => {
-                return Err(
-                    Error::input(format!("no import or removal has the id \"{id}\"")).help(list)
-                );
-            }
-            (Some(_), Some(id)) if found.next().is_some() => {
-                return Err(Error::input(format!("more than one id starts with \"{id}\""))
-                    .help("give more of the id"));
-            }
-            (Some(change), _) if change.is_undone => {
-                return Err(
-                    Error::input(format!("\"{}\" is undone already", change.title)).help(list)
-                );
-            }
-            (Some(change), _) => change,
-        };
+        let list = Remedy::ListImports;
+        let change =
+            match (found.next(), id) {
+                (None, None) if !self.index.archive.pulled()?.is_empty() => {
+                    return Err(Error::input("there is nothing of your own to undo")
+                        .help(Remedy::UndoPulled));
+                }
+                (None, None) => return Err(Error::input("there is nothing to undo")),
+                (None, Some(id)) => {
+                    return Err(Error::input(format!("no import or removal has the id \"{id}\""))
+                        .help(list));
+                }
+                (Some(_), Some(id)) if found.next().is_some() => {
+                    return Err(Error::input(format!("more than one id starts with \"{id}\""))
+                        .help("give more of the id"));
+                }
+                (Some(change), _) if change.is_undone => {
+                    return Err(
+                        Error::input(format!("\"{}\" is undone already", change.title)).help(list)
+                    );
+                }
+                (Some(change), _) => change,
+            };
         let undoing = Change::titled(format!("undo {}", change.title));
         self.index.record(&undoing, vec![Action::Undo(ChangeId(change.id.clone()))], work)?;
         Ok(PastChange { is_undone: true, ..change })

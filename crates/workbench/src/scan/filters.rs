@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use driftbook_model::{Error, Result, RunInfo, Tags};
+use driftbook_model::{Error, Remedy, Result, RunInfo, Tags};
 use driftbook_store::Session;
 
 use super::{ScanRequest, ci_history, has_tags};
@@ -46,16 +46,13 @@ fn stored(wanted: &Tags, runs: &[RunInfo]) -> String {
     };
     let mut known = wanted.iter().map(|(key, value)| (key, value, values(key)));
     let Some((key, _, values)) = known.find(|(_, value, values)| !values.contains(*value)) else {
-        return "`driftbook runs --format csv` shows each run's signal, branch, job and tags"
-            .into();
+        return Remedy::ListDetails.into();
     };
     let more = if values.len() > MAX_NAMES { ", …" } else { "" };
     let names = Vec::from_iter(values.into_iter().take(MAX_NAMES)).join(", ") + more;
     match (key.as_str(), names.is_empty()) {
-        ("branch" | "job", true) => format!("import its runs with --{key}"),
-        (_, true) => {
-            format!("no run has the tag {key}; `driftbook runs --format csv` shows theirs")
-        }
+        ("branch" | "job", true) => Remedy::ImportWith.of(key),
+        (_, true) => Remedy::ListOtherTags.of(key),
         ("branch", _) => format!("the stored branches are {names}"),
         ("job", _) => format!("the stored jobs are {names}"),
         _ => format!("the stored values of {key} are {names}"),

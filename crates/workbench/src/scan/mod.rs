@@ -16,7 +16,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use driftbook_analysis::{events::join_bisections, history::ScanConfig};
 use driftbook_model::{
-    Commit, Error, Event, Finding, Result, RunInfo, Scope, SeriesSettings, Signal, Tags,
+    Commit, Error, Event, Finding, Remedy, Result, RunInfo, Scope, SeriesSettings, Signal, Tags,
     TestSelection, Time, Work, units::count,
 };
 use driftbook_store::Session;
@@ -304,8 +304,7 @@ impl Workbench {
         let (mut found, ids) = self.search(request, &session, work)?;
         drop(session);
         if found.lacks_base {
-            return Err(Error::input("no run of tests has the base's tags")
-                .help("`driftbook runs --format csv` shows each run's tags"));
+            return Err(Error::input("no run of tests has the base's tags").help(Remedy::ListTags));
         }
         found.notes.splice(0..0, order::doubts(runs.iter().filter(|run| request.admits(run))));
 

@@ -1,6 +1,6 @@
 //! A ClickHouse server, which is asked and not fetched from.
 
-use driftbook_model::{Bindings, Error, Result};
+use driftbook_model::{Bindings, Error, Remedy, Result};
 use driftbook_remote::ClickHouse;
 
 use super::{FetchOptions, FetchOutcome, Flag, Service, Visit};
@@ -25,7 +25,6 @@ impl Service for ClickHouseService {
     }
 
     fn fetch(&self, _: &Visit, _: &FetchOptions, _: Confirm<FetchPlan>) -> Result<FetchOutcome> {
-        Err(Error::input("a clickhouse source has nothing to fetch")
-            .help("ask it with `driftbook sql --on`"))
+        Err(Error::input("a clickhouse source has nothing to fetch").help(Remedy::AskInstead))
     }
 }

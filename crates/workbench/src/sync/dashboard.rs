@@ -1,7 +1,7 @@
 //! ClickHouse's performance dashboard, which a review reads.
 
 use driftbook_clickhouse_review::dashboard::{PerfCi, runs};
-use driftbook_model::{Error, ErrorKind, Result};
+use driftbook_model::{Error, ErrorKind, Remedy, Result};
 
 use super::{FetchOptions, FetchOutcome, Flag, Service, Visit};
 use crate::{Confirm, FetchPlan};
@@ -29,7 +29,6 @@ impl Service for DashboardService {
     }
 
     fn fetch(&self, _: &Visit, _: &FetchOptions, _: Confirm<FetchPlan>) -> Result<FetchOutcome> {
-        Err(Error::input("a perf-ci source has nothing to fetch")
-            .help("read it with `driftbook review`"))
+        Err(Error::input("a perf-ci source has nothing to fetch").help(Remedy::ReviewInstead))
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use driftbook_formats::ProwRun;
-use driftbook_model::{CiJob, Digest, Error, IoContext, Result};
+use driftbook_model::{CiJob, Digest, Error, IoContext, Remedy, Result};
 use driftbook_remote::{Connection, Prow, ServiceKind};
 
 use super::{FetchOptions, FetchOutcome, Flag, Service, Visit, ci_runs::RunFetch, job_records};
@@ -40,7 +40,7 @@ impl Service for ProwService {
 fn fetch(fetching: &mut RunFetch, connection: Connection) -> Result<()> {
     let (prow, request, work) = (Prow(connection), fetching.request, fetching.work);
     if request.jobs.is_empty() {
-        return Err(Error::input("a prow source is fetched by job").help("name one with --job"));
+        return Err(Error::input("a prow source is fetched by job").help(Remedy::GiveJob));
     }
     let most =
         request.limit.unwrap_or(if fetching.since.is_some() { usize::MAX } else { DEFAULT_RUNS });

@@ -1,6 +1,6 @@
 //! Pyroscope, which merges the profiles of a period into one.
 
-use driftbook_model::{Digest, Error, Result, Tags, Time, Work};
+use driftbook_model::{Digest, Error, Remedy, Result, Tags, Time, Work};
 use driftbook_remote::{Pyroscope, SourceKind};
 use serde::Deserialize;
 use ts_rs::TS;
@@ -50,8 +50,7 @@ impl Service for PyroscopeService {
         let FetchOptions { selector, profile_type, since, until, label, commit, .. } =
             options.clone();
         let selector = selector.ok_or_else(|| {
-            Error::input("say which profiles to merge")
-                .help("as in --selector '{service_name=\"shop\"}'")
+            Error::input("say which profiles to merge").help(Remedy::GiveSelector)
         })?;
         let (since, until) = (since.unwrap_or("-1h".into()), until.unwrap_or("now".into()));
         let request = MergeRequest {

@@ -1,6 +1,6 @@
 //! ZStack's own verdicts, baselines and trends. It gives no whole profile, so none is made of them.
 
-use driftbook_model::{Error, Result, Scope, Work, units::count};
+use driftbook_model::{Error, Remedy, Result, Scope, Work, units::count};
 use driftbook_remote::SourceKind;
 use driftbook_zstack::{Check, Listing, ZStack};
 use serde::{Deserialize, Serialize};
@@ -81,8 +81,7 @@ impl Service for ZStackService {
                 profile_type: profile_type.unwrap_or("cpu".into()),
             },
             _ => {
-                return Err(Error::input("say what to fetch")
-                    .help("give --check, --baseline, --top or --trend"));
+                return Err(Error::input("say what to fetch").help(Remedy::ChooseFetch));
             }
         };
         visit.workbench.fetch_zstack(visit.name, &request, visit.work).map(FetchOutcome::Findings)

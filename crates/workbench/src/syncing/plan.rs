@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use driftbook_model::{Error, ErrorKind, Result, Work};
+use driftbook_model::{Error, ErrorKind, Remedy, Result, Work};
 use driftbook_remote::Price;
 
 use super::{SyncReport, SyncState, SyncStep, price, tasks::Task};
@@ -68,7 +68,7 @@ impl Workbench {
             Ok(_) if !entry.is_approved => {
                 let message =
                     format!("you have not approved this request: {}", planned.step.request);
-                let help = format!("if you trust it, run `driftbook sync approve {}`", entry.name);
+                let help = Remedy::ApproveRequest.of(&entry.name);
                 planned.step.wait("Needs your approval.");
                 planned.step.failure = Some(Error::new(ErrorKind::Approval, message).help(help));
                 return Ok(planned);

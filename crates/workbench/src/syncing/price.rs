@@ -1,7 +1,7 @@
 //! One price for all that a sync would pay for, and one decision on it.
 
 use driftbook_model::{
-    Error, ErrorKind, Result, Spent,
+    Error, ErrorKind, Remedy, Result, Spent,
     units::{dollars, quantity},
 };
 use driftbook_remote::{Policy, Price, ROUNDING};
@@ -59,8 +59,7 @@ impl Allowance {
     ) -> Result<Self> {
         let (total, known) = (total(prices, policy), known_usd(prices));
         let refuse = |reason: &str| {
-            let help =
-                format!("nothing was billed. To agree, add --max-cost {:.2}", total.consent_usd);
+            let help = Remedy::Agree.of(format_args!("{:.2}", total.consent_usd));
             Err(Error::new(ErrorKind::Approval, format!("{}. {reason}", total.headline)).help(help))
         };
         if total.usd != Some(0.0) {

@@ -13,7 +13,7 @@ use crate::dashboard;
 use crate::dashboard::{Link, PerfCi, Progress};
 use crate::perf_ci::{Frame, History, Known, PerfRow, PrRun, RowKey, TRACE_TYPES};
 use crate::verdict::{NOT_MEASURED, RowEvidence, Sighting};
-use driftbook_model::{Error, ErrorKind, Result, Tags, Work};
+use driftbook_model::{Error, ErrorKind, Remedy, Result, Tags, Work};
 
 use crate::RowFilter;
 use endpoint::{Content, Endpoint, FILE_SETS, SIDES};
@@ -79,7 +79,7 @@ impl<'a> Gathering<'a> {
         let runs = match self.replies.json(&address).and_then(|reply| dashboard::runs(&reply, pr)) {
             Ok(runs) if runs.is_empty() => {
                 Err(Error::input(format!("the dashboard has no run of PR {pr}"))
-                    .help("check the number, or look for its job's files with --artifacts"))
+                    .help(Remedy::TryArtifacts))
             }
             Ok(runs) => Ok(runs),
             Err(why) => Err(Error::new(

@@ -6,7 +6,7 @@ mod size;
 
 use driftbook_archive::Download;
 use driftbook_model::{
-    Engine, Error, ErrorKind, Result, Spent, Work,
+    Engine, Error, ErrorKind, Remedy, Result, Spent, Work,
     units::{count, dollars, quantity},
 };
 use driftbook_openshift::{
@@ -78,8 +78,11 @@ impl Workbench {
     fn wanted(&self, request: &FetchRequest) -> Result<(Source, Vec<Portion>)> {
         let source = self.source(&request.source)?;
         if source.kind != SourceKind::BigQuery {
-            return Err(Error::input(format!("a {} source has nothing to fetch", source.service()))
-                .help("a ClickHouse is asked with `driftbook sql --on`, and a dashboard with `driftbook review`"));
+            return Err(Error::input(format!(
+                "a {} source has nothing to fetch",
+                source.service()
+            ))
+            .help(Remedy::AskOrReview));
         }
         let portions = match &request.wanted {
             Wanted::Days(days) => days.portions()?,
