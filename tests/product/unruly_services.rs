@@ -12,7 +12,11 @@ use std::{
 use serde_json::json;
 
 use crate::{
-    stand_in::{Reply, serve},
+    stand_in::{
+        Reply,
+        bigquery::{BigQuery, Fault, Step},
+        serve,
+    },
     workspace::Workspace,
 };
 
@@ -83,6 +87,19 @@ fn a_login_page_is_called_one() {
     every_client_gives_up("a web page, perhaps to sign in", 1, || {
         Reply::new(200, "", "\n<!DOCTYPE html><title>Sign in</title>")
     });
+}
+
+#[test]
+fn a_missing_page_is_not_blamed_on_a_proxy_and_a_later_fetch_outdates_the_failure() {
+    let bigquery = BigQuery::start(1000);
+    let workspace = bigquery.workspace();
+    let page = Fault::Raw(404, "", "<html><h1>Not Found</h1></html>");
+    bigquery.state().faults.push((Step::DryRun, page));
+    let failed = workspace.line("source test ci").says("HTTP 404: nothing is at this address");
+    assert!(!failed.err.contains("proxy"), "{failed:?}");
+    assert!(workspace.json("source list")[0]["problem"].is_string());
+    workspace.line("sql SELECT(1) --on ci").exits(0);
+    assert!(workspace.json("source list")[0]["problem"].is_null());
 }
 
 #[test]

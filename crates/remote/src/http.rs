@@ -193,9 +193,14 @@ impl Reply {
     pub fn described(&mut self) -> String {
         let start = self.start();
         let text = self.without_secrets(&start);
+        let is_page = text.starts_with('<');
         let said = match self.status {
-            300..400 => "a redirect to another host, which is not followed".into(),
-            _ if text.starts_with('<') => "a web page, perhaps to sign in to a proxy".into(),
+            300..=399 => "a redirect to another host, which is not followed".into(),
+            404 | 410 if is_page || text.is_empty() => "nothing is at this address".into(),
+            200..=299 | 401 | 403 | 407 | 511 if is_page => {
+                "a web page, perhaps to sign in to a proxy".into()
+            }
+            _ if is_page => "an error page".into(),
             _ => text.chars().take(600).collect::<String>(),
         };
         format!("HTTP {}: {said}", self.status)

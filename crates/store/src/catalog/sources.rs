@@ -34,8 +34,11 @@ impl Catalog {
         self.run(sql, params![source, Time::now().micros(), problem])
     }
 
+    /// It outdates a test that failed.
     pub fn record_fetch(&self, source: &str) -> Result<()> {
-        let sql = "INSERT INTO source_states (source, fetched_at) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET fetched_at = ?2";
+        let sql = "INSERT INTO source_states (source, fetched_at) VALUES (?1, ?2)
+                   ON CONFLICT DO UPDATE SET fetched_at = ?2, problem = NULL,
+                       tested_at = iif(problem IS NULL, tested_at, NULL)";
         self.run(sql, params![source, Time::now().micros()])
     }
 
