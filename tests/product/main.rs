@@ -44,6 +44,7 @@ mod paying;
 mod processes;
 mod profile_formats;
 mod profiling;
+mod query_files;
 mod querying;
 mod remedies;
 mod reporting;

@@ -967,6 +967,10 @@ export type LibraryEntry = {
  */
 name: string, built_in: boolean, 
 /**
+ * It is the workspace's, and takes the place of a built-in one.
+ */
+replaces_built_in: boolean, 
+/**
  * Why it cannot be read.
  */
 problem: string | null, title: string, 
@@ -1310,6 +1314,44 @@ suite: string | null, classname: string | null, reason: string | null, link: str
  */
 until: Day, };
 
+export type QueryDraft = { 
+/**
+ * Drafts are listed in the order of their ids.
+ */
+id: string, question: Question, on: string | null, parameters: Array<[string, string]>, 
+/**
+ * The saved query that the question's text is an edit of.
+ */
+edits: QueryText | null, };
+
+export type QueryText = { name: string, text: string, };
+
+export type QueryUses = { 
+/**
+ * Without `.sql`.
+ */
+name: string, 
+/**
+ * The workspace has a file of this name.
+ */
+is_own: boolean, 
+/**
+ * So has Driftbook, whether or not the workspace's takes its place.
+ */
+is_built_in: boolean, 
+/**
+ * Those that read it as a table, at any remove.
+ */
+queries: Array<string>, investigations: Array<string>, 
+/**
+ * The requests that keep its answer ready.
+ */
+requests: Array<string>, 
+/**
+ * All three as a sentence, which is empty when nothing uses it.
+ */
+summary: string, };
+
 export type Question = { "kind": "saved", name: string, } | { "kind": "text", sql: string, };
 
 export type ReasonKind = "function" | "file_of_subject" | "lock_file" | "only_documents";
@@ -1345,6 +1387,8 @@ export type Remark = { level: Level, check: string, message: string, fix: string
  * In characters from the start of the SQL.
  */
 position: number | null, };
+
+export type Remedy = "give_parameter" | "choose_where" | "agree" | "agree_to_more" | "raise_budget" | "see_ledger" | "override_checks" | "shrink_result" | "try_mirror" | "fill_mirror" | "price_cell" | "list_queries" | "list_cache" | "import_first" | "list_sources" | "add_source" | "add_big_query" | "add_dashboard" | "choose_source" | "sign_in" | "sign_in_to_google" | "sign_in_to_git_hub" | "sign_in_to_git_lab" | "sign_in_to_bucket" | "renew_secret" | "trust_host" | "move_credentials" | "give_git_lab_project" | "give_repository" | "give_address" | "give_project" | "narrow_fetch" | "give_job" | "give_selector" | "choose_fetch" | "ask_instead" | "review_instead" | "ask_or_review" | "make_review" | "try_artifacts" | "approve_request" | "list_requests" | "list_formats" | "choose_decimal" | "mend_number" | "choose_date_order" | "mend_time" | "name_value_if_any" | "name_values" | "name_value" | "name_key" | "separate_runs" | "choose_role" | "choose_column" | "list_imports" | "undo_pulled" | "list_runs" | "import_with" | "accept_machine" | "choose_tags" | "list_tags" | "list_details" | "list_other_tags" | "order_effects" | "list_series" | "list_events" | "list_findings" | "give_finding_or_range" | "give_commits" | "choose_benchmark" | "name_output" | "raise_timeout" | "list_recipes" | "approve_recipe" | "list_investigations" | "pack" | "name_workspace" | "make_room" | "check_workspace" | "rebuild_store" | "close_or_rebuild" | "refill_archive" | "forget_lost";
 
 export type Remembered = { "kind": "fetch", source: string, options: Record<string, unknown>, } | { "kind": "import", url: string, format: string | null, details: RunDetails, table: TableOptions, } | { "kind": "query", name: string, on: string | null, parameters: Array<[string, string]>, } | { "kind": "investigation", name: string, parameters: Array<[string, string]>, };
 
@@ -2081,6 +2125,18 @@ export type Operations = {
   ask: { request: { ask: Ask }, reply: Answer },
   earlier_answer: { request: { ask: Ask }, reply: EarlierAnswer | null },
   save_query: { request: { name: string, title: string, ask: Ask }, reply: string },
+  query_file: { request: { name: string }, reply: QueryText },
+  query_uses: { request: { name: string }, reply: QueryUses },
+  edit_query: { request: { name: string, text: string, expected: string | null }, reply: string },
+  rename_query: { request: { name: string, to: string }, reply: string },
+  remove_query: { request: { name: string }, reply: QueryUses },
+  restore_query: { request: { name: string }, reply: string },
+  query_drafts: { request: Record<string, never>, reply: Array<QueryDraft> },
+  keep_query_draft: { request: { draft: QueryDraft }, reply: null },
+  discard_query_draft: { request: { id: string }, reply: null },
+  chart_result: { request: { result: string, spec: ChartSpec }, reply: DrawnChart },
+  add_to_investigation: { request: { name: string | null, ask: Ask, chart: ChartSpec | null }, reply: OpenInvestigation },
+  day_of: { request: { text: string }, reply: Day },
   history: { request: Record<string, never>, reply: Array<PastQuery> },
   sync_status: { request: Record<string, never>, reply: SyncStatus },
   plan_sync: { request: Record<string, never>, reply: SyncReport },

@@ -56,6 +56,11 @@ query cost ci/most-flaky-tests -p release=4.22
 query run ci/worst-jobs -p platform=aws -p since=-3d
 query run ci/worst-jobs --offline --allow-stale
 query copy ci/worst-jobs worst-on-gcp -p platform=gcp
+query edit worst-on-gcp
+query edit worst-on-gcp --from new.sql
+query rename worst-on-gcp team/worst-on-gcp
+query rm team/worst-on-gcp
+query restore team/worst-on-gcp
 query history --format csv
 source list --format json
 source add bigquery ci --project my-billing-project

@@ -81,9 +81,31 @@ impl SavedQuery {
         Ok(true)
     }
 
+    /// A file's text, in which `with` and `next` name `to` for each query that `is_old`. All else keeps its bytes.
+    pub fn with_renamed(text: &str, is_old: impl Fn(&str) -> bool, to: &str) -> String {
+        let mut is_header = true;
+        let renamed = |line: &str| {
+            let bare = line.trim_start_matches('\u{feff}').trim();
+            is_header &= bare.is_empty() || bare.starts_with("--");
+            let key = bare.strip_prefix("--").and_then(|comment| comment.split_once(':'));
+            let names_start = match key.map(|(key, _)| key.trim().to_lowercase()).as_deref() {
+                Some("with") if is_header => line.find('='),
+                Some("next") if is_header => line.find(':'),
+                _ => None,
+            };
+            let (start, names) = line.split_at(names_start.map_or(line.len(), |at| at + 1));
+            let names = names.split_inclusive([',', '|']).map(|part| {
+                let name = part.trim_end_matches([',', '|']).trim();
+                if is_old(name) { part.replacen(name, to, 1) } else { part.into() }
+            });
+            format!("{start}{}", names.collect::<String>())
+        };
+        text.split_inclusive('\n').map(renamed).collect()
+    }
+
     pub fn to_text(&self) -> String {
         let entries = [
-            format!("title: {}", self.title),
+            if self.title.is_empty() { String::new() } else { format!("title: {}", self.title) },
             self.description.clone(),
             format!("engine: {}", self.engine.unwrap_or_default()),
         ];

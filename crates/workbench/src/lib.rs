@@ -36,6 +36,7 @@ mod remembered;
 mod review;
 mod row_counts;
 mod runs;
+mod saved_queries;
 mod scan;
 mod selection;
 mod sharing;
@@ -88,7 +89,8 @@ pub use quarantine::{
 };
 pub use query::{
     Answer, Ask, CachePick, Confirm, EarlierAnswer, FetchPlan, FetchRequest, FetchSize, Fetched,
-    FollowUp, LibraryEntry, MirrorOffer, Narrower, Period, Preview, Question, Spending, Wanted,
+    FollowUp, LibraryEntry, MirrorOffer, Narrower, Period, Preview, QueryDraft, QueryText,
+    Question, Spending, Wanted, query_name,
 };
 pub use reading::RunDetails;
 pub use records::{
@@ -98,6 +100,7 @@ pub use records::{
 pub use remembered::{NamedRequest, Remembered};
 pub use review::{ReviewRequest, Reviewed};
 pub use runs::{PastChange, Removal};
+pub use saved_queries::QueryUses;
 pub use scan::{AlwaysFlaky, ScanRequest, Scanned};
 pub use selection::Selection;
 pub use sharing::{PullRequest, PushRequest, Transfer};

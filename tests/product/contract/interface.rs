@@ -163,6 +163,9 @@ sql VALUES(1,0.5,'a',true,[1],{'a':1})
 query show shop/paid
 query cost shop/paid
 query copy shop/paid mine
+query rename mine ours
+query rm ours
+query restore ours
 query history
 source list
 source test ci

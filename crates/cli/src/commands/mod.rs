@@ -14,6 +14,7 @@ mod measure;
 mod notebook;
 mod quarantine;
 mod query;
+mod query_editing;
 mod recipe;
 mod review;
 mod rule;

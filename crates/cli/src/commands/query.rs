@@ -1,7 +1,10 @@
-use clap::{Args, Subcommand};
-use driftbook_workbench::{Ask, Question, Result, table_of, units::dollars};
+use std::path::PathBuf;
 
-use super::{sql::Options, sync};
+use clap::{Args, Subcommand};
+use driftbook_workbench::{Ask, Question, Result, query_name, table_of, units::dollars};
+use serde_json::json;
+
+use super::{query_editing as editing, sql::Options, sync};
 use crate::{
     Context, Exit,
     output::{Format, words},
@@ -36,6 +39,31 @@ pub enum Query {
 
         /// The name of the copy
         new_name: String,
+    },
+    /// Change a query's text in your editor. A built-in one gets a copy in queries/, which takes its place
+    Edit {
+        /// The path under queries/, without .sql
+        name: String,
+        /// Take the text from this file, or with - from standard input, and open no editor
+        #[arg(long, value_name = "FILE")]
+        from: Option<PathBuf>,
+    },
+    /// Rename one of the workspace's queries. The queries, investigations and syncs that use it follow
+    Rename {
+        /// The path under queries/, without .sql
+        name: String,
+        /// Its new name
+        to: String,
+    },
+    /// Move one of the workspace's queries to the trash
+    Rm {
+        /// The path under queries/, without .sql
+        name: String,
+    },
+    /// Bring back a query's text from before it was last removed or edited
+    Restore {
+        /// The name that it had
+        name: String,
     },
     /// List what was asked, newest first
     History,
@@ -82,6 +110,23 @@ impl Query {
                     &query,
                     driftbook_workbench::SavedQuery { with: Vec::new(), ..query.clone() }.to_text(),
                 )?;
+            }
+            Self::Edit { name, from } => editing::edit(&name, from.as_deref(), context)?,
+            Self::Rename { name, to } => {
+                let (name, to) = (query_name(&name), workbench.rename_query(&name, &to, work)?);
+                let summary = workbench.query_uses(&to, work)?.summary;
+                out.outcome(&json!({ "name": to }), format!("Renamed {name} to {to}. {summary}"))?;
+            }
+            Self::Rm { name } => {
+                let uses = workbench.remove_query(&name, work)?;
+                let after =
+                    if uses.is_built_in { "The built-in query is back." } else { &uses.summary };
+                let removed = format!("Removed {}. {after}", uses.name);
+                let undoing = format!("To undo that: driftbook query restore {}", uses.name);
+                out.outcome(&uses, format!("{} {undoing}", removed.trim_end()))?;
+            }
+            Self::Restore { name } => {
+                editing::print_written(&name, &workbench.restore_query(&name, work)?, out)?;
             }
             Self::History => {
                 let history = workbench.history(work)?;

@@ -6,7 +6,7 @@ use driftbook_workbench::{
     Result, Wanted, units::count,
 };
 
-use super::{fetch, standard_input};
+use super::{fetch, query_editing, standard_input};
 use crate::{
     Context, Exit, cost,
     output::Format,
@@ -95,9 +95,10 @@ impl Options {
         name: &str,
         Context { workbench, work, out }: &Context,
     ) -> Result<Exit> {
+        let before = workbench.query_uses(name, work)?;
         let path = workbench.save_query(name, "", &self.ask(question), work)?;
-        out.outcome(&serde_json::json!({ "name": name, "path": path }), path.to_string_lossy())
-            .map(|()| Exit::Done)
+        query_editing::warn_if_replacing(&before, out);
+        query_editing::print_written(name, &path, out).map(|()| Exit::Done)
     }
 
     fn fetch_request(&self, ask: &Ask, context: &Context) -> Result<FetchRequest> {

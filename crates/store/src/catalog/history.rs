@@ -30,6 +30,10 @@ impl Catalog {
         )
     }
 
+    pub fn rename_query(&self, from: &str, to: &str) -> Result<()> {
+        self.run("UPDATE query_history SET name = ?2 WHERE name IN (?1, ?1 || '.sql')", [from, to])
+    }
+
     /// The latest run of each distinct query on each day, with what that day's runs cost, newest first.
     pub fn query_history(&self, most: u32) -> Result<Vec<PastQuery>> {
         let sql =

@@ -1,6 +1,8 @@
 //! Asking a question in SQL, of the local store, the mirror or a source.
 
 mod cache;
+mod chart;
+mod drafts;
 mod earlier;
 mod grid;
 mod hints;
@@ -17,16 +19,18 @@ mod surroundings;
 
 use std::ops::Range;
 
-use driftbook_model::{Column, Result, Row, RowSink, Time, Work};
+use driftbook_model::{Column, Day, Result, Row, RowSink, Time, Work};
 use driftbook_store::PastQuery;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use crate::Workbench;
 pub use cache::CachePick;
+pub use drafts::{QueryDraft, QueryText};
 pub use earlier::EarlierAnswer;
 pub(crate) use earlier::{Earlier, HeldIn};
-pub use library::LibraryEntry;
+pub(crate) use library::is_built_in;
+pub use library::{LibraryEntry, query_name};
 pub(crate) use local::parsed;
 pub use mirror::{FetchPlan, FetchRequest, FetchSize, Fetched, Wanted};
 pub(crate) use paid::Paid;
@@ -196,6 +200,11 @@ impl Workbench {
             Some(FollowUp { name: name.clone(), title: next.title, parameters, needs })
         };
         prepared.query.next.iter().filter_map(follow_up).collect()
+    }
+
+    /// The day that text such as `-7d` stands for today.
+    pub fn day_of(&self, text: &str, _: &Work) -> Result<Day> {
+        Day::read(text, Day::today())
     }
 
     pub fn page(&self, result: &str, rows: &Range<usize>, work: &Work) -> Result<Vec<Row>> {

@@ -2,17 +2,14 @@
 
 use std::time::{Duration, Instant};
 
-use driftbook_model::{Charge, Ledger, Result, Spent, Work, units::dollars};
+use driftbook_model::{Charge, Error, Ledger, Result, Spent, Work, units::dollars};
 use driftbook_remote::{BigQuery, Policy, SourceKind};
 use serde::{Deserialize, Serialize};
 use toml_edit::value;
 use ts_rs::TS;
 
 use super::ledgers::Ledgers;
-use crate::{
-    Workbench,
-    workspace::{settings::CostSettings, user_settings::UserSettings},
-};
+use crate::{Workbench, workspace::user_settings::UserSettings};
 
 /// How long BigQuery is waited for when it is asked for bills that nobody has seen.
 const RECONCILE_PATIENCE: Duration = Duration::from_secs(8);
@@ -129,7 +126,9 @@ impl Workbench {
 
     /// Sets or lifts one of the user's own budgets, which hold for all workspaces together.
     pub fn set_budget(&self, period: &Period, usd: &Option<f64>, _: &Work) -> Result<()> {
-        CostSettings { daily_budget: *usd, ..CostSettings::default() }.check()?;
+        if let Some(usd) = usd.filter(|usd| !(usd.is_finite() && *usd >= 0.0)) {
+            return Err(Error::input(format!("{usd} is not an amount of dollars")));
+        }
         let key = match period {
             Period::Daily => "daily_budget",
             Period::Monthly => "monthly_budget",

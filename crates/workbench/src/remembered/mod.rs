@@ -199,14 +199,31 @@ impl Workbench {
 
     /// An investigation that was kept ready stays so under its new name.
     pub(crate) fn follow_rename(&self, from: &str, to: &str) -> Result<()> {
-        for entry in self.sync_entries()? {
-            let Ok(Remembered::Investigation { name, parameters }) = entry.request else {
-                continue;
-            };
-            if name != from {
-                continue;
+        self.rename_in_requests(to, |request| match request {
+            Remembered::Investigation { name, parameters } if name == from => {
+                Some(Remembered::Investigation { name: to.into(), parameters })
             }
-            let renamed = Remembered::Investigation { name: to.into(), parameters };
+            _ => None,
+        })
+    }
+
+    /// Likewise for a saved query.
+    pub(crate) fn follow_query(&self, from: &str, to: &str) -> Result<()> {
+        self.rename_in_requests(to, |request| match request {
+            Remembered::Query { name, on, parameters } if name == from => {
+                Some(Remembered::Query { name: to.into(), on, parameters })
+            }
+            _ => None,
+        })
+    }
+
+    fn rename_in_requests(
+        &self,
+        to: &str,
+        rename: impl Fn(Remembered) -> Option<Remembered>,
+    ) -> Result<()> {
+        for entry in self.sync_entries()? {
+            let Some(renamed) = entry.request.ok().and_then(&rename) else { continue };
             self.workspace.edit_settings("sync", |all| {
                 if let Some(own) = all.get_mut(&entry.name).and_then(Item::as_table_like_mut) {
                     own.insert("name", toml_edit::value(to));
