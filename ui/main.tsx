@@ -8,6 +8,7 @@ import { createRoot } from "react-dom/client";
 import { isFailure, strayFailure } from "./api/client";
 import { cache } from "./api/hooks";
 import { unpackOpened } from "./investigations/files";
+import { restoreOpenQueries } from "./queries/drafts";
 import { App } from "./shell/App";
 
 window.addEventListener("unhandledrejection", ({ reason }) => {
@@ -21,5 +22,6 @@ if (root) {
       <App />
     </QueryClientProvider>,
   );
+  restoreOpenQueries();
   unpackOpened();
 }

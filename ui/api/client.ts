@@ -1,13 +1,17 @@
 // The only module that talks to Rust.
 import { Channel, invoke } from "@tauri-apps/api/core";
 import { Shared } from "./shared";
-import type { Export, Exported, Failure, Operations, Progress, WrittenTable } from "./types";
+import type { Export, Exported, Failure, Operations, Progress, Remedy, WrittenTable } from "./types";
 
 export type Operation = keyof Operations;
 export type Request<O extends Operation> = Operations[O]["request"];
 export type Reply<O extends Operation> = Operations[O]["reply"];
 
-export type Job = { id: number; progress: Progress };
+/** As it reaches the window, where a remedy may have a control. */
+export type AdvisedFailure = Failure & { remedy?: Remedy };
+
+/** A read only fills a view, so nothing is lost when it stops. */
+export type Job = { id: number; progress: Progress; isRead: boolean };
 
 /** The running operations that have reported progress. */
 export const jobs = new Shared<Job[]>([]);
@@ -17,6 +21,14 @@ export const strayFailure = new Shared<Failure | null>(null);
 
 export function cancel(id: number): void {
   void invoke("cancel", { id });
+}
+
+const unanswered = new Map<number, Promise<unknown>>();
+
+/** Ends once each has tidied up, which for a paid job is telling its source to stop. */
+export async function cancelAll(): Promise<void> {
+  for (const id of unanswered.keys()) cancel(id);
+  await Promise.allSettled(unanswered.values());
 }
 
 export function isFailure(thrown: unknown): thrown is Failure {
@@ -35,23 +47,28 @@ async function watched<T>(
   onProgress?: (progress: Progress) => void,
 ): Promise<T> {
   let running = true;
+  const isRead = signal !== undefined && onProgress === undefined;
   const others = (): Job[] => jobs.get().filter((job) => job.id !== channel.id);
   const channel = new Channel<Progress>((progress) => {
     if (signal?.aborted) cancel(channel.id);
     if (running) onProgress?.(progress);
-    if (running) jobs.set([...others(), { id: channel.id, progress }].sort((a, b) => a.id - b.id));
+    if (running) jobs.set([...others(), { id: channel.id, progress, isRead }].sort((a, b) => a.id - b.id));
   });
   signal?.addEventListener("abort", () => cancel(channel.id));
   try {
-    return await invoke<T>(command, { ...request, progress: channel });
+    const reply = invoke<T>(command, { ...request, progress: channel });
+    unanswered.set(channel.id, reply);
+    return await reply;
   } catch (thrown) {
     throw asFailure(thrown);
   } finally {
     running = false;
+    unanswered.delete(channel.id);
     if (others().length !== jobs.get().length) jobs.set(others());
   }
 }
 
+/** With a signal and no listener it is a read. */
 export function call<O extends Operation>(
   operation: O,
   request: Request<O>,

@@ -1,26 +1,37 @@
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
-import { Button } from "../controls/Button";
+import { useKept } from "../api/shared";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Input } from "../controls/Input";
 import { ListItem } from "../controls/ListItem";
 import { age, count, dollars, hasWords } from "../controls/words";
 import { ENGINES } from "../sources/kinds";
-import { openQuery, openScratch } from "./opening";
+import { openQuery } from "./opening";
 
 export function Library({ selected }: { selected: string | undefined }): ReactElement {
-  const [list, setList] = useState<"library" | "history">("library");
-  const [search, setSearch] = useState("");
+  const [list, setList] = useKept<"library" | "history">("library list", "library");
+  const [search, setSearch] = useKept("library search", "");
   const queries = useRead("queries", {});
   const history = useRead("history", {}, { enabled: list === "history" });
 
+  const ownFirst = queries.data?.toSorted((one, other) => Number(one.built_in) - Number(other.built_in));
+  // A query that has been deleted since opens as the SQL that it ran.
+  const isGone = (name: string): boolean => queries.data?.every((own) => own.name !== name) ?? false;
   const items =
     list === "library"
-      ? queries.data?.map(({ name, title, engine, problem }) => ({
+      ? ownFirst?.map(({ name, title, engine, problem, built_in, replaces_built_in }) => ({
           key: name,
           words: title,
-          detail: problem ?? `${name} · ${ENGINES[engine ?? "local"]}`,
+          detail:
+            problem ??
+            [
+              name,
+              ENGINES[engine ?? "local"],
+              replaces_built_in ? "replaces the built-in" : !built_in && "yours",
+            ]
+              .filter(Boolean)
+              .join(" · "),
           open: () => openQuery({ kind: "saved", name }),
         }))
       : history.data?.map(({ name, sql, on, parameters: given, days, rows, usd, ran_at }) => {
@@ -32,12 +43,17 @@ export function Library({ selected }: { selected: string | undefined }): ReactEl
             detail: [count(rows, "row"), on, usd > 0 && dollars(usd), age(ran_at)]
               .filter(Boolean)
               .join(" · "),
-            open: () => openQuery(name ? { kind: "saved", name } : { kind: "text", sql }, parameters, on),
+            open: () =>
+              openQuery(
+                name && !isGone(name) ? { kind: "saved", name } : { kind: "text", sql },
+                parameters,
+                on,
+              ),
           };
         });
   const shown = items?.filter(({ words, detail }) => hasWords(`${words} ${detail}`, search));
   return (
-    <section className="pane list" aria-label="Library">
+    <section className="pane list library" aria-label="Library">
       <div className="toolbar">
         <Choice
           label="List"
@@ -55,9 +71,6 @@ export function Library({ selected }: { selected: string | undefined }): ReactEl
           value={search}
           onChange={setSearch}
         />
-        <Button aria-pressed={selected === undefined} onClick={openScratch}>
-          SQL
-        </Button>
       </div>
       <div className="scroll">
         <FailureNote failure={queries.error ?? history.error} />

@@ -3,6 +3,7 @@ import type { ReactElement } from "react";
 import type { Ask, Parameter } from "../api/types";
 import { Choice } from "../controls/Choice";
 import { Input } from "../controls/Input";
+import { DayInput } from "./DayInput";
 
 type Props = {
   parameters: Parameter[];
@@ -15,7 +16,7 @@ export function ParameterForm({ parameters, given, onChange }: Props): ReactElem
   return (
     <div className="parameters">
       {parameters.map(({ name, kind, is_list, choices, label, default: usual }) => {
-        const values = given.filter(([own]) => own === name).map(([, value]) => value);
+        const values = given.filter(([own]) => own.split(":")[0] === name).map(([, value]) => value);
         const value = values.length > 0 ? values.join(",") : (usual ?? "");
         const options = kind === "bool" ? ["true", "false"] : choices;
         const hint = is_list
@@ -24,9 +25,10 @@ export function ParameterForm({ parameters, given, onChange }: Props): ReactElem
             ? "2026-05-18 or -7d"
             : kind;
         const isWide = kind === "string" && (usual === null || name === "job" || name === "test");
+        const Control = kind === "date" && !is_list ? DayInput : Input;
         return (
           <div key={name} className={isWide ? "wide" : undefined}>
-            <span className="clip muted" title={label}>
+            <span className="muted">
               {label} <code>@{name}</code>
             </span>
             {options.length > 0 && !is_list ? (
@@ -37,7 +39,7 @@ export function ParameterForm({ parameters, given, onChange }: Props): ReactElem
                 onChange={(next) => onChange(name, next)}
               />
             ) : (
-              <Input
+              <Control
                 label={name}
                 placeholder={usual === null ? "required" : usual === "" ? "" : hint}
                 value={value}

@@ -1,20 +1,38 @@
-import type { ReactElement, ReactNode } from "react";
+import "./queries.css";
+import type { ComponentProps, ReactElement, ReactNode } from "react";
+import { priceAgain } from "../api/hooks";
 import type { Price } from "../api/types";
+import { Button } from "../controls/Button";
 import { dollars } from "../controls/words";
 
-type Props = { price: Price | undefined; more?: string; children: ReactNode };
+type Props = {
+  price: Price | undefined;
+  more?: string;
+  /** Pricing failed or was cancelled, so it offers another try. */
+  hasFailed?: boolean;
+  children: ReactNode;
+};
 
 /** Without a price, it says only `more`. */
-export function PriceBar({ price, more, children }: Props): ReactElement {
+export function PriceBar({ price, more, hasFailed, children }: Props): ReactElement {
   return (
     <div className={price?.needs_approval ? "price-bar caution" : "price-bar"}>
       <p className="grow" role="status">
         {price && <strong>{price.headline}</strong>}{" "}
         <span className="muted">{[price?.advice, more].join(" ")}</span>
       </p>
+      {hasFailed && <Button onClick={priceAgain}>Price it again</Button>}
       {children}
     </div>
   );
+}
+
+/** It ignores the second click of a double click, by when it may show another price. */
+export function PayButton({
+  onPay,
+  ...rest
+}: ComponentProps<typeof Button> & { onPay: () => void }): ReactElement {
+  return <Button {...rest} onClick={({ detail }) => detail <= 1 && onPay()} />;
 }
 
 /** Where the price is not known, the most that a click agrees to. */

@@ -1,31 +1,31 @@
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import { useRead, useStatus } from "../api/hooks";
+import { useKept } from "../api/shared";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { answersSql, ENGINES } from "../sources/kinds";
-import { Result } from "../sql/Result";
 import { type Mark, SqlEditor } from "../sql/SqlEditor";
 import { KeepReady } from "../sync/KeepReady";
-import { type Form, form, openQuery, setParameter } from "./opening";
-import { ParameterForm } from "./ParameterForm";
+import { AnswerView } from "./AnswerView";
+import { FileActions, FilePanel } from "./FileActions";
+import { editTab, keyOf, nameOf, openQuery, type Tab } from "./opening";
+import { QueryParameters } from "./QueryParameters";
 import { Remarks } from "./Remarks";
 import { RunBar } from "./RunBar";
-import { SaveAs } from "./SaveAs";
 import { useAsking } from "./useAsking";
 
-export function QueryPane({ current }: { current: Form }): ReactElement {
-  const { question, on } = current;
-  const asking = useAsking(current);
-  const { ask, query, lacking, preview, isCurrent, earlier, failure } = asking;
-  const answer = earlier?.answer ?? asking.answer;
+export function QueryPane({ tab }: { tab: Tab }): ReactElement {
+  const { id, question, on } = tab;
+  const asking = useAsking(tab);
+  const { ask, query, preview, isCurrent, earlier, failure } = asking;
+  const ran = earlier ? { answer: earlier.answer, ask } : asking.running.data;
   const isOffline = useStatus().data?.offline ?? false;
   const showsEarlierOffline = earlier !== undefined && isOffline && failure?.kind === "unreachable";
   const sources = useRead("sources", {}).data ?? [];
-  const [isSaving, setSaving] = useState(false);
-  const [showsAll, setShowsAll] = useState(false);
+  const [showsAll, setShowsAll] = useKept(`${keyOf(tab)} shows all`, false);
 
-  const name = question.kind === "saved" ? question.name : "query";
+  const name = nameOf(tab);
   const fitting = sources.filter(
     (source) => answersSql(source) && (question.kind === "text" || source.kind === query?.engine),
   );
@@ -40,6 +40,20 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
       : (preview?.on ??
         (query?.engine !== "local" && fitting.length === 1 ? fitting[0]?.name : "local") ??
         ""));
+  const unlisted: [string, string] = [place, place ? `On ${place}` : "Choose where"];
+  const runOn = (kind?: string): ReactElement[] =>
+    fitting
+      .filter((source) => source.kind === kind)
+      .map(({ name }) => (
+        <Button key={name} onClick={() => editTab(id, { on: name })}>
+          Price it on {name}
+        </Button>
+      ));
+  const controls = {
+    choose_where: runOn(query?.engine ?? undefined),
+    fill_mirror: runOn("bigquery"),
+    try_mirror: <Button onClick={() => editTab(id, { on: "local" })}>Try the local store</Button>,
+  };
   const finalSql = preview?.sql ?? query?.sql ?? "";
   const marksIn = (sql: string): Mark[] => [
     ...(isCurrent && preview?.sql === sql
@@ -53,42 +67,37 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
   ];
   // A key never agrees to a price: where one needs a yes, it only goes to the button.
   const runByKey = (): void => {
+    if (asking.isAnswered) return;
     if (isCurrent && preview?.needs_approval)
       document.querySelector<HTMLElement>(".price-bar .primary")?.focus();
     else if (isCurrent || place === "local") asking.run(isCurrent ? (preview?.consent_usd ?? 0) : 0);
   };
 
   return (
-    <section className="pane" aria-label="Query">
-      <div className="toolbar">
-        <span className="muted clip grow">
-          queries / {question.kind === "saved" ? `${name}.sql` : "not saved"}
-        </span>
+    <>
+      <div className="toolbar query-bar">
+        <h1 className="muted clip grow">queries / {name ? `${name}.sql` : "not saved"}</h1>
         <Choice
           label="Where it runs"
           value={place}
-          options={place ? places : [["", "Choose where"], ...places]}
-          onChange={(on) => form.set({ ...current, on: on || null })}
+          options={places.some(([own]) => own === place) ? places : [unlisted, ...places]}
+          onChange={(on) => editTab(id, { on: on || null })}
         />
-        {question.kind === "saved" && query?.engine !== "local" && lacking.length === 0 && (
-          <KeepReady request={{ kind: "query", name, on, parameters: ask.parameters }} />
+        {question.kind === "saved" && query?.engine !== "local" && asking.isComplete && (
+          <KeepReady request={{ kind: "query", name: question.name, on, parameters: ask.parameters }} />
         )}
-        <Button onClick={() => setSaving(true)}>Save as query</Button>
+        <FileActions tab={tab} />
       </div>
       <div className="scroll">
         <div className="page">
-          {isSaving && <SaveAs ask={ask} onClose={() => setSaving(false)} />}
+          <FilePanel tab={tab} ask={ask} />
           {question.kind === "saved" && query && (
             <header>
-              <h1 className="page-title">{query.title}</h1>
+              <h2 className="page-title">{query.title}</h2>
               <p className="muted">{query.description}</p>
             </header>
           )}
-          <ParameterForm
-            onChange={setParameter}
-            parameters={query?.parameters ?? []}
-            given={ask.parameters}
-          />
+          <QueryParameters tab={tab} parameters={query?.parameters ?? []} />
           <div className="card">
             <div className="card-head">
               <h2>{question.kind === "saved" ? "Final SQL" : "SQL"}</h2>
@@ -104,12 +113,14 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
                 label="SQL"
                 value={question.sql}
                 marks={marksIn(question.sql)}
-                onChange={(sql) => form.set({ ...form.get(), question: { kind: "text", sql } })}
+                takesFocus={question.sql === "" || tab.edits !== null}
+                onChange={(sql) => editTab(id, { question: { kind: "text", sql } })}
                 onRun={runByKey}
               />
             )}
             {(question.kind === "saved" || (isCurrent && finalSql !== question.sql)) && (
               <div className={showsAll ? "final-sql" : "final-sql folded"}>
+                {question.kind === "text" && <h3 className="list-heading">Final SQL</h3>}
                 <SqlEditor label="Final SQL" value={finalSql} marks={marksIn(finalSql)} onRun={runByKey} />
               </div>
             )}
@@ -119,41 +130,26 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
               </p>
             )}
             {isCurrent && preview && <Remarks remarks={preview.remarks} sql={preview.sql} />}
-            <FailureNote failure={showsEarlierOffline ? null : failure} />
-            <RunBar
-              preview={isCurrent ? preview : undefined}
-              waitingFor={
-                lacking.length > 0
-                  ? `Fill in ${lacking.join(" and ")}.`
-                  : failure
-                    ? ""
-                    : "Working out the price…"
-              }
-              isBusy={asking.isBusy}
-              onRun={asking.run}
-              onMirror={asking.runOnMirror}
-              onRefresh={() => asking.allow("refresh")}
-              onOverride={() => asking.allow("override_checks")}
-            />
+            <FailureNote failure={showsEarlierOffline ? null : failure} controls={controls} />
+            <RunBar tab={tab} asking={asking} />
             {earlier && (
               <p className="caution" role="status">
                 <strong>Stale.</strong> {earlier.sentence} {showsEarlierOffline && "Go online for today's."}
               </p>
             )}
-            {answer && (
-              <Result
-                key={answer.result}
-                answer={answer}
-                name={name}
-                visibleRows={14}
+            {ran && (
+              <AnswerView
+                tab={tab}
+                answer={ran.answer}
+                ask={asking.isAnswerStale ? ran.ask : ask}
                 isStale={!earlier && asking.isAnswerStale}
               />
             )}
           </div>
-          {answer && answer.next.length > 0 && (
+          {ran && ran.answer.next.length > 0 && (
             <div className="row">
               <span className="muted">Next</span>
-              {answer.next.map(({ name, title, parameters }) => (
+              {ran.answer.next.map(({ name, title, parameters }) => (
                 <Button key={name} onClick={() => openQuery({ kind: "saved", name }, parameters, on)}>
                   {title}
                 </Button>
@@ -162,6 +158,6 @@ export function QueryPane({ current }: { current: Form }): ReactElement {
           )}
         </div>
       </div>
-    </section>
+    </>
   );
 }

@@ -1,39 +1,39 @@
 import type { ReactElement } from "react";
-import type { Preview } from "../api/types";
 import { Button } from "../controls/Button";
 import { count } from "../controls/words";
-import { setParameter } from "./opening";
-import { amount, forPrice, PriceBar } from "./PriceBar";
-
-type Props = {
-  /** Only one that was made for the form as it is now. */
-  preview: Preview | undefined;
-  /** What to say while there is none. */
-  waitingFor: string;
-  isBusy: boolean;
-  onRun: (maxCost: number) => void;
-  onRefresh: () => void;
-  onOverride: () => void;
-  /** With what fetching the rest may cost, or null when nothing is missing. */
-  onMirror: (maxCost: number | null) => void;
-};
+import { setParameter, type Tab } from "./opening";
+import { amount, forPrice, PayButton, PriceBar } from "./PriceBar";
+import type { Asking } from "./useAsking";
 
 /** A click agrees to the price on its button, and to nothing dearer. */
-export function RunBar({
-  preview,
-  waitingFor,
-  isBusy,
-  onRun,
-  onRefresh,
-  onOverride,
-  onMirror,
-}: Props): ReactElement {
-  if (!preview) {
+export function RunBar({ tab, asking }: { tab: Tab; asking: Asking }): ReactElement {
+  const { preview, running, hasNoPrice } = asking;
+  const cannotRun = (
+    <Button primary disabled>
+      Run
+    </Button>
+  );
+  const refresh = <Button onClick={() => asking.allow("refresh")}>Price a refresh</Button>;
+  if (running.isPending) {
     return (
-      <PriceBar price={undefined} more={waitingFor}>
-        <Button primary disabled>
-          Run
-        </Button>
+      <PriceBar price={undefined} more={`${running.activity}…`}>
+        <PayButton onPay={running.cancel}>Cancel</PayButton>
+        {cannotRun}
+      </PriceBar>
+    );
+  }
+  if (asking.isAnswered) {
+    return (
+      <PriceBar price={undefined} more="Answered. It is kept, and free to open again.">
+        {refresh}
+        {cannotRun}
+      </PriceBar>
+    );
+  }
+  if (!preview || !asking.isCurrent) {
+    return (
+      <PriceBar price={undefined} more={asking.waitingFor} hasFailed={hasNoPrice}>
+        {cannotRun}
       </PriceBar>
     );
   }
@@ -49,22 +49,23 @@ export function RunBar({
     <PriceBar
       price={obstacle && obstacle.kind !== "budget" ? undefined : preview}
       more={[shorter, mirror?.sentence].join(" ")}
+      hasFailed={hasNoPrice}
     >
       {narrower?.parameter && (
-        <Button onClick={() => setParameter(narrower.parameter ?? "", narrower.since)}>
+        <Button onClick={() => setParameter(tab, narrower.parameter ?? "", narrower.since)}>
           Use {count(narrower.days, "day")}
         </Button>
       )}
       {mirror && (
-        <Button disabled={isBusy} onClick={() => onMirror(rest?.consent_usd ?? null)}>
+        <PayButton onPay={() => asking.runOnMirror(rest?.consent_usd ?? null)}>
           {restWords ?? "Run on the mirror, free"}
-        </Button>
+        </PayButton>
       )}
-      {isRefused && <Button onClick={onOverride}>Override the checks</Button>}
-      {cached && <Button onClick={onRefresh}>Price a refresh</Button>}
-      <Button primary disabled={isBusy || obstacle !== null} onClick={() => onRun(preview.consent_usd)}>
+      {isRefused && <Button onClick={() => asking.allow("override_checks")}>Override the checks</Button>}
+      {cached && refresh}
+      <PayButton primary disabled={obstacle !== null} onPay={() => asking.run(preview.consent_usd)}>
         {obstacle ? "Run" : forPrice("Run", preview)}
-      </Button>
+      </PayButton>
     </PriceBar>
   );
 }

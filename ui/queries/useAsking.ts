@@ -1,31 +1,55 @@
 import { useState } from "react";
-import { useAction, useRead } from "../api/hooks";
-import type { Answer, Ask, EarlierAnswer, Failure, Preview, SavedQuery } from "../api/types";
+import type { AdvisedFailure } from "../api/client";
+import { useRead } from "../api/hooks";
+import { type Lasting, type Step, useLasting } from "../api/lasting";
+import { useKept } from "../api/shared";
+import type { Answer, Ask, EarlierAnswer, Preview, SavedQuery } from "../api/types";
 import { useSettled } from "../controls/settled";
-import { type Form, form } from "./opening";
+import { dollars } from "../controls/words";
+import { editTab, keyOf, type Tab, tabs } from "./opening";
 
-type Asking = {
+/** An answer, and what it answers. */
+type Ran = {
+  answer: Answer;
+  ask: Ask;
+  /** The final SQL, its values and its place, where they were known. A file's edit or a new day changes them. */
+  sent: string | undefined;
+};
+
+export type Asking = {
   ask: Ask;
   query: SavedQuery | undefined;
-  /** The required parameters that have no value yet. */
-  lacking: string[];
+  /** What to say while there is no current price. */
+  waitingFor: string;
+  isComplete: boolean;
   /** The latest one, which is for the form as it is now only if `isCurrent`. */
   preview: Preview | undefined;
   isCurrent: boolean;
-  answer: Answer | undefined;
+  /** Pricing failed or was cancelled, and may go better next time. */
+  hasNoPrice: boolean;
+  running: Lasting<Ran>;
   isAnswerStale: boolean;
+  /** The source's answer is the one that shows, so running would give nothing new. */
+  isAnswered: boolean;
   /** The newest that is held for the form as it is now, where today's is not. */
   earlier: EarlierAnswer | undefined;
-  isBusy: boolean;
-  failure: Failure | null | undefined;
+  failure: AdvisedFailure | null | undefined;
   run: (maxCost: number) => void;
   runOnMirror: (maxCost: number | null) => void;
   allow: (leave: "refresh" | "override_checks") => void;
 };
 
-/** Follows the form with a free preview, and runs it on request. */
-export function useAsking({ question, on, parameters }: Form): Asking {
+const NO_LEAVE = { identity: "", flags: {} };
+
+function identityOf({ question, on, parameters }: Pick<Ask, "question" | "on" | "parameters">): string {
+  return JSON.stringify([question, on, parameters]);
+}
+
+/** Follows the tab with a free preview, and runs it on request. */
+export function useAsking(tab: Tab): Asking {
+  const { id, question, on, parameters } = tab;
   const plain = { question, on, max_cost: null, refresh: false, override_checks: false };
+  const isBlank = question.kind === "text" && question.sql.trim() === "";
   const [shape] = useSettled({ ...plain, parameters: [] });
   const described = useRead("describe", { ask: shape });
   const query = described.data;
@@ -38,53 +62,78 @@ export function useAsking({ question, on, parameters }: Form): Asking {
   const lacking = required.filter((name) => ![name, `${name}_id`, `${name}_like`].some(has));
 
   // A refresh or an override is for one query, and lapses with any edit.
-  const identity = JSON.stringify([question, on, given]);
-  const [leave, setLeave] = useState({ identity: "", flags: {} });
+  const identity = identityOf({ question, on, parameters: given });
+  const [leave, setLeave] = useKept(`${keyOf(tab)} leave`, NO_LEAVE);
   const ask: Ask = { ...plain, parameters: given, ...(leave.identity === identity && leave.flags) };
   const [settled, isSettled] = useSettled(ask);
-  const isReady = query !== undefined && !described.isPlaceholderData && lacking.length === 0;
-  const priced = useRead("preview", { ask: settled }, { enabled: isReady && isSettled });
+  const isComplete = query !== undefined && lacking.length === 0 && !isBlank;
+  const isReady = isComplete && isSettled;
+  const enabled = isReady && !described.isPlaceholderData;
+  const running = useLasting<Ran>(keyOf(tab));
+  const priced = useRead("preview", { ask: settled }, { enabled });
   // While the same question is priced again, after a change in the workspace, its button stays and keeps the focus.
   const [pricedFor, setPricedFor] = useState("");
   const wanted = JSON.stringify(settled);
   if (priced.data !== undefined && !priced.isPlaceholderData && pricedFor !== wanted) setPricedFor(wanted);
-  const isCurrent = isReady && isSettled && priced.data !== undefined && pricedFor === wanted;
-  const held = useRead("earlier_answer", { ask: settled }, { enabled: isReady && isSettled });
-  const isHeldCurrent = isReady && isSettled && !held.isPlaceholderData;
+  const isInDoubt = priced.error !== null || (priced.isFetching && running.error?.kind === "approval");
+  const isCurrent = isReady && priced.data !== undefined && pricedFor === wanted && !isInDoubt;
+  const preview = isCurrent ? priced.data : undefined;
+  const held = useRead("earlier_answer", { ask: settled }, { enabled });
 
-  const asking = useAction("ask", () => setLeave({ identity: "", flags: {} }));
-  const runLocally = (): void => {
-    form.set({ ...form.get(), on: "local" });
-    asking.mutate({ ask: { ...ask, on: "local" } });
+  const sentTo = (on?: string): string | undefined =>
+    preview && JSON.stringify([preview.sql, preview.parameters, on]);
+  const sent = sentTo(preview?.on);
+  const ran = running.data;
+  const isAnswerStale = !ran || (sent && ran.sent ? sent !== ran.sent : identityOf(ran.ask) !== identity);
+  const start = (perform: (step: Step) => Promise<Ran>): void => {
+    editTab(id);
+    running.start(perform);
   };
-  const fetching = useAction("fetch", runLocally);
-  const asked = asking.variables?.ask;
-  const isAnswerStale = JSON.stringify([asked?.question, asked?.on, asked?.parameters]) !== identity;
-  const beforehand =
-    described.error ??
-    (isReady && isSettled ? (priced.error ?? (isCurrent ? priced.data?.obstacle : null)) : null);
+  const beforehand = described.error ?? (isReady ? (priced.error ?? preview?.obstacle) : null);
+  const mayPass = ["cancelled", "unreachable", "other"].includes(beforehand?.kind ?? "");
+  const isCachedOrSoon = priced.isFetching || preview?.cached?.file === ran?.answer.result;
   return {
     ask,
     query,
-    lacking,
-    preview: priced.data,
+    waitingFor: isBlank
+      ? "Type a query."
+      : lacking.length > 0
+        ? `Fill in ${lacking.join(" and ")}.`
+        : beforehand && !priced.isFetching
+          ? ""
+          : "Working out the price…",
+    isComplete,
+    preview: isComplete ? priced.data : undefined,
     isCurrent,
-    answer: asking.data,
+    hasNoPrice: mayPass && !priced.isFetching,
+    running,
     isAnswerStale,
-    earlier: (isHeldCurrent && (isAnswerStale || !asking.data) && held.data) || undefined,
-    isBusy: asking.isPending || fetching.isPending,
-    failure: (isAnswerStale ? null : asking.error) ?? fetching.error ?? beforehand,
-    run: (maxCost) => {
-      fetching.reset();
-      asking.mutate({ ask: { ...ask, max_cost: maxCost } });
-    },
-    runOnMirror: (maxCost) => {
-      if (maxCost === null) runLocally();
-      else
-        fetching.mutate({
-          request: { source: priced.data?.on ?? "", wanted: { kind: "query", ask }, max_cost: maxCost },
-        });
-    },
+    isAnswered: !isAnswerStale && Boolean(ran?.answer.table) && !ask.refresh && isCachedOrSoon,
+    earlier: (isReady && !held.isPlaceholderData && isAnswerStale && held.data) || undefined,
+    failure: running.error ?? beforehand,
+    run: (maxCost) =>
+      start(async (step) => {
+        const answer = await step("ask", { ask: { ...ask, max_cost: maxCost } });
+        setLeave(NO_LEAVE);
+        return { answer, ask, sent };
+      }),
+    runOnMirror: (maxCost) =>
+      start(async (step) => {
+        const request = {
+          source: preview?.on ?? "",
+          wanted: { kind: "query" as const, ask },
+          max_cost: maxCost,
+        };
+        const fetched = maxCost === null ? undefined : await step("fetch", { request });
+        const local = { ...ask, on: "local" };
+        const answer = await step("ask", { ask: local });
+        // A source that was chosen meanwhile stays chosen.
+        if (tabs.get().open.find((own) => own.id === id)?.on === on) editTab(id, { on: "local" });
+        const asked = { ask: local, sent: sentTo("local") };
+        if (!fetched) return { answer, ...asked };
+        const origin = `local mirror, after a fetch billed ${dollars(fetched.usd)}`;
+        return { answer: { ...answer, origin, notes: [fetched.summary, ...answer.notes] }, ...asked };
+      }),
     allow: (flag) =>
       setLeave({
         identity,

@@ -1,17 +1,19 @@
-import { type ReactElement, useState } from "react";
-import { useAction, useRead } from "../api/hooks";
+import type { ReactElement } from "react";
+import { useRead } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { Checkbox } from "../controls/Checkbox";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
-import { useFields } from "../controls/useFields";
 import { go, isAskingForReview } from "../shell/route";
+import { useForm } from "../sources/useForm";
 
 const METRICS = ["client_time", "real_time", "cpu_time", "memory"];
 
 export function ReviewForm(): ReactElement {
-  const [typed, field] = useFields(
+  const reviewing = useForm(
+    "review",
+    "review",
     {
       pr: "",
       arch: "",
@@ -20,21 +22,24 @@ export function ReviewForm(): ReactElement {
       run: "",
       source: "",
       master: "",
+      artifacts: "",
     },
     (value) => value.trim(),
   );
-  const [artifacts, setArtifacts] = useState(false);
+  const { typed, field } = reviewing;
+  const artifacts = typed.artifacts !== "";
   const sources = useRead("sources", {}).data ?? [];
-  const reviewing = useAction("review", ({ investigation }) =>
-    go({ place: "investigations", item: investigation }),
-  );
   const options = (any: string, values: string[]): [string, string][] => [
     ["", any],
     ...values.map((value): [string, string] => [value, value]),
   ];
   const named = (wanted: string): string[] =>
     sources.filter(({ kind }) => kind === wanted).map(({ name }) => name);
-  const pr = /^(?:.*\/pull\/|#)?(\d+)(?:[/#?].*)?$/.exec(typed.pr)?.[1];
+  const digits = /^(?:.*\/pull\/|#)?(\d+)(?:[/#?].*)?$/.exec(typed.pr)?.[1];
+  const pr = Number.isSafeInteger(Number(digits)) ? digits : undefined;
+  const problem = digits
+    ? "No pull request has so large a number."
+    : "Write it as 104350, or paste its address.";
   const [arch, metric, test, run] = [typed.arch, typed.metric, typed.test, typed.run].map(
     (value) => value || undefined,
   );
@@ -48,15 +53,18 @@ export function ReviewForm(): ReactElement {
         onSubmit={(event) => {
           event.preventDefault();
           const services = { source: typed.source || null, master: typed.master || null };
-          reviewing.mutate({
-            request: {
-              pr: Number(pr),
-              ...services,
-              filter: { arch, metric, test, run },
-              artifacts,
-              refresh: false,
+          reviewing.send(
+            {
+              request: {
+                pr: Number(pr),
+                ...services,
+                filter: { arch, metric, test, run },
+                artifacts,
+                refresh: false,
+              },
             },
-          });
+            ({ investigation }) => go({ place: "investigations", item: investigation }),
+          );
         }}
       >
         <p className="muted">
@@ -65,6 +73,11 @@ export function ReviewForm(): ReactElement {
         </p>
         <div className="row">
           <Field label="Pull request" size={30} placeholder="its number or address" {...field("pr")} />
+          {typed.pr !== "" && pr === undefined && (
+            <span className="worse" role="status">
+              {problem}
+            </span>
+          )}
           {named("perf-ci").length > 1 && (
             <Choice
               label="Dashboard"
@@ -93,7 +106,7 @@ export function ReviewForm(): ReactElement {
         <Checkbox
           label="Also fetch the job's artifacts, which can be large"
           checked={artifacts}
-          onChange={setArtifacts}
+          onChange={(is) => field("artifacts").onChange(is ? "yes" : "")}
         />
         <div className="row">
           <Button primary type="submit" disabled={pr === undefined || reviewing.isPending}>

@@ -50,8 +50,8 @@ export function StatusBar({ onSearch }: { onSearch: () => void }): ReactElement 
       <button type="button" onClick={() => go({ place: "sources" })}>
         {spending?.headline}
       </button>
-      <button type="button" aria-label="Find anything: Ctrl K" onClick={onSearch}>
-        Ctrl K
+      <button type="button" onClick={onSearch}>
+        Find anything · Ctrl K
       </button>
     </footer>
   );

@@ -1,20 +1,35 @@
-import { type ReactElement, useState } from "react";
-import { useAction } from "../api/hooks";
+import type { ReactElement } from "react";
 import type { ServiceKind } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
-import { useFields } from "../controls/useFields";
 import { SOURCE_KINDS } from "./kinds";
+import { useForm } from "./useForm";
 
 export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
-  const [kind, setKind] = useState<ServiceKind>("bigquery");
-  const [typed, field] = useFields(
-    { name: "", project: "", user: "", url: "", artifacts: "", tenant: "", repo: "", bucket: "" },
+  const adding = useForm(
+    "new source",
+    "add_source",
+    {
+      kind: "bigquery",
+      name: "",
+      project: "",
+      user: "",
+      url: "",
+      artifacts: "",
+      tenant: "",
+      repo: "",
+      bucket: "",
+    },
     (value) => value.trim(),
   );
-  const adding = useAction("add_source", onClose);
+  const { typed, field } = adding;
+  const kind = typed.kind as ServiceKind;
+  const close = (): void => {
+    adding.clear();
+    onClose();
+  };
   const isProfiler = kind === "zstack" || kind === "pyroscope";
   const hasUser = kind === "clickhouse" || kind === "pyroscope";
   const source = {
@@ -32,15 +47,16 @@ export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
   return (
     <form
       className="card"
+      aria-label="New source"
       onSubmit={(event) => {
         event.preventDefault();
-        adding.mutate({ name: typed.name, source });
+        adding.send({ name: typed.name, source }, close);
       }}
     >
       <div className="card-head">
         <h2>New source</h2>
         <span className="muted clip grow">Adding it sends nothing</span>
-        <Button onClick={onClose}>Cancel</Button>
+        <Button onClick={close}>Cancel</Button>
         <Button primary type="submit" disabled={!typed.name || (kind === "bigquery" && !typed.project)}>
           Save source
         </Button>
@@ -50,7 +66,7 @@ export function AddSource({ onClose }: { onClose: () => void }): ReactElement {
           <Choice
             label="Kind"
             value={kind}
-            onChange={setKind}
+            onChange={field("kind").onChange}
             options={Object.entries(SOURCE_KINDS) as [ServiceKind, string][]}
           />
           <Field label="Name" size={10} placeholder="ci" {...field("name")} />

@@ -1,5 +1,5 @@
-import { type ReactElement, useState } from "react";
-import { useAction, useRead } from "../api/hooks";
+import type { ReactElement } from "react";
+import { useRead } from "../api/hooks";
 import type { Detail, FetchRequest } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
@@ -7,8 +7,9 @@ import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { Listing } from "../controls/Listing";
 import { useSettled } from "../controls/settled";
-import { useFields } from "../controls/useFields";
-import { forPrice, PriceBar } from "../queries/PriceBar";
+import { DayInput } from "../queries/DayInput";
+import { forPrice, PayButton, PriceBar } from "../queries/PriceBar";
+import { useForm } from "./useForm";
 
 const DETAILS: [Detail, string][] = [
   ["jobs", "Only runs of jobs"],
@@ -18,16 +19,23 @@ const DETAILS: [Detail, string][] = [
   ["all", "Every column"],
 ];
 
+const DAYS = [
+  ["since", "First day"],
+  ["until", "Last day"],
+] as const;
+
 export function FetchForm({ source }: { source: string }): ReactElement {
-  const [typed, field] = useFields({
+  const fetching = useForm(`source ${source} fetch`, "fetch", {
     since: "-7d",
     until: "-1d",
     releases: "4.22",
     job: "",
     test: "",
     dataset: "ci_analysis_us",
+    detail: "rows",
   });
-  const [detail, setDetail] = useState<Detail>("rows");
+  const { typed, field } = fetching;
+  const detail = typed.detail as Detail;
   const { since, until, dataset } = typed;
   const [releases, jobs, tests] = [typed.releases.split(","), [typed.job], [typed.test]].map((values) =>
     values.map((value) => value.trim()).filter(Boolean),
@@ -46,18 +54,30 @@ export function FetchForm({ source }: { source: string }): ReactElement {
       tests: tests ?? [],
     },
   });
-  const fetching = useAction("fetch");
   const planned = useRead("plan_fetch", { request }, { enabled: !fetching.isPending });
-  const plan = isSettled && !planned.isPlaceholderData ? planned.data : undefined;
+  const plan =
+    isSettled && !planned.isPlaceholderData && !planned.isFetching && !planned.error
+      ? planned.data
+      : undefined;
+  const planFailure = isSettled && !planned.isFetching ? planned.error : null;
+  const waitingFor = fetching.isPending
+    ? `${fetching.activity}…`
+    : plan || planFailure
+      ? ""
+      : "Working out the price…";
   return (
     <>
       <div className="card-foot">
-        <Field label="First day" size={10} {...field("since")} />
-        <Field label="Last day" size={10} {...field("until")} />
+        {DAYS.map(([key, label]) => (
+          <div key={key} className="field">
+            <span className="muted">{label}</span>
+            <DayInput label={label} {...field(key)} />
+          </div>
+        ))}
         <Field label="Releases" size={10} placeholder="all" {...field("releases")} />
         <Field label="Job" placeholder="all" {...field("job")} />
         <Field label="Test" placeholder="all" {...field("test")} />
-        <Choice label="Detail" value={detail} options={DETAILS} onChange={setDetail} />
+        <Choice label="Detail" options={DETAILS} {...field("detail")} />
         <Choice
           label="Dataset"
           options={["ci_analysis_us", "ci_analysis_qe"].map((name) => [name, name])}
@@ -71,23 +91,29 @@ export function FetchForm({ source }: { source: string }): ReactElement {
           <Listing title="Final SQL" lines={plan.sql.map((sql) => `${sql.trim()}\n`)} />
         </div>
       )}
-      <FailureNote failure={fetching.error ?? planned.error} />
+      <FailureNote failure={fetching.error ?? planFailure} />
+      {fetching.data && (
+        <p className="card-foot" role="status">
+          {fetching.data.summary}
+        </p>
+      )}
       <PriceBar
-        price={plan}
-        more={fetching.data?.summary ?? (plan || planned.error ? "" : "Working out the price…")}
+        price={fetching.isPending ? undefined : plan}
+        more={waitingFor}
+        hasFailed={planFailure !== null && planFailure.kind !== "input"}
       >
         {plan?.size?.fits === false && (
-          <Button disabled={fetching.isPending} onClick={() => setDetail("counts")}>
+          <Button disabled={fetching.isPending} onClick={() => field("detail").onChange("counts")}>
             Use daily counts
           </Button>
         )}
-        <Button
+        <PayButton
           primary
           disabled={!plan?.parts.length || fetching.isPending}
-          onClick={() => fetching.mutate({ request: { ...request, max_cost: plan?.consent_usd ?? 0 } })}
+          onPay={() => fetching.send({ request: { ...request, max_cost: plan?.consent_usd ?? 0 } })}
         >
           {plan ? forPrice("Fetch", plan) : "Fetch"}
-        </Button>
+        </PayButton>
       </PriceBar>
     </>
   );

@@ -1,13 +1,12 @@
 import type { ReactElement } from "react";
-import { useAction } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { Listing } from "../controls/Listing";
-import { useFields } from "../controls/useFields";
+import { useForm } from "./useForm";
 
 export function PyroscopeForm({ source }: { source: string }): ReactElement {
-  const [typed, field] = useFields({
+  const fetching = useForm(`source ${source} fetch`, "fetch_merged", {
     selector: "",
     type: "",
     since: "-1h",
@@ -15,7 +14,7 @@ export function PyroscopeForm({ source }: { source: string }): ReactElement {
     label: "",
     commit: "",
   });
-  const fetching = useAction("fetch_merged");
+  const { typed, field } = fetching;
   const { type, label, commit, ...range } = typed;
   const request = {
     source,
@@ -38,7 +37,7 @@ export function PyroscopeForm({ source }: { source: string }): ReactElement {
         <Button
           primary
           disabled={!typed.selector || fetching.isPending}
-          onClick={() => fetching.mutate({ request })}
+          onClick={() => fetching.send({ request })}
         >
           Fetch the profile
         </Button>

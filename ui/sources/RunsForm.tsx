@@ -1,10 +1,9 @@
 import type { ReactElement } from "react";
-import { useAction } from "../api/hooks";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { Listing } from "../controls/Listing";
-import { useFields } from "../controls/useFields";
+import { useForm } from "./useForm";
 
 const JOB_FIELDS = {
   github: { label: "Workflows", size: 14, placeholder: "all, or ci.yml" },
@@ -14,8 +13,13 @@ const JOB_FIELDS = {
 
 export function RunsForm({ source, kind }: { source: string; kind: keyof typeof JOB_FIELDS }): ReactElement {
   const isProw = kind === "prow";
-  const [typed, field] = useFields({ jobs: "", since: "", branch: "", artifact: "" });
-  const fetching = useAction("fetch_runs");
+  const fetching = useForm(`source ${source} fetch`, "fetch_runs", {
+    jobs: "",
+    since: "",
+    branch: "",
+    artifact: "",
+  });
+  const { typed, field } = fetching;
   const request = {
     source,
     // A GitLab job's name may hold spaces, and commas within the brackets of a matrix.
@@ -32,7 +36,7 @@ export function RunsForm({ source, kind }: { source: string; kind: keyof typeof 
       className="card-body"
       onSubmit={(event) => {
         event.preventDefault();
-        fetching.mutate({ request });
+        fetching.send({ request });
       }}
     >
       <div className="row">

@@ -1,5 +1,6 @@
 import { type ComponentProps, type ReactElement, useState } from "react";
-import { useAction } from "../api/hooks";
+import { dismiss, type Step, useLasting } from "../api/lasting";
+import { forgetKept, useKept } from "../api/shared";
 import type { SourceEntry } from "../api/types";
 import { Button } from "../controls/Button";
 import { ConfirmRemoval } from "../controls/ConfirmRemoval";
@@ -16,32 +17,52 @@ type Panel = "sign in" | "fetch" | "remove" | null;
 
 export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
   const { name, kind, url, project, trusted, tested_at, problem, fetched_at } = source;
-  const [panel, setPanel] = useState<Panel>(null);
+  const key = `source ${name}`;
+  const [panel, setPanel] = useKept<Panel>(`${key} panel`, null);
+  // A secret is the one thing that is not kept.
   const [secret, setSecret] = useState("");
-  const testing = useAction("test_source");
-  const removing = useAction("remove_source");
-  const signing = useAction("log_in", () => {
-    setSecret("");
-    setPanel(null);
-    testing.mutate({ name });
-  });
+  // The card's buttons share one outcome, so it is always that of the last.
+  const acting = useLasting<string>(key);
+  const test = (step: Step): Promise<string> => step("test_source", { name });
+  const signIn = (secret: string | null): void =>
+    acting.start(async (step) => {
+      await step("log_in", { name, secret });
+      setSecret("");
+      setPanel(null);
+      return test(step);
+    });
+  const remove = (): void =>
+    acting.start(async (step) => {
+      await step("remove_source", { name });
+      forgetKept(`${key} `);
+      return "";
+    });
+  const show = (next: Panel): void => {
+    dismiss(key);
+    setPanel(next);
+  };
   const toggle = (own: Panel): ComponentProps<typeof Button> => ({
     "aria-pressed": panel === own,
-    onClick: () => setPanel(panel === own ? null : own),
+    onClick: () => show(panel === own ? null : own),
   });
+  // A test or a fetch since then, here or on the command line, knows better.
+  const isOutdated = [tested_at, fetched_at].some((time) => time && Date.parse(time) > (acting.endedAt ?? 0));
+  const { data: answer, error: failure } = isOutdated ? { data: undefined, error: undefined } : acting;
   const tested = tested_at
     ? `${problem ? `Failed ${age(tested_at)}: ${problem}` : `Answered ${age(tested_at)}`}.`
-    : "Not tested.";
+    : fetched_at
+      ? ""
+      : "Not tested.";
   return (
     <section className="card" aria-label={name}>
-      <div className="card-head">
-        <h2>{name}</h2>
+      <div className="card-head source-head">
+        <h2 className="clip">{name}</h2>
         <span className="muted clip grow" title={url}>
           {[SOURCE_KINDS[kind], kind === "bigquery" && `billed to ${project}`, url]
             .filter(Boolean)
             .join(" · ")}
         </span>
-        <Button disabled={testing.isPending} onClick={() => testing.mutate({ name })}>
+        <Button disabled={acting.isPending} onClick={() => acting.start(test)}>
           Test
         </Button>
         {kind !== "perf-ci" && <Button {...toggle("sign in")}>Sign in</Button>}
@@ -56,12 +77,12 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
           <span className="grow">
             This workspace names a host that you have not approved, so your credentials are not sent to {url}.
           </span>
-          <Button onClick={() => signing.mutate({ name, secret: null })}>Trust this host</Button>
+          <Button onClick={() => signIn(null)}>Trust this host</Button>
         </div>
       )}
-      <FailureNote failure={signing.error ?? removing.error ?? testing.error} />
+      <FailureNote failure={failure} />
       <p className="card-body" role="status">
-        {testing.data ?? (testing.error ? "" : tested)}{" "}
+        {answer || (failure ? "" : tested)}{" "}
         {fetched_at ? `Last fetch ${age(fetched_at)}.` : "Nothing fetched yet."}
       </p>
       {panel === "sign in" && (
@@ -69,7 +90,7 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
           className="card-foot"
           onSubmit={(event) => {
             event.preventDefault();
-            signing.mutate({ name, secret });
+            signIn(secret);
           }}
         >
           <Field
@@ -92,9 +113,9 @@ export function SourceCard({ source }: { source: SourceEntry }): ReactElement {
       {panel === "remove" && (
         <ConfirmRemoval
           verb={`Remove ${name}`}
-          disabled={removing.isPending}
-          onKeep={() => setPanel(null)}
-          onRemove={() => removing.mutate({ name })}
+          disabled={acting.isPending}
+          onKeep={() => show(null)}
+          onRemove={remove}
         >
           Remove {name} and its secret? What was fetched stays.
         </ConfirmRemoval>

@@ -1,6 +1,7 @@
 import "./sources.css";
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
+import { useKept } from "../api/shared";
 import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { FailureNote } from "../controls/FailureNote";
@@ -10,7 +11,7 @@ import { SpendingCard } from "./SpendingCard";
 
 export function SourcesPlace(): ReactElement {
   const { data: sources, error } = useRead("sources", {});
-  const [isAdding, setAdding] = useState(false);
+  const [isAdding, setAdding] = useKept("is adding a source", false);
   return (
     <section className="pane" aria-label="Sources">
       <div className="toolbar">

@@ -1,18 +1,23 @@
 import type { ReactElement } from "react";
-import { useAction, useRead } from "../api/hooks";
-import type { Period } from "../api/types";
+import { asFailure } from "../api/client";
+import { useRead } from "../api/hooks";
+import { dismiss, useLasting } from "../api/lasting";
+import { useKept } from "../api/shared";
+import type { Failure, Period } from "../api/types";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
+import { Input } from "../controls/Input";
 import { dollars, minute, size } from "../controls/words";
 import { Table } from "../sql/Table";
 
+/** The query comes last, so that a narrow window hides no amount. */
 const COLUMNS = [
-  { name: "Time (UTC)", width: 140 },
-  { name: "Source", width: 90 },
-  { name: "Query", width: 420 },
-  { name: "Estimated", width: 100, isNumber: true },
+  { name: "Time (UTC)", width: 136 },
+  { name: "Cost", width: 96, isNumber: true },
   { name: "Billed", width: 110, isNumber: true },
-  { name: "Cost", width: 100, isNumber: true },
+  { name: "Estimated", width: 92, isNumber: true },
+  { name: "Source", width: 84 },
+  { name: "Query", width: 420 },
 ];
 
 export function SpendingCard(): ReactElement {
@@ -55,11 +60,13 @@ export function SpendingCard(): ReactElement {
           records={charges}
           cells={({ started_at, source, query, estimated_bytes, billed_bytes, usd }) => [
             minute(started_at),
-            source,
-            query,
-            estimated_bytes === null ? "unknown" : size(estimated_bytes),
-            billed_bytes === null ? "not yet known" : size(billed_bytes),
             dollars(usd),
+            billed_bytes === null ? "not yet known" : size(billed_bytes),
+            estimated_bytes === null ? "unknown" : size(estimated_bytes),
+            source,
+            <span key="query" title={query}>
+              {query}
+            </span>,
           ]}
         />
       )}
@@ -69,36 +76,61 @@ export function SpendingCard(): ReactElement {
 
 type BudgetProps = { period: Period; words: string; usd: number; elsewhere: number; budget: number | null };
 
-/** Its input starts afresh with each change, since the budget in force may be lower than what was typed. */
+/** Once it is set, the input shows the budget in force, which the workspace may have set lower. */
 function Budget({ period, words, usd, elsewhere, budget }: BudgetProps): ReactElement {
-  const setting = useAction("set_budget");
+  const key = `${period} budget`;
+  const [typed, setTyped] = useKept<string | null>(key, null);
+  const setting = useLasting<number | null>(key);
+  const commit = (): void => {
+    if (typed === null) return;
+    const text = typed.trim().replace(/^\$\s*/, "");
+    setting.start(async (step) => {
+      if (!/^(\d{1,12}\.?\d*|\.\d+)?$/.test(text)) throw notAnAmount(typed, budget);
+      const usd = text === "" ? null : Number(text);
+      await step("set_budget", { period, usd });
+      setTyped(null);
+      return usd;
+    });
+  };
+  const isLowered = setting.data !== undefined && budget !== null && budget < (setting.data ?? Infinity);
+  const isFresh = !useRead("spending", {}).isPlaceholderData;
   return (
     <>
-      <label className="row budget">
+      <div className="row budget">
         <span className="muted">{words}</span>
         <strong>{dollars(usd)}</strong>
         <span className="muted">of $</span>
-        <input
-          key={`${budget} ${setting.submittedAt}`}
-          className="input"
-          aria-label={`${period} budget`}
-          type="number"
-          min={0}
-          step="any"
+        <Input
+          label={key}
+          inputMode="decimal"
           placeholder="no budget"
-          defaultValue={budget ?? ""}
-          onKeyDown={(event) => event.key === "Enter" && event.currentTarget.blur()}
-          onBlur={({ target }) =>
-            target.validity.valid &&
-            target.value !== String(budget ?? "") &&
-            setting.mutate({ period, usd: target.value === "" ? null : Number(target.value) })
-          }
+          aria-invalid={setting.error !== undefined}
+          value={typed ?? budget ?? ""}
+          onChange={(text) => {
+            setTyped(text);
+            dismiss(key);
+          }}
+          onKeyDown={({ key }) => key === "Enter" && commit()}
+          onBlur={commit}
         />
-        {budget !== null && <progress value={usd + elsewhere} max={budget} />}
+        {budget !== null && (
+          <progress aria-label={`Spent of the ${key}`} value={usd + elsewhere} max={budget} />
+        )}
         {elsewhere > 0 && <span className="muted">and {dollars(elsewhere)} in other workspaces</span>}
-      </label>
-
+        {isLowered && isFresh && (
+          <span role="status">This workspace's own budget is lower, and holds here.</span>
+        )}
+      </div>
       <FailureNote failure={setting.error} />
     </>
   );
+}
+
+function notAnAmount(typed: string, budget: number | null): Failure {
+  const still = budget === null ? "there is still no budget" : `the budget is still ${dollars(budget)}`;
+  return {
+    ...asFailure(`"${typed}" is not an amount of dollars, so ${still}`),
+    kind: "input",
+    help: "write it as 50 or 12.50, or leave it empty for no budget",
+  };
 }

@@ -1,11 +1,11 @@
-import { type ReactElement, useState } from "react";
-import { useAction } from "../api/hooks";
+import type { ReactElement } from "react";
 import type { ZStackRequest } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { go } from "../shell/route";
+import { useForm } from "./useForm";
 
 const ASKS = {
   check: { words: "Check for regressions", fields: ["Baseline", "Compare"] },
@@ -16,9 +16,12 @@ const ASKS = {
 type Kind = ZStackRequest["kind"];
 
 export function ZStackForm({ source }: { source: string }): ReactElement {
-  const [kind, setKind] = useState<Kind>("check");
-  const [typed, setTyped] = useState<Record<string, string>>({ Type: "cpu" });
-  const fetching = useAction("fetch_zstack");
+  const fetching = useForm<"fetch_zstack", string>(`source ${source} fetch`, "fetch_zstack", {
+    kind: "check",
+    Type: "cpu",
+  });
+  const { typed, field } = fetching;
+  const kind = typed.kind as Kind;
   const [first = "", second = ""] = ASKS[kind].fields.map((name) => typed[name]?.trim());
   const requests: Record<Kind, ZStackRequest> = {
     check: { kind: "check", baseline: first, compare: second },
@@ -35,7 +38,7 @@ export function ZStackForm({ source }: { source: string }): ReactElement {
           label="What to fetch"
           value={kind}
           options={Object.entries(ASKS).map(([own, { words }]) => [own as Kind, words])}
-          onChange={setKind}
+          onChange={field("kind").onChange}
         />
         {ASKS[kind].fields.map((name) => (
           <Field
@@ -43,13 +46,13 @@ export function ZStackForm({ source }: { source: string }): ReactElement {
             label={name}
             size={16}
             value={typed[name] ?? ""}
-            onChange={(value) => setTyped({ ...typed, [name]: value })}
+            onChange={field(name).onChange}
           />
         ))}
         <Button
           primary
           disabled={!isReady || fetching.isPending}
-          onClick={() => fetching.mutate({ source, request: requests[kind] })}
+          onClick={() => fetching.send({ source, request: requests[kind] })}
         >
           Ask ZStack
         </Button>

@@ -20,6 +20,8 @@ type Props = {
   /** Without it, the text cannot be edited. */
   onChange?: (value: string) => void;
   onRun: (movesOn: boolean) => void;
+  /** When it first shows. */
+  takesFocus?: boolean;
   /** More to complete than the store's views: each name, with its columns. */
   tables?: Record<string, string[]>;
 };
@@ -64,7 +66,7 @@ export function SqlEditor(props: Props): ReactElement {
           syntaxHighlighting(colours),
           placeholder("SELECT … Ctrl+Enter runs it"),
           EditorView.lineWrapping,
-          EditorView.contentAttributes.of({ "aria-label": label }),
+          EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
           EditorView.updateListener.of((update) => {
             const text = update.docChanged ? update.state.doc.toString() : latest.current.value;
             if (text !== latest.current.value) latest.current.onChange?.(text);
@@ -73,12 +75,16 @@ export function SqlEditor(props: Props): ReactElement {
       }),
     });
     editor.current = view;
+    if (latest.current.takesFocus) {
+      view.dispatch({ selection: { anchor: view.state.doc.length } });
+      view.focus();
+    }
     return () => view.destroy();
   }, [label]);
 
   useEffect(() => {
     const view = editor.current;
-    if (view && view.state.doc.toString() !== value)
+    if (view && !view.state.doc.eq(view.state.toText(value)))
       view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: value } });
   }, [value]);
 

@@ -17,7 +17,7 @@ export function NewEvents(): ReactElement | null {
     go({ place: "findings", item: first.id });
   };
   return (
-    <aside className="card new-events" role="status">
+    <div className="card new-events" role="status">
       <div className="grow">
         <strong>{count(events.length, "new event")}</strong>
         <p>
@@ -28,6 +28,6 @@ export function NewEvents(): ReactElement | null {
         Show it
       </Button>
       <IconButton icon={X} label="Dismiss the notice" onClick={() => news.set([])} />
-    </aside>
+    </div>
   );
 }

@@ -1,10 +1,11 @@
-import { type ReactElement, useState } from "react";
-import { useAction, useRead } from "../api/hooks";
+import type { ReactElement } from "react";
+import { useRead } from "../api/hooks";
 import type { Remembered } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
+import { useForm } from "../sources/useForm";
 
 /** One of a fetch's options. */
 type Option = { key: string; label: string; hint: string; isList?: true; isNeeded?: true };
@@ -39,9 +40,13 @@ const OPTIONS: Record<string, Option[]> = {
 
 export function RememberForm({ onClose }: { onClose: () => void }): ReactElement {
   const sources = (useRead("sources", {}).data ?? []).filter(({ kind }) => kind in OPTIONS);
-  const [chosen, setChosen] = useState<string>();
-  const [typed, setTyped] = useState<Record<string, string>>({});
-  const remembering = useAction("remember", onClose);
+  const remembering = useForm<"remember", string>("new request", "remember", {});
+  const { typed, field } = remembering;
+  const chosen = typed.from;
+  const close = (): void => {
+    remembering.clear();
+    onClose();
+  };
   const source = chosen === undefined ? sources[0] : sources.find(({ name }) => name === chosen);
   const fields = (source && OPTIONS[source.kind]) ?? ADDRESS;
   const text = (key: string): string => typed[key]?.trim() ?? "";
@@ -64,7 +69,7 @@ export function RememberForm({ onClose }: { onClose: () => void }): ReactElement
       className="card"
       onSubmit={(event) => {
         event.preventDefault();
-        remembering.mutate({ request });
+        remembering.send({ request }, close);
       }}
     >
       <div className="card-body">
@@ -76,7 +81,7 @@ export function RememberForm({ onClose }: { onClose: () => void }): ReactElement
               ...sources.map(({ name }): [string, string] => [name, `From ${name}`]),
               ["", "From a web address"],
             ]}
-            onChange={setChosen}
+            onChange={field("from").onChange}
           />
           {fields.map(({ key, label, hint, isNeeded }) => (
             <Field
@@ -85,11 +90,11 @@ export function RememberForm({ onClose }: { onClose: () => void }): ReactElement
               placeholder={hint}
               size={isNeeded ? 40 : 14}
               value={typed[key] ?? ""}
-              onChange={(value) => setTyped({ ...typed, [key]: value })}
+              onChange={field(key).onChange}
             />
           ))}
           <span className="grow" />
-          <Button onClick={onClose}>Cancel</Button>
+          <Button onClick={close}>Cancel</Button>
           <Button primary type="submit" disabled={fields.some((own) => own.isNeeded && text(own.key) === "")}>
             Remember
           </Button>

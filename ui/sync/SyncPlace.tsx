@@ -1,13 +1,14 @@
 import "./sync.css";
-import { type ReactElement, useState } from "react";
+import type { ReactElement } from "react";
 import { useAction, useRead, useStatus } from "../api/hooks";
-import { useShared } from "../api/shared";
+import { useKept, useShared } from "../api/shared";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Listing } from "../controls/Listing";
+import { UndoNote } from "../controls/UndoNote";
 import { RunProgress } from "../measuring/RunProgress";
-import { forPrice, PriceBar } from "../queries/PriceBar";
+import { forPrice, PayButton, PriceBar } from "../queries/PriceBar";
 import { go } from "../shell/route";
 import { RememberForm } from "./RememberForm";
 import { SyncRow } from "./SyncRow";
@@ -25,16 +26,17 @@ export function SyncPlace(): ReactElement {
   const { data: status, error } = useRead("sync_status", {});
   const isOffline = useStatus().data?.offline ?? false;
   const state = useShared(syncing.state);
-  const [isAdding, setAdding] = useState(false);
+  const [isAdding, setAdding] = useKept("is adding a request", false);
   const choosing = useAction("set_auto_sync");
   const items = status?.items ?? [];
   const canSync = items.some(({ kind }) => kind !== "source") && !isOffline && state.stage !== "running";
   const planned = useRead("plan_sync", {}, { enabled: canSync });
-  const plan = canSync && !planned.isPlaceholderData ? planned.data : undefined;
+  const plan = canSync && !planned.isPlaceholderData && !planned.error ? planned.data : undefined;
   const report = state.stage === "done" ? state.reply : undefined;
   const interval = String(status?.auto_sync_minutes ?? "");
   const isListed = INTERVALS.some(([own]) => own === interval);
   const isFree = plan?.price.usd === 0;
+  const isPartlyPriced = plan?.steps.some(({ failure }) => failure?.kind === "unreachable") ?? false;
   const waitingFor = isOffline
     ? "Go online to sync."
     : canSync && !plan && !planned.error
@@ -58,6 +60,7 @@ export function SyncPlace(): ReactElement {
       <div className="scroll">
         <div className="page">
           <FailureNote failure={error ?? choosing.error} />
+          <UndoNote name="sync" />
           {isAdding && <RememberForm onClose={() => setAdding(false)} />}
           {status && items.length === 0 && !isAdding && (
             <div className="empty">
@@ -69,7 +72,10 @@ export function SyncPlace(): ReactElement {
             </div>
           )}
           {items.length > 0 && (
-            <section className="card" aria-label="What is synced">
+            <section
+              className={items.every((own) => own.is_approved) ? "card" : "card to-approve"}
+              aria-label="What is synced"
+            >
               {items.map((item) => (
                 <SyncRow
                   key={`${item.kind} ${item.name}`}
@@ -80,17 +86,21 @@ export function SyncPlace(): ReactElement {
               <FailureNote failure={plan?.refusal ?? planned.error} />
               <RunProgress state={state} onCancel={syncing.cancel} />
               {state.stage !== "running" && (
-                <PriceBar price={plan?.price} more={waitingFor}>
+                <PriceBar
+                  price={plan?.price}
+                  more={waitingFor}
+                  hasFailed={canSync && (planned.error !== null || isPartlyPriced)}
+                >
                   {canSync && !isFree && <Button onClick={syncWhatIsFree}>Sync what is free</Button>}
-                  <Button
+                  <PayButton
                     primary
                     disabled={!plan || plan.refusal !== null}
-                    onClick={() =>
+                    onPay={() =>
                       syncing.start({ options: { only_free: false, max_cost: plan?.price.consent_usd ?? 0 } })
                     }
                   >
                     {plan ? forPrice("Sync all", plan.price) : "Sync all"}
-                  </Button>
+                  </PayButton>
                 </PriceBar>
               )}
             </section>
@@ -103,7 +113,7 @@ export function SyncPlace(): ReactElement {
                   {report.summary}
                 </span>
               </div>
-              <FailureNote failure={report.refusal && { ...report.refusal, help: null }} />
+              <FailureNote failure={report.refusal} />
               <div className="card-body">
                 {report.new_events.map(({ id, heading, size_text }) => (
                   <p key={id}>

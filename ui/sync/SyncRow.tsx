@@ -3,14 +3,21 @@ import { useAction } from "../api/hooks";
 import type { Age, SyncStep } from "../api/types";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
+import { offerUndo } from "../controls/UndoNote";
 import { age, minute } from "../controls/words";
 
 type Props = { item: Age; planned: SyncStep | undefined };
 
 export function SyncRow({ item, planned }: Props): ReactElement {
-  const { name, kind, request, updated_at, is_old, is_approved, note, problem } = item;
+  const { name, kind, request, remembered, updated_at, is_old, is_approved, note, problem } = item;
   const approving = useAction("approve_requests");
-  const forgetting = useAction("forget_requests");
+  const forgetting = useAction("forget_requests", () =>
+    offerUndo("sync", {
+      words: `Forgot ${name}: ${request}. What it fetched stays.`,
+      // Remembering approves, so someone else's request does not come back that way.
+      undo: remembered && is_approved ? (step) => step("remember", { request: remembered }) : undefined,
+    }),
+  );
   const trouble = (planned?.state === "failed" && planned.failure?.message) || problem;
   const updated = updated_at ? age(updated_at) : is_old ? "never" : "";
   return (
