@@ -1,6 +1,7 @@
 import "./shell.css";
 import { getCurrentWindow } from "@tauri-apps/api/window";
 import { type ReactElement, useEffect, useState } from "react";
+import { cancelAll } from "../api/client";
 import { useRead, useStatus } from "../api/hooks";
 import { useShared } from "../api/shared";
 import { ComparePlace } from "../compare/ComparePlace";
@@ -20,6 +21,7 @@ import { SyncPlace } from "../sync/SyncPlace";
 import { useAutoSync } from "../sync/syncing";
 import { TestsPlace } from "../tests/TestsPlace";
 import { TrendsPlace } from "../trends/TrendsPlace";
+import { agreesToLeave, Leaving } from "./Leaving";
 import { Palette } from "./Palette";
 import { go, PLACES, route } from "./route";
 import { Sidebar } from "./Sidebar";
@@ -59,9 +61,9 @@ export function App(): ReactElement {
     const listening = getCurrentWindow().onCloseRequested(async (event) => {
       await saveRemarks();
       const unsaved = await keepAllDrafts();
-      if (unsaved === undefined) return;
+      if (unsaved === undefined && (await agreesToLeave())) return cancelAll();
       event.preventDefault();
-      go({ place: "investigations", item: unsaved });
+      if (unsaved !== undefined) go({ place: "investigations", item: unsaved });
     });
     return () => void listening.then((stop) => stop());
   }, []);
@@ -84,6 +86,7 @@ export function App(): ReactElement {
       </main>
       <StatusBar onSearch={() => setSearching(true)} />
       <NewEvents />
+      <Leaving />
       {isSearching && <Palette onClose={() => setSearching(false)} />}
       {isDragging && <div className="drop-target">Drop to import {detailsInWords(details.get())}</div>}
     </div>

@@ -8,13 +8,14 @@ import { FailureNote } from "../controls/FailureNote";
 import { Menu } from "../controls/Menu";
 import { fileName } from "../controls/words";
 import { keepAllDrafts } from "../investigations/drafts";
+import { agreesToLeave } from "./Leaving";
 import { go } from "./route";
 
 /** The page starts afresh, so nothing of one workspace shows in the next. */
 async function switchTo(known: string | null): Promise<void> {
   const unsaved = await keepAllDrafts();
   if (unsaved !== undefined) go({ place: "investigations", item: unsaved });
-  else if (await switchWorkspace(known)) location.reload();
+  else if ((await agreesToLeave()) && (await switchWorkspace(known))) location.reload();
 }
 
 export function Workspaces(): ReactElement {
