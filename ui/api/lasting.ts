@@ -1,7 +1,8 @@
 // Actions that go on, and keep how they ended, while the user looks elsewhere.
 import { type AdvisedFailure, asFailure, call, type Operation, type Reply, type Request } from "./client";
 import { accessChanges, actionSucceeded, workspaceChanged } from "./hooks";
-import { kept, type Shared, useShared } from "./shared";
+import { kept } from "./kept";
+import { type Shared, useShared } from "./shared";
 
 type Outcome<T> = {
   /** What it is doing. Null once it has ended. */

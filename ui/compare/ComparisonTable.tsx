@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
+import { useKept } from "../api/kept";
 import type { FullComparison, OtherMetric } from "../api/types";
 import { type FittedColumn, FittedTable } from "../controls/FittedTable";
 import { Input } from "../controls/Input";
-import { useKept } from "../controls/kept";
 import { useLongNames } from "../controls/LongName";
 import { capitalised, count, hasWords } from "../controls/words";
 import { tone } from "../findings/tone";

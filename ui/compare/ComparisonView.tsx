@@ -1,10 +1,10 @@
 import { type ReactElement, useEffect, useRef } from "react";
 import { useAction, workspaceChanged } from "../api/hooks";
+import { useKept } from "../api/kept";
 import type { CompareRequest, FullComparison } from "../api/types";
 import { Button } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
-import { useKept } from "../controls/kept";
 import { Listing } from "../controls/Listing";
 import { count, fileName, withoutFolders } from "../controls/words";
 import { FindingCard } from "../findings/FindingCard";

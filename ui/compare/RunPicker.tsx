@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
+import { useKept } from "../api/kept";
 import type { RunInfo } from "../api/types";
 import { Button } from "../controls/Button";
 import { Input } from "../controls/Input";
-import { useKept } from "../controls/kept";
 import { capitalised } from "../controls/words";
 import { RunsTable } from "../data/RunsTable";
 import { runsWith } from "../data/runs";

@@ -1,10 +1,10 @@
 import { type ReactElement, useMemo } from "react";
 import { useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import { useShared } from "../api/shared";
 import type { CompareRequest } from "../api/types";
 import { Empty } from "../controls/Empty";
 import { FailureNote } from "../controls/FailureNote";
-import { useKept } from "../controls/kept";
 import { count } from "../controls/words";
 import { LongRun } from "../measuring/LongRun";
 import { RunProgress } from "../measuring/RunProgress";

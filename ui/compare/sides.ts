@@ -1,6 +1,7 @@
 // What is being compared. Other places can pick runs for it.
+
+import { kept } from "../api/kept";
 import type { CompareRequest, RunId, RunInfo, Selection } from "../api/types";
-import { kept } from "../controls/kept";
 import { tagsOf } from "../controls/words";
 import { go } from "../shell/route";
 

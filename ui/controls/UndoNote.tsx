@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import type { ReactElement } from "react";
+import { kept, useKept } from "../api/kept";
 import { dismiss, type Step, useLasting } from "../api/lasting";
-import { kept, useKept } from "../api/shared";
 import { Button, IconButton } from "./Button";
 import { FailureNote } from "./FailureNote";
 

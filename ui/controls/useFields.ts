@@ -1,4 +1,4 @@
-import { useKept } from "./kept";
+import { useKept } from "../api/kept";
 
 type Bound = { value: string; onChange: (value: string) => void };
 

@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import type { PastChange } from "../api/types";
-import { useKept } from "../controls/kept";
 import { ListItem } from "../controls/ListItem";
 import { useLongNames } from "../controls/LongName";
 import { capitalised, count, day, size, withoutFolders } from "../controls/words";

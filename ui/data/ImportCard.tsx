@@ -1,10 +1,10 @@
 import type { ReactElement } from "react";
 import { useAction } from "../api/hooks";
+import { useKept } from "../api/kept";
 import { useShared } from "../api/shared";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
-import { useKept } from "../controls/kept";
 import { Listing } from "../controls/Listing";
 import { capitalised } from "../controls/words";
 import { details, importPaths, lastImport, pickAndImport, pickTable } from "./importing";

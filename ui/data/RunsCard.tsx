@@ -1,11 +1,11 @@
 import { type ReactElement, useState } from "react";
 import { call } from "../api/client";
+import { useKept } from "../api/kept";
 import type { Export, RunId, RunInfo } from "../api/types";
 import { compareAs, SIDES } from "../compare/sides";
 import { Button } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
 import { Input } from "../controls/Input";
-import { useKept } from "../controls/kept";
 import { RunRemoval } from "./RunRemoval";
 import { RunsTable } from "./RunsTable";
 import { runsWith } from "./runs";

@@ -1,11 +1,11 @@
 import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import type { ColumnRole, DateOrder, Decimal, TableOptions } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
-import { useKept } from "../controls/kept";
 import { useSettled } from "../controls/settled";
 import { fileName } from "../controls/words";
 import { type Details, detailsInWords, importPaths, mappedTable } from "./importing";

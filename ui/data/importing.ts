@@ -2,8 +2,8 @@ import { getCurrentWebview } from "@tauri-apps/api/webview";
 import { useEffect, useState } from "react";
 import { asFailure, call, pick } from "../api/client";
 import { workspaceChanged } from "../api/hooks";
+import { kept } from "../api/kept";
 import type { Failure, ImportReport, TableOptions } from "../api/types";
-import { kept } from "../controls/kept";
 import { unpackAll } from "../investigations/files";
 import { go } from "../shell/route";
 

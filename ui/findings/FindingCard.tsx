@@ -1,11 +1,11 @@
 import "./findings.css";
 import type { ReactElement, ReactNode } from "react";
 import { useAction } from "../api/hooks";
+import { useKept } from "../api/kept";
 import type { Chart, TriagedFinding } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
-import { useKept } from "../controls/kept";
 import { capitalised } from "../controls/words";
 import { ProfileView } from "../profiles/ProfileView";
 import { EvidenceList } from "./EvidenceList";

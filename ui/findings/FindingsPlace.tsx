@@ -1,13 +1,13 @@
 import "./events.css";
 import { type ReactElement, useMemo, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
+import { kept } from "../api/kept";
 import { useShared } from "../api/shared";
 import type { EventSection } from "../api/types";
 import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
-import { kept } from "../controls/kept";
 import { isBareKey, useKeys } from "../controls/keys";
 import { count } from "../controls/words";
 import { forgetItem, go } from "../shell/route";

@@ -1,7 +1,7 @@
 // Decisions that are being typed. Each belongs to the events that it was begun for, whatever is selected later.
 
+import { kept } from "../api/kept";
 import type { Event, Triage, TriageState } from "../api/types";
-import { kept } from "../controls/kept";
 
 export type DraftDecision = { ids: string[]; state: TriageState; note: string; link: string };
 

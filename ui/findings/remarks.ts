@@ -1,8 +1,8 @@
 // A finding's note and link while they are typed. Each stays here until the inbox has it.
 import { asFailure, call } from "../api/client";
 import { workspaceChanged } from "../api/hooks";
+import { kept } from "../api/kept";
 import type { Failure } from "../api/types";
-import { kept } from "../controls/kept";
 
 export type Remark = {
   id: string;

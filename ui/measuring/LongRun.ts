@@ -1,8 +1,8 @@
 import { asFailure, call, type Operation, type Reply, type Request } from "../api/client";
 import { workspaceChanged } from "../api/hooks";
+import { kept } from "../api/kept";
 import type { Shared } from "../api/shared";
 import type { Failure, Progress } from "../api/types";
-import { kept } from "../controls/kept";
 
 export type RunState<T> =
   | { stage: "idle" }

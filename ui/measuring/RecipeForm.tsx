@@ -1,6 +1,7 @@
 import "./measuring.css";
 import { Fragment, type ReactElement, useState } from "react";
 import { useAction, useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import { Shared, useShared } from "../api/shared";
 import type { Recipe, RecipeChoice } from "../api/types";
 import { Button } from "../controls/Button";
@@ -8,7 +9,6 @@ import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
 import { Input } from "../controls/Input";
-import { useKept } from "../controls/kept";
 import { RecipeApproval } from "./RecipeApproval";
 import { EMPTY_RECIPE, isSameRecipe, PARTS } from "./recipe";
 

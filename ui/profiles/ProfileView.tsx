@@ -1,13 +1,13 @@
 import "./profiles.css";
 import { type ReactElement, useEffect } from "react";
 import { useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import type { ProfilePair } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { Input } from "../controls/Input";
-import { useKept } from "../controls/kept";
 import { withoutFolders } from "../controls/words";
 import type { Colouring } from "./colouring";
 import { FlameGraph } from "./FlameGraph";

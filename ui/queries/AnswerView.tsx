@@ -1,7 +1,7 @@
 import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import { useLasting } from "../api/lasting";
-import { useKept } from "../api/shared";
 import type { Answer, Ask, ChartSpec, OpenInvestigation } from "../api/types";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";

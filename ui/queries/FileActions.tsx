@@ -1,8 +1,8 @@
 // What can be done with a query's file: the buttons in its bar, and the panel that each opens.
 import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import { dismiss, useLasting } from "../api/lasting";
-import { useKept } from "../api/shared";
 import type { Ask } from "../api/types";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";

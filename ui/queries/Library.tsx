@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
-import { useKept } from "../api/shared";
+import { useKept } from "../api/kept";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Input } from "../controls/Input";

@@ -1,6 +1,6 @@
 import type { ReactElement } from "react";
 import { useRead, useStatus } from "../api/hooks";
-import { useKept } from "../api/shared";
+import { useKept } from "../api/kept";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";

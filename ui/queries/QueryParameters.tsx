@@ -1,5 +1,5 @@
 import type { ReactElement } from "react";
-import { useKept } from "../api/shared";
+import { useKept } from "../api/kept";
 import type { Parameter } from "../api/types";
 import { keyOf, setParameter, type Tab } from "./opening";
 import { ParameterForm } from "./ParameterForm";

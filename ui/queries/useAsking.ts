@@ -1,8 +1,8 @@
 import { useState } from "react";
 import type { AdvisedFailure } from "../api/client";
 import { useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import { type Lasting, type Step, useLasting } from "../api/lasting";
-import { useKept } from "../api/shared";
 import type { Answer, Ask, EarlierAnswer, Preview, SavedQuery } from "../api/types";
 import { useSettled } from "../controls/settled";
 import { dollars } from "../controls/words";

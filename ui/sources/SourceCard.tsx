@@ -1,6 +1,6 @@
 import { type ComponentProps, type ReactElement, useState } from "react";
+import { forgetKept, useKept } from "../api/kept";
 import { dismiss, type Step, useLasting } from "../api/lasting";
-import { forgetKept, useKept } from "../api/shared";
 import type { SourceEntry } from "../api/types";
 import { Button } from "../controls/Button";
 import { ConfirmRemoval } from "../controls/ConfirmRemoval";

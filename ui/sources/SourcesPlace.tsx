@@ -1,7 +1,7 @@
 import "./sources.css";
 import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
-import { useKept } from "../api/shared";
+import { useKept } from "../api/kept";
 import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { FailureNote } from "../controls/FailureNote";

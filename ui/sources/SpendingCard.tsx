@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
 import { asFailure } from "../api/client";
 import { useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import { dismiss, useLasting } from "../api/lasting";
-import { useKept } from "../api/shared";
 import type { Failure, Period } from "../api/types";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";

@@ -1,6 +1,6 @@
 import type { Operation, Reply, Request } from "../api/client";
+import { useKept } from "../api/kept";
 import { dismiss, type Lasting, useLasting } from "../api/lasting";
-import { useKept } from "../api/shared";
 
 type Bound = { value: string; onChange: (value: string) => void };
 

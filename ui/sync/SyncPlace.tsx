@@ -1,7 +1,8 @@
 import "./sync.css";
 import type { ReactElement } from "react";
 import { useAction, useRead, useStatus } from "../api/hooks";
-import { useKept, useShared } from "../api/shared";
+import { useKept } from "../api/kept";
+import { useShared } from "../api/shared";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";

@@ -3,7 +3,7 @@ import { screen } from "@testing-library/react";
 import axe from "axe-core";
 import { afterEach } from "vitest";
 import { jobs } from "../api/client";
-import { forgetKept } from "../api/shared";
+import { forgetKept } from "../api/kept";
 
 // CodeMirror measures its text, and jsdom has no modal dialog.
 Range.prototype.getClientRects ??= () => [];

@@ -1,7 +1,7 @@
 import { cleanup, configure } from "@testing-library/react";
 import { afterEach, vi } from "vitest";
 import { cache } from "../api/hooks";
-import { forgetKept } from "../controls/kept";
+import { resetKept } from "../api/kept";
 
 // jsdom lays nothing out, so it lacks what measures or scrolls.
 globalThis.ResizeObserver ??= class {
@@ -19,5 +19,5 @@ vi.setConfig({ testTimeout: 90_000 });
 afterEach(() => {
   cleanup();
   cache.clear();
-  forgetKept();
+  resetKept();
 });

@@ -1,8 +1,8 @@
 import type { ReactElement } from "react";
+import { useKept } from "../api/kept";
 import type { Trend } from "../api/types";
 import { Button } from "../controls/Button";
 import { ExportButton } from "../controls/ExportButton";
-import { useKept } from "../controls/kept";
 import { digitsFor, quantity } from "../controls/words";
 import { PointLegend } from "./PointLegend";
 import { RunLinks } from "./RunLinks";

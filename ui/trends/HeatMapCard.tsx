@@ -1,11 +1,11 @@
 import type { ReactElement, ReactNode } from "react";
 import { useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import type { HeatMapOf, RunId } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { ExportButton } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
-import { useKept } from "../controls/kept";
 import { go } from "../shell/route";
 import { HeatMapGrid } from "./HeatMapGrid";
 import { keyOf } from "./SeriesList";

@@ -1,12 +1,12 @@
 import type { ReactElement } from "react";
 import { useAction, useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import type { Better, Rule } from "../api/types";
 import { Button } from "../controls/Button";
 import { Checkbox } from "../controls/Checkbox";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
 import { Field } from "../controls/Field";
-import { useKept } from "../controls/kept";
 import { inWords, NO_RULE, type RuleFields, toFields, toRule } from "./rules";
 
 const AMOUNT = { type: "number", min: 0, step: "any", style: { width: 72 } };

@@ -1,9 +1,9 @@
 import "./trends.css";
 import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import type { TrendOf } from "../api/types";
 import { FailureNote } from "../controls/FailureNote";
-import { useKept } from "../controls/kept";
 import { BenchmarkTrend } from "./BenchmarkTrend";
 import { TestHistory } from "./TestHistory";
 

@@ -1,11 +1,11 @@
 import type { ReactElement } from "react";
 import { useAction, useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import type { TrendOf } from "../api/types";
 import { Button } from "../controls/Button";
 import { Empty } from "../controls/Empty";
 import { FailureNote } from "../controls/FailureNote";
 import { Input } from "../controls/Input";
-import { useKept } from "../controls/kept";
 import { ListItem } from "../controls/ListItem";
 import { useSettled } from "../controls/settled";
 import { tagged } from "../controls/words";

@@ -68,7 +68,9 @@ remedies! {
         "`driftbook query list` shows those that there are"
         => "Queries lists those that there are",
     ListCache: "`driftbook cache` lists what is" => "Data lists what is",
-    ImportFirst: "bring a file in with `driftbook import`" => "import the file in Data",
+    ImportFirst:
+        "bring a file in with `driftbook import`, or keep it as a table with `driftbook tables add`"
+        => "import the file in Data, or keep it there as a table",
 
     // Sources
     ListSources:

@@ -1,6 +1,6 @@
 // A place is as you left it: what the user typed, picked or got is kept here, and not in a component.
 import { useState } from "react";
-import { Shared, useShared } from "../api/shared";
+import { Shared, useShared } from "./shared";
 
 const entries = new Map<string, { shared: Shared<unknown>; initial: unknown }>();
 
@@ -18,6 +18,11 @@ export function useKept<T>(key: string | undefined, initial: T): [T, (value: T) 
   return [useShared(shared), shared.set];
 }
 
-export function forgetKept(): void {
+/** Every value whose key starts so. Call it once nothing shows them. */
+export function forgetKept(start: string): void {
+  for (const key of entries.keys()) if (key.startsWith(start)) entries.delete(key);
+}
+
+export function resetKept(): void {
   for (const { shared, initial } of entries.values()) shared.set(initial);
 }
