@@ -9,45 +9,18 @@ use ts_rs::TS;
 
 use crate::{
     ResultFile, Results,
-    engine::{OrFail, failure, identifier, literal},
+    engine::{OrFail, failure, identifier},
 };
 
 #[derive(Clone, Debug, Default, Deserialize, TS)]
 pub struct Arrangement {
     /// A column's name, and whether the largest comes first.
     pub sort: Option<(String, bool)>,
-    /// Words that a row must have, or one comparison such as `seconds > 2`.
+    /// Words that a row must have, or comparisons such as `seconds > 2`.
     pub filter: String,
 }
 
 impl ResultFile {
-    fn condition(&self, filter: &str) -> String {
-        let comparison = ["!=", ">=", "<=", "=", ">", "<"].into_iter().find_map(|sign| {
-            let (name, value) = filter.split_once(sign)?;
-            let column =
-                self.columns.iter().find(|column| column.name.eq_ignore_ascii_case(name.trim()))?;
-            let (name, value) = (identifier(&column.name), literal(value.trim()));
-            Some(if column.kind == ColumnKind::Number {
-                format!("{name} {sign} try_cast({value} AS DOUBLE)")
-            } else {
-                format!("{name}::VARCHAR {sign} {value}")
-            })
-        });
-        let texts: Vec<_> = self
-            .columns
-            .iter()
-            .map(|column| format!("{}::VARCHAR", identifier(&column.name)))
-            .collect();
-        let words = filter.split_whitespace().map(|word| {
-            format!(
-                " AND contains(lower(concat_ws(' ', {})), lower({}))",
-                texts.join(", "),
-                literal(word)
-            )
-        });
-        comparison.unwrap_or_else(|| format!("true{}", words.collect::<String>()))
-    }
-
     pub fn summaries(&self, work: &Work) -> Result<Vec<String>> {
         let summary = |column: &Column| {
             let name = identifier(&column.name);
@@ -99,7 +72,7 @@ impl Results {
         };
         self.derived(
             &file,
-            &format!("FROM {} WHERE {} {order}", file.source, file.condition(filter)),
+            &format!("FROM {} WHERE {} {order}", file.source, file.condition(filter)?),
             work,
         )
     }

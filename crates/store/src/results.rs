@@ -1,5 +1,7 @@
 //! Query results as Parquet files, which are read without holding the store.
 
+mod evaluations;
+mod filter;
 mod sql_type;
 mod typing;
 mod unions;
@@ -174,6 +176,19 @@ impl Results {
         let mut paths: Vec<_> = names.map(|entry| entry.path()).collect();
         paths.sort();
         paths
+    }
+
+    /// Those of them that SQL can read. A pin is read only by the cells around it.
+    pub fn queryable(&self) -> impl Iterator<Item = PathBuf> + use<> {
+        let is_pin = |path: &PathBuf| {
+            path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(PINNED))
+        };
+        self.lasting().into_iter().filter(move |path| !is_pin(path))
+    }
+
+    /// The same for a result and for its pinned copy.
+    pub fn content_of(name: &str) -> &str {
+        [DISPOSABLE, PINNED].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name)
     }
 
     pub(crate) fn path(&self, name: &str) -> Result<PathBuf> {
