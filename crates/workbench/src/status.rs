@@ -52,7 +52,7 @@ impl Workbench {
                         .chain(self.workspace.quarantine_paths())
                         .chain(self.table_files().into_iter().map(|table| table.path))
                         .chain(self.codeowners_file().map(|(_, file)| file))
-                        .chain(self.workspace.results().lasting()),
+                        .chain(self.workspace.results().queryable()),
                 ),
             ledger_stamp: stamp(limits.into_iter().chain(user_settings::path())),
             offline: self.is_offline(),
