@@ -1,8 +1,11 @@
 //! The tables that a query reads, and giving it more of them.
 
-use sqlparser::{keywords::Keyword, tokenizer::Token};
+use sqlparser::{
+    keywords::{Keyword, RESERVED_FOR_TABLE_ALIAS},
+    tokenizer::Token,
+};
 
-use super::SqlText;
+use super::{SqlText, is_word};
 
 impl SqlText {
     /// This query, able to read each of `tables` by its name.
@@ -27,6 +30,37 @@ impl SqlText {
 
     /// The plain names that it selects from, in lower case, without those that it defines itself.
     pub fn tables(&self) -> Vec<String> {
+        let mut names = Vec::new();
+        for (_, name) in self.table_places() {
+            names.extend((!names.contains(&name)).then_some(name));
+        }
+        names
+    }
+
+    /// This query, reading `to` wherever it read the table `from`.
+    pub fn with_table_renamed(&self, from: &str, to: &str) -> String {
+        let (from, places) = (from.to_lowercase(), self.table_places());
+        let is_reserved = matches!(Token::make_keyword(to), Token::Word(word)
+            if RESERVED_FOR_TABLE_ALIAS.contains(&word.keyword) || word.keyword == Keyword::ALL);
+        let is_plain = to.chars().all(is_word) && !to.starts_with(|own: char| own.is_ascii_digit());
+        let written = match is_plain && !is_reserved {
+            true => to.to_owned(),
+            false => format!("\"{}\"", to.replace('"', "\"\"")),
+        };
+        let is_period =
+            |at: usize| self.tokens.get(at).is_some_and(|(own, _)| *own == Token::Period);
+        let is_read = places.iter().any(|(_, name)| *name == from);
+        let edits = self.tokens.iter().enumerate().filter(|(at, (token, _))| {
+            let is_qualifier = is_period(at + 1) && !is_period(at.wrapping_sub(1));
+            matches!(token, Token::Word(word) if word.value.to_lowercase() == from)
+                && is_read
+                && (is_qualifier || places.iter().any(|(place, _)| place == at))
+        });
+        self.replacing(edits.map(|(_, (_, range))| (range.clone(), written.clone())).collect()).sql
+    }
+
+    /// Each of [`Self::tables`], after the position of its token, as often as it is named.
+    fn table_places(&self) -> Vec<(usize, String)> {
         const STARTS: [&str; 7] =
             ["from", "join", "describe", "summarize", "pivot", "unpivot", "table"];
         const ENDS: [&str; 12] = [
@@ -67,11 +101,11 @@ impl SqlText {
                 Some(Token::RParen | Token::RBracket) => in_from.truncate(depth.max(1)),
                 _ if starts || is(at, &ENDS) => in_from[depth] = starts,
                 _ if is_defined => defined.extend(name),
-                _ => read.extend(name.filter(|name| is_next && is_plain && !read.contains(name))),
+                _ => read.extend(name.filter(|_| is_next && is_plain).map(|name| (at, name))),
             }
             is_next = starts || token(at) == Some(&Token::Comma) && in_from.last() == Some(&true);
         }
-        read.retain(|name| !defined.contains(name));
+        read.retain(|(_, name)| !defined.contains(name));
         read
     }
 }
