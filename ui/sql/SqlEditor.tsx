@@ -8,6 +8,7 @@ import { EditorView, keymap, placeholder } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { type ReactElement, useEffect, useRef } from "react";
 import { useRead } from "../api/hooks";
+import { changedRange } from "./changedRange";
 import { completing } from "./completion";
 
 /** Something to underline. The position counts code points, as Rust does. */
@@ -85,7 +86,7 @@ export function SqlEditor(props: Props): ReactElement {
   useEffect(() => {
     const view = editor.current;
     if (view && !view.state.doc.eq(view.state.toText(value)))
-      view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: value } });
+      view.dispatch({ changes: changedRange(view.state.doc.toString(), view.state.toText(value).toString()) });
   }, [value]);
 
   const schemaKey = JSON.stringify({
