@@ -12,7 +12,7 @@ import { agreesToLeave } from "./Leaving";
 import { go } from "./route";
 
 /** The page starts afresh, so nothing of one workspace shows in the next. */
-async function switchTo(known: string | null): Promise<void> {
+export async function switchTo(known: string | null): Promise<void> {
   const unsaved = await keepAllDrafts();
   if (unsaved !== undefined) go({ place: "investigations", item: unsaved });
   else if ((await agreesToLeave()) && (await switchWorkspace(known))) location.reload();
