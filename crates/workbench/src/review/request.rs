@@ -1,6 +1,5 @@
 use driftbook_clickhouse_review::{RowFilter, gathering::METRICS, words};
 use driftbook_model::{Error, Record, Result};
-use driftbook_notebook::Cell;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -56,10 +55,6 @@ impl ReviewRequest {
 
     pub(crate) fn key(&self) -> String {
         format!("review {} {}", self.pr, self.options().join(" "))
-    }
-
-    pub(crate) fn cell(&self) -> Cell {
-        Cell::Review { pr: self.pr.to_string(), options: self.options() }
     }
 
     pub(crate) fn of_cell(pr: u64, options: &[String]) -> Self {

@@ -1,7 +1,7 @@
 //! A review that has been made, and the investigation that shows it.
 
 use driftbook_clickhouse_review::pull_request_name;
-use driftbook_model::{Error, Remedy, Result, Review, Work};
+use driftbook_model::{Error, Parameter, Remedy, Result, Review, Work};
 use driftbook_notebook::{Cell, Investigation, Report};
 use driftbook_remote::SourceKind;
 
@@ -20,10 +20,9 @@ impl Workbench {
     }
 
     pub(super) fn start_investigation(&self, request: &ReviewRequest, name: &str) -> Result<()> {
-        let sql =
-            include_str!("listed_rows.sql").trim_end().replace("{pr}", &request.pr.to_string());
+        let (sql, pr) = (include_str!("listed_rows.sql").trim_end().into(), request.pr.to_string());
         let cells = vec![
-            request.cell(),
+            Cell::Review { pr: "@pr".into(), options: request.options() },
             Cell::Sql { name: Some("listed_rows".into()), sql, options: Vec::new() },
         ];
         let investigation = Investigation {
@@ -32,7 +31,10 @@ impl Workbench {
                 .chain(request.filter.words())
                 .collect::<Vec<_>>()
                 .join(" "),
-            parameters: Vec::new(),
+            parameters: vec![Parameter {
+                default: Some(pr.clone()),
+                ..Parameter::inferred("pr", &pr)
+            }],
             cells,
         };
         files::create_unless_present(
