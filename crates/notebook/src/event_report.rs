@@ -4,7 +4,7 @@ use driftbook_model::{Event, EventCommit, Finding, TriageState, short_commit, un
 
 use crate::{
     Report,
-    markdown::{inline, link},
+    markdown::{inline, link, paragraph},
 };
 
 const MAX_COMMITS: usize = 10;
@@ -33,17 +33,55 @@ fn finding_row((finding, triage): &(&Finding, TriageState)) -> String {
     format!("| {} |\n", cells.map(|cell| inline(cell)).join(" | "))
 }
 
+/// It names the first commit that shows the change, which need not be its cause.
+fn event_row(event: &Event) -> String {
+    let seen_at = event.at.commit.as_ref().map(|id| {
+        let known = event.commits.iter().find(|own| own.commit == *id);
+        let hash = link(short_commit(id), known.and_then(|own| own.url.as_deref()));
+        let subject = known.and_then(|own| own.subject.as_deref());
+        subject.map_or(hash.clone(), |subject| format!("{hash} {}", inline(subject)))
+    });
+    let state = match event.triage {
+        TriageState::Open => event.section.heading().into(),
+        decided => format!("{}, {}", event.section.heading(), decided.words()),
+    };
+    let id = event.id.get(..8).unwrap_or(&event.id);
+    let [title, size, when, state, id] =
+        [&event.title, &event.size_text, &event.place_text, &state, id].map(inline);
+    format!("| {title} | {size} | {when} | {} | {state} | {id} |\n", seen_at.unwrap_or_default())
+}
+
 impl Report {
-    /// With a row for each of these findings of it.
+    /// A row for each.
+    pub fn events(&mut self, events: &[Event]) {
+        let rows: String = events.iter().map(event_row).collect();
+        if !rows.is_empty() {
+            self.block(format!(
+                "| Event | By | When | First seen at | State | Id |\n| --- | --: | --- | --- | --- | --- |\n{rows}"
+            ));
+        }
+    }
+
+    /// With a row for each of these findings of it. It repeats neither the report's title nor its prose.
     pub fn event(&mut self, event: &Event, findings: &[(&Finding, TriageState)]) {
-        self.block(format!("## {}", inline(&event.heading)));
-        self.sentence(&event.summary);
-        let facts = [("Event", event.id.clone())].into_iter().chain(event.facts());
-        let facts = facts.map(|(name, fact)| format!("- **{name}:** {}\n", inline(&fact)));
+        if !self.has_title(&event.heading) {
+            self.block(format!("## {}", inline(&event.heading)));
+        }
+        if !self.says(&paragraph(&event.summary)) {
+            self.sentence(&event.summary);
+        }
+        // Its facts end with the cause, which a reader wants first, with its commits.
+        let mut facts = event
+            .facts()
+            .into_iter()
+            .rev()
+            .chain([("Event", event.id.clone())])
+            .map(|(name, fact)| format!("- **{name}:** {}\n", inline(&fact)));
+        let cause = facts.next();
         let commits = event.commits.iter().take(MAX_COMMITS).map(commit_line);
         let more = event.commits.len().saturating_sub(MAX_COMMITS);
         let more = (more > 0).then(|| format!("  - and {more} more\n"));
-        self.block(facts.chain(commits).chain(more).collect());
+        self.block(cause.into_iter().chain(commits).chain(more).chain(facts).collect());
         if findings.is_empty() {
             return;
         }
@@ -54,6 +92,9 @@ impl Report {
         if findings.len() > self.most_rows() {
             let all = count(findings.len(), "finding");
             self.remark(&format!("The worst {} of {all}.", self.most_rows()));
+        } else if findings.len() < event.findings.len() {
+            let all = count(event.findings.len(), "finding");
+            self.remark(&format!("{} of the event's {all}.", findings.len()));
         }
     }
 }

@@ -19,7 +19,7 @@ pub fn inline(text: &str) -> String {
 }
 
 /// After the text before it. One that may hold an entity is none, since readers differ on those.
-fn first_address(text: &str) -> Option<(&str, &str)> {
+pub(crate) fn first_address(text: &str) -> Option<(&str, &str)> {
     text.match_indices("http").find_map(|(at, _)| {
         let is_part = |letter: char| letter.is_ascii_graphic() && !"<>|\\`\"".contains(letter);
         let mut letters = text[at..].chars().chain([' ']).take(LONGEST_ADDRESS);

@@ -1,13 +1,17 @@
 //! The Markdown that a reviewer reads.
 
+use std::collections::BTreeMap;
+
 use driftbook_model::{
-    Column, Finding, Result, Row, RowSink, TestTrend, Trend, Triage,
+    Column, Finding, Result, Row, RowSink, TestTrend, Trend, TrendMark, Triage,
+    text::harmless,
     units::{count, number},
 };
 
 use crate::{
-    FindingRef, TableFormat, html,
+    ColumnFormats, FindingRef, KeptFrame, TableFormat, html,
     markdown::{closer, fenced, inline, link, paragraph},
+    plot::{escaped, flame_html},
 };
 
 /// The first rows of a result.
@@ -40,6 +44,8 @@ pub struct Report {
     is_short: bool,
     /// The last blocks, which a short report keeps whatever it cuts.
     ending: Vec<String>,
+    /// HTML that was made here, and stands in a page for the block at that position.
+    markup: BTreeMap<usize, String>,
 }
 
 /// A file that lies beside the report.
@@ -52,6 +58,10 @@ pub struct Picture {
 const COMMENT_CHARACTERS: usize = 65_536;
 const SHORT_ROWS: usize = 15;
 const SHORT_VALUE: usize = 300;
+/// Of a trend's changes, those that show unfolded.
+const MAX_MARKS: usize = 3;
+const FOLD_START: &str = "<details><summary>";
+const FOLD_END: &str = "</details>";
 
 /// As GitHub counts them at worst.
 fn length(block: &str) -> usize {
@@ -97,6 +107,38 @@ impl Report {
         true
     }
 
+    /// A picture, which zooms in HTML.
+    pub fn flame_graph(&mut self, cell: &str, svg: &str, frames: &[KeptFrame]) {
+        if self.picture(cell, "Differential flame graph", || svg.into()) && !frames.is_empty() {
+            let at = self.blocks.len() - 1;
+            self.markup.insert(at, flame_html(&format!("flame-{at}"), frames));
+        }
+    }
+
+    fn own_html(&mut self, html: String) {
+        self.markup.insert(self.blocks.len(), html.clone());
+        self.blocks.push(html);
+    }
+
+    /// What `fill` adds is behind `heading`, for the reader to open. Without a heading it shows.
+    pub fn folded<T>(&mut self, heading: Option<&str>, fill: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(heading) = heading else { return fill(self) };
+        let heading = escaped(heading).replace('@', "@\u{2060}");
+        self.own_html(format!("{FOLD_START}{heading}</summary>"));
+        let filled = fill(self);
+        self.own_html(FOLD_END.into());
+        filled
+    }
+
+    /// Whether a block so far has this Markdown.
+    pub(crate) fn says(&self, markdown: &str) -> bool {
+        self.blocks.iter().any(|block| block.contains(markdown))
+    }
+
+    pub(crate) fn has_title(&self, title: &str) -> bool {
+        self.blocks.first() == Some(&format!("# {}", inline(title)))
+    }
+
     pub fn pictures(&self) -> &[Picture] {
         &self.pictures
     }
@@ -132,7 +174,12 @@ impl Report {
     }
 
     pub fn table(&mut self, excerpt: &Excerpt) -> Result<()> {
+        self.formatted_table(excerpt, &ColumnFormats::default())
+    }
+
+    pub fn formatted_table(&mut self, excerpt: &Excerpt, formats: &ColumnFormats) -> Result<()> {
         let Excerpt { columns, rows, total } = excerpt;
+        let rows = formats.rows(columns, rows);
         let mut text = Vec::new();
         let most = if self.is_short { SHORT_VALUE } else { usize::MAX };
         let clipped = |value: &String| {
@@ -201,15 +248,19 @@ impl Report {
             inline(trend.of.metric.as_deref().unwrap_or_default()),
             inline(&trend.summary)
         ));
-        let marks: String = trend
-            .marks
-            .iter()
-            .map(|mark| format!("- {}: {}\n", mark.change, inline(&mark.summary)))
-            .collect();
-        self.blocks.push(if marks.is_empty() {
+        let listed = |marks: &[TrendMark]| -> String {
+            let line = |own: &TrendMark| format!("- {}: {}\n", own.change, inline(&own.summary));
+            marks.iter().map(line).collect()
+        };
+        let (earlier, latest) = trend.marks.split_at(trend.marks.len().saturating_sub(MAX_MARKS));
+        if !earlier.is_empty() {
+            let heading = count(earlier.len(), "earlier change");
+            self.folded(Some(&heading), |report| report.block(listed(earlier)));
+        }
+        self.block(if latest.is_empty() {
             "No change was found in it.".into()
         } else {
-            marks
+            listed(latest)
         });
     }
 
@@ -252,7 +303,7 @@ impl Report {
     pub fn footer(&mut self, sources: &Excerpt, text: &str) -> Result<()> {
         self.blocks.push("---".into());
         if sources.total > 0 {
-            self.table(sources)?;
+            self.folded(Some("Where the numbers came from"), |report| report.table(sources))?;
         }
         self.ending.push(paragraph(text));
         Ok(())
@@ -272,24 +323,31 @@ impl Report {
         });
         if let Some(first_cut) = first_cut {
             let cut = count(self.blocks.drain(first_cut..).count(), "block");
+            let kept = self.markup.range(..first_cut).map(|(_, html)| html);
+            let open =
+                kept.fold(0, |open, html| if html == FOLD_END { open - 1 } else { open + 1 });
+            self.markup.retain(|at, _| *at < first_cut);
+            (0..open).for_each(|_| self.own_html(FOLD_END.into()));
             self.remark(&format!(
                 "Cut here to fit a comment, with {cut} left out. The exported report is whole."
             ));
         }
     }
 
-    pub fn into_text(mut self) -> String {
+    /// Its last blocks, in which no character is hidden.
+    fn finish(&mut self) -> Vec<String> {
         if self.is_short {
             self.cut_to_fit_a_comment();
         }
-        let blocks =
-            self.blocks.iter().chain(&self.ending).map(|block| block.trim_end_matches('\n'));
-        driftbook_model::text::harmless(&blocks.collect::<Vec<_>>().join("\n\n")).into_owned()
-            + "\n"
+        let blocks = self.blocks.iter().chain(&self.ending);
+        blocks.map(|block| harmless(block.trim_end_matches('\n')).into()).collect()
+    }
+
+    pub fn into_text(mut self) -> String {
+        self.finish().join("\n\n") + "\n"
     }
 
     pub fn into_html(mut self, title: &str) -> String {
-        let pictures = std::mem::take(&mut self.pictures);
-        html::page(title, &self.into_text(), &pictures)
+        html::page(title, &self.finish(), &self.markup, &self.pictures)
     }
 }

@@ -10,6 +10,9 @@ use serde_json::Value;
 
 use crate::markdown;
 
+/// The byte-order mark, without which Excel reads CSV in the system's own encoding.
+pub const EXCEL_MARK: &[u8] = "\u{feff}".as_bytes();
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TableFormat {
     Csv,

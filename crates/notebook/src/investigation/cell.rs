@@ -1,8 +1,8 @@
-use driftbook_model::TrendOf;
+use driftbook_model::{Error, Result, TrendOf};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::ChartSpec;
+use crate::{ChartSpec, ColumnFormats};
 
 /// The fence of a heat map, and the value of its option `view`.
 pub(super) const HEAT_MAP: &str = "heat-map";
@@ -63,6 +63,14 @@ pub struct FindingRef {
     pub note: String,
 }
 
+/// What a reader does not get to see of a cell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hidden {
+    Nothing,
+    Code,
+    All,
+}
+
 impl Cell {
     pub fn kind(&self) -> &'static str {
         self.into()
@@ -99,6 +107,29 @@ impl Cell {
     /// The value of a word such as `on=ci` on its fence.
     pub fn option(&self, key: &str) -> Option<&str> {
         self.options().iter().find_map(|word| word.strip_prefix(key)?.strip_prefix('='))
+    }
+
+    pub fn hidden(&self) -> Result<Hidden> {
+        match self.option("hide") {
+            None => Ok(Hidden::Nothing),
+            Some("code") => Ok(Hidden::Code),
+            Some("all") => Ok(Hidden::All),
+            Some(other) => Err(Error::input(format!("hide={other} is not understood"))
+                .help("write hide=code or hide=all")),
+        }
+    }
+
+    /// How many rows or events it shows at most.
+    pub fn limit(&self) -> Result<Option<usize>> {
+        let read = |text: &str| {
+            let limit = text.parse().ok().filter(|limit| *limit > 0);
+            limit.ok_or_else(|| Error::input(format!("limit={text} is not a whole number above 0")))
+        };
+        self.option("limit").map(read).transpose()
+    }
+
+    pub fn formats(&self) -> ColumnFormats {
+        ColumnFormats::new(self.option("format").unwrap_or_default())
     }
 
     #[must_use]

@@ -2,8 +2,11 @@
 
 use driftbook_model::{Signal, Tags, TrendOf};
 
-use super::{Cell, FindingRef, cell::HEAT_MAP};
+use super::{Cell, FindingRef, cell::HEAT_MAP, options};
 use crate::{ChartSpec, declaration::quoted_unless, markdown};
+
+/// On a fence, it makes the block an example, and no cell.
+pub(super) const QUOTED: &str = "run=no";
 
 /// Takes the word `key=…` out of `options`.
 fn take(options: &mut Vec<String>, key: &str) -> Option<String> {
@@ -38,6 +41,13 @@ fn chart(entries: Vec<(String, String)>) -> Option<ChartSpec> {
             "x" => spec.x = Some(value),
             "y" => spec.y = Some(value),
             "by" => spec.by = Some(value),
+            "title" => spec.title = Some(value),
+            "x_label" => spec.x_label = Some(value),
+            "y_label" => spec.y_label = Some(value),
+            "x_format" => spec.x_format = Some(value),
+            "y_format" => spec.y_format = Some(value),
+            "horizontal" => spec.horizontal = Some(value.parse().ok()?),
+            "stacked" => spec.stacked = Some(value.parse().ok()?),
             _ => return None,
         }
         Some(spec)
@@ -78,9 +88,12 @@ impl Cell {
     }
 
     pub(super) fn fenced(info: &str, content: &str) -> Option<Self> {
-        let mut words = info.split_whitespace().map(str::to_owned);
+        let mut words = options::read(info).into_iter();
         let (language, mut options) = (words.next()?.to_lowercase(), words.collect::<Vec<_>>());
-        if options.iter().any(|word| word.starts_with("name=\"") && word.matches('"').count() == 1)
+        let is_no_name = |name: &str| name.contains(|own: char| own.is_whitespace() || own == '"');
+        if options
+            .iter()
+            .any(|word| word == QUOTED || word.strip_prefix("name=").is_some_and(is_no_name))
         {
             return None;
         }
@@ -146,13 +159,20 @@ impl Cell {
                 .into_iter()
                 .chain(parameters.iter().map(|(name, value)| entry(name, value)))
                 .collect(),
-            Self::Chart { spec: ChartSpec { of, mark, x, y, by }, .. } => {
+            Self::Chart { spec, .. } => {
                 let given = [
-                    ("of", &Some(of.clone())),
-                    ("mark", &mark.map(|mark| mark.to_string())),
-                    ("x", x),
-                    ("y", y),
-                    ("by", by),
+                    ("of", &Some(spec.of.clone())),
+                    ("mark", &spec.mark.map(|mark| mark.to_string())),
+                    ("x", &spec.x),
+                    ("y", &spec.y),
+                    ("by", &spec.by),
+                    ("horizontal", &spec.horizontal.map(|flag| flag.to_string())),
+                    ("stacked", &spec.stacked.map(|flag| flag.to_string())),
+                    ("title", &spec.title),
+                    ("x_label", &spec.x_label),
+                    ("y_label", &spec.y_label),
+                    ("x_format", &spec.x_format),
+                    ("y_format", &spec.y_format),
                 ];
                 given
                     .into_iter()
@@ -181,16 +201,19 @@ impl Cell {
         };
         let own = match self {
             Self::Review { pr, .. } => Some(format!("pr={pr}")),
-            _ => self.name().map(|name| format!("name={name}")),
+            _ => self.name().map(|name| {
+                format!(
+                    "name={}",
+                    name.replace(|own: char| own.is_whitespace() || "\"`".contains(own), "_")
+                )
+            }),
         };
         let options = self.options().iter().map(String::as_str);
         let words = [if self.is_heat_map() { HEAT_MAP } else { self.kind() }]
             .into_iter()
             .chain(own.as_deref())
             .chain(options.filter(|word| !(self.is_heat_map() && word.starts_with("view="))));
-        let words: Vec<_> = words
-            .map(|word| word.replace(|letter: char| letter.is_whitespace() || letter == '`', "_"))
-            .collect();
+        let words: Vec<_> = words.map(options::written).collect();
         markdown::fenced(&words.join(" "), &lines.join("\n"))
     }
 }

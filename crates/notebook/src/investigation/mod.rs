@@ -3,6 +3,7 @@
 mod cell;
 mod fence;
 mod front_matter;
+mod options;
 mod parameters;
 mod yaml;
 
@@ -13,7 +14,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-pub use cell::{Cell, FindingRef};
+pub use cell::{Cell, FindingRef, Hidden};
 
 use crate::markdown::closer;
 
@@ -84,7 +85,14 @@ impl Investigation {
         // Which old block would carry on from what has been written, with no need of a blank line.
         let mut follower =
             (text == head || head.contains("---") && head.ends_with('\n')).then_some(0);
-        for cell in &self.cells {
+        let as_written = |cell: &Cell| match cell {
+            Cell::Prose { text } if old.iter().all(|old| old.cell != *cell) => {
+                Cell::Prose { text: with_fences_quoted(text) }
+            }
+            _ => cell.clone(),
+        };
+        let cells: Vec<_> = self.cells.iter().map(as_written).collect();
+        for cell in &cells {
             let is_same = |index: &usize| old.get(*index).is_some_and(|old| old.cell == *cell);
             if let Some(index) = follower.filter(is_same) {
                 text.push_str(old[index].text);
@@ -96,7 +104,7 @@ impl Investigation {
             }
             // An edited cell keeps the blank lines around it, and its fence and its content unless that is what changed.
             let is_edited =
-                |index: &usize| old.get(*index).is_some_and(|old| !self.cells.contains(&old.cell));
+                |index: &usize| old.get(*index).is_some_and(|old| !cells.contains(&old.cell));
             let found = (0..old.len()).find(is_same);
             let edited = follower
                 .filter(|_| found.is_none())
@@ -116,6 +124,16 @@ impl Investigation {
         }
         text
     }
+}
+
+/// So that prose is read back as prose, whatever it quotes.
+fn with_fences_quoted(prose: &str) -> String {
+    let mut quoted = prose.to_owned();
+    for (start, ..) in fenced_cells(prose).collect::<Vec<_>>().into_iter().rev() {
+        let line = prose[start..].split(['\n', '\r']).next().unwrap_or_default();
+        quoted.insert_str(start + line.trim_end().len(), &format!(" {}", fence::QUOTED));
+    }
+    quoted
 }
 
 /// The old block with only its first line or only its content replaced, if that reads as the cell.
@@ -183,16 +201,14 @@ fn blocks(body: &str) -> Vec<Block<'_>> {
 pub fn unread_cells(prose: &str) -> Vec<String> {
     const KINDS: [&str; 8] =
         ["sql", "query", "chart", "findings", "trend", cell::HEAT_MAP, "profile", "review"];
-    let is_meant = |info: &String| {
-        info.split_whitespace()
-            .next()
-            .is_some_and(|word| KINDS.contains(&word.to_lowercase().as_str()))
+    let is_unread = |(_, info, content): &(_, String, String)| {
+        let words = options::read(info);
+        words.first().is_some_and(|word| KINDS.contains(&word.to_lowercase().as_str()))
+            && words.iter().all(|word| word != fence::QUOTED)
+            && (prose.contains('\r') || Cell::fenced(info, content).is_none())
     };
-    fences(&prose.replace('\r', "\n"))
-        .into_iter()
-        .map(|(_, info, _)| info)
-        .filter(is_meant)
-        .collect()
+    let all = fences(&prose.replace('\r', "\n")).into_iter();
+    all.filter(is_unread).map(|(_, info, _)| info).collect()
 }
 
 fn fenced_cells(body: &str) -> impl Iterator<Item = (usize, usize, Cell)> {

@@ -106,6 +106,7 @@ pub fn draw_heat_map(map: &HeatMap) -> DrawnChart {
         spec: ChartSpec { of: title(map), mark: Some(Mark::Heatmap), ..ChartSpec::default() },
         columns: Vec::new(),
         svg: heat_map_svg(map),
+        narrow_svg: None,
         notes: Vec::new(),
     }
 }

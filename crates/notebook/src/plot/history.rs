@@ -56,7 +56,7 @@ pub fn trend_svg(trend: &Trend) -> String {
         }
     }
     if points.iter().any(|point| point.adjusted.is_some()) {
-        plot.text((Plot::RIGHT, 18.0), "end", MUTED, "● adjusted for the machine  ○ as measured");
+        plot.text((plot.right, 18.0), "end", MUTED, "● adjusted for the machine  ○ as measured");
     }
     plot.line(&along(|point| point.level).collect::<Vec<_>>(), INK, "");
     let mut free_from = f64::MIN;

@@ -4,6 +4,7 @@ use driftbook_model::{Tick, Time};
 use indexmap::IndexSet;
 
 use super::{Axis, clipped};
+use crate::NumberFormat;
 
 const SECOND: f64 = 1e6;
 const DAY: f64 = 86_400.0;
@@ -40,7 +41,43 @@ pub fn told_apart(name: &str, all: &IndexSet<&str>, letters: usize) -> String {
     }
 }
 
+/// Each name cut to so many letters, and no two alike.
+pub fn distinct(all: &IndexSet<&str>, letters: usize) -> Vec<String> {
+    let cut: Vec<_> = all.iter().map(|name| told_apart(name, all, letters)).collect();
+    // Names may differ from some others early on, and from the rest only at their ends.
+    let with_both_parts = |(name, label): (&&str, &String)| {
+        let alike = all.iter().zip(&cut).filter(|(_, other)| *other == label);
+        let alike: IndexSet<_> = alike.map(|(name, _)| *name).collect();
+        if alike.len() == 1 {
+            return label.clone();
+        }
+        let end = label.chars().skip(letters / 2);
+        told_apart(name, &alike, letters / 2).chars().chain(end).collect()
+    };
+    let labels: Vec<String> = all.iter().zip(&cut).map(with_both_parts).collect();
+    let numbered = |(at, label): (usize, &String)| match labels[..at]
+        .iter()
+        .filter(|other| *other == label)
+        .count()
+    {
+        0 => label.clone(),
+        earlier => format!("{} ({})", clipped(label, letters.saturating_sub(4)), earlier + 1),
+    };
+    labels.iter().enumerate().map(numbered).collect()
+}
+
 impl Axis {
+    /// A format's decimals give way where they would make two labels alike.
+    pub(super) fn formatted(mut self, format: &NumberFormat) -> Self {
+        if *format != NumberFormat::default() {
+            let labels: IndexSet<_> = self.ticks.iter().map(|tick| format.of(tick.value)).collect();
+            let are_distinct = labels.len() == self.ticks.len();
+            let format = if are_distinct { format } else { &format.with_any_decimals() };
+            self.ticks.iter_mut().for_each(|tick| tick.label = format.of(tick.value));
+        }
+        self
+    }
+
     /// Ticks at the multiples of `step`, with a margin around the values.
     fn stepped((low, high): (f64, f64), step: f64, label: impl Fn(f64) -> String) -> Self {
         let multiples =
@@ -139,5 +176,15 @@ mod tests {
         ]);
         let labels: Vec<_> = all.iter().map(|name| told_apart(name, &all, 10)).collect();
         assert_eq!(labels, ["…out/large", "…out/small", "another l…"]);
+        let crossed = IndexSet::from([
+            "arm.Checkout/cart/large",
+            "arm.Checkout/cart/small",
+            "x86.Checkout/cart/large",
+            "x86.Checkout/cart/small",
+        ]);
+        assert_eq!(
+            distinct(&crossed, 10),
+            ["arm.…large", "arm.…small", "x86.…large", "x86.…small"]
+        );
     }
 }
