@@ -7,7 +7,7 @@ use std::{
 };
 
 use driftbook_workbench::{
-    Error, Export, Exported, Progress, Result, Work, Workbench, WrittenTable, api,
+    Error, ExportRequest, Exported, Progress, Result, Work, Workbench, WrittenTable, api,
     remembered_workspaces,
 };
 use serde_json::Value;
@@ -110,7 +110,7 @@ pub async fn switch_workspace(
 pub async fn export(
     window: Window,
     shell: State<'_, Shell>,
-    what: Export,
+    what: ExportRequest,
     progress: Channel<Progress>,
 ) -> Result<Option<Exported>> {
     let dialog = window
@@ -118,12 +118,12 @@ pub async fn export(
         .file()
         .set_parent(&window)
         .set_title("Export")
-        .set_file_name(what.file_name());
+        .set_file_name(what.what.file_name());
     let job = move |workbench: &Workbench, work: &Work| {
         let Some(to) = dialog.set_directory(workbench.root()).blocking_save_file() else {
             return Ok(None);
         };
-        workbench.export(&what, &to.into_path().map_err(Error::other)?, work).map(Some)
+        workbench.export_shown(&what, &to.into_path().map_err(Error::other)?, work).map(Some)
     };
     shell.run(progress, job).await
 }

@@ -50,7 +50,7 @@ export type Arrangement = {
  */
 sort: [string, boolean] | null, 
 /**
- * Words that a row must have, or one comparison such as `seconds > 2`.
+ * Words that a row must have, or comparisons such as `seconds > 2`.
  */
 filter: string, };
 
@@ -184,7 +184,11 @@ source: string | null,
 /**
  * With the value of each parameter that it names, unless one has none.
  */
-resolved: Cell | null, };
+resolved: Cell | null, 
+/**
+ * The parameters without a value for which it, or a cell that it reads, waits.
+ */
+needs: Array<string>, };
 
 export type CellResult = { shown: Shown, 
 /**
@@ -206,7 +210,11 @@ question: string, is_pinned: boolean,
 /**
  * Why it is not what the cell would give now.
  */
-stale: string | null, notes: Array<string>, };
+stale: string | null, notes: Array<string>, 
+/**
+ * Stands for the rows of each cell that it read.
+ */
+inputs: Array<string>, };
 
 export type Change = "regression" | "unstable" | "changed" | "improvement" | "inconclusive" | "noise";
 
@@ -278,7 +286,7 @@ y: string | null,
 /**
  * A series for each of its values, or the rows of a heat map. Empty for none.
  */
-by: string | null, };
+by: string | null, horizontal?: boolean, stacked?: boolean, title?: string, x_label?: string, y_label?: string, x_format?: string, y_format?: string, };
 
 export type ChartedFinding = { finding: TriagedFinding, chart: Chart, };
 
@@ -444,6 +452,10 @@ export type DrawnChart = {
  */
 spec: ChartSpec, columns: Array<string>, svg: string, 
 /**
+ * The same for a narrow place, where the words of `svg` would be too small.
+ */
+narrow_svg?: string, 
+/**
  * What was averaged or left out.
  */
 notes: Array<string>, };
@@ -584,6 +596,20 @@ export type Evidence = { check: string, effect: Effect, detail: string, };
 
 export type Export = { "kind": "investigation", name: string, extension: string, } | { "kind": "result", result: string, name: string, as_parquet: boolean, } | { "kind": "findings", findings: Array<Finding>, } | { "kind": "flame", pair: ProfilePair, focus: number, } | { "kind": "functions", pair: ProfilePair, with_callees: boolean, } | { "kind": "trend", of: TrendOf, } | { "kind": "heat_map", of: HeatMapOf, } | { "kind": "runs" } | { "kind": "charges" } | { "kind": "cache" } | { "kind": "mirror" };
 
+export type ExportRequest = { 
+/**
+ * CSV starts with a byte-order mark.
+ */
+for_excel?: boolean, 
+/**
+ * An investigation with each cell as it last ran.
+ */
+shown?: Investigation, 
+/**
+ * The pin from which a trend is drawn.
+ */
+pin?: string, } & ({ "kind": "investigation", name: string, extension: string, } | { "kind": "result", result: string, name: string, as_parquet: boolean, } | { "kind": "findings", findings: Array<Finding>, } | { "kind": "flame", pair: ProfilePair, focus: number, } | { "kind": "functions", pair: ProfilePair, with_callees: boolean, } | { "kind": "trend", of: TrendOf, } | { "kind": "heat_map", of: HeatMapOf, } | { "kind": "runs" } | { "kind": "charges" } | { "kind": "cache" } | { "kind": "mirror" });
+
 export type Exported = { files: Array<string>, 
 /**
  * Cells that could not be shown. A report says so in their place.
@@ -643,6 +669,16 @@ is_filtered: boolean,
 fits: boolean, };
 
 export type Fetched = { summary: string, parts: Array<string>, rows: number, billed_bytes: number, usd: number, };
+
+export type FilledProse = { 
+/**
+ * Markdown, with each value in its place.
+ */
+text: string, 
+/**
+ * Why some have none.
+ */
+failures: Array<Failure>, };
 
 export type Finding = { 
 /**
@@ -958,6 +994,16 @@ name: string, title: string, modified: Time | null,
 line: string | null, };
 
 export type JobState = "success" | "failure" | "error" | "aborted";
+
+export type KeptFrame = { depth: number, 
+/**
+ * As fractions of the width.
+ */
+left: number, width: number, name: string, detail: string, 
+/**
+ * The change in points. None within noise.
+ */
+delta: number | null, };
 
 export type Level = "refuse" | "warn" | "advise";
 
@@ -1412,6 +1458,12 @@ export type Removal = { runs: number,
  */
 findings: number, };
 
+export type RemovedInvestigation = { 
+/**
+ * Tells it from others that had its name.
+ */
+id: string, name: string, title: string, removed: Time, };
+
 export type Review = { pr: number, title: string, 
 /**
  * The likely signal, in a sentence.
@@ -1616,7 +1668,15 @@ export type Shown = { "kind": "table", answer: Answer, } | { "kind": "chart", ch
 /**
  * Those that these findings are in. A result that was pinned without them has none.
  */
-events: Array<Event>, } | { "kind": "trend", trend: Trend, } | { "kind": "test_trend", trend: TestTrend, } | { "kind": "profile", title: string, svg: string, rows: Array<Array<string | null>>, } | { "kind": "review", reviewed: Reviewed, };
+events: Array<Event>, 
+/**
+ * Of a table of events: which those are, and how many there are in all.
+ */
+caption: string | null, } | { "kind": "trend", trend: Trend, } | { "kind": "test_trend", trend: TestTrend, } | { "kind": "profile", title: string, svg: string, rows: Array<Array<string | null>>, 
+/**
+ * A result that was pinned without them has only its picture.
+ */
+frames: Array<KeptFrame>, } | { "kind": "review", reviewed: Reviewed, };
 
 export type SideSummary = { label: string, runs: number, };
 
@@ -2096,6 +2156,9 @@ export type Operations = {
   picture: { request: { run: string }, reply: string },
   plan_cells: { request: { investigation: Investigation }, reply: Array<CellPlan> },
   run_cell: { request: { investigation: Investigation, index: number, is_fresh: boolean }, reply: CellResult },
+  run_cells_anew: { request: { investigation: Investigation }, reply: null },
+  fill_prose: { request: { investigation: Investigation, text: string }, reply: FilledProse },
+  rename_cell: { request: { investigation: Investigation, index: number, to: string }, reply: Investigation },
   price_cells: { request: { investigation: Investigation, wanted: RemoteCells }, reply: NotebookPrice },
   ask_cells: { request: { investigation: Investigation, wanted: RemoteCells }, reply: null },
   pin_cell: { request: { investigation: Investigation, index: number }, reply: string },
@@ -2105,13 +2168,17 @@ export type Operations = {
   summaries: { request: { result: string }, reply: Array<string> },
   copy_result: { request: { result: string, as_markdown: boolean }, reply: string },
   page: { request: { result: string, rows: { start: number, end: number, } }, reply: Array<Array<string | null>> },
+  readable_rows: { request: { columns: Array<Column>, rows: Array<Array<string | null>>, formats: string }, reply: Array<Array<string | null>> },
   workspaces: { request: Record<string, never>, reply: Array<string> },
   start_from: { request: { template: Template, title: string | null, parameters: Array<[string, string]> }, reply: OpenInvestigation },
   copy_investigation: { request: { name: string }, reply: OpenInvestigation },
   rename_investigation: { request: { name: string, to: string }, reply: OpenInvestigation },
   remove_investigation: { request: { name: string }, reply: null },
   restore_investigation: { request: { name: string }, reply: OpenInvestigation },
+  removed_investigations: { request: Record<string, never>, reply: Array<RemovedInvestigation> },
   discard_unsaved: { request: { name: string }, reply: null },
+  keep_unsaved: { request: { name: string }, reply: null },
+  discard_recovered: { request: { name: string }, reply: Investigation | null },
   unpack: { request: { path: string }, reply: Unpacked },
   investigations: { request: { search: string }, reply: Array<InvestigationEntry> },
   investigation: { request: { name: string }, reply: OpenInvestigation },

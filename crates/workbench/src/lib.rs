@@ -64,7 +64,7 @@ pub use driftbook_clickhouse_review::{RowFilter, perf_ci};
 pub use driftbook_formats::{DateOrder, Decimal, FORMATS, Role, TableOptions};
 pub use driftbook_model::*;
 pub use driftbook_notebook::{
-    Cell, Excerpt, Investigation, Report, SavedQuery, TableFormat, write_failed,
+    Cell, EXCEL_MARK, Excerpt, Investigation, Report, SavedQuery, TableFormat, write_failed,
 };
 pub use driftbook_openshift::{Held, WantedDays};
 pub use driftbook_remote::{Auth, Price, ServiceKind, Source, SourceKind, SourceSettings};
@@ -72,14 +72,15 @@ pub use driftbook_sql::{Level, Remark};
 pub use driftbook_store::{Arrangement, Cached, PastQuery};
 pub use driftbook_zstack::RegressionCheck;
 pub use execution::{RecipeChoice, RecipeEntry};
-pub use export::Export;
+pub use export::{Export, ExportRequest};
 pub use findings::{ChartedFinding, EventPage, EventsDecided, Inbox, ListedFinding};
 pub use import::{ImportReport, ImportRequest, TablePreview};
 pub use maintenance::{Checkup, Downloads, Space, Treatment};
 pub use measure::MeasureRequest;
 pub use notebook::{
-    CellPlan, CellResult, Exported, InvestigationEntry, NotebookPrice, OpenInvestigation,
-    PinChange, RemoteCells, ReportOptions, Shown, Template, Unpacked,
+    CellPlan, CellResult, Exported, FilledProse, InvestigationEntry, NotebookPrice,
+    OpenInvestigation, PinChange, RemoteCells, RemovedInvestigation, ReportOptions, Shown,
+    Template, Unpacked,
 };
 pub use opening::remembered_workspaces;
 pub use parquet_folder::WrittenTable;
@@ -139,7 +140,7 @@ pub struct Workbench {
     http: driftbook_remote::Http,
     trees: compare::Trees,
     shown: compare::ShownComparisons,
-    recent: notebook::Recent,
     ranges: ranges::KnownRanges,
     allows_stale: bool,
+    is_for_excel: bool,
 }

@@ -79,9 +79,9 @@ impl Workbench {
             http: Http::default(),
             trees: Default::default(),
             shown: Default::default(),
-            recent: Default::default(),
             ranges: Default::default(),
             allows_stale: false,
+            is_for_excel: false,
         })
     }
 

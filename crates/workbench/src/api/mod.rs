@@ -6,7 +6,7 @@ use driftbook_model::{Error, Progress, Remedy, Result, Work};
 use serde_json::Value;
 use ts_rs::{Config, TS, TypeVisitor};
 
-use crate::{Export, Exported, Workbench, WrittenTable};
+use crate::{Export, ExportRequest, Exported, Workbench, WrittenTable};
 
 /// Each line names a method of [`Workbench`], which takes its arguments by reference, and then the work.
 macro_rules! operations {
@@ -79,7 +79,7 @@ pub fn typescript() -> String {
         Declarations { config: Config::new().with_large_int("number"), by_name: BTreeMap::new() };
     let signatures = operations().map(|operation| (operation.signature)(&mut types));
     let operations = signatures.collect::<Vec<_>>().join("\n");
-    types.visit::<(Error, Remedy, Progress, Export, Exported, WrittenTable)>();
+    types.visit::<(Error, Remedy, Progress, Export, ExportRequest, Exported, WrittenTable)>();
     let declarations =
         types.by_name.into_values().map(|declaration| format!("export {declaration}\n\n"));
     format!(

@@ -14,7 +14,12 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use zip::{CompressionMethod, ZipArchive, ZipWriter, result::ZipError, write::SimpleFileOptions};
 
-use super::{CellResult, Shown, is_fatal, pins::pin_id, reading::Reading};
+use super::{
+    CellResult, Shown, is_fatal,
+    pins::pin_id,
+    reading::Reading,
+    renaming::{query_name, with_queries_renamed},
+};
 use crate::{Exported, OpenInvestigation, Workbench, workspace::files};
 
 const VERSION: u32 = 1;
@@ -67,14 +72,16 @@ impl Bundle<'_> {
     }
 }
 
+/// The saved queries that this SQL reads.
+fn read_by(sql: &str) -> Vec<String> {
+    let with = SavedQuery::parse(sql).map(|query| query.with).unwrap_or_default();
+    with.iter().map(|(_, name)| query_name(name).into()).collect()
+}
+
 impl Workbench {
     fn queries_of(&self, investigation: &Investigation) -> BTreeMap<String, String> {
-        let read_by = |text: &str| {
-            SavedQuery::parse(text)
-                .map_or(Vec::new(), |query| query.with.into_iter().map(|(_, name)| name).collect())
-        };
         let named = investigation.cells.iter().flat_map(|cell| match cell {
-            Cell::Query { query, .. } => vec![query.clone()],
+            Cell::Query { query, .. } => vec![query_name(query).into()],
             Cell::Sql { sql, .. } => read_by(sql),
             _ => Vec::new(),
         });
@@ -176,37 +183,92 @@ impl Workbench {
         }
         let (text, stem) = (bundle.needed(TEXT)?, files::slug(&manifest.name, "-"));
         let query = |name: &String| {
-            Ok((
-                files::named(&self.workspace.queries_folder(), name, "sql")
-                    .map_err(|error| error.within(path.display()))?,
-                bundle.needed(&format!("queries/{name}.sql"))?,
-            ))
+            self.query_path(name).map_err(|error| error.within(path.display()))?;
+            Ok((name.clone(), bundle.needed(&format!("queries/{name}.sql"))?))
         };
-        let queries = manifest.queries.iter().map(query).collect::<Result<Vec<_>>>()?;
+        let queries = manifest.queries.iter().map(query).collect::<Result<BTreeMap<_, _>>>()?;
 
-        for id in Investigation::parse(&text).cells.iter().filter_map(|cell| cell.option("pin")) {
+        let sent = Investigation::parse(&text);
+        for id in sent.cells.iter().filter_map(|cell| cell.option("pin")) {
             work.check()?;
             self.unpack_pin(&mut bundle, id)?;
         }
-        let mut notes = Vec::new();
-        for (name, (own_path, text)) in manifest.queries.iter().zip(queries) {
-            let path = match self.query_text(name) {
-                Ok(known) if known == text => continue,
-                Ok(_) => {
-                    let aside = format!("{stem}-bundle/{name}");
-                    notes.push(format!(
-                        "The query {name} here differs, and stays. The bundle's is {aside}, \
-                         but a cell that is run again or compared with its pin takes yours."
-                    ));
-                    files::named(&self.workspace.queries_folder(), &aside, "sql")?
+        let aside = self.unpack_queries(&queries, &stem)?;
+        let mut received = sent.clone();
+        for cell in &mut received.cells {
+            match cell {
+                Cell::Sql { sql, .. } => *sql = with_queries_renamed(sql, &aside),
+                Cell::Query { query, .. } => {
+                    aside.get(query_name(query)).into_iter().for_each(|name| query.clone_from(name))
                 }
-                Err(_) => own_path,
-            };
-            files::create_unless_present(self.checked_inside(&path)?, &text)?;
+                _ => (),
+            }
         }
+        let reading = Reading::new(self, &sent, work);
+        let is_redirected: Vec<_> = (0..sent.cells.len())
+            .map(|at| {
+                reading.with_upstream(at).any(|cell| received.cells[cell] != sent.cells[cell])
+            })
+            .collect();
+        // A pin that was stale when it was packed says so itself.
+        self.carry_pins(&mut received, &|index, _| is_redirected[index], work)?;
+
         self.checked_inside(&self.workspace.investigations_folder())?;
-        let made = self.add_investigation_file(&stem, &text, work)?;
-        Ok(Unpacked { name: made.name, path: made.path, notes })
+        let made = self.add_investigation_file(&stem, &received.to_text(&text), work)?;
+        let notes = aside.iter().map(|(name, aside)| {
+            format!(
+                "Your query {name} differs from the bundle's, and stays. Its cells read {aside}."
+            )
+        });
+        Ok(Unpacked { name: made.name, path: made.path, notes: notes.collect() })
+    }
+
+    fn query_path(&self, name: &str) -> Result<PathBuf> {
+        files::named(&self.workspace.queries_folder(), name, "sql")
+    }
+
+    fn has_other_query(&self, name: &str, text: &str) -> bool {
+        match self.query_text(name) {
+            Ok(known) => known != text,
+            Err(_) => self.query_path(name).is_ok_and(|path| path.exists()),
+        }
+    }
+
+    /// A query that differs from the one here, or reads one that does, goes into a folder. Gives those, with their new names.
+    fn unpack_queries(
+        &self,
+        queries: &BTreeMap<String, String>,
+        stem: &str,
+    ) -> Result<BTreeMap<String, String>> {
+        let mut differing = BTreeSet::new();
+        while let Some((name, _)) = queries.iter().find(|(name, text)| {
+            !differing.contains(*name)
+                && (self.has_other_query(name, text)
+                    || read_by(text).iter().any(|other| differing.contains(other)))
+        }) {
+            differing.insert(name.clone());
+        }
+        let (mut folder, mut number) = (format!("{stem}-bundle"), 1);
+        loop {
+            let aside: BTreeMap<_, _> =
+                differing.iter().map(|name| (name.clone(), format!("{folder}/{name}"))).collect();
+            let placed = queries.iter().map(|(name, text)| {
+                (aside.get(name).unwrap_or(name), with_queries_renamed(text, &aside))
+            });
+            // An earlier version of the bundle may have the folder.
+            if placed
+                .clone()
+                .any(|(name, text)| name.starts_with(&folder) && self.has_other_query(name, &text))
+            {
+                number += 1;
+                folder = format!("{stem}-{number}-bundle");
+                continue;
+            }
+            for (name, text) in placed.filter(|(name, _)| self.query_text(name).is_err()) {
+                files::create_unless_present(self.checked_inside(&self.query_path(name)?)?, &text)?;
+            }
+            return Ok(aside);
+        }
     }
 
     /// With its table. A pin that the bundle lacks is passed over.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use driftbook_model::{Error, ErrorKind, Result, Work};
-use driftbook_notebook::Report;
+use driftbook_notebook::{Hidden, Report};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -98,9 +98,8 @@ impl Workbench {
     ) -> Result<Exported> {
         let failures = (0..reading.cells.len()).flat_map(|index| reading.unread(open, index));
         let mut exported = Exported { files: Vec::new(), failures: failures.collect() };
-        for (index, name) in
-            reading.runnable().filter_map(|index| Some((index, reading.cells[index].name()?)))
-        {
+        let shown = reading.runnable().filter(|at| reading.cells[*at].hidden() != Ok(Hidden::All));
+        for (index, name) in shown.filter_map(|index| Some((index, reading.cells[index].name()?))) {
             let write = || {
                 let (path, result) =
                     (files::named(folder, name, extension)?, reading.current(index)?);
@@ -108,6 +107,7 @@ impl Workbench {
                     (Shown::Table { answer }, stale)
                         if stale.is_none() || self.allows_stale && !result.is_pinned =>
                     {
+                        let answer = reading.arranged(&reading.cells[index], answer)?;
                         self.write_result(&answer.result, &path, reading.work).map(|()| path)
                     }
                     (_, Some(why)) if result.is_pinned => {
@@ -126,8 +126,11 @@ impl Workbench {
             }
         }
         if exported.files.is_empty() && exported.failures.is_empty() {
-            return Err(Error::input(format!("{} has no named SQL cell", open.path.display()))
-                .help("name one, as in ```sql name=slowest"));
+            return Err(Error::input(format!(
+                "{} has no named SQL cell that is not hidden",
+                open.path.display()
+            ))
+            .help("name one, as in ```sql name=slowest"));
         }
         Ok(exported)
     }

@@ -55,7 +55,7 @@ fn open(name: &str, path: &Path) -> Result<OpenInvestigation> {
 }
 
 /// It overwrites nothing.
-fn move_file(from: &Path, to: &Path) -> Result<()> {
+pub(super) fn move_file(from: &Path, to: &Path) -> Result<()> {
     if !from.is_file() {
         return Err(missing(from));
     } else if to.exists() {
@@ -70,10 +70,6 @@ fn move_file(from: &Path, to: &Path) -> Result<()> {
 }
 
 impl Workbench {
-    fn unsaved_path(&self, name: &str) -> Result<PathBuf> {
-        files::named(&self.workspace.data_folder().join("unsaved"), name, "json")
-    }
-
     /// Those whose text has every word of `search`, most recently changed first. One that cannot be read is listed,
     /// and says why when it is opened.
     pub fn investigations(&self, search: &str, _: &Work) -> Result<Vec<InvestigationEntry>> {
@@ -104,12 +100,8 @@ impl Workbench {
 
     pub fn investigation(&self, name: &str, _: &Work) -> Result<OpenInvestigation> {
         let opened = open(name, &self.workspace.investigation_path(name)?)?;
-        let unsaved = files::read(&self.unsaved_path(name)?)?
-            .and_then(|json| serde_json::from_str(&json).ok());
-        Ok(OpenInvestigation {
-            unsaved: unsaved.filter(|unsaved| *unsaved != opened.investigation),
-            ..opened
-        })
+        let unsaved = self.recovered(name, &opened.investigation)?.map(|(_, edits)| edits);
+        Ok(OpenInvestigation { unsaved, ..opened })
     }
 
     /// `file` is a path, or the name of one of the workspace's investigations.
@@ -165,17 +157,9 @@ impl Workbench {
             // A save that overwrites is the user's decision on what was kept aside.
             Ok(_) if expected.is_none() => self.discard_unsaved(name, work)?,
             Ok(_) => (),
-            Err(_) => drop(files::replace(
-                &self.unsaved_path(name)?,
-                &serde_json::to_string(investigation).map_err(Error::other)?,
-            )),
+            Err(_) => drop(self.put_aside(name, investigation)),
         }
         saved
-    }
-
-    pub fn discard_unsaved(&self, name: &str, _: &Work) -> Result<()> {
-        let path = self.unsaved_path(name)?;
-        if path.exists() { fs::remove_file(&path).cannot("remove", &path) } else { Ok(()) }
     }
 
     /// Writes a new file, under a name that no other has.
@@ -233,33 +217,8 @@ impl Workbench {
                 &self.workspace.investigation_path(to)?,
             )
         })?;
-        move_file(&self.unsaved_path(name)?, &self.unsaved_path(to)?).ok();
+        self.move_unsaved(name, to)?;
         self.follow_rename(name, to)?;
         self.investigation(to, work)
-    }
-
-    fn trash_of(&self, name: &str) -> Result<PathBuf> {
-        files::within(&self.workspace.data_folder().join("trash"), name)
-    }
-
-    /// It goes to `.driftbook/trash/`, and stays there.
-    pub fn remove_investigation(&self, name: &str, _: &Work) -> Result<()> {
-        self.workspace.editing(|| {
-            move_file(
-                &self.workspace.investigation_path(name)?,
-                &self.trash_of(name)?.join(format!("{}.md", Time::now().micros())),
-            )
-        })
-    }
-
-    /// Brings back the last that was removed under this name.
-    pub fn restore_investigation(&self, name: &str, work: &Work) -> Result<OpenInvestigation> {
-        let last = files::list(&self.trash_of(name)?, "md")
-            .into_iter()
-            .rfind(|(own, _)| !own.contains('/'));
-        let (_, path) =
-            last.ok_or_else(|| Error::input(format!("no investigation {name} was removed")))?;
-        self.workspace.editing(|| move_file(&path, &self.workspace.investigation_path(name)?))?;
-        self.investigation(name, work)
     }
 }

@@ -2,16 +2,22 @@
 
 mod bundle;
 mod exporting;
+mod findings_cell;
 mod investigations;
 mod pins;
+mod prose;
 mod reading;
 mod remote;
+mod renaming;
 mod report;
 mod running;
+mod showing;
 mod starting;
+mod trash;
+mod unsaved;
 
 use driftbook_model::{Error, ErrorKind, Event, Row, TestTrend, Time, Trend};
-use driftbook_notebook::{DrawnChart, FindingRef};
+use driftbook_notebook::{DrawnChart, FindingRef, KeptFrame};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -21,15 +27,17 @@ pub use exporting::Exported;
 pub use exporting::ReportOptions;
 pub use investigations::{InvestigationEntry, OpenInvestigation};
 pub use pins::PinChange;
+pub use prose::FilledProse;
 pub use reading::CellPlan;
 pub use remote::{NotebookPrice, RemoteCells};
-pub(crate) use running::Recent;
 pub use starting::Template;
 pub(crate) use starting::findings_cell;
+pub use trash::RemovedInvestigation;
+
+const LOCAL_STORE: &str = "local store";
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-#[expect(clippy::large_enum_variant, reason = "its fields are released, so none can be boxed")]
 pub enum Shown {
     Table {
         answer: Answer,
@@ -45,6 +53,9 @@ pub enum Shown {
         /// Those that these findings are in. A result that was pinned without them has none.
         #[serde(default)]
         events: Vec<Event>,
+        /// Of a table of events: which those are, and how many there are in all.
+        #[serde(default)]
+        caption: Option<String>,
     },
     Trend {
         trend: Trend,
@@ -57,6 +68,9 @@ pub enum Shown {
         title: String,
         svg: String,
         rows: Vec<Row>,
+        /// A result that was pinned without them has only its picture.
+        #[serde(default)]
+        frames: Vec<KeptFrame>,
     },
     Review {
         reviewed: Reviewed,
@@ -81,6 +95,9 @@ pub struct CellResult {
     /// Why it is not what the cell would give now.
     pub stale: Option<String>,
     pub notes: Vec<String>,
+    /// Stands for the rows of each cell that it read.
+    #[serde(default)]
+    pub inputs: Vec<String>,
 }
 
 /// A failure that is no fault of one cell, and so ends the work on all of them.

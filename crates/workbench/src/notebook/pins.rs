@@ -3,7 +3,7 @@
 use std::{fmt::Display, path::PathBuf};
 
 use driftbook_model::{Digest, Error, ErrorKind, Remedy, Result, Time, Work, units::count};
-use driftbook_notebook::{Cell, Investigation};
+use driftbook_notebook::{Cell, Investigation, test_trend_svg, trend_svg};
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -28,6 +28,14 @@ pub(super) fn pin_id(json: &str) -> String {
     Digest::of("pin").and(json).id()
 }
 
+fn without_pins(investigation: &Investigation, is_picked: impl Fn(usize) -> bool) -> Investigation {
+    let mut unpinned = investigation.clone();
+    for (_, cell) in unpinned.cells.iter_mut().enumerate().filter(|(index, _)| is_picked(*index)) {
+        *cell = cell.clone().with_option("pin", None);
+    }
+    unpinned
+}
+
 /// Running the investigation would pass over a pinned cell.
 fn advised(error: Error) -> Error {
     match error.kind {
@@ -48,32 +56,47 @@ impl Reading<'_> {
         Ok((pin_id(&json), json))
     }
 
+    /// Of a cell that has no pin.
     fn pin(&self, index: usize) -> Result<String> {
-        let result = self.live(index, false)?;
+        let result = self.result(index)?;
         if let Some(why) = &result.stale {
             return Err(Error::input(format!("a stale result is not pinned. {why}")));
         }
+        self.keep_pin(result)
+    }
+
+    fn keep_pin(&self, result: CellResult) -> Result<String> {
         let (id, json) = self.frozen(result)?;
         files::create_unless_present(&self.workbench.pin_path(&id)?, &json).map(|_| id)
     }
 
+    /// The cell with this name or number.
+    pub(super) fn labelled(&self, label: &str) -> Result<usize> {
+        let is_it = |index: &usize| {
+            self.label(*index).eq_ignore_ascii_case(label) || (index + 1).to_string() == label
+        };
+        let labels: Vec<_> = self.runnable().map(|index| self.label(index)).collect();
+        self.runnable().find(is_it).ok_or_else(|| {
+            Error::input(format!("there is no cell {label} with a result"))
+                .help(format!("there are {}", labels.join(", ")))
+        })
+    }
+
     /// Each is a name or a number. None is all for which `is_wanted` holds.
     fn picked(&self, labels: &[String], is_wanted: impl Fn(usize) -> bool) -> Result<Vec<usize>> {
-        let find = |label: &String| {
-            let is_it = |index: &usize| {
-                self.label(*index).eq_ignore_ascii_case(label) || (index + 1).to_string() == *label
-            };
-            let labels: Vec<_> = self.runnable().map(|index| self.label(index)).collect();
-            self.runnable().find(is_it).ok_or_else(|| {
-                Error::input(format!("there is no cell {label} with a result"))
-                    .help(format!("there are {}", labels.join(", ")))
-            })
-        };
         if labels.is_empty() {
             Ok(self.runnable().filter(|index| is_wanted(*index)).collect())
         } else {
-            labels.iter().map(find).collect()
+            labels.iter().map(|label| self.labelled(label)).collect()
         }
+    }
+
+    /// Where the id of the pin that a cell last lost is noted.
+    fn unpinned_path(&self, open: &OpenInvestigation, index: usize) -> PathBuf {
+        let file = open.path.canonicalize().unwrap_or(open.path.clone());
+        let name = self.cells[index].name().map_or_else(|| self.question(index), String::from);
+        let id = Digest::of("unpinned").and(file.as_os_str().as_encoded_bytes()).and(name).id();
+        self.workbench.pins_folder().join(id).with_extension("unpinned")
     }
 
     /// A source behind the cell whose cached answer is no newer than this, and so can show no change.
@@ -81,7 +104,7 @@ impl Reading<'_> {
         for cell in self.with_upstream(index) {
             if let Ok((_, prepared)) = self.prepared(cell)
                 && let Target::Source { name, .. } = prepared.target
-                && self.live(cell, false)?.time <= time
+                && self.live(cell)?.time <= time
             {
                 return Ok(Some(name));
             }
@@ -101,8 +124,7 @@ impl Reading<'_> {
             .flatten();
         let pinned =
             pinned.ok_or_else(|| Error::input("it has no pinned result in this workspace"))?;
-        let (now, since) =
-            (self.live(index, true)?, format!("since {} UTC", pinned.time.to_minute()));
+        let (now, since) = (self.live(index)?, format!("since {} UTC", pinned.time.to_minute()));
         if let Some(why) = &now.stale {
             return Err(Error::input(format!(
                 "there is no current result to hold against the pinned one. {why}"
@@ -186,6 +208,36 @@ impl Workbench {
         }
     }
 
+    pub(crate) fn pinned_trend_svg(&self, id: &str) -> Result<String> {
+        match self.pinned(id)?.map(|pinned| pinned.shown) {
+            Some(Shown::Trend { trend }) => Ok(trend_svg(&trend)),
+            Some(Shown::TestTrend { trend }) => Ok(test_trend_svg(&trend)),
+            _ => Err(Error::input("this workspace has no such pinned trend")),
+        }
+    }
+
+    /// For cells that ask the same as before in other words. Each pin that `was_current` is so again.
+    pub(super) fn carry_pins(
+        &self,
+        reworded: &mut Investigation,
+        was_current: &dyn Fn(usize, &CellResult) -> bool,
+        work: &Work,
+    ) -> Result<()> {
+        let before = reworded.clone();
+        let reading = Reading::new(self, &before, work);
+        for (index, cell) in reworded.cells.iter_mut().enumerate() {
+            let Some(Ok(Some(pinned))) = cell.option("pin").map(|id| self.pinned(id)) else {
+                continue;
+            };
+            let question = reading.question(index);
+            if pinned.question != question && was_current(index, &pinned) {
+                let id = reading.keep_pin(CellResult { question, ..pinned })?;
+                *cell = cell.clone().with_option("pin", Some(&id));
+            }
+        }
+        Ok(())
+    }
+
     /// Freezes what the cell shows now, and gives the id that its `pin=` is to have.
     pub fn pin_cell(
         &self,
@@ -193,7 +245,8 @@ impl Workbench {
         index: &usize,
         work: &Work,
     ) -> Result<String> {
-        let reading = Reading::new(self, investigation, work);
+        let unpinned = without_pins(investigation, |other| other == *index);
+        let reading = Reading::new(self, &unpinned, work);
         reading.pin(reading.checked(*index)?)
     }
 
@@ -204,11 +257,9 @@ impl Workbench {
         index: &usize,
         work: &Work,
     ) -> Result<PinChange> {
-        let mut now = investigation.clone();
-        for (_, other) in now.cells.iter_mut().enumerate().filter(|(other, _)| other != index) {
-            *other = other.clone().with_option("pin", None);
-        }
-        let reading = Reading::new(self, &now, work);
+        let now = without_pins(investigation, |other| other != *index);
+        let mut reading = Reading::new(self, &now, work);
+        reading.anew.push(*index);
         reading.change(reading.checked(*index)?)
     }
 
@@ -220,19 +271,48 @@ impl Workbench {
         is_pinned: bool,
         work: &Work,
     ) -> Result<Vec<String>> {
-        let (reading, mut changed) =
-            (Reading::new(self, &open.investigation, work), open.investigation.clone());
+        let reading = Reading::new(self, &open.investigation, work);
         let picked = reading
             .picked(labels, |index| reading.cells[index].option("pin").is_some() != is_pinned)?;
+        // A cell that is pinned anew must not read the old pin of another that is.
+        let unpinned = without_pins(&open.investigation, |index| picked.contains(&index));
+        let (live, mut changed) = (Reading::new(self, &unpinned, work), unpinned.clone());
         for &index in &picked {
-            let pin = is_pinned
-                .then(|| reading.pin(index))
-                .transpose()
-                .map_err(|error| error.within(format!("cell {}", reading.label(index))))?;
-            changed.cells[index] = changed.cells[index].clone().with_option("pin", pin.as_deref());
+            if is_pinned {
+                let pin = live.pin(index);
+                let pin =
+                    pin.map_err(|error| error.within(format!("cell {}", live.label(index))))?;
+                changed.cells[index] = changed.cells[index].clone().with_option("pin", Some(&pin));
+            } else if let Some(pin) = reading.cells[index].option("pin") {
+                files::replace(&reading.unpinned_path(open, index), pin)?;
+            }
         }
         self.write_investigation(&open.path, &changed, Some(&open.revision))?;
         Ok(picked.into_iter().map(|index| reading.label(index)).collect())
+    }
+
+    /// Gives these cells, or all without a pin, the one that [`Self::set_pins`] last took from them. Gives their names.
+    pub fn restore_pins(
+        &self,
+        open: &OpenInvestigation,
+        labels: &[String],
+        work: &Work,
+    ) -> Result<Vec<String>> {
+        let reading = Reading::new(self, &open.investigation, work);
+        let (mut changed, mut restored) = (open.investigation.clone(), Vec::new());
+        for index in reading.picked(labels, |index| reading.cells[index].option("pin").is_none())? {
+            if let Some(pin) = files::read(&reading.unpinned_path(open, index))? {
+                changed.cells[index] = changed.cells[index].clone().with_option("pin", Some(&pin));
+                restored.push(reading.label(index));
+            } else if !labels.is_empty() {
+                return Err(Error::input(format!(
+                    "cell {} was never unpinned",
+                    reading.label(index)
+                )));
+            }
+        }
+        self.write_investigation(&open.path, &changed, Some(&open.revision))?;
+        Ok(restored)
     }
 
     /// What it takes to run these cells again, or all that are pinned: they and those that they read, unpinned.

@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::json;
 use ts_rs::TS;
 
+use super::CellResult;
 use crate::{
     Ask, Question, Workbench,
     query::{Prepared, Target},
@@ -24,22 +25,30 @@ pub struct CellPlan {
     pub source: Option<String>,
     /// With the value of each parameter that it names, unless one has none.
     pub resolved: Option<Cell>,
+    /// The parameters without a value for which it, or a cell that it reads, waits.
+    pub needs: Vec<String>,
 }
 
 pub(super) struct Reading<'a> {
     pub workbench: &'a Workbench,
     pub cells: &'a [Cell],
-    parameters: &'a [Parameter],
+    pub parameters: &'a [Parameter],
     /// For each cell, the others that it names.
     reads: Vec<Vec<usize>>,
     /// For each cell, its query with those that it reads, once that is wanted.
     queries: Vec<OnceCell<Result<SavedQuery>>>,
     /// A cell on the mirror goes back to the days that it holds.
     pub takes_earlier_days: bool,
+    /// The local cells that run again, though they have a result.
+    pub anew: Vec<usize>,
+    /// For each cell, the one result that all its readers get.
+    pub results: Vec<OnceCell<Result<CellResult>>>,
+    /// The state of the store when the first cell ran.
+    pub stamp: OnceCell<Result<String>>,
     pub work: &'a Work,
 }
 
-fn tables(cell: &Cell) -> Vec<String> {
+pub(super) fn tables(cell: &Cell) -> Vec<String> {
     match cell {
         Cell::Sql { sql, .. } if cell.option("on").is_none_or(|on| on == "local") => {
             SqlText::new(sql, Engine::Local).tables()
@@ -65,7 +74,18 @@ impl<'a> Reading<'a> {
         });
         let queries = vec![OnceCell::new(); cells.len()];
         let (reads, takes_earlier_days) = (reads.collect(), workbench.allows_stale);
-        Self { workbench, cells, parameters, reads, queries, takes_earlier_days, work }
+        Self {
+            workbench,
+            cells,
+            parameters,
+            reads,
+            queries,
+            takes_earlier_days,
+            anew: Vec::new(),
+            results: vec![OnceCell::new(); cells.len()],
+            stamp: OnceCell::new(),
+            work,
+        }
     }
 
     pub fn checked(&self, index: usize) -> Result<usize> {
@@ -77,6 +97,11 @@ impl<'a> Reading<'a> {
     /// Its name, else its number.
     pub fn label(&self, index: usize) -> String {
         self.cells[index].name().map_or((index + 1).to_string(), String::from)
+    }
+
+    pub fn named(&self, name: &str) -> Option<usize> {
+        let name = Some(name.to_lowercase());
+        self.cells.iter().position(|cell| cell.name().map(str::to_lowercase) == name)
     }
 
     /// The cells that have a result.
@@ -154,12 +179,12 @@ impl<'a> Reading<'a> {
         }
     }
 
-    fn parameter(&self, name: &str) -> Option<&Parameter> {
+    pub fn parameter(&self, name: &str) -> Option<&Parameter> {
         self.parameters.iter().find(|own| own.name.eq_ignore_ascii_case(name))
     }
 
     /// `@name` is that parameter's value, and any other text is itself.
-    fn value(&self, text: &str) -> Result<String> {
+    pub fn value(&self, text: &str) -> Result<String> {
         match text.strip_prefix('@').and_then(|name| self.parameter(name)) {
             Some(Parameter { default: Some(value), .. }) => Ok(value.clone()),
             Some(Parameter { name, .. }) => {
@@ -182,6 +207,14 @@ impl<'a> Reading<'a> {
             Cell::Review { pr, .. } => vec![pr],
             Cell::Query { parameters, .. } => {
                 parameters.iter_mut().map(|(_, value)| value).collect()
+            }
+            Cell::Findings { options, .. } => {
+                for word in options {
+                    if let Some((key, value)) = word.split_once('=') {
+                        *word = format!("{key}={}", self.value(value)?);
+                    }
+                }
+                Vec::new()
             }
             _ => Vec::new(),
         };
@@ -255,9 +288,30 @@ impl<'a> Reading<'a> {
                     self.values_for(index, &Question::Saved { name: query.clone() })
                 ])
             }
-            cell => json!(cell.with_option("pin", None)),
+            cell => {
+                let limit = matches!(cell, Cell::Profile { .. }).then_some("limit");
+                let only_shown = ["pin", "hide", "fold"].into_iter().chain(limit);
+                json!(only_shown.fold(cell, |cell, key| cell.with_option(key, None)))
+            }
         };
         asked.to_string()
+    }
+
+    /// The investigation's parameters that a cell itself names.
+    pub fn parameters_of(&self, index: usize) -> Vec<&Parameter> {
+        let through_sql = match &self.cells[index] {
+            Cell::Sql { sql, .. } => self.values_for(index, &Question::Text { sql: sql.clone() }),
+            Cell::Query { query, .. } => {
+                self.values_for(index, &Question::Saved { name: query.clone() })
+            }
+            _ => Vec::new(),
+        };
+        let written = json!(self.cells[index]).to_string().to_lowercase();
+        let is_named = |own: &&Parameter| {
+            through_sql.iter().any(|(name, _)| *name == own.name)
+                || written.contains(&format!("@{}\"", own.name.to_lowercase()))
+        };
+        self.parameters.iter().filter(is_named).collect()
     }
 }
 
@@ -274,14 +328,23 @@ impl Workbench {
                 prepared[index].as_ref().map(|prepared| (&prepared.sql, &prepared.bindings)),
             );
             format!(
-                "{} {sql:?} {:?} {:?} {:?}",
+                "{} {sql:?} {:?} {:?}",
                 reading.asked(index),
-                cell.option("on"),
-                cell.option("pin"),
+                ["on", "pin", "format"].map(|key| cell.option(key)),
                 reading.inputs(index).err()
             )
         };
         let own_keys: Vec<_> = (0..reading.cells.len()).map(own_key).collect();
+        let is_blocked = |index: &usize| match &reading.cells[*index] {
+            Cell::Sql { .. } | Cell::Query { .. } => prepared[*index].is_none(),
+            _ => reading.resolved(*index).is_err(),
+        };
+        let needs = |index: usize| {
+            let used = reading.with_upstream(index).filter(is_blocked);
+            let used: Vec<_> = used.flat_map(|cell| reading.parameters_of(cell)).collect();
+            let lacking = reading.parameters.iter().filter(|own| own.default.is_none());
+            lacking.filter(|own| used.contains(own)).map(|own| own.name.clone()).collect()
+        };
         let plan = |index: usize| CellPlan {
             key: Digest::of("plan")
                 .and(&own_keys[index])
@@ -293,6 +356,7 @@ impl Workbench {
                 _ => None,
             }),
             resolved: reading.resolved(index).ok(),
+            needs: needs(index),
         };
         Ok((0..reading.cells.len()).map(plan).collect())
     }

@@ -45,13 +45,13 @@ pub(super) fn not_run(source: &str, is_offline: bool) -> Error {
 }
 
 impl Reading<'_> {
-    fn is_pinned(&self, index: usize) -> bool {
+    pub(super) fn is_pinned(&self, index: usize) -> bool {
         let pin = self.cells[index].option("pin");
         pin.is_some_and(|pin| matches!(self.workbench.pinned(pin), Ok(Some(_))))
     }
 
     /// The SQL and query cells that are not pinned.
-    fn asking(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn asking(&self) -> impl Iterator<Item = usize> {
         self.runnable().filter(|index| {
             matches!(self.cells[*index], Cell::Sql { .. } | Cell::Query { .. })
                 && !self.is_pinned(*index)

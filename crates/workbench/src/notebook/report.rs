@@ -2,24 +2,13 @@
 
 use std::fmt::Display;
 
-use driftbook_model::{
-    Column, ColumnKind, Digest, Error, ErrorKind, Result, Row, Time, Work,
-    units::{count, dollars},
-};
-use driftbook_notebook::{
-    Cell, Excerpt, Investigation, Report, finding_svg, test_trend_svg, trend_svg, unread_cells,
-};
+use driftbook_model::{Error, ErrorKind, Result, Row, Time, Work, units::dollars};
+use driftbook_notebook::{Cell, Hidden, Investigation, Report, markdown::inline, unread_cells};
 
-use super::{CellResult, Shown, is_fatal, reading::Reading, remote::not_run};
-use crate::{ChartedFinding, EventPage, OpenInvestigation, Workbench};
-
-fn words<const N: usize>(header: [&str; N], rows: Vec<Row>) -> Excerpt {
-    Excerpt {
-        columns: header.map(|name| Column::new(name, ColumnKind::Text)).into(),
-        total: rows.len(),
-        rows,
-    }
-}
+use super::{
+    CellResult, LOCAL_STORE, Shown, is_fatal, reading::Reading, remote::not_run, showing::words,
+};
+use crate::{OpenInvestigation, Workbench};
 
 fn not_understood(fence: impl Display) -> Error {
     Error::input(format!("the block ```{fence} is not understood, and shows as text"))
@@ -40,7 +29,7 @@ fn source_row(index: usize, cell: &Cell, result: CellResult) -> Row {
 impl Reading<'_> {
     /// An answer to another question is no result here, unless someone pinned it or stale ones are allowed.
     pub(super) fn current(&self, index: usize) -> Result<CellResult> {
-        match self.result(index, false)? {
+        match self.result(index)? {
             CellResult { stale: Some(_), is_pinned: false, sql: Some(_), source, .. }
                 if !source.starts_with("local ") && !self.workbench.allows_stale =>
             {
@@ -83,114 +72,38 @@ impl Reading<'_> {
         missing.chain(stale).map(|error| self.in_cell(error, open, index)).collect()
     }
 
-    fn show(&self, report: &mut Report, name: &str, result: &CellResult) -> Result<()> {
-        if result.is_pinned {
-            report.remark(&format!("Pinned, as of {} UTC.", result.time.to_minute()));
-        }
-        result.stale.iter().for_each(|why| report.caution("Stale", why));
-        result.notes.iter().for_each(|note| report.remark(note));
-        match &result.shown {
-            Shown::Table { answer } => {
-                let rows =
-                    self.workbench.page(&answer.result, &(0..report.most_rows()), self.work)?;
-                report.table(&Excerpt {
-                    columns: answer.columns.clone(),
-                    rows,
-                    total: answer.rows,
-                })?;
-                answer.notes.iter().for_each(|note| report.sentence(note));
-            }
-            Shown::Chart { chart } => {
-                if !report
-                    .picture(name, &format!("A chart of {}", chart.spec.of), || chart.svg.clone())
-                {
-                    report.remark(&format!("A chart of {} is left out here.", chart.spec.of));
-                }
-                chart.notes.iter().for_each(|note| report.remark(note));
-            }
-            Shown::Findings { findings, missing, open, events } => {
-                let worst = if *open > Some(findings.len()) {
-                    format!(" These are the worst {}.", findings.len())
-                } else {
-                    String::new()
-                };
-                open.iter().for_each(|open| {
-                    report.sentence(&format!(
-                        "The inbox has {}.{worst}",
-                        count(*open, "open finding")
-                    ))
-                });
-                let pages = EventPage::all(events, findings.iter().map(|own| &own.finding));
-                let event_of = |own: &ChartedFinding| {
-                    let id = &own.finding.finding.id;
-                    pages.iter().position(|page| page.event.findings.contains(id))
-                };
-                let mut placed: Vec<_> = findings.iter().map(|own| (event_of(own), own)).collect();
-                placed.sort_by_key(|(event, _)| *event);
-                for together in placed.chunk_by(|one, other| one.0 == other.0) {
-                    together[0].0.iter().for_each(|event| pages[*event].report(report));
-                    for (_, ChartedFinding { finding: own, chart }) in together {
-                        report.finding(&own.finding, &own.decision());
-                        report
-                            .picture(name, &own.finding.title, || finding_svg(&own.finding, chart));
-                    }
-                }
-                missing.iter().for_each(|reference| report.missing_finding(reference));
-            }
-            Shown::Trend { trend } => {
-                report.trend(trend);
-                report.picture(name, &trend.title, || trend_svg(trend));
-            }
-            Shown::TestTrend { trend } => {
-                report.test_trend(trend);
-                report.picture(name, "Pass rate by day", || test_trend_svg(trend));
-            }
-            Shown::Profile { title, svg, rows } => {
-                report
-                    .sentence(&format!("The functions whose self cost changed most, in {title}."));
-                report.table(&words(["function", "share", "change", "cost"], rows.clone()))?;
-                report.picture(name, "Differential flame graph", || svg.clone());
-            }
-            Shown::Review { reviewed } => report.review(&reviewed.review),
-        }
-        Ok(())
-    }
-
-    /// The lines by which two results of a cell are told apart.
-    pub(super) fn outline(&self, result: &CellResult) -> Result<Vec<String>> {
-        let mut report = Report::default();
-        self.show(
-            &mut report,
-            "",
-            &CellResult { is_pinned: false, stale: None, notes: Vec::new(), ..result.clone() },
-        )?;
-        if let Shown::Chart { chart } = &result.shown {
-            report
-                .sentence(&format!("The drawing is {}.", Digest::of("chart").and(&chart.svg).id()));
-        }
-        Ok(report.into_text().lines().filter(|line| !line.is_empty()).map(String::from).collect())
-    }
-
-    /// A cell's own failure is stated in its place, and given back. Any other ends the report.
-    fn add(&self, report: &mut Report, index: usize) -> Result<Result<CellResult>> {
+    fn show_cell(&self, report: &mut Report, index: usize, hidden: Hidden) -> Result<CellResult> {
         let (cell, outcome) = (&self.cells[index], self.current(index));
         let written = match cell {
             Cell::Sql { sql, .. } => Some(sql),
             _ => None,
         };
-        let sql = outcome
-            .as_ref()
-            .ok()
-            .filter(|result| result.is_pinned || written.is_none())
-            .and_then(|result| result.sql.as_ref())
-            .or(written);
-        report.query(cell.name(), sql.map(String::as_str));
-        match &outcome {
-            Ok(result) => self.show(report, &self.label(index), result)?,
-            Err(error) if is_fatal(error) => {
-                return Err(error.clone());
-            }
-            Err(error) => report.caution("This cell failed", &error.message),
+        let ran = outcome.as_ref().ok().filter(|result| result.is_pinned || written.is_none());
+        let sql = ran.and_then(|result| result.sql.as_ref()).or(written);
+        match hidden {
+            Hidden::All => return outcome,
+            Hidden::Code => (),
+            Hidden::Nothing => report.query(cell.name(), sql.map(String::as_str)),
+        }
+        let result = self.annotated(index, outcome?);
+        self.show(report, cell, &self.label(index), &result).map(|()| result)
+    }
+
+    /// A cell's own failure is stated in its place, hidden or folded though it is, and given back. Any other ends the report.
+    fn add(&self, report: &mut Report, index: usize) -> Result<Result<CellResult>> {
+        let cell = &self.cells[index];
+        let outcome = cell.hidden().and_then(|hidden| {
+            let heading = cell.option("fold").filter(|_| hidden != Hidden::All);
+            report.folded(heading, |report| self.show_cell(report, index, hidden))
+        });
+        match (&outcome, cell.hidden()) {
+            (Err(error), _) if is_fatal(error) => return Err(error.clone()),
+            (Err(error), Ok(Hidden::All)) => report.caution(
+                &format!("The hidden cell {} failed", inline(&self.label(index))),
+                &error.message,
+            ),
+            (Err(error), _) => report.caution("This cell failed", &error.message),
+            (Ok(_), _) => (),
         }
         Ok(outcome)
     }
@@ -206,7 +119,7 @@ impl Reading<'_> {
         }
         let values: Vec<_> = parameters
             .iter()
-            .filter_map(|own| Some(format!("{} = {}", own.name, own.default.as_ref()?)))
+            .filter_map(|own| Some(format!("{} = {}", own.name, self.shown_value(own)?)))
             .collect();
         if !values.is_empty() {
             report.remark(&format!("With {}.", values.join(", ")));
@@ -216,7 +129,10 @@ impl Reading<'_> {
         for (index, cell) in self.cells.iter().enumerate() {
             self.work.advanced("Running cells", index, self.cells.len());
             if let Cell::Prose { text } = cell {
-                report.prose(text);
+                let prose = self.filled(text)?;
+                report.prose(&prose.text);
+                let unfilled = prose.failures.into_iter();
+                failures.extend(unfilled.map(|error| self.in_cell(error, open, index)));
                 failures.extend(self.unread(open, index));
             } else if runnable.contains(&index) {
                 match self.add(&mut report, index)? {
@@ -226,7 +142,9 @@ impl Reading<'_> {
                         // Two cells may show one paid answer.
                         let charge = (result.time, result.usd);
                         paid.extend((!paid.contains(&charge)).then_some(charge));
-                        sources.push(source_row(index, cell, result));
+                        let is_helper =
+                            cell.hidden() == Ok(Hidden::All) && result.source == LOCAL_STORE;
+                        sources.extend((!is_helper).then(|| source_row(index, cell, result)));
                     }
                 }
             }
@@ -274,9 +192,14 @@ impl Workbench {
             };
             return Ok(workbench.report(&open, true, work)?.0);
         };
-        let (reading, mut report) = (Reading::new(workbench, investigation, work), Report::short());
+        let mut asked = investigation.clone();
+        if let Some(cell) = asked.cells.get_mut(index).filter(|own| own.hidden() == Ok(Hidden::All))
+        {
+            *cell = cell.clone().with_option("hide", None);
+        }
+        let (reading, mut report) = (Reading::new(workbench, &asked, work), Report::short());
         match &reading.cells[reading.checked(index)?] {
-            Cell::Prose { text } => report.prose(text),
+            Cell::Prose { text } => report.prose(&reading.filled(text)?.text),
             _ => drop(reading.add(&mut report, index)?),
         }
         Ok(report.into_text())

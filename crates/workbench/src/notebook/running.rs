@@ -1,38 +1,21 @@
 //! Running a cell, after those that it reads.
 
-use std::{
-    collections::{HashMap, HashSet},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::sync::LazyLock;
 
 use driftbook_model::{
-    Digest, Error, ErrorKind, HeatMapOf, Result, Signal, Time, Work, units::count,
+    Day, Digest, Engine, Error, ErrorKind, HeatMapOf, Result, Signal, Time, Work, units::count,
 };
-use driftbook_notebook::{Cell, FindingRef, Investigation, draw_chart, draw_heat_map};
+use driftbook_notebook::{Cell, Investigation, KeptFrame, draw_chart_with, draw_heat_map};
+use driftbook_sql::SqlText;
+use driftbook_store::Results;
 
-use super::{CellResult, Shown, reading::Reading, remote};
+use super::{CellResult, LOCAL_STORE, Shown, is_fatal, reading::Reading, remote};
 use crate::{
-    Answer, Cached, EventPage, ProfilePair, Workbench,
-    query::{Earlier, HeldIn, Target, listed},
+    Answer, Cached, ProfilePair, Workbench,
+    query::{Earlier, HeldIn, Prepared, Target, listed},
 };
 
 const MAX_CHARTED_ROWS: usize = 200_000;
-const MAX_FINDINGS: usize = 50;
-const MAX_RECENT: usize = 500;
-
-/// The tables that local cells gave lately, so that a cell which reads others does not run them again.
-#[derive(Clone, Default)]
-pub(crate) struct Recent(Arc<Mutex<HashMap<String, Answer>>>);
-
-impl Recent {
-    fn answers(&self) -> MutexGuard<'_, HashMap<String, Answer>> {
-        let mut answers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if answers.len() > MAX_RECENT {
-            answers.clear();
-        }
-        answers
-    }
-}
 
 /// A table that another cell reads.
 struct Input {
@@ -40,6 +23,12 @@ struct Input {
     answer: Answer,
     parameters: Vec<(String, String)>,
     stale: Option<String>,
+}
+
+impl Input {
+    fn content(&self) -> String {
+        Results::content_of(&self.answer.result).into()
+    }
 }
 
 /// A result's own parameters, and then those that reach it through the cells that it reads.
@@ -53,9 +42,29 @@ fn inherited(mut own: Vec<(String, String)>, inputs: &[Input]) -> Vec<(String, S
 }
 
 impl Reading<'_> {
-    /// Its pinned result where there is one.
-    pub(super) fn result(&self, index: usize, is_fresh: bool) -> Result<CellResult> {
-        let Some(pin) = self.cells[index].option("pin") else { return self.live(index, is_fresh) };
+    pub(super) fn result(&self, index: usize) -> Result<CellResult> {
+        self.results[index].get_or_init(|| self.pinned_or_live(index)).clone()
+    }
+
+    /// With what a reader should know of how it fits its fence, and the cells that it reads.
+    pub(super) fn annotated(&self, index: usize, mut result: CellResult) -> CellResult {
+        if let Shown::Table { answer } = &result.shown {
+            let (cell, columns) = (&self.cells[index], &answer.columns);
+            result.notes.extend(cell.formats().unused(columns).map(|name| {
+                format!("The format of {name} is not used: no column of numbers has that name.")
+            }));
+        }
+        let reads = self.inputs(index).ok().filter(|_| result.is_pinned && result.stale.is_none());
+        for (other, then) in reads.into_iter().flatten().zip(&result.inputs) {
+            if let Some(now) = self.input(*other).ok().filter(|now| now.content() != *then) {
+                result.notes.push(format!("It was made from an earlier result of {}.", now.name));
+            }
+        }
+        result
+    }
+
+    fn pinned_or_live(&self, index: usize) -> Result<CellResult> {
+        let Some(pin) = self.cells[index].option("pin") else { return self.live(index) };
         match self.workbench.pinned(pin)? {
             Some(pinned) => {
                 let stale = (pinned.question != self.question(index)).then(|| {
@@ -65,7 +74,7 @@ impl Reading<'_> {
                 Ok(CellResult { is_pinned: true, stale: stale.or(pinned.stale.clone()), ..pinned })
             }
             None => {
-                let mut live = self.live(index, is_fresh)?;
+                let mut live = self.live(index)?;
                 live.notes.push(
                     "Its pinned result is not in this workspace, so this is a new one.".into(),
                 );
@@ -76,7 +85,7 @@ impl Reading<'_> {
 
     fn input(&self, index: usize) -> Result<Input> {
         let name = self.label(index);
-        match self.result(index, false) {
+        match self.result(index) {
             Ok(CellResult { shown: Shown::Table { answer }, stale, parameters, .. }) => {
                 let stale = stale.map(|_| format!("It reads {name}, which is stale."));
                 Ok(Input { name, answer, parameters, stale })
@@ -90,12 +99,12 @@ impl Reading<'_> {
         }
     }
 
-    pub(super) fn live(&self, index: usize, is_fresh: bool) -> Result<CellResult> {
+    pub(super) fn live(&self, index: usize) -> Result<CellResult> {
         let (workbench, work, reads) = (self.workbench, self.work, self.inputs(index)?);
         let inputs = reads.iter().map(|other| self.input(*other)).collect::<Result<Vec<_>>>()?;
         let made = |shown| CellResult {
             shown,
-            source: "local store".into(),
+            source: LOCAL_STORE.into(),
             sql: None,
             parameters: inherited(Vec::new(), &inputs),
             time: Time::now(),
@@ -104,11 +113,12 @@ impl Reading<'_> {
             is_pinned: false,
             stale: inputs.iter().find_map(|input| input.stale.clone()),
             notes: Vec::new(),
+            inputs: inputs.iter().map(Input::content).collect(),
         };
         let shown = match self.resolved(index)? {
             Cell::Prose { .. } => return Err(Error::input("prose has no result")),
             Cell::Sql { .. } | Cell::Query { .. } => {
-                return self.answered(index, &inputs, is_fresh, made);
+                return self.answered(index, &inputs, made);
             }
             Cell::Chart { spec, .. } => {
                 let Input { answer, .. } = inputs.first().ok_or_else(|| {
@@ -124,14 +134,18 @@ impl Reading<'_> {
                     .help("group or sample them in SQL"));
                 }
                 Shown::Chart {
-                    chart: draw_chart(
+                    chart: draw_chart_with(
                         &spec,
                         &answer.columns,
                         &workbench.page(&answer.result, &(0..answer.rows), work)?,
+                        &self.cells[reads[0]].formats(),
                     )?,
                 }
             }
-            Cell::Findings { findings, .. } => self.findings(findings)?,
+            ref cell @ Cell::Findings { ref findings, .. } => {
+                let shown = self.findings(cell, findings)?;
+                return Ok(CellResult { parameters: self.bound_today(index), ..made(shown) });
+            }
             Cell::Trend { of, .. } if self.cells[index].is_heat_map() => {
                 let mut suite = HeatMapOf::default();
                 (suite.place, suite.metric) = (of.place, of.metric);
@@ -143,9 +157,18 @@ impl Reading<'_> {
             }
             Cell::Trend { of, .. } => Shown::Trend { trend: workbench.trend(&of, work)? },
             Cell::Profile { base, new, .. } => {
-                let (title, svg, rows) =
-                    workbench.shown_profiles(&ProfilePair::of_cell(&base, &new), work)?;
-                Shown::Profile { title, svg, rows }
+                let pair = ProfilePair::of_cell(&base, &new);
+                let (title, svg, rows) = workbench.shown_profiles(&pair, work)?;
+                let frames = workbench.flame(&pair, &0, work)?.frames.into_iter();
+                let frames = frames.map(|frame| KeptFrame {
+                    depth: frame.depth,
+                    left: frame.left,
+                    width: frame.width,
+                    detail: format!("{}, {}", frame.row.shares_text, frame.row.costs_text),
+                    delta: (!frame.row.is_noise).then_some(frame.row.delta),
+                    name: frame.row.name,
+                });
+                Shown::Profile { title, svg, rows, frames: frames.collect() }
             }
             Cell::Review { pr, options } => {
                 let pr = pr.parse().map_err(|_| {
@@ -162,51 +185,37 @@ impl Reading<'_> {
         Ok(made(shown))
     }
 
-    /// A cell may name an event, which stands for its findings.
-    fn findings(&self, named: Vec<FindingRef>) -> Result<Shown> {
-        let (mut findings, mut missing, mut open) = (Vec::new(), Vec::new(), None);
-        let inbox = self.workbench.listing(self.work)?;
-        let refer = |id: &String| FindingRef { id: id.clone(), note: String::new() };
-        let mut wanted = Vec::new();
-        if named.is_empty() {
-            let listed = inbox.findings.iter().filter(|listed| !listed.closed);
-            let ids: HashSet<_> = listed.map(|listed| &listed.finding.finding.id).collect();
-            open = Some(ids.len());
-            // Every event gets its worst finding in before any gets its second.
-            let ranked = inbox.events.iter().flat_map(|event| {
-                let own = event.findings.iter().filter(|id| ids.contains(id));
-                own.enumerate().map(|(rank, id)| (event.section, rank, id))
-            });
-            let mut ranked: Vec<_> = ranked.collect();
-            ranked.sort_by_key(|(section, rank, _)| (*section, *rank));
-            wanted.extend(ranked.into_iter().take(MAX_FINDINGS).map(|(.., id)| refer(id)));
-        }
-        for reference in named {
-            match inbox.event(&reference.id) {
-                Ok(Some(page)) => {
-                    wanted.extend(page.event.findings.iter().take(MAX_FINDINGS).map(refer));
-                }
-                Ok(None) | Err(_) => wanted.push(reference),
-            }
-        }
-        let session = self.workbench.current_findings(self.work)?;
-        for reference in wanted {
-            match self.workbench.finding_in(&session, &reference.id) {
-                Ok(found) => findings.push(found),
-                Err(error) if error.kind == ErrorKind::Input => missing.push(reference),
-                Err(error) => return Err(error),
-            }
-        }
-        let pages = EventPage::all(&inbox.events, findings.iter().map(|own| &own.finding));
-        let events = pages.into_iter().map(|page| page.event).collect();
-        Ok(Shown::Findings { findings, missing, open, events })
+    /// Changes with all that a local query's rows depend on, except chance.
+    fn evaluation_key(&self, prepared: &Prepared, inputs: &[Input]) -> Result<String> {
+        static PROCESS: LazyLock<u64> = LazyLock::new(|| fastrand::u64(..));
+        let stamp = self.stamp.get_or_init(|| Ok(self.workbench.status(self.work)?.data_stamp));
+        // No stamp covers the time or git, from which events are made. One window or command still agrees with itself.
+        let text = SqlText::new(&prepared.sql, Engine::Local);
+        let moment = (text.reads_the_clock() || text.words().contains("events"))
+            .then(|| format!("{} {}", *PROCESS, Day::today()));
+        let key = Digest::of("cell")
+            .and_all([env!("CARGO_PKG_VERSION"), &stamp.clone()?, &prepared.sql])
+            .and(format!("{} {:?} {moment:?}", prepared.engine, prepared.bindings))
+            .and_all(inputs.iter().flat_map(|input| [input.name.to_lowercase(), input.content()]));
+        Ok(key.id())
+    }
+
+    fn evaluated(&self, index: usize, prepared: &Prepared, inputs: &[Input]) -> Result<Answer> {
+        let results = self.workbench.workspace.results();
+        let tables = inputs.iter().map(|input| (input.name.clone(), input.answer.result.clone()));
+        let answer = results.once(
+            &self.evaluation_key(prepared, inputs)?,
+            |kept: &Answer| !self.anew.contains(&index) && results.size(&kept.result).is_some(),
+            || self.workbench.ask_locally(prepared, tables.collect(), self.work),
+            self.work,
+        );
+        answer.map_err(|error| self.explained(index, error.in_sql(&prepared.sql)))
     }
 
     fn answered(
         &self,
         index: usize,
         inputs: &[Input],
-        is_fresh: bool,
         made: impl Fn(Shown) -> CellResult,
     ) -> Result<CellResult> {
         let (workbench, work, (ask, mut prepared)) =
@@ -223,27 +232,12 @@ impl Reading<'_> {
             }
         }
         let parameters = inherited(listed(&prepared.bindings), inputs);
-        let tables: Vec<_> =
-            inputs.iter().map(|input| (input.name.clone(), input.answer.result.clone())).collect();
         let Target::Source { name, source } = &prepared.target else {
-            let key = Digest::of("cell")
-                .and(format!(
-                    "{} {parameters:?} {tables:?} {}",
-                    prepared.sql,
-                    workbench.status(work)?.data_stamp
-                ))
-                .id();
-            let known = workbench.recent.answers().get(&key).cloned().filter(|answer| {
-                !is_fresh && workbench.workspace.results().size(&answer.result).is_some()
-            });
-            let answer = known
-                .map_or_else(|| workbench.ask_locally(&prepared, tables, work), Ok)
-                .map_err(|error| self.explained(index, error.in_sql(&prepared.sql)))?;
-            workbench.recent.answers().insert(key, answer.clone());
+            let answer = self.evaluated(index, &prepared, inputs)?;
             let source = if matches!(prepared.target, Target::Mirror) {
                 "local mirror"
             } else {
-                "local store"
+                LOCAL_STORE
             };
             let (time, result) = (answer.ran_at, made(Shown::Table { answer }));
             return Ok(CellResult {
@@ -290,6 +284,23 @@ impl Workbench {
     ) -> Result<CellResult> {
         let mut reading = Reading::new(self, investigation, work);
         reading.takes_earlier_days = true;
-        reading.result(reading.checked(*index)?, *is_fresh)
+        reading.anew.extend(is_fresh.then_some(*index));
+        let result = reading.result(reading.checked(*index)?)?;
+        Ok(reading.annotated(*index, result))
+    }
+
+    /// Gives each local SQL cell that is not pinned a new result. A cell that fails says so where it shows.
+    pub fn run_cells_anew(&self, investigation: &Investigation, work: &Work) -> Result<()> {
+        let mut reading = Reading::new(self, investigation, work);
+        reading.takes_earlier_days = true;
+        // Cells that ask the same share one result, which the first of them makes.
+        let mut asked = Vec::new();
+        for index in reading.asking().collect::<Vec<_>>() {
+            let question = reading.question(index);
+            reading.anew.extend((!asked.contains(&question)).then_some(index));
+            asked.push(question);
+        }
+        let mut failures = reading.anew.iter().filter_map(|index| reading.result(*index).err());
+        failures.find(is_fatal).map_or(Ok(()), Err)
     }
 }

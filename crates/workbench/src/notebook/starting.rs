@@ -16,6 +16,17 @@ pub enum Template {
     WeeklyCiHealth,
 }
 
+impl Template {
+    pub fn investigation(self) -> Investigation {
+        Investigation::parse(match self {
+            Self::PrReview => include_str!("templates/pr-review.md"),
+            Self::TestFailure => include_str!("templates/test-failure.md"),
+            Self::ProfileRegression => include_str!("templates/profile-regression.md"),
+            Self::WeeklyCiHealth => include_str!("templates/weekly-ci-health.md"),
+        })
+    }
+}
+
 impl Workbench {
     pub fn start_from(
         &self,
@@ -24,12 +35,7 @@ impl Workbench {
         parameters: &[(String, String)],
         work: &Work,
     ) -> Result<OpenInvestigation> {
-        let mut investigation = Investigation::parse(match template {
-            Template::PrReview => include_str!("templates/pr-review.md"),
-            Template::TestFailure => include_str!("templates/test-failure.md"),
-            Template::ProfileRegression => include_str!("templates/profile-regression.md"),
-            Template::WeeklyCiHealth => include_str!("templates/weekly-ci-health.md"),
-        });
+        let mut investigation = template.investigation();
         investigation.title = title.clone().unwrap_or(investigation.title);
         parameters.iter().try_for_each(|(name, value)| investigation.set_parameter(name, value))?;
         self.add_investigation(&investigation, work)
@@ -56,7 +62,7 @@ impl Workbench {
         ids: &[String],
         work: &Work,
     ) -> Result<OpenInvestigation> {
-        let (mut findings, mut bisection) = (Vec::new(), None);
+        let (mut findings, mut bisection, mut of_event) = (Vec::new(), None, None);
         if !ids.is_empty() {
             let inbox = self.listing(work)?;
             for id in ids {
@@ -66,6 +72,8 @@ impl Workbench {
             }
             let event = inbox.events.iter().find(|event| event.findings.contains(&findings[0].id));
             bisection = event.and_then(|event| event.bisection.clone());
+            of_event =
+                event.filter(|own| own.id.starts_with(&ids[0])).map(|own| own.summary.clone());
             let page = event.map(|event| inbox.event(&event.id)).transpose()?.flatten();
             let others = page.into_iter().flat_map(|page| page.findings);
             add_worst(&mut findings, others.map(|own| own.finding));
@@ -75,7 +83,36 @@ impl Workbench {
             Some(bisection) => format!("{} {}", first.summary, bisection.summary),
             None => first.summary.clone(),
         });
-        self.investigate(title, summary.as_ref(), (&findings, bisection.as_ref()), work)
+        self.investigate(
+            title,
+            of_event.or(summary).as_ref(),
+            (&findings, bisection.as_ref()),
+            work,
+        )
+    }
+
+    /// The trends, and then the flame graphs. A report opens only the first of each signal.
+    fn history_cells(&self, findings: &[Finding], work: &Work) -> Result<Vec<Cell>> {
+        let heading = |text: &str| vec![Cell::Prose { text: format!("## {text}") }];
+        let (mut trends, mut flames) = (heading("Since when"), heading("Where the cost went"));
+        let mut seen = Vec::<(Signal, Cell)>::new();
+        for finding in findings {
+            let chart = self.finding(&finding.id, work)?.chart;
+            let [base, new] = [chart.before, chart.after]
+                .map(|side| side.runs.into_iter().map(|id| id.0).collect::<Vec<_>>().join(","));
+            let (cell, section) = match chart.trend {
+                Some(of) => (Cell::Trend { of, options: Vec::new() }, &mut trends),
+                None if base.is_empty() => continue,
+                None => (Cell::Profile { base, new, options: vec!["limit=5".into()] }, &mut flames),
+            };
+            if seen.iter().all(|(_, other)| *other != cell) {
+                let is_second = seen.iter().any(|(signal, _)| *signal == finding.signal);
+                let fold = format!("{}, {}", finding.title, finding.metric.replace('_', " "));
+                section.push(cell.clone().with_option("fold", is_second.then_some(&fold)));
+                seen.push((finding.signal, cell));
+            }
+        }
+        Ok([trends, flames].into_iter().filter(|section| section.len() > 1).flatten().collect())
     }
 
     fn investigate(
@@ -95,24 +132,18 @@ impl Workbench {
             )],
         };
         cells.extend(bisection.into_iter().flat_map(bisection_cells));
-        for finding in findings {
-            let chart = self.finding(&finding.id, work)?.chart;
-            let [base, new] = [chart.before, chart.after]
-                .map(|side| side.runs.into_iter().map(|id| id.0).collect::<Vec<_>>().join(","));
-            let own = match chart.trend {
-                Some(of) => Some(Cell::Trend { of, options: Vec::new() }),
-                None => {
-                    (!base.is_empty()).then_some(Cell::Profile { base, new, options: Vec::new() })
-                }
-            };
-            cells.extend(own.filter(|own| !cells.contains(own)));
-        }
+        cells.extend(self.history_cells(findings, work)?);
         // The suite's common level is in no table.
         let measured = findings.iter().find(|own| {
             let suite = own.history.as_ref().and_then(|history| history.suite_move.as_ref());
             suite.is_none_or(|suite| !suite.is_common_level)
         });
-        cells.extend(measured.map(|first| sql_cell("history", &raw_data_query(first))));
+        cells.extend(measured.map(|first| {
+            let heading = format!("The newest runs of {}", first.title);
+            let options = [("fold", &*heading), ("sort", "-time"), ("limit", "15")].into_iter();
+            let cell = sql_cell("history", &raw_data_query(first));
+            options.fold(cell, |cell, (key, value)| cell.with_option(key, Some(value)))
+        }));
         self.add_investigation(
             &Investigation {
                 title: title.unwrap_or("Untitled".into()),

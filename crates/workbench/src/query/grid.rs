@@ -2,8 +2,8 @@
 
 use std::{io, path::Path};
 
-use driftbook_model::{Error, IoContext, Result, Time, Work, units::count};
-use driftbook_notebook::{Excerpt, Report, TableFormat};
+use driftbook_model::{Column, Error, IoContext, Result, Row, RowSink, Time, Work, units::count};
+use driftbook_notebook::{ColumnFormats, EXCEL_MARK, Excerpt, Report, TableFormat};
 use driftbook_store::Arrangement;
 
 use crate::{Answer, Workbench, workspace::files};
@@ -19,6 +19,34 @@ impl Workbench {
             Time::now(),
             String::new(),
         )
+    }
+
+    /// Rows of a result, with their numbers as a report shows them. `formats` is as on a cell's fence.
+    pub fn readable_rows(
+        &self,
+        columns: &[Column],
+        rows: &[Row],
+        formats: &str,
+        _: &Work,
+    ) -> Result<Vec<Row>> {
+        Ok(ColumnFormats::new(formats).rows(columns, rows))
+    }
+
+    /// The same workspace, whose CSV files start with a byte-order mark.
+    #[must_use]
+    pub fn for_excel(&self) -> Self {
+        Self { is_for_excel: true, ..self.clone() }
+    }
+
+    pub(crate) fn csv_writer<'a>(
+        &self,
+        columns: &'a [Column],
+        out: &'a mut dyn io::Write,
+    ) -> Result<Box<dyn RowSink + 'a>> {
+        if self.is_for_excel {
+            out.write_all(EXCEL_MARK).map_err(driftbook_notebook::write_failed)?;
+        }
+        TableFormat::Csv.writer(columns, out)
     }
 
     /// A few words on each column.
@@ -55,11 +83,7 @@ impl Workbench {
                 true => io::copy(&mut self.workspace.results().bytes(result)?, out)
                     .map(drop)
                     .cannot("write", to),
-                false => file.send(
-                    0..usize::MAX,
-                    &mut *TableFormat::Csv.writer(&file.columns, out)?,
-                    work,
-                ),
+                false => file.send(0..usize::MAX, &mut *self.csv_writer(&file.columns, out)?, work),
             }
         })
     }
