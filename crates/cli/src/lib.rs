@@ -42,6 +42,9 @@ struct Arguments {
         help_heading = "Global options"
     )]
     format: Format,
+    /// Write CSV that starts with a byte-order mark, as Excel needs
+    #[arg(long, global = true, help_heading = "Global options")]
+    excel: bool,
     #[command(subcommand)]
     command: Any,
 }
@@ -98,12 +101,17 @@ impl Exit {
 }
 
 pub fn main() -> ExitCode {
-    let Arguments { workspace, format, command, offline } =
+    let Arguments { workspace, format, excel, command, offline } =
         Arguments::from_arg_matches(&usage().get_matches()).unwrap_or_else(|cause| cause.exit());
     let (work, bar) = progress::watch();
-    let out = Output::new(format, bar);
+    let mut out =
+        Output::new(if excel && format == Format::Table { Format::Csv } else { format }, bar);
+    out.is_for_excel = excel;
     let work = cost::printing_paid_sql(work, &out);
     let run = || -> Result<Exit> {
+        if excel && out.format != Format::Csv {
+            return Err(Error::input("--excel writes CSV").help("leave out --format"));
+        }
         let command = match command {
             Any::ForShell(command) => return command.run(&out).map(|()| Exit::Done),
             Any::InWorkspace(command) => command,

@@ -3,7 +3,9 @@
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use clap::ValueEnum;
-use driftbook_workbench::{Column, ColumnKind, Error, Excerpt, Result, TableFormat, write_failed};
+use driftbook_workbench::{
+    Column, ColumnKind, EXCEL_MARK, Error, Excerpt, Result, TableFormat, write_failed,
+};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
@@ -34,12 +36,13 @@ impl Format {
 #[derive(Clone)]
 pub struct Output {
     pub format: Format,
+    pub is_for_excel: bool,
     bar: ProgressBar,
 }
 
 impl Output {
     pub fn new(format: Format, bar: ProgressBar) -> Self {
-        Self { format, bar }
+        Self { format, is_for_excel: false, bar }
     }
 
     pub fn clear_progress(&self) {
@@ -78,7 +81,13 @@ impl Output {
         }
     }
 
+    pub fn start_table(&self) -> Result<()> {
+        let mark = if self.is_for_excel { EXCEL_MARK } else { &[] };
+        self.write(|out| out.write_all(mark).map_err(write_failed))
+    }
+
     pub fn table(&self, table: &Excerpt) -> Result<()> {
+        self.start_table()?;
         match self.format.streamed() {
             Some(format) => self.write(|out| table.send(&mut *format.writer(&table.columns, out)?)),
             None => self.line(terminal::table(table)),

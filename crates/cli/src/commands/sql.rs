@@ -182,6 +182,7 @@ pub fn offering_stale(error: Error) -> Error {
 
 fn print(answer: &Answer, Context { workbench, work, out }: &Context) -> Result<()> {
     if let Some(format) = out.format.streamed() {
+        out.start_table()?;
         return out.write(|out| {
             workbench.stream(&answer.result, &mut *format.writer(&answer.columns, out)?, work)
         });
