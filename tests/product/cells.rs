@@ -226,7 +226,7 @@ fn every_template_runs() {
     }
     import_nightly(&workspace, 0..3, 3);
     workspace.line("notebook run weekly-ci-health -p days=2").exits(0).says("With days = 2.");
-    workspace.line("notebook new --template test-failure").exits(0);
+    workspace.line("notebook new --template test-failure").exits(0).says("It needs test");
     workspace.line("notebook run test-failure-2").exits(2).says("-p test=");
 }
 

@@ -93,6 +93,7 @@ notebook diff checkout-slowdown
 notebook pack checkout-slowdown --to checkout.driftbook
 notebook unpack checkout.driftbook
 notebook rename checkout-slowdown checkout-in-may
+notebook rename-cell checkout-slowdown by_commit nightly
 notebook copy checkout-slowdown
 notebook rm checkout-slowdown
 notebook restore checkout-slowdown

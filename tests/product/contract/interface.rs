@@ -194,5 +194,6 @@ notebook unpin notes
 notebook pack notes
 notebook unpack notes.driftbook
 notebook rm other
+notebook list --removed
 cache rm --source ci --yes
 demo";

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{io, path::PathBuf};
 
 use clap::{Args, Subcommand};
 use driftbook_workbench::{
@@ -35,6 +35,9 @@ pub enum Notebook {
     List {
         /// Words to look for
         words: Vec<String>,
+        /// List those that were removed
+        #[arg(long, conflicts_with = "words")]
+        removed: bool,
     },
     /// Run every cell, and print the report. Remote cells are priced together first
     Run {
@@ -46,7 +49,7 @@ pub enum Notebook {
         /// Show the price, and run nothing
         #[arg(long)]
         dry_run: bool,
-        /// Ask the sources anew, though their answers are cached. Pinned cells stay as they are
+        /// Run every cell anew, though its answer is kept. Pinned cells stay as they are
         #[arg(long)]
         refresh: bool,
         /// Fit a GitHub comment
@@ -79,7 +82,13 @@ pub enum Notebook {
     /// Freeze what cells show now
     Pin(Cells),
     /// Let cells follow the data again
-    Unpin(Cells),
+    Unpin {
+        #[command(flatten)]
+        cells: Cells,
+        /// Give them back the pins that they last had
+        #[arg(long)]
+        undo: bool,
+    },
     /// Run pinned cells again, and show what changed
     Diff {
         #[command(flatten)]
@@ -111,6 +120,15 @@ pub enum Notebook {
         /// Its new name
         to: String,
     },
+    /// Give a cell another name, also in the cells and the prose that read it
+    RenameCell {
+        /// A path, or the name of one of the workspace's investigations
+        file: String,
+        /// The cell's name or its number
+        cell: String,
+        /// Its new name
+        to: String,
+    },
     /// Duplicate an investigation
     Copy {
         /// The name of one of the workspace's investigations
@@ -124,7 +142,7 @@ pub enum Notebook {
     },
     /// Bring back one that was removed
     Restore {
-        /// The name that it had
+        /// The name that it had, or its id in `notebook list --removed`
         name: String,
     },
 }
@@ -194,15 +212,23 @@ impl Notebook {
                 made.path.to_string_lossy(),
             )
         };
-        let is_pin = matches!(self, Self::Pin(_));
+        let pinned = |verb: &str, cells: Vec<String>| {
+            let names = if cells.is_empty() { "no cell".into() } else { cells.join(", ") };
+            out.outcome(&json!({ "cells": cells }), format!("{verb}: {names}."))
+        };
         match self {
-            Self::New { title, template: Some(template), parameters, .. } => {
+            Self::New { title, template: Some(template), mut parameters, .. } => {
+                ask_for_parameters(template, &mut parameters, out);
                 made(workbench.start_from(&template, &title, &parameters, work)?)
             }
             Self::New { title, findings, .. } => {
                 made(workbench.new_investigation(&title, &findings, work)?)
             }
-            Self::List { words } => {
+            Self::List { removed: true, .. } => {
+                let all = workbench.removed_investigations(work)?;
+                out.list(&all, &table_of(&all, "id title removed"), "No investigation was removed.")
+            }
+            Self::List { words, .. } => {
                 let all = workbench.investigations(&words.join(" "), work)?;
                 match words.is_empty() {
                     true => out.list(
@@ -234,6 +260,8 @@ impl Notebook {
                     allow_stale,
                     context,
                     |Context { workbench, .. }| {
+                        let for_excel = out.is_for_excel.then(|| workbench.for_excel());
+                        let workbench = for_excel.as_ref().unwrap_or(workbench);
                         written(&workbench.export_investigation(&open, &to, options, work)?, out)
                     },
                 );
@@ -249,18 +277,16 @@ impl Notebook {
                 unpacked.notes.iter().for_each(|note| out.note(note));
                 out.outcome(&unpacked, unpacked.path.to_string_lossy())
             }
-            Self::Pin(Cells { file, cells }) | Self::Unpin(Cells { file, cells }) => {
-                let cells = workbench.set_pins(
-                    &workbench.find_investigation(&file, work)?,
-                    &cells,
-                    is_pin,
-                    work,
-                )?;
-                let names = if cells.is_empty() { "no cell".into() } else { cells.join(", ") };
-                out.outcome(
-                    &json!({ "cells": cells }),
-                    format!("{}: {names}.", if is_pin { "Pinned" } else { "Unpinned" }),
-                )
+            Self::Pin(Cells { file, cells }) => {
+                let open = workbench.find_investigation(&file, work)?;
+                pinned("Pinned", workbench.set_pins(&open, &cells, true, work)?)
+            }
+            Self::Unpin { cells: Cells { file, cells }, undo } => {
+                let open = workbench.find_investigation(&file, work)?;
+                match undo {
+                    true => pinned("Pinned again", workbench.restore_pins(&open, &cells, work)?),
+                    false => pinned("Unpinned", workbench.set_pins(&open, &cells, false, work)?),
+                }
             }
             Self::Diff { cells: Cells { file, cells }, refresh, max_cost } => {
                 let open = workbench.find_investigation(&file, work)?;
@@ -276,6 +302,11 @@ impl Notebook {
                 ));
             }
             Self::Rename { name, to } => made(workbench.rename_investigation(&name, &to, work)?),
+            Self::RenameCell { file, cell, to } => {
+                let open = workbench.find_investigation(&file, work)?;
+                workbench.rename_cell_in_file(&open, &cell, &to, work)?;
+                out.outcome(&json!({ "name": to }), format!("Cell {cell} is now {to}."))
+            }
             Self::Copy { name } => made(workbench.copy_investigation(&name, work)?),
             Self::Rm { name } => {
                 workbench.remove_investigation(&name, work)?;
@@ -287,6 +318,27 @@ impl Notebook {
             Self::Restore { name } => made(workbench.restore_investigation(&name, work)?),
         }
         .map(|()| Exit::Done)
+    }
+}
+
+/// For those that have no value. Where nobody is there to answer, it names them.
+fn ask_for_parameters(template: Template, given: &mut Vec<(String, String)>, out: &Output) {
+    for own in template.investigation().parameters {
+        let name = &own.name;
+        if own.default.is_some() || given.iter().any(|(given, _)| given.eq_ignore_ascii_case(name))
+        {
+            continue;
+        }
+        let mut answer = String::new();
+        if out.is_attended() {
+            out.clear_progress();
+            eprint!("{} ({name}): ", own.label);
+            io::stdin().read_line(&mut answer).ok();
+        }
+        match answer.trim() {
+            "" => out.note(format!("It needs {name} ({}): give it with -p {name}=…", own.label)),
+            value => given.push((own.name, value.into())),
+        }
     }
 }
 
@@ -325,6 +377,9 @@ fn run(
     // Offline, the report says which cells have no answer, and shows the rest.
     if !workbench.is_offline() || wanted.refresh {
         ask(&open.investigation, wanted, context)?;
+    }
+    if wanted.refresh {
+        workbench.run_cells_anew(&open.investigation, work)?;
     }
     let (report, failures) = workbench.report(open, is_short, work)?;
     out.outcome(&json!({ "report": report, "failures": failures }), &report)?;
