@@ -1,23 +1,37 @@
-import { ArrowDown, ArrowUp, ChevronRight, ChevronsDownUp, CopyPlus, Info, Pin, Trash2 } from "lucide-react";
+import {
+  ArrowDown,
+  ArrowUp,
+  ChevronRight,
+  ChevronsDownUp,
+  CopyPlus,
+  Eye,
+  Info,
+  Pin,
+  Trash2,
+} from "lucide-react";
 import { type ReactElement, useState } from "react";
 import { call } from "../api/client";
 import { useAction } from "../api/hooks";
 import type { Cell } from "../api/types";
 import { IconButton } from "../controls/Button";
 import { CopyButton } from "../controls/CopyButton";
+import { ShownPin } from "../controls/ExportButton";
 import { FailureNote } from "../controls/FailureNote";
 import { ProfileCell } from "../profiles/ProfileCell";
 import { ReviewCell } from "../review/ReviewCell";
 import { HeatMapCell } from "../trends/HeatMapCell";
 import { TrendCell } from "../trends/TrendCell";
-import { deleteCell, duplicateCell, focusCell, moveCell, onCellKey } from "./arranging";
+import { deleteCell, duplicateCell, moveCell, moveOn, onCellKey } from "./arranging";
 import { ChartCell } from "./ChartCell";
-import { headline, isHeatMap, nameOf, option, withOption } from "./cellOptions";
-import type { Draft, KeyedCell } from "./draft";
+import { headline, isHeatMap, nameOf, option, isCollapsed as startsCollapsed } from "./cellOptions";
+import type { Draft } from "./draft";
+import { parameterOf, setReviewNumber } from "./editing";
 import { FindingsCell } from "./FindingsCell";
 import { Frozen } from "./Frozen";
 import { ProseCell } from "./ProseCell";
 import { Provenance } from "./Provenance";
+import { ReaderOptions } from "./ReaderOptions";
+import type { KeyedCell } from "./reconcile";
 import { type Planned, runnable, useRunning } from "./running";
 import { TableCell } from "./TableCell";
 
@@ -25,28 +39,36 @@ type Props = { name: string; draft: Draft; own: KeyedCell; at: number; planned: 
 
 function hasQuestion(cell: Cell | undefined): boolean {
   if (cell?.kind === "sql") return cell.sql.trim() !== "";
-  return cell?.kind === "query" ? cell.query !== "" : cell?.kind === "chart";
+  return cell?.kind === "query" ? cell.query !== "" : cell?.kind === "chart" || cell?.kind === "findings";
 }
 
 /** Any cell, with its tools and its pin. */
-export function CellView({ name, draft, own: { key, cell, isCollapsed }, at, planned }: Props): ReactElement {
-  const { cells } = draft.state.get();
+export function CellView({ name, draft, own, at, planned }: Props): ReactElement {
+  const [{ key, cell }, { cells, parameters }] = [own, draft.state.get()];
+  const [showsOptions, setShowsOptions] = useState(false);
+  const isCollapsed = startsCollapsed(own);
+  const needs = planned?.plan.needs ?? [];
   const [showsOrigin, setShowsOrigin] = useState(false);
   const isPinned = option(cell, "pin") !== undefined;
   const isAsked = hasQuestion(planned?.investigation.cells[planned.index]);
-  const running = useRunning(planned, !isCollapsed && (isAsked || isPinned || showsOrigin));
-  const setPin = (id: string): void => draft.editCell(key, (now) => withOption(now, "pin", id));
+  const running = useRunning(
+    planned,
+    !isCollapsed && (isPinned || (needs.length === 0 && (isAsked || showsOrigin))),
+  );
+  const setPin = (id: string): void => draft.setPin(key, id);
   const pinning = useAction("pin_cell", setPin);
   const { result } = running;
   const shared = {
     onChange: (changed: Cell) => draft.editCell(key, () => changed),
-    onDone: () => focusCell(cells[at + 1]?.key, true),
+    onDone: () => moveOn(draft, at),
   };
+  const asMarkdown = (): Promise<string> =>
+    call("cell_markdown", { name, investigation: draft.shown, index: at });
   const resolved = planned?.plan.resolved;
 
   const body = (): ReactElement | null => {
     if (cell.kind === "sql" || cell.kind === "query")
-      return <TableCell {...{ cell, draft, at, planned, running }} {...shared} />;
+      return <TableCell {...{ cell, draft, at, planned, running, asMarkdown }} {...shared} />;
     if (cell.kind === "chart")
       return (
         <ChartCell
@@ -57,13 +79,17 @@ export function CellView({ name, draft, own: { key, cell, isCollapsed }, at, pla
         />
       );
     if (isPinned && result?.is_pinned)
-      return <Frozen shown={result.shown} title={headline(resolved ?? cell)} />;
+      return (
+        <ShownPin value={option(cell, "pin")}>
+          <Frozen key={option(cell, "pin")} shown={result.shown} title={headline(resolved ?? cell)} />
+        </ShownPin>
+      );
     if (isPinned && !result && !running.failure) return null;
     switch (cell.kind) {
       case "prose":
-        return <ProseCell cell={cell} resolved={cell} {...shared} />;
+        return <ProseCell cell={cell} planned={planned} {...shared} />;
       case "findings":
-        return <FindingsCell cell={cell} resolved={cell} {...shared} />;
+        return <FindingsCell cell={cell} running={running} {...shared} />;
       case "profile":
         return (
           <ProfileCell
@@ -78,7 +104,14 @@ export function CellView({ name, draft, own: { key, cell, isCollapsed }, at, pla
       }
       case "review":
         return (
-          <ReviewCell cell={cell} resolved={resolved?.kind === "review" ? resolved : undefined} {...shared} />
+          <ReviewCell
+            cell={cell}
+            resolved={resolved?.kind === "review" ? resolved : undefined}
+            number={
+              parameterOf(parameters, cell.pr) ? (parameterOf(parameters, cell.pr)?.default ?? "") : cell.pr
+            }
+            onNumber={(pr) => setReviewNumber(draft, key, pr)}
+          />
         );
     }
   };
@@ -99,6 +132,7 @@ export function CellView({ name, draft, own: { key, cell, isCollapsed }, at, pla
       {!isCollapsed && result && planned && (result.is_pinned || showsOrigin) && (
         <Provenance key={option(cell, "pin")} result={result} planned={planned} onUnpin={() => setPin("")} />
       )}
+      {showsOptions && <ReaderOptions cell={cell} onChange={shared.onChange} />}
       {isCollapsed ? (
         <button
           type="button"
@@ -107,9 +141,13 @@ export function CellView({ name, draft, own: { key, cell, isCollapsed }, at, pla
           onClick={() => draft.view(key, { isCollapsed: false })}
         >
           <ChevronRight size={14} aria-hidden /> <span className="clip">{headline(cell)}</span>
+          {option(cell, "hide") === "all" && <small>hidden from readers</small>}
         </button>
       ) : (
         body()
+      )}
+      {!isCollapsed && isAsked && !isPinned && needs.length > 0 && (
+        <p className="card-body muted">It waits for {needs.map((name) => `@${name}`).join(" and ")}.</p>
       )}
       <FailureNote failure={pinning.error} />
       {result && result.notes.length > 0 && <p className="caution">{result.notes.join("\n")}</p>}
@@ -123,6 +161,12 @@ export function CellView({ name, draft, own: { key, cell, isCollapsed }, at, pla
               onClick={isPinned ? () => setPin("") : pin}
             />
             <IconButton
+              icon={Eye}
+              label="How readers see it"
+              aria-pressed={showsOptions}
+              onClick={() => setShowsOptions(!showsOptions)}
+            />
+            <IconButton
               icon={Info}
               label="Where it came from"
               aria-pressed={showsOrigin}
@@ -130,10 +174,7 @@ export function CellView({ name, draft, own: { key, cell, isCollapsed }, at, pla
             />
           </>
         )}
-        <CopyButton
-          asIcon
-          text={() => call("cell_markdown", { name, investigation: draft.investigation, index: at })}
-        >
+        <CopyButton asIcon text={asMarkdown}>
           Copy the cell as Markdown
         </CopyButton>
         <IconButton

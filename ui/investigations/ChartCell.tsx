@@ -1,8 +1,11 @@
-import type { ReactElement } from "react";
+import { type ReactElement, useState } from "react";
 import { useShared } from "../api/shared";
 import type { Cell, ChartKind, ChartSpec } from "../api/types";
+import { Button } from "../controls/Button";
+import { Checkbox } from "../controls/Checkbox";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
+import { Field } from "../controls/Field";
 import { Drawing } from "./Drawing";
 import { knownColumns, type Running } from "./running";
 
@@ -13,6 +16,14 @@ const KINDS: [ChartKind, string][] = [
   ["histogram", "Histogram"],
   ["heatmap", "Heat map"],
 ];
+
+const WORDS = [
+  ["title", "Title of the chart", ""],
+  ["x_label", "Label of x", ""],
+  ["y_label", "Label of y", ""],
+  ["x_format", "Format of x", "s, B, %"],
+  ["y_format", "Format of y", "s, B, %"],
+] as const;
 
 type Props = {
   cell: Extract<Cell, { kind: "chart" }>;
@@ -25,6 +36,7 @@ type Props = {
 /** The file keeps only what was picked, and the rest is guessed from the columns. */
 export function ChartCell({ cell, tables, running: { result, failure }, onChange }: Props): ReactElement {
   const chart = result?.shown.kind === "chart" ? result.shown.chart : undefined;
+  const [showsWords, setShowsWords] = useState(false);
   const known = useShared(knownColumns).get(cell.spec.of);
   const columns = chart?.columns ?? known ?? [];
   const mark = cell.spec.mark ?? chart?.spec.mark ?? "line";
@@ -59,10 +71,45 @@ export function ChartCell({ cell, tables, running: { result, failure }, onChange
         {axis("x", "Across")}
         {mark !== "histogram" && axis("y", mark === "heatmap" ? "Colour" : "Up")}
         {mark !== "histogram" && axis("by", mark === "heatmap" ? "Rows" : "Series")}
+        <Button aria-pressed={showsWords} onClick={() => setShowsWords(!showsWords)}>
+          Style
+        </Button>
       </div>
+      {showsWords && (
+        <div className="card-body row">
+          {WORDS.map(([key, label, placeholder]) => (
+            <Field
+              key={key}
+              {...{ label, placeholder }}
+              size={placeholder ? 6 : 14}
+              value={cell.spec[key] ?? ""}
+              onChange={(text) => pick({ [key]: text || undefined })}
+            />
+          ))}
+          {mark === "bar" && (
+            <>
+              <Choice
+                label="Bars"
+                value={String(cell.spec.horizontal ?? "")}
+                options={[
+                  ["", "Bars as their names fit"],
+                  ["true", "Horizontal bars"],
+                  ["false", "Upright bars"],
+                ]}
+                onChange={(text) => pick({ horizontal: text ? text === "true" : undefined })}
+              />
+              <Checkbox
+                label="Stacked"
+                checked={cell.spec.stacked === true}
+                onChange={(stacked) => pick({ stacked: stacked || undefined })}
+              />
+            </>
+          )}
+        </div>
+      )}
       <FailureNote failure={failure} />
       {result?.stale && !result.is_pinned && <p className="caution">Stale. {result.stale}</p>}
-      {chart && <Drawing svg={chart.svg} label={`Chart of ${chart.spec.of}`} />}
+      {chart && <Drawing svg={chart.svg} narrow={chart.narrow_svg} label={`Chart of ${chart.spec.of}`} />}
       {chart && chart.notes.length > 0 && <p className="card-foot muted">{chart.notes.join(" ")}</p>}
     </section>
   );

@@ -1,20 +1,44 @@
 import { X } from "lucide-react";
 import type { ReactElement } from "react";
 import { useRead } from "../api/hooks";
-import type { FindingRef } from "../api/types";
+import type { Cell } from "../api/types";
 import { IconButton } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
-import { count } from "../controls/words";
-import { FindingCard } from "../findings/FindingCard";
-import { FindingRow } from "../findings/FindingRow";
-import { go } from "../shell/route";
-import type { CellProps } from "./cellProps";
-import { MissingFinding } from "./MissingFinding";
+import { OptionField } from "./OptionField";
+import type { Running } from "./running";
+import { ShownFindings } from "./ShownFindings";
 
 const MAX_LISTED = 200;
+const FILTERS: Record<string, [string, string][]> = {
+  section: [
+    ["", "Any section"],
+    ["attention", "Needs a look"],
+    ["machine", "Probably the machines"],
+    ["unconfirmed", "Not yet confirmed"],
+    ["improvement", "Improvements"],
+    ["over", "Over or retired"],
+  ],
+  signal: [
+    ["", "Any signal"],
+    ["benchmark", "Benchmarks"],
+    ["profile", "Profiles"],
+    ["test", "Tests"],
+  ],
+  severity: [
+    ["", "Any severity"],
+    ["warning", "Warning or worse"],
+    ["critical", "Critical"],
+  ],
+  state: [
+    ["", "Open"],
+    ["all", "Any state"],
+  ],
+};
 
-export function FindingsCell({ cell, onChange }: CellProps<"findings">): ReactElement {
+type Props = { cell: Extract<Cell, { kind: "findings" }>; running: Running; onChange: (cell: Cell) => void };
+
+export function FindingsCell({ cell, running: { result, failure }, onChange }: Props): ReactElement {
   const { data: all = [], error } = useRead("findings", {});
   const others = all.filter(({ finding }) => !cell.findings.some(({ id }) => finding.id.startsWith(id)));
   const choices = others
@@ -27,57 +51,38 @@ export function FindingsCell({ cell, onChange }: CellProps<"findings">): ReactEl
     const note = all.find(({ finding }) => finding.id === id)?.finding.summary ?? "";
     onChange({ ...cell, findings: [...cell.findings, { id, note }] });
   };
-  const adder = choices.length > 0 && (
-    <Choice label="Add a finding" value="" options={[["", "Add a finding"], ...choices]} onChange={add} />
-  );
-
-  if (cell.findings.length === 0) {
-    const open = all.filter(({ closed }) => !closed);
+  const remover = (shown: string): ReactElement | false => {
+    const findings = cell.findings.filter(({ id }) => !shown.startsWith(id));
+    const remove = (): void => onChange({ ...cell, findings });
     return (
-      <div className="card related findings-cell">
-        <div className="card-head">
-          <h2>{count(open.length, "open finding")}</h2>
-          <span className="muted grow">{open.length > MAX_LISTED && `the worst ${MAX_LISTED}`}</span>
-          {adder}
-        </div>
-        <FailureNote failure={error} />
-        {open.slice(0, MAX_LISTED).map((listed) => (
-          <FindingRow
-            key={listed.finding.id}
-            {...listed}
-            isSelected={false}
-            onSelect={() => go({ place: "findings", item: listed.finding.id })}
-          />
-        ))}
-      </div>
+      findings.length < cell.findings.length && <IconButton icon={X} label="Take this out" onClick={remove} />
     );
-  }
+  };
+  const shared = { cell, onChange };
   return (
     <div className="findings-cell chosen">
-      {cell.findings.map((reference) => (
-        <Chosen
-          key={reference.id}
-          {...reference}
-          onRemove={() =>
-            onChange({ ...cell, findings: cell.findings.filter((other) => other !== reference) })
-          }
-        />
-      ))}
-      {adder}
+      <FailureNote failure={failure ?? error} />
+      {result?.shown.kind === "findings" && <ShownFindings shown={result.shown} remover={remover} />}
+      <div className="row">
+        {cell.findings.length === 0 && (
+          <>
+            {Object.entries(FILTERS).map(([name, choices]) => (
+              <OptionField key={name} {...shared} name={name} label={`Which ${name}`} choices={choices} />
+            ))}
+            <OptionField {...shared} name="since" label="Since" placeholder="-7d" size={8} />
+            <OptionField {...shared} name="match" label="With" placeholder="words" size={8} />
+            <OptionField {...shared} name="limit" label="At most" placeholder="10" size={3} />
+          </>
+        )}
+        {choices.length > 0 && (
+          <Choice
+            label="Add a finding"
+            value=""
+            options={[["", "Add a finding"], ...choices]}
+            onChange={add}
+          />
+        )}
+      </div>
     </div>
   );
-}
-
-function Chosen({ id, note, onRemove }: FindingRef & { onRemove: () => void }): ReactElement | null {
-  const { data, error } = useRead("finding", { id });
-  const remove = <IconButton icon={X} label="Take this finding out" onClick={onRemove} />;
-  if (error && error.kind !== "input") return <FailureNote failure={error} />;
-  if (error) {
-    return (
-      <MissingFinding id={id} note={note} why={error.message}>
-        {remove}
-      </MissingFinding>
-    );
-  }
-  return data ? <FindingCard {...data} canTriage actions={remove} /> : null;
 }

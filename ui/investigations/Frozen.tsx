@@ -1,13 +1,12 @@
 import type { ReactElement } from "react";
 import type { Shown } from "../api/types";
-import { count } from "../controls/words";
-import { FindingCard } from "../findings/FindingCard";
 import { ReviewBody } from "../review/ReviewBody";
 import { Table } from "../sql/Table";
 import { BenchmarkTrend } from "../trends/BenchmarkTrend";
 import { TestHistory } from "../trends/TestHistory";
 import { Drawing } from "./Drawing";
-import { MissingFinding } from "./MissingFinding";
+import { FrozenFlame } from "./FrozenFlame";
+import { ShownFindings } from "./ShownFindings";
 
 const FUNCTION_COLUMNS = [
   { name: "Function", width: 280 },
@@ -17,21 +16,9 @@ const FUNCTION_COLUMNS = [
 /** What a pin holds, which needs nothing from the store. Tables and charts show in their own cells. */
 export function Frozen({ shown, title }: { shown: Shown; title: string }): ReactElement {
   if (shown.kind === "findings") {
-    const { findings, missing, open } = shown;
     return (
       <div className="findings-cell chosen">
-        {open !== null && (
-          <p className="muted">
-            {count(open, "open finding")}
-            {open > findings.length && `, of which these are the worst ${findings.length}`}.
-          </p>
-        )}
-        {findings.map((found) => (
-          <FindingCard key={found.finding.id} {...found} />
-        ))}
-        {missing.map((reference) => (
-          <MissingFinding key={reference.id} {...reference} />
-        ))}
+        <ShownFindings shown={shown} />
       </div>
     );
   }
@@ -46,7 +33,11 @@ export function Frozen({ shown, title }: { shown: Shown; title: string }): React
       {shown.kind === "review" && <ReviewBody {...shown.reviewed} />}
       {shown.kind === "profile" && (
         <>
-          <Drawing svg={shown.svg} label="Flame graph" />
+          {shown.frames.length > 0 ? (
+            <FrozenFlame frames={shown.frames} />
+          ) : (
+            <Drawing svg={shown.svg} label="Flame graph" />
+          )}
           <Table label="Functions" columns={FUNCTION_COLUMNS} records={shown.rows} cells={(row) => row} />
         </>
       )}

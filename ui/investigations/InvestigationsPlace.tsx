@@ -2,7 +2,7 @@ import "./investigations.css";
 import { X } from "lucide-react";
 import { type ReactElement, useEffect, useState } from "react";
 import { call } from "../api/client";
-import { useRead } from "../api/hooks";
+import { useRead, useStatus } from "../api/hooks";
 import { useShared } from "../api/shared";
 import { Button, IconButton } from "../controls/Button";
 import { Empty } from "../controls/Empty";
@@ -18,6 +18,7 @@ import { outcome, showAfter } from "./files";
 import { NewMenu } from "./NewMenu";
 import { Notebook } from "./Notebook";
 import { Outline } from "./Outline";
+import { Trash } from "./Trash";
 
 export function InvestigationsPlace({ item }: { item?: string }): ReactElement {
   const [typed, setTyped] = useState("");
@@ -32,6 +33,12 @@ export function InvestigationsPlace({ item }: { item?: string }): ReactElement {
     if (!item && newest && !isAsking) go({ place: "investigations", item: newest });
   }, [item, newest, isAsking]);
   const opened = useRead("investigation", { name: selected ?? "" }, { enabled: !!selected });
+  const [stamp, { refetch, isError }] = [useStatus().data?.files_stamp, opened];
+  // Once it is open, its draft follows the file. Until then, a file that cannot be read may be mended.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a change on disk is a reason to try again
+  useEffect(() => {
+    if (isError) void refetch();
+  }, [stamp]);
   const draft = opened.data && !opened.isPlaceholderData && !isAsking && draftOf(opened.data);
 
   if (listed.data && !selected && !isAsking) {
@@ -42,6 +49,7 @@ export function InvestigationsPlace({ item }: { item?: string }): ReactElement {
           An investigation is one Markdown file with prose, SQL, charts and findings. Start one here, or press
           Investigate on a finding.
         </Empty>
+        <Trash />
       </div>
     );
   }
@@ -71,6 +79,7 @@ export function InvestigationsPlace({ item }: { item?: string }): ReactElement {
             />
           ))}
         </div>
+        <Trash />
         {draft && <Outline draft={draft} />}
       </section>
       {isAsking ? (
@@ -92,7 +101,7 @@ function Outcome(): ReactElement | null {
   return (
     <div className={failure ? "failure row" : "caution row"} role="alert">
       <span className="grow">
-        {failure?.message ?? (removed ? `${removed}.md was deleted.` : notes.join("\n"))}
+        {[failure?.message, removed && `${removed}.md was deleted.`, ...notes].filter(Boolean).join("\n")}
       </span>
       {removed && (
         <Button onClick={() => void showAfter(() => call("restore_investigation", { name: removed }))}>

@@ -1,9 +1,9 @@
-import type { ReactElement } from "react";
-import { call, pick } from "../api/client";
+import type { MouseEvent, ReactElement } from "react";
+import { call } from "../api/client";
 import type { Template } from "../api/types";
 import { Button } from "../controls/Button";
 import { Menu } from "../controls/Menu";
-import { showAfter, unpackAll } from "./files";
+import { create, pickAndUnpack } from "./files";
 
 const TEMPLATES: [Template, string][] = [
   ["pr_review", "PR review"],
@@ -11,6 +11,11 @@ const TEMPLATES: [Template, string][] = [
   ["profile_regression", "Profile regression"],
   ["weekly_ci_health", "Weekly CI health"],
 ];
+
+/** The second click of a double click may come after the file is made. */
+function once(make: () => Promise<{ name: string }>): (event: MouseEvent) => void {
+  return ({ detail }) => void (detail < 2 && create(make));
+}
 
 export function NewMenu({ isPrimary }: { isPrimary?: boolean }): ReactElement {
   const start = (template: Template): Promise<{ name: string }> =>
@@ -20,19 +25,19 @@ export function NewMenu({ isPrimary }: { isPrimary?: boolean }): ReactElement {
       <Button
         primary={isPrimary}
         aria-label="New investigation"
-        onClick={() => void showAfter(() => call("new_investigation", { title: null, findings: [] }))}
+        onClick={once(() => call("new_investigation", { title: null, findings: [] }))}
       >
         {isPrimary ? "New investigation" : "New"}
       </Button>
       <Menu label="Start from" opens="down right">
         <h3 className="muted">A template</h3>
         {TEMPLATES.map(([template, words]) => (
-          <Button key={template} onClick={() => void showAfter(() => start(template))}>
+          <Button key={template} onClick={once(() => start(template))}>
             {words}
           </Button>
         ))}
         <h3 className="muted">Someone's investigation</h3>
-        <Button onClick={() => void pick(false).then(unpackAll)}>Open a bundle…</Button>
+        <Button onClick={() => void pickAndUnpack()}>Open a bundle…</Button>
       </Menu>
     </>
   );

@@ -1,8 +1,11 @@
+import { useMutation } from "@tanstack/react-query";
 import { type ReactElement, useEffect, useState } from "react";
-import { asFailure, call } from "../api/client";
+import { call } from "../api/client";
 import { useStatus } from "../api/hooks";
 import { useShared } from "../api/shared";
+import type { Failure } from "../api/types";
 import { Button } from "../controls/Button";
+import { FailureNote } from "../controls/FailureNote";
 import { AskSources } from "./AskSources";
 import { addCell, CELL_KINDS } from "./arranging";
 import { CellView } from "./CellView";
@@ -12,20 +15,6 @@ import { NotebookBar } from "./NotebookBar";
 import { Parameters } from "./Parameters";
 import { rerunCells, runnable, usePlans } from "./running";
 import { Recovered, SaveTrouble } from "./SaveTrouble";
-
-/** In order, so that a cell reads what those above it have just given. A cell that fails says so in its place. */
-async function runLocalCells(draft: Draft): Promise<void> {
-  const investigation = runnable(draft.state.get());
-  for (const [index, { kind }] of investigation.cells.entries()) {
-    if (kind !== "sql" && kind !== "query") continue;
-    const failure = await call("run_cell", { investigation, index, is_fresh: true }).then(
-      () => null,
-      asFailure,
-    );
-    if (failure?.kind === "cancelled") return;
-  }
-  await rerunCells();
-}
 
 export function Notebook({ name, draft }: { name: string; draft: Draft }): ReactElement {
   const content = useShared(draft.state);
@@ -38,16 +27,21 @@ export function Notebook({ name, draft }: { name: string; draft: Draft }): React
     if (stamp) void draft.reload();
   }, [draft, stamp]);
 
+  const running = useMutation<unknown, Failure>({
+    mutationFn: () => call("run_cells_anew", { investigation: runnable(draft.state.get()) }),
+    onSettled: rerunCells,
+  });
   const runAll = (): void => {
     draft.view(undefined, { ran: undefined });
     setPricing(cells.some(({ key, cell }) => plans?.get(key)?.plan.source && !option(cell, "pin")));
-    void runLocalCells(draft);
+    running.mutate();
   };
   return (
     <>
       <NotebookBar name={name} draft={draft} onRunAll={runAll} />
-      {failure && <SaveTrouble draft={draft} failure={failure} />}
+      {failure && <SaveTrouble name={name} draft={draft} failure={failure} />}
       {recovered && !failure && <Recovered draft={draft} edits={recovered} />}
+      <FailureNote failure={running.error} />
       {isPricing && (
         <AskSources investigation={runnable(content)} only={null} onClose={() => setPricing(false)} />
       )}

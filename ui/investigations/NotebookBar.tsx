@@ -1,7 +1,6 @@
 import { type ReactElement, useState } from "react";
 import { call } from "../api/client";
 import { useShared } from "../api/shared";
-import type { Export } from "../api/types";
 import { Button } from "../controls/Button";
 import { CopyButton } from "../controls/CopyButton";
 import { ExportButton } from "../controls/ExportButton";
@@ -10,7 +9,7 @@ import { Menu } from "../controls/Menu";
 import { KeepReady } from "../sync/KeepReady";
 import type { Draft } from "./draft";
 import { saved } from "./drafts";
-import { remove, rename, showAfter } from "./files";
+import { exporting, remove, rename, showAfter } from "./files";
 
 type Props = { name: string; draft: Draft; onRunAll: () => void };
 
@@ -18,10 +17,6 @@ export function NotebookBar({ name, draft, onRunAll }: Props): ReactElement {
   const { isDirty, failure, undoable, redoable } = useShared(draft.state);
   const [newName, setNewName] = useState<string | null>(null);
   const [toUndo, toRedo] = [undoable.at(-1)?.verb, redoable.at(-1)?.verb];
-  const exporting = (extension: string): { what: Export; before: () => Promise<void> } => ({
-    what: { kind: "investigation", name, extension },
-    before: () => saved(draft),
-  });
   const duplicate = (): Promise<{ name: string }> =>
     saved(draft).then(() => call("copy_investigation", { name }));
 
@@ -51,15 +46,13 @@ export function NotebookBar({ name, draft, onRunAll }: Props): ReactElement {
       {toUndo && <Button onClick={() => draft.undo()}>Undo {toUndo}</Button>}
       {toRedo && <Button onClick={() => draft.redo()}>Redo</Button>}
       <Button onClick={onRunAll}>Run all</Button>
-      <ExportButton {...exporting("md")}>Export Markdown</ExportButton>
+      <ExportButton {...exporting(name, draft, "md")}>Export Markdown</ExportButton>
       <Menu label="More">
-        <CopyButton
-          text={() => call("cell_markdown", { name, investigation: draft.investigation, index: null })}
-        >
+        <CopyButton text={() => call("cell_markdown", { name, investigation: draft.shown, index: null })}>
           Copy for a comment
         </CopyButton>
-        <ExportButton {...exporting("html")}>Export HTML</ExportButton>
-        <ExportButton {...exporting("driftbook")}>Pack with its results</ExportButton>
+        <ExportButton {...exporting(name, draft, "html")}>Export HTML</ExportButton>
+        <ExportButton {...exporting(name, draft, "driftbook")}>Pack with its results</ExportButton>
         <KeepReady request={{ kind: "investigation", name, parameters: [] }} />
         <Button onClick={() => setNewName(name)}>Rename…</Button>
         <Button onClick={() => void showAfter(duplicate)}>Duplicate</Button>

@@ -1,5 +1,5 @@
 import { X } from "lucide-react";
-import { type ReactElement, useState } from "react";
+import { type ReactElement, useEffect, useRef, useState } from "react";
 import type { Parameter, ValueType } from "../api/types";
 import { Button, IconButton } from "../controls/Button";
 import { Choice } from "../controls/Choice";
@@ -28,9 +28,20 @@ export function Parameters({ parameters, isEditing, onChange }: Props): ReactEle
     );
   const isFree =
     /^[a-z_]\w*$/i.test(name) && parameters.every((own) => own.name.toLowerCase() !== name.toLowerCase());
+  const lacking = parameters.filter((own) => own.default === null);
+  const prompt = useRef<HTMLParagraphElement>(null);
+  useEffect(
+    () => prompt.current?.parentElement?.querySelector<HTMLElement>("[placeholder=required]")?.focus(),
+    [],
+  );
   return (
     <>
       <ParameterForm parameters={parameters} given={[]} onChange={set} />
+      {lacking.length > 0 && (
+        <p ref={prompt} className="caution">
+          Fill in {lacking.map(({ name }) => `@${name}`).join(" and ")} to run the cells.
+        </p>
+      )}
       {isEditing && (
         <form
           className="row"

@@ -1,9 +1,13 @@
-import { type ReactElement, useEffect, useRef, useState } from "react";
+import { type ReactElement, type RefObject, useEffect, useLayoutEffect, useRef, useState } from "react";
 import Markdown, { type Components } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { openLink } from "../api/client";
 import { Button } from "../controls/Button";
+import { FailureNote } from "../controls/FailureNote";
+import { changedRange } from "../sql/changedRange";
+import { rest } from "./arranging";
 import type { CellProps } from "./cellProps";
+import { type Planned, useFilledProse } from "./running";
 
 const components: Components = {
   a: ({ href = "", children }) => (
@@ -29,9 +33,28 @@ function afterClick(act: () => void): void {
   else act();
 }
 
-export function ProseCell({ cell, onChange, onDone }: CellProps<"prose">): ReactElement {
+/** A text area that is given new text would put its caret at the end. */
+function useSteadyCaret(area: RefObject<HTMLTextAreaElement | null>, text: string): void {
+  const { value = text, selectionStart = 0, selectionEnd = 0 } = area.current ?? {};
+  useLayoutEffect(() => {
+    if (value === text) return;
+    const { from, to, insert } = changedRange(value, text);
+    const moved = (at: number): number =>
+      at <= from ? at : at >= to ? at + text.length - value.length : Math.min(at, from + insert.length);
+    area.current?.setSelectionRange(moved(selectionStart), moved(selectionEnd));
+  });
+}
+
+type Props = Omit<CellProps<"prose">, "resolved"> & { planned: Planned | undefined };
+
+export function ProseCell({ cell, planned, onChange, onDone }: Props): ReactElement {
   const [isEditing, setEditing] = useState(false);
   const area = useRef<HTMLTextAreaElement>(null);
+  useSteadyCaret(area, cell.text);
+  const { text = cell.text, failures = [] } = useFilledProse(planned, isEditing ? "" : cell.text);
+  // A cell that waits for a click or for a parameter says so itself.
+  const isWaiting = planned?.investigation.parameters.some((own) => own.default === null);
+  const mistake = failures.find(({ kind }) => !isWaiting && kind !== "approval" && kind !== "unreachable");
   useEffect(() => {
     if (isEditing) area.current?.focus();
   }, [isEditing]);
@@ -42,7 +65,7 @@ export function ProseCell({ cell, onChange, onDone }: CellProps<"prose">): React
         <textarea
           ref={area}
           aria-label="Prose"
-          placeholder="Write in Markdown"
+          placeholder="Write in Markdown. {{ cell.column }} is a value"
           value={cell.text}
           onChange={(event) => onChange({ ...cell, text: event.target.value })}
           onFocus={() => setEditing(true)}
@@ -51,8 +74,10 @@ export function ProseCell({ cell, onChange, onDone }: CellProps<"prose">): React
             const isRun = event.key === "Enter" && (event.shiftKey || event.ctrlKey || event.metaKey);
             if (!isRun && event.key !== "Escape") return;
             event.preventDefault();
-            event.currentTarget.closest<HTMLElement>(".cell")?.focus();
-            if (event.shiftKey) onDone();
+            const frame = event.currentTarget.closest<HTMLElement>(".cell");
+            if (!isRun) frame?.focus();
+            else if (event.shiftKey) onDone();
+            else rest(frame);
           }}
         />
       </div>
@@ -62,8 +87,9 @@ export function ProseCell({ cell, onChange, onDone }: CellProps<"prose">): React
     // biome-ignore lint/a11y/noStaticElementInteractions: the Edit button does the same from the keyboard
     <div className="prose" onDoubleClick={() => setEditing(true)}>
       <Markdown remarkPlugins={[remarkGfm]} components={components}>
-        {cell.text}
+        {text}
       </Markdown>
+      <FailureNote failure={mistake} />
       <Button onClick={() => setEditing(true)}>Edit</Button>
     </div>
   );

@@ -1,7 +1,8 @@
+import { useMutation } from "@tanstack/react-query";
 import { type ReactElement, useState } from "react";
 import { useRead } from "../api/hooks";
 import { useShared } from "../api/shared";
-import type { Cell } from "../api/types";
+import type { Cell, Failure } from "../api/types";
 import { Button } from "../controls/Button";
 import { Choice } from "../controls/Choice";
 import { FailureNote } from "../controls/FailureNote";
@@ -9,8 +10,10 @@ import { answersSql } from "../sources/kinds";
 import { Result } from "../sql/Result";
 import { SqlEditor } from "../sql/SqlEditor";
 import { AskSources } from "./AskSources";
-import { nameOf, option, withOption } from "./cellOptions";
+import { CellName } from "./CellName";
+import { arrangementOf, nameOf, option, withArrangement, withOption } from "./cellOptions";
 import type { Draft } from "./draft";
+import { renameCell } from "./editing";
 import { QueryChoice } from "./QueryChoice";
 import { knownColumns, type Planned, type Running, runnable } from "./running";
 
@@ -22,14 +25,29 @@ type Props = {
   running: Running;
   onChange: (cell: Cell) => void;
   onDone: () => void;
+  asMarkdown: () => Promise<string>;
 };
 
 /** A cell of SQL or of a saved query. A local one runs by itself, and a remote one after its price was agreed to. */
-export function TableCell({ cell, draft, at, planned, running, onChange, onDone }: Props): ReactElement {
+export function TableCell({
+  cell,
+  draft,
+  at,
+  planned,
+  running,
+  onChange,
+  onDone,
+  asMarkdown,
+}: Props): ReactElement {
   const [content, columns] = [useShared(draft.state), useShared(knownColumns)];
   const [isPricing, setPricing] = useState(false);
   const sources = useRead("sources", {}).data ?? [];
   const { key, ran } = content.cells[at] ?? {};
+  const renaming = useMutation<void, Failure, string>({
+    mutationFn: (to) => renameCell(draft, key ?? 0, to),
+  });
+  const [wantsCode, setWantsCode] = useState(false);
+  const hidesCode = option(cell, "hide") === "code";
   const { result, failure, isBusy, isCancelled, isLeftOver } = running;
   const on = option(cell, "on") ?? "";
   const source = planned?.plan.source ?? (on === "" || on === "local" ? null : on);
@@ -51,17 +69,7 @@ export function TableCell({ cell, draft, at, planned, running, onChange, onDone 
   return (
     <div className={isLeftOver ? "card left-over" : "card"}>
       <div className="card-head">
-        <input
-          className="cell-name"
-          aria-label="Cell name"
-          placeholder="unnamed"
-          spellCheck={false}
-          size={Math.max(cell.name?.length ?? 0, 8)}
-          value={cell.name ?? ""}
-          onChange={({ target }) =>
-            onChange({ ...cell, name: target.value.replace(/[\s`"/\\]/g, "_") || null })
-          }
-        />
+        <CellName name={cell.name ?? ""} onRename={renaming.mutateAsync} />
         <span className="muted clip grow">
           {cell.kind === "sql" ? "SQL" : "Saved query"}
           {reads.length > 0 && ` · reads ${reads.join(", ")}`}
@@ -80,11 +88,17 @@ export function TableCell({ cell, draft, at, planned, running, onChange, onDone 
             <Button onClick={running.cancel}>Cancel</Button>
           </span>
         )}
+        {hidesCode && (
+          <Button aria-pressed={wantsCode} onClick={() => setWantsCode(!wantsCode)}>
+            Show SQL
+          </Button>
+        )}
         <Button title="Ctrl+Enter" data-run onClick={() => run(false)}>
           {source ? "Run…" : "Run"}
         </Button>
       </div>
-      {cell.kind === "sql" ? (
+      <FailureNote failure={renaming.error} />
+      {hidesCode && !wantsCode ? null : cell.kind === "sql" ? (
         <SqlEditor
           label="SQL"
           value={cell.sql}
@@ -116,6 +130,12 @@ export function TableCell({ cell, draft, at, planned, running, onChange, onDone 
           name={cell.name ?? "result"}
           visibleRows={10}
           isStale={isEdited || isCancelled}
+          cell={{
+            arrangement: arrangementOf(cell),
+            onArrange: (arrangement) => onChange(withArrangement(cell, arrangement)),
+            formats: option(cell, "format") ?? "",
+            asMarkdown,
+          }}
         />
       )}
     </div>

@@ -1,7 +1,8 @@
 import type { KeyboardEvent } from "react";
 import type { Cell, TrendOf } from "../api/types";
-import { freeName, HEAT_MAP_OPTION, nameOf } from "./cellOptions";
-import { type Draft, keyed } from "./draft";
+import { freeName, HEAT_MAP_OPTION, isCollapsed, nameOf } from "./cellOptions";
+import type { Draft } from "./draft";
+import { keyed } from "./reconcile";
 
 type Kind = Cell["kind"] | "heat_map";
 
@@ -17,11 +18,21 @@ export const CELL_KINDS: [Kind, string][] = [
   ["review", "Review"],
 ];
 
+/** For a frame that got the focus from someone who is typing: their next letters must not act on the cell. */
+export function rest(frame: HTMLElement | null): void {
+  if (!frame) return;
+  frame.focus();
+  frame.dataset.resting = "";
+  frame.addEventListener("blur", () => delete frame.dataset.resting, { once: true });
+}
+
 /** With `toType`, the focus goes into its editor. */
 export function focusCell(key: number | undefined, toType = false): void {
   setTimeout(() => {
     const cell = document.querySelector<HTMLElement>(`[data-cell="${key}"]`);
-    ((toType && cell?.querySelector<HTMLElement>(".cm-content, textarea")) || cell)?.focus();
+    const editor = cell?.querySelector<HTMLElement>(".cm-content, textarea");
+    if (toType && !editor) rest(cell);
+    else (toType ? editor : cell)?.focus();
   });
 }
 
@@ -48,6 +59,13 @@ export function addCell(draft: Draft, kind: Kind, at: number): void {
   const added = keyed(blank(kind, draft.investigation.cells, at));
   draft.splice("add", at, 0, added);
   focusCell(added.key, true);
+}
+
+/** From an editor to the next cell. After the last prose comes more prose. */
+export function moveOn(draft: Draft, at: number): void {
+  const [own, next] = draft.state.get().cells.slice(at);
+  if (next) focusCell(next.key, true);
+  else if (own?.cell.kind === "prose" && own.cell.text.trim() !== "") addCell(draft, "prose", at + 1);
 }
 
 export function moveCell(draft: Draft, at: number, by: -1 | 1): void {
@@ -81,6 +99,8 @@ export function onCellKey(event: KeyboardEvent<HTMLElement>, draft: Draft, at: n
     if (event.key === "Escape" && !event.defaultPrevented) frame.focus();
     return;
   }
+  if (event.key === "Escape") delete frame.dataset.resting;
+  if ("resting" in frame.dataset && event.key.length === 1 && !event.ctrlKey && !event.metaKey) return;
   const step = (by: number) => (): void => focusCell(cells[at + by]?.key);
   const run = (): void => frame.querySelector<HTMLElement>("[data-run]")?.click();
   const travel = (act: () => void) => (): void => {
@@ -100,7 +120,7 @@ export function onCellKey(event: KeyboardEvent<HTMLElement>, draft: Draft, at: n
     m: () => addCell(draft, "prose", at + 1),
     d: () => duplicateCell(draft, at),
     x: () => deleteCell(draft, at),
-    c: () => draft.view(own?.key, { isCollapsed: !own?.isCollapsed }),
+    c: () => draft.view(own?.key, { isCollapsed: own && !isCollapsed(own) }),
     z: travel(() => draft.undo()),
     "Ctrl+z": travel(() => draft.undo()),
     Z: travel(() => draft.redo()),

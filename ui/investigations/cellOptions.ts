@@ -1,4 +1,4 @@
-import type { Cell } from "../api/types";
+import type { Arrangement, Cell } from "../api/types";
 
 /** The value of a word such as `on=ci` on the cell's fence. */
 export function option(cell: Cell, key: string): string | undefined {
@@ -18,6 +18,25 @@ export function withOption(cell: Cell, key: string, value: string): Cell {
   if (cell.kind === "prose") return cell;
   const others = cell.options.filter((word) => !word.startsWith(`${key}=`));
   return { ...cell, options: value ? [...others, `${key}=${value}`] : others };
+}
+
+/** A hidden cell starts so. */
+export function isCollapsed(own: { cell: Cell; isCollapsed?: boolean }): boolean {
+  return own.isCollapsed ?? option(own.cell, "hide") === "all";
+}
+
+export function arrangementOf(cell: Cell): Arrangement {
+  const sort = option(cell, "sort");
+  return {
+    sort: sort ? [sort.replace(/^[-+]/, ""), sort.startsWith("-")] : null,
+    filter: option(cell, "filter") ?? "",
+  };
+}
+
+export function withArrangement(cell: Cell, { sort, filter }: Arrangement): Cell {
+  const [column = "", descends] = sort ?? [];
+  const sign = descends ? "-" : /^[-+]/.test(column) ? "+" : "";
+  return withOption(withOption(cell, "sort", sign + column), "filter", filter);
 }
 
 /** The name by which other cells read it as a table. */
@@ -50,7 +69,7 @@ export function headline(cell: Cell): string {
     case "query":
       return cell.name ?? (cell.query || "Saved query");
     case "chart":
-      return `Chart of ${cell.spec.of}`;
+      return cell.spec.title ?? `Chart of ${cell.spec.of}`;
     case "trend":
       return isHeatMap(cell) ? "Heat map" : `Trend of ${cell.of.subject}`;
     case "review":

@@ -14,9 +14,15 @@ export function draftOf(opened: OpenInvestigation): Draft {
       read: () => call("investigation", { name }),
       write: (investigation, expected) => call("save_investigation", { name, investigation, expected }),
       discard: () => call("discard_unsaved", { name }),
+      keepRecovered: () => call("keep_unsaved", { name }),
+      discardRecovered: () => call("discard_recovered", { name }),
     });
   drafts.set(name, draft);
   return draft;
+}
+
+export function openDraft(name: string): Draft | undefined {
+  return drafts.get(name);
 }
 
 /** For a file that has gone, or has another name. */

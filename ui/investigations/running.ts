@@ -1,14 +1,14 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, type Query, useQuery } from "@tanstack/react-query";
 import { useRef } from "react";
 import { call } from "../api/client";
 import { cache, useStatus } from "../api/hooks";
 import { Shared } from "../api/shared";
-import type { Cell, CellPlan, CellResult, Failure, Investigation } from "../api/types";
+import type { CellPlan, CellResult, Failure, FilledProse, Investigation } from "../api/types";
 import { useSettled } from "../controls/settled";
-import type { Content } from "./draft";
+import { asRun, type Content } from "./draft";
 
 /** A cell's place in the investigation as it was planned. */
-export type Planned = { investigation: Investigation; index: number; plan: CellPlan };
+export type Planned = { investigation: Investigation; index: number; plan: CellPlan; all: CellPlan[] };
 
 export type Running = {
   result: CellResult | undefined;
@@ -24,15 +24,14 @@ export type Running = {
 /** The columns that each named cell last gave, for completion. */
 export const knownColumns = new Shared(new Map<string, string[]>());
 
-/** Without what is being typed: no prose, and each SQL cell as it was last run. */
-export function runnable({ parameters, cells }: Content): Investigation {
-  const asRun = (cell: Cell, ran: string | undefined): Cell =>
-    cell.kind === "prose"
-      ? { ...cell, text: "" }
-      : cell.kind === "sql"
-        ? { ...cell, sql: ran ?? cell.sql }
-        : cell;
-  return { title: "", parameters, cells: cells.map(({ cell, ran }) => asRun(cell, ran)) };
+/** Without what is being typed: no title, no prose, and each SQL cell as it was last run. */
+export function runnable(content: Content): Investigation {
+  const { parameters, cells } = asRun(content);
+  return {
+    title: "",
+    parameters,
+    cells: cells.map((own) => (own.kind === "prose" ? { ...own, text: "" } : own)),
+  };
 }
 
 /** By each cell's key. A parameter counts once it has stopped changing. */
@@ -44,23 +43,28 @@ export function usePlans(content: Content): Map<number, Planned> | undefined {
     queryKey: ["plan_cells", investigation, keys, stamp],
     queryFn: async ({ signal }) => {
       const plans = await call("plan_cells", { investigation }, signal);
-      return new Map(plans.map((plan, index) => [keys[index] ?? 0, { investigation, index, plan }]));
+      return new Map(
+        plans.map((plan, index) => [keys[index] ?? 0, { investigation, index, plan, all: plans }]),
+      );
     },
     placeholderData: keepPreviousData,
     gcTime: 0,
   }).data;
 }
 
+/** An answer that is on its way may be of the result that has just been replaced, so it is given up. */
+async function askAgain(predicate?: (query: Query) => boolean): Promise<void> {
+  await cache.cancelQueries({ queryKey: ["run_cell"], predicate });
+  await cache.invalidateQueries({ queryKey: ["run_cell"], predicate });
+}
+
 export function rerunCells(): Promise<void> {
-  return cache.invalidateQueries({ queryKey: ["run_cell"] });
+  return askAgain();
 }
 
 /** A run changes no plan's key, so the cells that may read its result are asked again. */
 function rerunReaders(ownKey: string | undefined): Promise<void> {
-  return cache.invalidateQueries({
-    queryKey: ["run_cell"],
-    predicate: ({ queryKey, meta }) => meta?.readsCells === true && queryKey[1] !== ownKey,
-  });
+  return askAgain(({ queryKey, meta }) => meta?.readsCells === true && queryKey[1] !== ownKey);
 }
 
 /** It runs when the cell, what it reads or the store changes. That is free: a remote cell only shows its cache. */
@@ -101,4 +105,24 @@ export function useRunning(planned: Planned | undefined, isWanted: boolean): Run
     rerun: () => void rerun(),
     cancel: () => void cache.cancelQueries({ queryKey }),
   };
+}
+
+/** Prose with its values, from the very results that the cells show. Nothing, until those are there. */
+export function useFilledProse(planned: Planned | undefined, text: string): Partial<FilledProse> {
+  const status = useStatus().data;
+  const enabled = planned !== undefined && text.includes("{{");
+  const cells = planned && [planned.all.map(({ key }) => key), planned.investigation];
+  const { data, error } = useQuery<[string, FilledProse] | null, Failure>({
+    queryKey: ["run_cell", "prose", text, cells, status?.data_stamp, status?.ledger_stamp],
+    queryFn: async ({ signal }) =>
+      planned
+        ? [text, await call("fill_prose", { investigation: planned.investigation, text }, signal)]
+        : null,
+    meta: { readsCells: true },
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+    enabled,
+  });
+  if (error) return { failures: [error] };
+  return enabled && data?.[0] === text ? data[1] : {};
 }

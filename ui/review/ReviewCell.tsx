@@ -9,8 +9,14 @@ import { age } from "../controls/words";
 import type { CellProps } from "../investigations/cellProps";
 import { ReviewBody } from "./ReviewBody";
 
+type Props = Pick<CellProps<"review">, "cell" | "resolved"> & {
+  /** The cell's own, or that of the parameter which it names. */
+  number: string;
+  onNumber: (number: string) => void;
+};
+
 /** It shows the review as it was last made, and asks the dashboard only at a click. */
-export function ReviewCell({ cell, resolved, onChange }: CellProps<"review">): ReactElement {
+export function ReviewCell({ cell, resolved, number, onNumber }: Props): ReactElement {
   const [pr, options] = [Number(resolved?.pr), cell.options.filter((word) => !word.startsWith("pin="))];
   const isNamed = /^\d+$/.test(resolved?.pr ?? "");
   const stored = useRead("stored_review", { pr, options }, { enabled: isNamed });
@@ -31,8 +37,8 @@ export function ReviewCell({ cell, resolved, onChange }: CellProps<"review">): R
             label="PR"
             size={6}
             placeholder="number"
-            value={cell.pr}
-            onChange={(text) => onChange({ ...cell, pr: text.replace(/[^\w@]/g, "") })}
+            value={number}
+            onChange={(text) => onNumber(text.replace(/[^\w@]/g, ""))}
           />
         )}
         {data && (

@@ -1,16 +1,26 @@
+import { useMutation } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { type ReactElement, useEffect, useRef, useState } from "react";
-import { useAction, useRead } from "../api/hooks";
+import { useAction, useRead, useStatus } from "../api/hooks";
+import type { Failure } from "../api/types";
 import { FailureNote } from "../controls/FailureNote";
-import { capitalised, hasWords } from "../controls/words";
+import { capitalised, fileName, hasWords } from "../controls/words";
 import { pickAndImport } from "../data/importing";
+import { openDraft } from "../investigations/drafts";
+import { exportAndShow, pickAndUnpack } from "../investigations/files";
 import { openQuery } from "../queries/opening";
 import { syncWhatIsFree } from "../sync/syncing";
-import { askForReview, forgetItem, go, PLACES, type Route } from "./route";
+import { askForReview, forgetItem, go, PLACES, type Route, route } from "./route";
+import { switchTo } from "./Workspaces";
 
 type Entry = { key: string; words: string; detail?: string; act: () => void };
 
 const MAX_IN_GROUP = 8;
+const EXPORTS = [
+  ["md", "Export as Markdown…"],
+  ["html", "Export as HTML…"],
+  ["driftbook", "Export as a bundle, packed with its results…"],
+] as const;
 
 export function Palette({ onClose }: { onClose: () => void }): ReactElement {
   const dialog = useRef<HTMLDialogElement>(null);
@@ -23,10 +33,16 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
     go(route);
     onClose();
   };
-  const importing = (folders: boolean) => (): void => {
+  const closing = (act: () => Promise<void>) => (): void => {
     onClose();
-    void pickAndImport(folders);
+    void act();
   };
+  const importing = (folders: boolean): (() => void) => closing(() => pickAndImport(folders));
+  const switching = useMutation<void, Failure, string | null>({ mutationFn: switchTo, onSuccess: onClose });
+  const here = useStatus().data?.path;
+  const workspaces = useRead("workspaces", {}).data?.filter((path) => path !== here) ?? [];
+  const { place, item = "" } = route.get();
+  const draft = place === "investigations" && openDraft(item);
   const create = useAction("new_investigation", ({ name }) => show({ place: "investigations", item: name }));
   const demo = useAction("demo", () => show({ place: "findings" }));
   const scan = useAction("scan", () => {
@@ -69,6 +85,23 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
         },
       },
       { key: "demo", words: "Load the simulated demo", act: () => demo.mutate({}) },
+    ],
+    "This investigation": draft
+      ? EXPORTS.map(([key, words]) => ({
+          key,
+          words,
+          detail: `${item}.md`,
+          act: closing(() => exportAndShow(item, draft, key)),
+        }))
+      : [],
+    Open: [
+      { key: "bundle", words: "Open a bundle…", act: closing(pickAndUnpack) },
+      { key: "workspace", words: "Switch workspace…", act: () => switching.mutate(null) },
+      ...workspaces.map((path) => ({
+        key: path,
+        words: `Switch workspace to ${fileName(path)}`,
+        act: () => switching.mutate(path),
+      })),
     ],
     Investigations: investigations.map(({ name, title }) => ({
       key: name,
@@ -113,7 +146,7 @@ export function Palette({ onClose }: { onClose: () => void }): ReactElement {
           onValueChange={setSearch}
           placeholder="Find a command, query, event or investigation"
         />
-        <FailureNote failure={create.error ?? demo.error ?? scan.error} />
+        <FailureNote failure={create.error ?? demo.error ?? scan.error ?? switching.error} />
         <Command.List>
           <Command.Empty>Nothing matches.</Command.Empty>
           {Object.entries(groups).map(([heading, entries]) => {

@@ -13,12 +13,24 @@ import { count, minute } from "../controls/words";
 import { openTable } from "../queries/opening";
 import { Rows } from "./Rows";
 
-type Props = { answer: Answer; name: string; visibleRows: number; isStale: boolean };
+/** What an investigation's cell keeps of how its result shows. */
+type OfCell = {
+  arrangement: Arrangement;
+  onArrange: (arrangement: Arrangement) => void;
+  formats: string;
+  asMarkdown: () => Promise<string>;
+};
+
+type Props = { answer: Answer; name: string; visibleRows: number; isStale: boolean; cell?: OfCell };
 
 /** What is copied and exported is what shows: sorted and filtered. */
-export function Result({ answer, name, visibleRows, isStale }: Props): ReactElement {
-  const [sort, setSort] = useState<Arrangement["sort"]>(null);
-  const [typed, setTyped] = useState("");
+export function Result({ answer, name, visibleRows, isStale, cell }: Props): ReactElement {
+  const [own, setOwn] = useState<Arrangement>({ sort: null, filter: "" });
+  const [{ sort: wanted, filter: typed }, arrange] = cell
+    ? [cell.arrangement, cell.onArrange]
+    : [own, setOwn];
+  const sort = answer.columns.some((column) => column.name === wanted?.[0]) ? wanted : null;
+  const setSort = (sort: Arrangement["sort"]): void => arrange({ sort, filter: typed });
   const [showsSummaries, setShowsSummaries] = useState(false);
   const [filter] = useSettled(typed.trim());
   const isArranged = sort !== null || filter !== "";
@@ -39,6 +51,7 @@ export function Result({ answer, name, visibleRows, isStale }: Props): ReactElem
         answer={shown}
         label={`Result of ${name}`}
         visibleRows={visibleRows}
+        formats={cell?.formats ?? ""}
         sort={sort}
         onSort={(column) => setSort(sort?.[0] !== column ? [column, false] : sort[1] ? null : [column, true])}
         summaries={showsSummaries ? (summaries.data ?? []) : undefined}
@@ -51,14 +64,14 @@ export function Result({ answer, name, visibleRows, isStale }: Props): ReactElem
           {count(answer.rows, "row")} · {answer.origin} · {minute(answer.ran_at)} UTC
         </span>
         {isStale && <span className="badge">Edited since it ran</span>}
-        {answer.rows > 1 && (
+        {(answer.rows > 1 || typed !== "" || filter !== "") && (
           <Input
             label="Filter the rows"
             placeholder="Filter"
-            title="Words that a row must have, or a comparison such as seconds > 2"
+            title="Words that a row must have, or comparisons such as seconds > 2 and name <> 'Parse'"
             size={10}
             value={typed}
-            onChange={setTyped}
+            onChange={(filter) => arrange({ sort, filter })}
           />
         )}
         {table && (
@@ -74,7 +87,7 @@ export function Result({ answer, name, visibleRows, isStale }: Props): ReactElem
           <CopyButton text={() => call("copy_result", { result, as_markdown: false })}>
             Copy as TSV
           </CopyButton>
-          <CopyButton text={() => call("copy_result", { result, as_markdown: true })}>
+          <CopyButton text={cell?.asMarkdown ?? (() => call("copy_result", { result, as_markdown: true }))}>
             Copy as Markdown
           </CopyButton>
           <ExportButton what={{ kind: "result", result, name, as_parquet: true }}>

@@ -3,6 +3,7 @@ use serde_json::json;
 use super::driver::{ALT, CONTROL, ENTER, ESCAPE, RIGHT, UP, Window};
 use crate::{
     cells::{cell, write_notes},
+    evaluating::{total_of, write_random_notes},
     processes::eventually,
     stand_in::bigquery::{BigQuery, DOLLAR},
     workspace::Workspace,
@@ -134,6 +135,103 @@ fn an_engineer_investigates_pins_and_packs_and_a_reader_opens_that_in_another_wo
     assert_eq!(elsewhere.json("runs"), json!([]));
 }
 
+/// The total of the random notes, once the prose, the sum and so many rows agree on it.
+#[track_caller]
+fn total_shown(window: &Window, rows: usize) -> u64 {
+    let cells =
+        "return [...document.querySelectorAll('.grid tbody .number')].map((own) => own.innerText)";
+    eventually("the cells to agree", || {
+        let texts: Vec<String> = serde_json::from_value(window.script(cells)).unwrap();
+        let numbers: Vec<u64> = texts.iter().filter_map(|text| text.parse().ok()).collect();
+        let (total, parts) = numbers.split_first()?;
+        let is_said = window.text().contains(&format!("The total is {total}."));
+        (is_said && parts.len() == rows && *total == parts.iter().sum::<u64>()).then_some(*total)
+    })
+}
+
+#[test]
+fn the_screen_its_readers_the_export_and_the_bundle_show_one_evaluation() {
+    let (workspace, reader) = (Workspace::new(), Workspace::new());
+    write_random_notes(&workspace);
+    let window = open(&workspace);
+    total_shown(&window, 3);
+    for most in 4..=6 {
+        window.type_in("most", &format!("{CONTROL}a"));
+        window.keys(&most.to_string());
+        total_shown(&window, most);
+    }
+    let before = total_shown(&window, 6);
+    window.press("Run all");
+    let total =
+        eventually("a new total", || Some(total_shown(&window, 6)).filter(|now| *now != before));
+
+    window.type_in("Cell name", &format!("_rows{ENTER}"));
+    window.shows("reads top_rows");
+    assert_eq!(total_shown(&window, 6), total);
+    window.press("Sort by n");
+    window.type_in("SQL", " + 1");
+    window.shows("Edited since it ran");
+    export(&window, "Export Markdown", &workspace, "report.md");
+    let report = workspace.read("report.md");
+    let rows = report.rsplit_once("| n |").unwrap().1.lines();
+    let rows: Vec<u64> = rows.filter_map(|row| row.trim_matches(['|', ' ']).parse().ok()).collect();
+    assert!(total_of(&report) == total && rows.len() == 6 && rows.is_sorted(), "{report}");
+    window.press("More");
+    export(&window, "Pack with its results", &workspace, "notes.driftbook");
+    window.screenshot("notebook-evaluation");
+    let bundle = workspace.root().join("notes.driftbook");
+    reader.run(&["notebook", "unpack", bundle.to_str().unwrap()]).exits(0);
+    assert_eq!(total_of(&reader.line("notebook run notes").exits(0).out), total);
+}
+
+#[test]
+fn a_change_on_disk_leaves_the_editor_its_caret_and_the_undo_list() {
+    let workspace = Workspace::new();
+    let cells = [
+        cell("sql name=one", "SELECT 1 AS a"),
+        "Words.\n\n".into(),
+        cell("sql name=gone", "SELECT 2"),
+    ];
+    write_notes(&workspace, &cells);
+    let window = open(&workspace);
+    window.click("//*[@aria-label='Cell name']");
+    window.press("Delete cell");
+    let (left, end) = ("\u{e012}", "\u{e010}");
+    let edit_on_disk = |saved: &str, from: &str, to: &str, shown: &str| {
+        until_file(&workspace, "notes", |text| text.contains(saved));
+        window.shows("· saved");
+        let text = workspace.read("investigations/notes.md").replacen(from, to, 1);
+        workspace.write("investigations/notes.md", text);
+        let all = "return document.body.innerText + document.activeElement.value";
+        eventually(shown, || window.script(all).as_str().unwrap().contains(shown).then_some(()));
+    };
+    // WebDriver's own typing would first move the caret to the end.
+    let type_on =
+        |text: &str| window.script(&format!("document.execCommand('insertText', false, '{text}')"));
+
+    window.click("//div[@class='prose']/p");
+    window.press("Edit");
+    window.type_in("Prose", &format!(" Mine.{left}"));
+    edit_on_disk("Mine.", "Words", "Their words", "Their words");
+    type_on(", too");
+    until_file(&workspace, "notes", |text| text.contains("Their words. Mine, too."));
+
+    window.type_in("SQL", &format!("{end}, 3 AS c{}", left.repeat(5)));
+    edit_on_disk(
+        "3 AS c",
+        "```sql name=one\nSELECT",
+        "First.\n\n```sql name=one\nSELECT 0 AS z,",
+        "0 AS z",
+    );
+    type_on("4");
+    until_file(&workspace, "notes", |text| text.contains("SELECT 0 AS z, 1 AS a, 34 AS c"));
+
+    window.press("Undo delete");
+    until_file(&workspace, "notes", |text| {
+        text.starts_with("First.") && text.contains("name=gone")
+    });
+}
+
 #[test]
 fn cells_are_arranged_from_the_keyboard_and_a_slow_one_is_cancelled() {
     let workspace = Workspace::new();
@@ -185,6 +283,9 @@ fn an_investigation_starts_from_a_template_and_is_renamed_found_deleted_and_rest
     window.shows("Outline");
     window.press("Start from");
     window.press("Profile regression");
+    window.shows("It waits for @base and @new.");
+    assert_eq!(window.script("return document.querySelectorAll('.failure').length"), 0);
+    window.screenshot("notebook-asking");
     window.type_in("base", "simulated-1.4");
     window.type_in("new", "simulated-1.5");
     window.shows("functions");
