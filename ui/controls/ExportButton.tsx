@@ -32,11 +32,7 @@ type Props = Omit<Exporting, "what"> & {
 };
 
 /** Says beside itself where the file went, or why it did not. */
-export function ExportButton({
-  what,
-  children,
-  ...around
-}: Props): ReactElement {
+export function ExportButton({ what, children, ...around }: Props): ReactElement {
   const pin = use(ShownPin);
   const saving = useMutation<Exported | null, Failure, true | undefined>({
     mutationFn: async (for_excel) => {
@@ -46,7 +42,8 @@ export function ExportButton({
   });
   const { data, error } = saving;
   const outcome = error?.message ?? (data && savedWords(data));
-  const isCsv = typeof what === "function" || (what.kind === "result" ? !what.as_parquet : TABLES.includes(what.kind));
+  const isCsv =
+    typeof what === "function" || (what.kind === "result" ? !what.as_parquet : TABLES.includes(what.kind));
   return (
     <>
       {outcome && (

@@ -86,7 +86,9 @@ export function SqlEditor(props: Props): ReactElement {
   useEffect(() => {
     const view = editor.current;
     if (view && !view.state.doc.eq(view.state.toText(value)))
-      view.dispatch({ changes: changedRange(view.state.doc.toString(), view.state.toText(value).toString()) });
+      view.dispatch({
+        changes: changedRange(view.state.doc.toString(), view.state.toText(value).toString()),
+      });
   }, [value]);
 
   const schemaKey = JSON.stringify({
