@@ -70,6 +70,7 @@ export function FindingsCell({ cell, running: { result, failure }, onChange }: P
               <OptionField key={name} {...shared} name={name} label={`Which ${name}`} choices={choices} />
             ))}
             <OptionField {...shared} name="since" label="Since" placeholder="-7d" size={8} />
+            <OptionField {...shared} name="owner" label="Owner" placeholder="any" size={8} />
             <OptionField {...shared} name="match" label="With" placeholder="words" size={8} />
             <OptionField {...shared} name="limit" label="At most" placeholder="10" size={3} />
           </>

@@ -38,13 +38,13 @@ pub(crate) struct TableFile {
     pub path: PathBuf,
 }
 
-fn ending(path: &Path) -> String {
+pub(crate) fn ending(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
 impl TableFile {
     /// None for a file that is no table, such as a README or an editor's lock.
-    fn at(path: PathBuf) -> Option<Self> {
+    pub fn at(path: PathBuf) -> Option<Self> {
         let stem = path.file_stem()?.to_string_lossy().to_lowercase();
         let is_word = stem.chars().all(|letter| letter.is_alphanumeric() || letter == '_');
         let mut names = vec![if is_word { stem.clone() } else { files::slug(&stem, "_") }, stem];

@@ -84,6 +84,12 @@ impl TriagedFinding {
         }
     }
 
+    /// In any letter case, and with or without the `@`.
+    pub fn belongs_to(&self, owner: &str) -> bool {
+        let owner = owner.trim_start_matches('@');
+        self.owners.iter().any(|own| own.trim_start_matches('@').eq_ignore_ascii_case(owner))
+    }
+
     /// [`Finding::facts`], and whose it is and why it is in quarantine.
     pub fn facts(&self) -> Vec<(&'static str, String)> {
         let mut facts = self.finding.facts(&self.decision());

@@ -195,5 +195,10 @@ notebook pack notes
 notebook unpack notes.driftbook
 notebook rm other
 notebook list --removed
+quarantine add pay --reason flaky
+quarantine list
+quarantine rm pay
+tables
+export parquet --only runs
 cache rm --source ci --yes
 demo";

@@ -9,7 +9,7 @@ fn the_flakiest_are_ranked_with_their_interval_their_cost_and_their_trend_and_na
 {
     let workspace = Workspace::new();
     let run = |job, day: u64, is_rerun: bool| {
-        let loses = job == "linux" && day % 10 == 0 && !is_rerun;
+        let loses = job == "linux" && day.is_multiple_of(10) && !is_rerun;
         let cases = [
             if job == "linux" && day >= 17 {
                 retried("cart", "adds", 6.0, "late")

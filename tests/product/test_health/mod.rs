@@ -88,4 +88,9 @@ fn the_weekly_report_on_the_demo_says_what_broke_what_to_quarantine_whose_it_is_
         assert!(report.contains(words), "no {words} in\n{report}");
     }
     assert!(!report.contains("SELECT"), "{report}");
+
+    let own = workspace.line("notebook run weekly-ci-health -p owner=@shop/auth").exits(0).out;
+    assert!(own.contains("token expires") && !own.contains("finishes in time"), "{own}");
+    workspace.line("notebook new slower --finding 62c3c101").exits(0);
+    workspace.line("notebook run slower").exits(0).says("queued_s");
 }

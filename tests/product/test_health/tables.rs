@@ -1,7 +1,10 @@
 use serde_json::json;
 
 use super::{Run, case, fields, import};
-use crate::workspace::{Workspace, column};
+use crate::{
+    cells::{cell, write_notes},
+    workspace::{Workspace, column},
+};
 
 #[test]
 fn a_table_reads_the_same_however_a_spreadsheet_saved_it() {
@@ -86,6 +89,39 @@ fn a_doubt_keeps_a_column_as_text_and_a_broken_table_stops_only_what_reads_it() 
         workspace.value("SELECT team FROM tables.teams JOIN tables.due USING (test)"),
         "cart"
     );
+}
+
+#[test]
+fn a_bundle_has_the_tables_that_it_reads_and_replaces_none_of_the_receivers() {
+    let sender = Workspace::new();
+    sender.write("tables/Due Days.csv", "test,day\nadds,01/02/2026\n");
+    sender.write("tables/salaries.csv", "who,pay\na,1\n");
+    sender.write("driftbook.toml", "[tables.due_days]\ndates = \"dmy\"\n");
+    let sql = "SELECT monthname(due_days.day) AS month FROM tables.due_days";
+    write_notes(&sender, &[cell("sql name=a", sql)]);
+    let month = |workspace: &Workspace, name: &str| {
+        workspace.line(&format!("notebook run {name}")).exits(0).out
+    };
+    assert!(month(&sender, "notes").contains("| February |"));
+    sender.line("notebook pack notes").exits(0);
+    let bundle = sender.root().join("notes.driftbook");
+    let unpack = ["notebook", "unpack", bundle.to_str().unwrap()];
+
+    let (fresh, other) = (Workspace::new(), Workspace::new());
+    other.write("tables/due_days.csv", "test,day\nadds,2026-07-01\n");
+    for _ in 0..2 {
+        fresh.run(&unpack).exits(0);
+        other.run(&unpack).exits(0).says("Its cells read tables.due_days_2.");
+    }
+    assert_eq!(column(&fresh.json("tables"), "name"), json!(["tables.due_days"]));
+    assert_eq!(other.json("tables").as_array().unwrap().len(), 2);
+    assert_eq!(other.value("SELECT month(day) FROM tables.due_days"), 7);
+    for receiver in [&fresh, &other] {
+        receiver.line("notebook unpin notes").exits(0);
+        assert!(month(receiver, "notes").contains("| February |"));
+    }
+    sender.write("tables/Due Days.csv", "test,day\nadds,01/03/2026\n");
+    assert!(month(&sender, "notes").contains("| March |"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ fn tests_lead_from_the_overview_to_one_runs_trace_and_into_quarantine() {
     let workspace = Workspace::new();
     workspace.line("demo").exits(0);
     let window = Window::open(&workspace);
-    window.press("Tests");
+    window.go("Tests");
     for part in
         ["1 test failing", "token expires on logout", "integration", "exports a year of orders"]
     {

@@ -140,23 +140,16 @@ fn triage(ids: Vec<String>, triage: &Triage, group: bool, context: &Context) -> 
     out.outcome(&decided, lines.join("\n"))
 }
 
-fn is_same_owner(one: &str, other: &str) -> bool {
-    one.trim_start_matches('@').eq_ignore_ascii_case(other.trim_start_matches('@'))
-}
-
 fn list(filter: &Filter, context: &Context) -> Result<()> {
     let (Inbox { events, findings: all, notes }, out) = (inbox(context)?, &context.out);
     let stored = all.len();
     let wanted = all.into_iter().filter(|listed| {
-        let TriagedFinding { finding, triage, owners, .. } = &listed.finding;
+        let TriagedFinding { finding, triage, .. } = &listed.finding;
         filter.state.map_or(filter.all || !listed.closed, |state| state == *triage)
             && filter.signal.is_none_or(|signal| signal == finding.signal)
             && filter.severity.is_none_or(|least| finding.severity >= least)
             && filter.since.is_none_or(|since| finding.at.time >= since)
-            && filter
-                .owner
-                .as_ref()
-                .is_none_or(|owner| owners.iter().any(|own| is_same_owner(own, owner)))
+            && filter.owner.as_ref().is_none_or(|owner| listed.finding.belongs_to(owner))
     });
     let findings: Vec<_> = wanted.map(|listed| listed.finding).collect();
     let hidden = stored - findings.len();

@@ -59,6 +59,33 @@ impl SqlText {
         self.replacing(edits.map(|(_, (_, range))| (range.clone(), written.clone())).collect()).sql
     }
 
+    /// The names that it writes as `schema.NAME`, in lower case.
+    pub fn tables_in(&self, schema: &str) -> Vec<String> {
+        (0..self.tokens.len()).filter_map(|at| self.name_in(schema, at)).collect()
+    }
+
+    /// This query, reading `schema.to` wherever it read `schema.from`. `from` is in lower case.
+    pub fn with_renamed_in(&self, schema: &str, from: &str, to: &str) -> String {
+        let is_read = self.tables_in(schema).iter().any(|name| name == from);
+        let edits = self.tokens.iter().enumerate().filter(|(at, (token, _))| {
+            let is_qualifier = matches!(self.tokens.get(at + 1), Some((Token::Period, _)));
+            matches!(token, Token::Word(word) if word.value.to_lowercase() == from)
+                && (is_read && is_qualifier || self.name_in(schema, *at).is_some())
+        });
+        let written = format!("\"{}\"", to.replace('"', "\"\""));
+        self.replacing(edits.map(|(_, (_, range))| (range.clone(), written.clone())).collect()).sql
+    }
+
+    /// The word at this position, if it follows `schema.`.
+    fn name_in(&self, schema: &str, at: usize) -> Option<String> {
+        match self.tokens.get(at.checked_sub(2)?..=at)? {
+            [(Token::Word(own), _), (Token::Period, _), (Token::Word(name), _)] => {
+                own.value.eq_ignore_ascii_case(schema).then(|| name.value.to_lowercase())
+            }
+            _ => None,
+        }
+    }
+
     /// Each of [`Self::tables`], after the position of its token, as often as it is named.
     fn table_places(&self) -> Vec<(usize, String)> {
         const STARTS: [&str; 7] =

@@ -16,7 +16,7 @@ impl Workbench {
         work: &Work,
     ) -> Result<()> {
         let texts = Triage { note: note.clone(), link: link.clone(), ..Triage::default() };
-        check_link(&texts)?;
+        check_link(link)?;
         self.workspace.revise(&[self.finding(id, work)?.finding.finding], None, &texts)
     }
 }

@@ -1,4 +1,4 @@
-//! One zip file with an investigation, its saved queries and every cell's result.
+//! One zip file with an investigation, its saved queries and tables, and every cell's result.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -8,6 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use driftbook_formats::MAX_BYTES;
 use driftbook_model::{Error, IoContext, Remedy, Result, Work};
 use driftbook_notebook::{Cell, Investigation, SavedQuery};
 use serde::{Deserialize, Serialize};
@@ -15,7 +16,9 @@ use ts_rs::TS;
 use zip::{CompressionMethod, ZipArchive, ZipWriter, result::ZipError, write::SimpleFileOptions};
 
 use super::{
-    CellResult, Shown, is_fatal,
+    CellResult, Shown,
+    bundled_tables::{BundledTable, with_tables_renamed},
+    is_fatal,
     pins::pin_id,
     reading::Reading,
     renaming::{query_name, with_queries_renamed},
@@ -35,6 +38,8 @@ struct Manifest {
     name: String,
     #[serde(default)]
     queries: Vec<String>,
+    #[serde(default)]
+    tables: Vec<BundledTable>,
 }
 
 #[derive(Clone, Debug, Serialize, TS)]
@@ -65,6 +70,17 @@ impl Bundle<'_> {
                 .and_then(|file| io::read_to_string(file.take(MAX_TEXT_BYTES))),
         };
         text.map(Some).map_err(|cause| self.damaged(format!("{name}: {cause}")))
+    }
+
+    fn own_table(&mut self, table: &BundledTable) -> Result<Vec<u8>> {
+        let (name, mut bytes) = (format!("tables/{}", table.file), Vec::new());
+        let read = match self.archive.by_name(&name) {
+            Ok(file) if file.size() > MAX_BYTES => Err(io::Error::other("it is too large")),
+            file => file
+                .map_err(io::Error::other)
+                .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes)),
+        };
+        read.map(|_| bytes).map_err(|cause| self.damaged(format!("{name}: {cause}")))
     }
 
     fn needed(&mut self, name: &str) -> Result<String> {
@@ -117,10 +133,19 @@ impl Workbench {
             }
         }
         let queries = self.queries_of(&open.investigation);
+        let cells = open.investigation.cells.iter().filter_map(|cell| match cell {
+            Cell::Sql { sql, .. } => Some(sql),
+            _ => None,
+        });
+        let (own_tables, paths): (Vec<_>, Vec<_>) =
+            self.tables_read_by(cells.chain(queries.values()))?.into_iter().unzip();
+        let copied =
+            own_tables.iter().map(|own| format!("tables/{}", own.file)).zip(paths).collect();
         let manifest = Manifest {
             version: VERSION,
             name: open.name.clone(),
             queries: queries.keys().cloned().collect(),
+            tables: own_tables,
         };
         texts.extend(queries.into_iter().map(|(name, text)| (format!("queries/{name}.sql"), text)));
         texts.insert(
@@ -129,14 +154,15 @@ impl Workbench {
         );
         texts.insert(TEXT.into(), packed.to_text(&files::read(&open.path)?.unwrap_or_default()));
 
-        files::replace_with(to, |out| self.zip(&texts, &tables, out).cannot("write", to))?;
+        files::replace_with(to, |out| self.zip(&texts, &copied, &tables, out).cannot("write", to))?;
         Ok(Exported { files: vec![to.into()], failures })
     }
 
-    /// `texts` are by their names in the bundle.
+    /// `texts` and the `copied` files are by their names in the bundle.
     fn zip(
         &self,
         texts: &BTreeMap<String, String>,
+        copied: &BTreeMap<String, PathBuf>,
         tables: &BTreeSet<String>,
         out: &mut dyn Write,
     ) -> io::Result<()> {
@@ -147,6 +173,10 @@ impl Workbench {
         for (name, text) in texts {
             archive.start_file(name, options)?;
             archive.write_all(text.as_bytes())?;
+        }
+        for (name, path) in copied {
+            archive.start_file(name, options)?;
+            io::copy(&mut File::open(path)?, &mut archive)?;
         }
         for table in tables {
             archive.start_file(
@@ -182,9 +212,16 @@ impl Workbench {
             .help("upgrade to open it"));
         }
         let (text, stem) = (bundle.needed(TEXT)?, files::slug(&manifest.name, "-"));
+        let place = |table| {
+            let placed = self.place_table(table, bundle.own_table(table)?);
+            placed.map_err(|error| error.within(path.display()))
+        };
+        let placements = manifest.tables.iter().map(place).collect::<Result<Vec<_>>>()?;
+        let mut notes: Vec<_> = placements.iter().filter_map(|own| own.note()).collect();
         let query = |name: &String| {
             self.query_path(name).map_err(|error| error.within(path.display()))?;
-            Ok((name.clone(), bundle.needed(&format!("queries/{name}.sql"))?))
+            let text = bundle.needed(&format!("queries/{name}.sql"))?;
+            Ok((name.clone(), with_tables_renamed(&text, &placements)))
         };
         let queries = manifest.queries.iter().map(query).collect::<Result<BTreeMap<_, _>>>()?;
 
@@ -193,11 +230,14 @@ impl Workbench {
             work.check()?;
             self.unpack_pin(&mut bundle, id)?;
         }
+        placements.iter().try_for_each(|placement| self.unpack_table(placement))?;
         let aside = self.unpack_queries(&queries, &stem)?;
         let mut received = sent.clone();
         for cell in &mut received.cells {
             match cell {
-                Cell::Sql { sql, .. } => *sql = with_queries_renamed(sql, &aside),
+                Cell::Sql { sql, .. } => {
+                    *sql = with_queries_renamed(&with_tables_renamed(sql, &placements), &aside);
+                }
                 Cell::Query { query, .. } => {
                     aside.get(query_name(query)).into_iter().for_each(|name| query.clone_from(name))
                 }
@@ -211,20 +251,20 @@ impl Workbench {
             })
             .collect();
         // A pin that was stale when it was packed says so itself.
-        self.carry_pins(&mut received, &|index, _| is_redirected[index], work)?;
+        self.carry_pins(
+            &mut received,
+            &|index, _| is_redirected[index] || !notes.is_empty(),
+            work,
+        )?;
 
         self.checked_inside(&self.workspace.investigations_folder())?;
         let made = self.add_investigation_file(&stem, &received.to_text(&text), work)?;
-        let notes = aside.iter().map(|(name, aside)| {
+        notes.extend(aside.iter().map(|(name, aside)| {
             format!(
                 "Your query {name} differs from the bundle's, and stays. Its cells read {aside}."
             )
-        });
-        Ok(Unpacked { name: made.name, path: made.path, notes: notes.collect() })
-    }
-
-    fn query_path(&self, name: &str) -> Result<PathBuf> {
-        files::named(&self.workspace.queries_folder(), name, "sql")
+        }));
+        Ok(Unpacked { name: made.name, path: made.path, notes })
     }
 
     fn has_other_query(&self, name: &str, text: &str) -> bool {
@@ -289,7 +329,7 @@ impl Workbench {
     }
 
     /// A cloned workspace may have a link where a folder is expected.
-    fn checked_inside<'a>(&self, path: &'a Path) -> Result<&'a Path> {
+    pub(super) fn checked_inside<'a>(&self, path: &'a Path) -> Result<&'a Path> {
         let root = self.root().canonicalize().cannot("open", self.root())?;
         match path
             .ancestors()

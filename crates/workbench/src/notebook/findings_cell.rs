@@ -15,7 +15,7 @@ use crate::{EventPage, TriagedFinding};
 const DEFAULT_LIMIT: usize = 10;
 /// Of those behind a table of events.
 const MAX_FINDINGS: usize = 50;
-const FILTERS: [&str; 6] = ["section", "signal", "severity", "state", "since", "match"];
+const FILTERS: [&str; 7] = ["section", "signal", "severity", "state", "since", "owner", "match"];
 
 /// An empty list takes any.
 struct Filter {
@@ -24,6 +24,7 @@ struct Filter {
     severities: Vec<Severity>,
     states: Vec<TriageState>,
     since: Option<Time>,
+    owner: Option<String>,
     words: Vec<String>,
 }
 
@@ -61,15 +62,13 @@ impl Filter {
                 "open, acknowledged, expected, false-alarm, fixed and all",
             )?,
             since: since.map_err(|error| error.within("since"))?,
+            owner: cell.option("owner").filter(|own| !own.is_empty()).map(String::from),
             words: words.map(str::to_lowercase).collect(),
         })
     }
 
-    fn keeps(
-        &self,
-        event: &Event,
-        TriagedFinding { finding, triage, .. }: &TriagedFinding,
-    ) -> bool {
+    fn keeps(&self, event: &Event, triaged: &TriagedFinding) -> bool {
+        let TriagedFinding { finding, triage, .. } = triaged;
         let tags = finding.tags.iter().map(|(key, value)| format!(" {key}={value}"));
         let text = format!("{} {}{}", finding.subject, finding.metric, tags.collect::<String>());
         allows(&self.sections, event.section)
@@ -77,6 +76,7 @@ impl Filter {
             && allows(&self.states, *triage)
             && self.severities.iter().min().is_none_or(|least| finding.severity >= *least)
             && self.since.is_none_or(|since| finding.at.time >= since)
+            && self.owner.as_ref().is_none_or(|owner| triaged.belongs_to(owner))
             && self.words.iter().all(|word| text.to_lowercase().contains(word))
     }
 
@@ -84,7 +84,7 @@ impl Filter {
     fn in_words(&self, cell: &Cell) -> String {
         let part = |key: &&str| match self.since {
             Some(since) if *key == "since" => Some(format!("since {}", since.day())),
-            _ => Some(format!("{key} {}", cell.option(key)?)),
+            _ => Some(format!("{key} {}", cell.option(key).filter(|own| !own.is_empty())?)),
         };
         let parts: Vec<_> = FILTERS.iter().filter_map(part).collect();
         if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) }

@@ -1,6 +1,7 @@
 //! An investigation's cells and their results. Nothing here reaches a source: a remote cell shows what is cached.
 
 mod bundle;
+mod bundled_tables;
 mod exporting;
 mod findings_cell;
 mod investigations;

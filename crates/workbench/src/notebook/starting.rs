@@ -1,6 +1,6 @@
 //! New investigations: from an event, from findings, or from a template.
 
-use driftbook_model::{Bisection, Error, Finding, FindingKind, Result, Signal, Work};
+use driftbook_model::{Bisection, Error, Finding, Result, Signal, TestSubject, Work};
 use driftbook_notebook::{Cell, FindingRef, Investigation, Report, markdown};
 use serde::Deserialize;
 use ts_rs::TS;
@@ -195,6 +195,7 @@ fn sql_cell(name: &str, sql: &str) -> Cell {
 fn raw_data_query(finding: &Finding) -> String {
     let text = |value: &str| format!("'{}'", value.replace('\'', "''"));
     let subject = text(&finding.subject);
+    let is_job_time = |about| [TestSubject::JobDuration, TestSubject::JobQueue].contains(&about);
     let (columns, from) = match finding.signal {
         Signal::Benchmark | Signal::Artifact => (
             "count(*) AS samples, printf('%.6g', median(value))::DOUBLE AS median, unit",
@@ -209,14 +210,16 @@ fn raw_data_query(finding: &Finding) -> String {
                 "profile_functions JOIN runs USING (run_id)\nWHERE function = {subject} AND is_default"
             ),
         ),
-        Signal::Test
-            if [FindingKind::JobFailing, FindingKind::MassFailure].contains(&finding.kind) =>
-        {
-            (
-                "state, url",
-                format!("runs\nWHERE signal = 'test' AND coalesce(job, {subject}) = {subject}"),
-            )
+        Signal::Test if finding.test.as_ref().is_some_and(|test| is_job_time(test.about)) => {
+            return format!(
+                "SELECT started_at AS time, commit_sha[:7] AS commit, duration_s, queued_s, state, url\n\
+                 FROM ci_jobs\nWHERE job = {subject}\nORDER BY time"
+            );
         }
+        Signal::Test if finding.is_of_job() => (
+            "state, url",
+            format!("runs\nWHERE signal = 'test' AND coalesce(job, {subject}) = {subject}"),
+        ),
         Signal::Test => (
             "status, duration_s, message",
             format!(

@@ -7,7 +7,7 @@ use driftbook_formats::{DateOrder, Decimal};
 use driftbook_model::{Digest, Error, Result, SeriesSettings};
 use driftbook_remote::{Policy, PriceUnit, Source};
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use toml_edit::{Item, Table, TableLike};
 
 use super::{Workspace, files, recipe::Recipe};
@@ -63,7 +63,7 @@ pub struct Settings {
 }
 
 /// `[tables.NAME]`, for a table whose numbers or dates could be read in two ways.
-#[derive(Clone, Copy, Default, Deserialize)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct TableSettings {
     pub decimal: Option<Decimal>,
