@@ -33,7 +33,7 @@ stage() {
   "$driftbook" completions fish >$share/fish/vendor_completions.d/driftbook.fish
   "$driftbook" manual $share/man/man1
   gzip -9n $share/man/man1/*.1
-  cp -R README.md LICENSE-APACHE LICENSE-MIT docs $share/doc/driftbook/
+  cp -R README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT docs $share/doc/driftbook/
   third_party_notices | gzip -9n >$share/doc/driftbook/THIRD-PARTY.gz
 }
 
