@@ -48,6 +48,20 @@ fn all_that_names_a_query_follows_its_rename() {
 }
 
 #[test]
+fn a_pin_stays_current_and_a_cells_sql_follows_when_its_query_is_renamed() {
+    let workspace = with_users();
+    let cells = "```query name=b\nbase\n```\n\n```sql name=c\n-- with: x = base\nSELECT n + 41 AS n FROM x\n```\n";
+    workspace.write("investigations/notes.md", cells);
+    workspace.line("notebook pin notes").exits(0);
+    let report = || workspace.json("notebook run notes")["report"].as_str().unwrap().to_owned();
+    workspace.line("query rename base first").exits(0);
+    let pinned = report();
+    assert!(pinned.contains("Pinned, as of") && !pinned.contains("pinned before"), "{pinned}");
+    workspace.line("notebook unpin notes").exits(0);
+    assert!(report().contains("| 42 |"));
+}
+
+#[test]
 fn a_removal_and_an_edit_can_be_undone_and_a_broken_edit_changes_nothing() {
     let workspace = with_users();
     let removed = workspace.json("query rm base");

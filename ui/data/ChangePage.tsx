@@ -4,7 +4,7 @@ import type { PastChange, RunInfo } from "../api/types";
 import { Button } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
 import { capitalised, count, minute } from "../controls/words";
-import { lastImport } from "./importing";
+import { changeTitle, lastImport } from "./importing";
 import { RunsCard } from "./RunsCard";
 
 /** As `added 12 runs, amended 1 run (undone)`. */
@@ -28,7 +28,7 @@ export function ChangePage({ change, changes, runs }: Props): ReactElement {
     <>
       <section className="card" aria-label="Import">
         <div className="card-head">
-          <h2 className="whole grow">{capitalised(change.title)}</h2>
+          <h2 className="whole grow">{capitalised(changeTitle(change.title))}</h2>
           <Button
             aria-label={`${verb} ${change.title}`}
             disabled={undo.isPending}

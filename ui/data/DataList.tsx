@@ -7,6 +7,7 @@ import { useLongNames } from "../controls/LongName";
 import { capitalised, count, day, size, withoutFolders } from "../controls/words";
 import { go } from "../shell/route";
 import { effectOf } from "./ChangePage";
+import { changeTitle } from "./importing";
 
 const PAGE_OF_CHANGES = 100;
 
@@ -29,7 +30,7 @@ export function DataList({ selected, runs, changes }: Props): ReactElement {
   const [limit, setLimit] = useKept("data/listed", PAGE_OF_CHANGES);
   const imports = changes.filter(({ undoes }) => undoes === null);
   const listed = imports.slice(0, limit);
-  const nameOf = ({ title }: PastChange): string => capitalised(withoutFolders(title));
+  const nameOf = ({ title }: PastChange): string => capitalised(withoutFolders(changeTitle(title)));
   const named = useLongNames(listed.map(nameOf));
   const [answers = [], held = []] = [cached.data, mirrored.data] as const;
   // A page without a line here has nothing to show.
@@ -70,7 +71,7 @@ export function DataList({ selected, runs, changes }: Props): ReactElement {
             key={change.id}
             name={named(nameOf(change))}
             detail={`${effectOf(change)} · ${day(change.at)}`}
-            title={change.title}
+            title={changeTitle(change.title)}
             {...item(change.id)}
           />
         ))}

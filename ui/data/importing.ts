@@ -76,3 +76,8 @@ export async function pickTable(): Promise<void> {
   const [path] = await pick(false);
   if (path) mappedTable.set({ path, inherited: {} });
 }
+
+/** A change's title is the command that made it. The window has no flags. */
+export function changeTitle(title: string): string {
+  return title.replace(" --commit ", " at commit ").replace(" --label ", " labelled ");
+}

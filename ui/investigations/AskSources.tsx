@@ -4,7 +4,7 @@ import { useAction, useRead } from "../api/hooks";
 import type { Investigation } from "../api/types";
 import { Button, IconButton } from "../controls/Button";
 import { FailureNote } from "../controls/FailureNote";
-import { forPrice, PriceBar } from "../queries/PriceBar";
+import { forPrice, PayButton, PriceBar } from "../queries/PriceBar";
 import { rerunCells } from "./running";
 
 type Props = { investigation: Investigation; only: number | null; onClose: () => void };
@@ -31,18 +31,19 @@ export function AskSources({ investigation, only, onClose }: Props): ReactElemen
       <PriceBar
         price={isCached ? undefined : price?.total}
         more={price && !isCached ? undefined : waitingFor}
+        hasFailed={priced.error !== null}
       >
         {isCached && !refresh && <Button onClick={() => setRefresh(true)}>Price a refresh</Button>}
         {price && !isCached && (
-          <Button
+          <PayButton
             primary
             disabled={asking.isPending}
-            onClick={() =>
+            onPay={() =>
               asking.mutate({ investigation, wanted: { ...wanted, max_cost: price.total.consent_usd } })
             }
           >
             {forPrice(only === null ? "Run them" : "Run it", price.total)}
-          </Button>
+          </PayButton>
         )}
         <IconButton icon={X} label="Close the price" onClick={onClose} />
       </PriceBar>

@@ -27,7 +27,9 @@ export function Frozen({ shown, title }: { shown: Shown; title: string }): React
       <div className="card-head">
         <h2 className="clip">{shown.kind === "profile" ? shown.title : title}</h2>
       </div>
-      {shown.kind === "chart" && <Drawing svg={shown.chart.svg} label={title} />}
+      {shown.kind === "chart" && (
+        <Drawing svg={shown.chart.svg} narrow={shown.chart.narrow_svg} label={title} />
+      )}
       {shown.kind === "trend" && <BenchmarkTrend trend={shown.trend} />}
       {shown.kind === "test_trend" && <TestHistory trend={shown.trend} />}
       {shown.kind === "review" && <ReviewBody {...shown.reviewed} />}

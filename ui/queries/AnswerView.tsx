@@ -54,6 +54,7 @@ export function AnswerView({ tab, answer, ask, isStale }: Props): ReactElement {
       {chart && <ResultChart answer={answer} spec={chart} isStale={isStale} onChange={setChart} />}
       <Result
         key={answer.result}
+        keptAs={`${keyOf(tab)} arrangement ${answer.result}`}
         answer={answer}
         name={nameOf(tab) ?? "query"}
         visibleRows={14}

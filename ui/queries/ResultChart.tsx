@@ -53,7 +53,13 @@ export function ResultChart({ answer: { result, columns }, spec, isStale, onChan
         })}
       </div>
       <FailureNote failure={error} />
-      {data && <Drawing svg={data.svg} label={`Chart of ${data.spec.y ?? "counts"} by ${data.spec.x}`} />}
+      {data && (
+        <Drawing
+          svg={data.svg}
+          narrow={data.narrow_svg}
+          label={`Chart of ${data.spec.y ?? "counts"} by ${data.spec.x}`}
+        />
+      )}
       {data && data.notes.length > 0 && <p className="card-foot muted">{data.notes.join(" ")}</p>}
     </section>
   );

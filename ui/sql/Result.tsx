@@ -1,6 +1,7 @@
 import { type ReactElement, useState } from "react";
 import { call } from "../api/client";
 import { useRead } from "../api/hooks";
+import { useKept } from "../api/kept";
 import type { Answer, Arrangement } from "../api/types";
 import { Button } from "../controls/Button";
 import { CopyButton } from "../controls/CopyButton";
@@ -21,11 +22,19 @@ type OfCell = {
   asMarkdown: () => Promise<string>;
 };
 
-type Props = { answer: Answer; name: string; visibleRows: number; isStale: boolean; cell?: OfCell };
+type Props = {
+  answer: Answer;
+  name: string;
+  visibleRows: number;
+  isStale: boolean;
+  cell?: OfCell;
+  /** Under this key, its sort and filter outlive a visit to another place. */
+  keptAs?: string;
+};
 
 /** What is copied and exported is what shows: sorted and filtered. */
-export function Result({ answer, name, visibleRows, isStale, cell }: Props): ReactElement {
-  const [own, setOwn] = useState<Arrangement>({ sort: null, filter: "" });
+export function Result({ answer, name, visibleRows, isStale, cell, keptAs }: Props): ReactElement {
+  const [own, setOwn] = useKept<Arrangement>(keptAs, { sort: null, filter: "" });
   const [{ sort: wanted, filter: typed }, arrange] = cell
     ? [cell.arrangement, cell.onArrange]
     : [own, setOwn];

@@ -10,7 +10,7 @@ use std::{
 
 use driftbook_formats::MAX_BYTES;
 use driftbook_model::{Error, IoContext, Remedy, Result, Work};
-use driftbook_notebook::{Cell, Investigation, SavedQuery};
+use driftbook_notebook::{Cell, Investigation};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use zip::{CompressionMethod, ZipArchive, ZipWriter, result::ZipError, write::SimpleFileOptions};
@@ -21,7 +21,7 @@ use super::{
     is_fatal,
     pins::pin_id,
     reading::Reading,
-    renaming::{query_name, with_queries_renamed},
+    renaming::{queries_named_by, read_by, rename_queries, with_queries_renamed},
 };
 use crate::{Exported, OpenInvestigation, Workbench, workspace::files};
 
@@ -88,19 +88,9 @@ impl Bundle<'_> {
     }
 }
 
-/// The saved queries that this SQL reads.
-fn read_by(sql: &str) -> Vec<String> {
-    let with = SavedQuery::parse(sql).map(|query| query.with).unwrap_or_default();
-    with.iter().map(|(_, name)| query_name(name).into()).collect()
-}
-
 impl Workbench {
     fn queries_of(&self, investigation: &Investigation) -> BTreeMap<String, String> {
-        let named = investigation.cells.iter().flat_map(|cell| match cell {
-            Cell::Query { query, .. } => vec![query_name(query).into()],
-            Cell::Sql { sql, .. } => read_by(sql),
-            _ => Vec::new(),
-        });
+        let named = investigation.cells.iter().flat_map(queries_named_by);
         let (mut wanted, mut texts): (Vec<_>, _) = (named.collect(), BTreeMap::new());
         while let Some(name) = wanted.pop() {
             if let Some(text) = self.query_text(&name).ok().filter(|_| !texts.contains_key(&name)) {
@@ -234,16 +224,11 @@ impl Workbench {
         let aside = self.unpack_queries(&queries, &stem)?;
         let mut received = sent.clone();
         for cell in &mut received.cells {
-            match cell {
-                Cell::Sql { sql, .. } => {
-                    *sql = with_queries_renamed(&with_tables_renamed(sql, &placements), &aside);
-                }
-                Cell::Query { query, .. } => {
-                    aside.get(query_name(query)).into_iter().for_each(|name| query.clone_from(name))
-                }
-                _ => (),
+            if let Cell::Sql { sql, .. } = cell {
+                *sql = with_tables_renamed(sql, &placements);
             }
         }
+        rename_queries(&mut received, &aside);
         let reading = Reading::new(self, &sent, work);
         let is_redirected: Vec<_> = (0..sent.cells.len())
             .map(|at| {

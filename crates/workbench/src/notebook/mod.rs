@@ -31,6 +31,7 @@ pub use pins::PinChange;
 pub use prose::FilledProse;
 pub use reading::CellPlan;
 pub use remote::{NotebookPrice, RemoteCells};
+pub(crate) use renaming::{BeforeRename, queries_named_by};
 pub use starting::Template;
 pub(crate) use starting::findings_cell;
 pub use trash::RemovedInvestigation;

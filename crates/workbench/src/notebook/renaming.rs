@@ -3,16 +3,45 @@
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use driftbook_model::{Engine, Error, Result, Work};
-use driftbook_notebook::{Cell, Investigation, with_cell_renamed};
+use driftbook_notebook::{Cell, Investigation, SavedQuery, with_cell_renamed};
 use driftbook_sql::SqlText;
 use regex_lite::{Captures, Regex};
 
 use super::reading::{Reading, tables};
-use crate::{OpenInvestigation, Workbench};
+use crate::{OpenInvestigation, Workbench, query::query_name};
 
-/// A saved query may be named with its file's extension.
-pub(super) fn query_name(written: &str) -> &str {
-    written.strip_suffix(".sql").unwrap_or(written)
+/// The saved queries that this SQL reads.
+pub(super) fn read_by(sql: &str) -> Vec<String> {
+    let with = SavedQuery::parse(sql).map(|query| query.with).unwrap_or_default();
+    with.iter().map(|(_, name)| query_name(name).into()).collect()
+}
+
+/// The saved queries that a cell names itself.
+pub(crate) fn queries_named_by(cell: &Cell) -> Vec<String> {
+    match cell {
+        Cell::Query { query, .. } => vec![query_name(query).into()],
+        Cell::Sql { sql, .. } => read_by(sql),
+        _ => Vec::new(),
+    }
+}
+
+/// Makes the cells name the new name of each of these saved queries.
+pub(super) fn rename_queries(investigation: &mut Investigation, names: &BTreeMap<String, String>) {
+    for cell in &mut investigation.cells {
+        match cell {
+            Cell::Sql { sql, .. } => *sql = with_queries_renamed(sql, names),
+            Cell::Query { query, .. } => {
+                names.get(query_name(query)).into_iter().for_each(|name| query.clone_from(name))
+            }
+            _ => (),
+        }
+    }
+}
+
+/// An investigation, and what its cells asked before a saved query was moved.
+pub(crate) struct BeforeRename {
+    open: OpenInvestigation,
+    questions: Vec<String>,
 }
 
 /// SQL whose `-- with:` lines name the new name of each of these saved queries.
@@ -28,6 +57,28 @@ pub(super) fn with_queries_renamed(sql: &str, names: &BTreeMap<String, String>) 
 }
 
 impl Workbench {
+    pub(crate) fn before_rename(&self, name: &str, work: &Work) -> Result<BeforeRename> {
+        let open = self.investigation(name, work)?;
+        let questions = {
+            let reading = Reading::new(self, &open.investigation, work);
+            (0..reading.cells.len()).map(|at| reading.question(at)).collect()
+        };
+        Ok(BeforeRename { open, questions })
+    }
+
+    /// Saves it with the query's new name. Pins stay as current as they were.
+    pub(crate) fn follow_in_investigation(
+        &self,
+        BeforeRename { mut open, questions }: BeforeRename,
+        [from, to]: [&str; 2],
+        work: &Work,
+    ) -> Result<()> {
+        let renamed = &mut open.investigation;
+        rename_queries(renamed, &[(from.into(), to.into())].into());
+        self.carry_pins(renamed, &|at, pinned| pinned.question == questions[at], work)?;
+        self.save_investigation(&open.name, renamed, &Some(open.revision), work).map(drop)
+    }
+
     /// The investigation in which this cell has the name `to`, or none if that is empty. Pins stay as current as they were.
     pub fn rename_cell(
         &self,

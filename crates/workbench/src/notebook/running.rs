@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use driftbook_model::{
-    Day, Digest, Engine, Error, ErrorKind, HeatMapOf, Result, Signal, Time, Work, units::count,
+    Day, Digest, Engine, Error, ErrorKind, HeatMapOf, Result, Signal, Time, Work,
 };
 use driftbook_notebook::{Cell, Investigation, KeptFrame, draw_chart_with, draw_heat_map};
 use driftbook_sql::SqlText;
@@ -12,10 +12,8 @@ use driftbook_store::Results;
 use super::{CellResult, LOCAL_STORE, Shown, is_fatal, reading::Reading, remote};
 use crate::{
     Answer, Cached, ProfilePair, Workbench,
-    query::{Earlier, HeldIn, Prepared, Target, listed},
+    query::{Earlier, HeldIn, Prepared, Target, check_chart_rows, listed},
 };
-
-const MAX_CHARTED_ROWS: usize = 200_000;
 
 /// A table that another cell reads.
 struct Input {
@@ -125,14 +123,7 @@ impl Reading<'_> {
                     Error::input(format!("no SQL or query cell is named \"{}\"", spec.of))
                         .help("name a cell, and pick it here")
                 })?;
-                if answer.rows > MAX_CHARTED_ROWS {
-                    return Err(Error::input(format!(
-                        "a chart takes {}, and {} has more",
-                        count(MAX_CHARTED_ROWS, "row"),
-                        spec.of
-                    ))
-                    .help("group or sample them in SQL"));
-                }
+                check_chart_rows(answer.rows, &spec.of)?;
                 Shown::Chart {
                     chart: draw_chart_with(
                         &spec,

@@ -26,6 +26,7 @@ use ts_rs::TS;
 
 use crate::Workbench;
 pub use cache::CachePick;
+pub(crate) use chart::check_chart_rows;
 pub use drafts::{QueryDraft, QueryText};
 pub use earlier::EarlierAnswer;
 pub(crate) use earlier::{Earlier, HeldIn};

@@ -6,10 +6,11 @@ mod uses;
 use std::{fs, path::PathBuf};
 
 use driftbook_model::{Error, ErrorKind, IoContext, Result, Time, Work};
-use driftbook_notebook::{Cell, SavedQuery};
+use driftbook_notebook::SavedQuery;
 
 use crate::{
     QueryText, Workbench,
+    notebook::BeforeRename,
     query::{is_built_in, query_name},
     workspace::files,
 };
@@ -60,6 +61,8 @@ impl Workbench {
     pub fn rename_query(&self, name: &str, to: &str, work: &Work) -> Result<String> {
         let (uses, to) = (self.query_uses(name, work)?, query_name(to));
         let (from, target) = (self.own_query_path(&uses.name, "renamed")?, self.query_path(to)?);
+        let investigations = uses.investigations.iter().map(|name| self.before_rename(name, work));
+        let investigations = investigations.collect::<Result<_>>()?;
         self.workspace.editing(|| {
             if target.exists() || is_built_in(to) {
                 return Err(Error::input(format!("there is a query {to} already"))
@@ -69,14 +72,20 @@ impl Workbench {
             made.and_then(|()| fs::rename(&from, &target)).cannot("move", &from)
         })?;
         if !uses.is_built_in {
-            self.follow_query_rename(&uses, to, work).map_err(|error| {
+            self.follow_query_rename(&uses, investigations, to, work).map_err(|error| {
                 error.within(format!("it is now {to}, but not all that names it could follow"))
             })?;
         }
         Ok(to.into())
     }
 
-    fn follow_query_rename(&self, uses: &QueryUses, to: &str, work: &Work) -> Result<()> {
+    fn follow_query_rename(
+        &self,
+        uses: &QueryUses,
+        investigations: Vec<BeforeRename>,
+        to: &str,
+        work: &Work,
+    ) -> Result<()> {
         let is_old = |name: &str| query_name(name) == uses.name;
         self.workspace.editing(|| {
             for (_, path) in files::list(&self.workspace.queries_folder(), "sql") {
@@ -88,16 +97,8 @@ impl Workbench {
             }
             Ok(())
         })?;
-        for name in &uses.investigations {
-            let mut open = self.investigation(name, work)?;
-            for cell in &mut open.investigation.cells {
-                if let Cell::Query { query, .. } = cell
-                    && is_old(query)
-                {
-                    *query = to.into();
-                }
-            }
-            self.save_investigation(name, &open.investigation, &Some(open.revision), work)?;
+        for before in investigations {
+            self.follow_in_investigation(before, [&uses.name, to], work)?;
         }
         self.follow_query(&uses.name, to)?;
         self.workspace.catalog(work)?.rename_query(&uses.name, to)

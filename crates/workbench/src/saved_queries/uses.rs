@@ -9,6 +9,7 @@ use ts_rs::TS;
 
 use crate::{
     Remembered, Workbench,
+    notebook::queries_named_by,
     query::{is_built_in, query_name},
 };
 
@@ -36,8 +37,7 @@ impl Workbench {
         let name = query_name(name);
         let is_own = self.query_path(name)?.is_file();
         let queries = Vec::from_iter(self.readers_of(name));
-        let asks_it =
-            |cell: &Cell| matches!(cell, Cell::Query { query, .. } if query_name(query) == name);
+        let asks_it = |cell: &Cell| queries_named_by(cell).iter().any(|own| own == name);
         let mut investigations: Vec<_> =
             self.investigations(name, work)?.into_iter().map(|entry| entry.name).collect();
         investigations.retain(|own| {
