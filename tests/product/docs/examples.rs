@@ -1,16 +1,4 @@
-//! The manual's examples run, and print what it shows.
-//!
-//! A page's blocks that are fenced as `sh offline` run in order, in one shell and an empty folder.
-//! A `text` block that follows one, with only blank lines between, is all that it prints: standard
-//! output and standard error together, as in a terminal. In that text:
-//!
-//! - a line of `…` stands for any number of lines, and `…` within a line for any part of that line;
-//! - a date, with its time if it has one, stands for any date;
-//! - an id or a hash (7 or more hexadecimal digits, with a letter) stands for any of its length;
-//! - `/home/me/shop` is the folder in which the page's commands start, and `/home/me` is home;
-//! - blank lines, the width of spaces and the length of a table's rule do not count.
-//!
-//! Every other word and figure must match.
+//! The manual's examples run, and print what it shows. `docs/testing.md` has the convention.
 
 use std::{env, fs, path::Path};
 
