@@ -1832,7 +1832,7 @@ file: string,
  */
 columns: Array<[string, string]>, 
 /**
- * Why a column was left as text.
+ * Why a column was left as text, or a row was left out.
  */
 notes: Array<string>, 
 /**
@@ -2092,6 +2092,12 @@ files_stamp: string,
  */
 ledger_stamp: string, offline: boolean, };
 
+export type WrittenTable = { 
+/**
+ * As SQL has it.
+ */
+name: string, file: string, };
+
 export type ZStackAnswer = { findings: Array<TriagedFinding>, summary: string, };
 
 export type ZStackRequest = { "kind": "check", baseline: string, compare: string, } | { "kind": "baseline", id: string, } | { "kind": "top", session: string, } | { "kind": "trend", function: string, profile_type: string, };
@@ -2235,5 +2241,3 @@ export type Operations = {
   tables: { request: Record<string, never>, reply: Array<TableEntry> },
   add_table: { request: { path: string, name: string | null }, reply: TableEntry },
 };
-
-export type WrittenTable = { name: string, file: string, };
