@@ -7,7 +7,7 @@
 SELECT signature, count(DISTINCT (run_id, suite, classname, test)) FILTER (outcome = 'fail') AS failures,
   count(DISTINCT (run_id, suite, classname, test)) FILTER (outcome = 'flake') AS retried,
   count(DISTINCT (suite, classname, test)) AS tests, count(DISTINCT run_id) AS runs,
-  min(time) AS first_seen, max(time) AS last_seen, min(test) AS example,
+  min(time) AS first_seen, max(time) AS last_seen, min(concat_ws(' › ', nullif(classname, ''), test)) AS example,
   nullif(array_to_string(list_sort(list_distinct(flatten(list(coalesce(owners, []))))), ', '), '') AS owner
 FROM failed LEFT JOIN test_owners USING (suite, classname, test)
 GROUP BY signature

@@ -94,7 +94,7 @@ fn the_templates_count_an_absent_function_as_nothing_and_keep_namesakes_apart() 
     workspace.write("junit.xml", format!("<testsuite>{cases}</testsuite>"));
     workspace.line("import junit.xml").exits(0);
     workspace.line("notebook new w --template weekly-ci-health").exits(0);
-    workspace.line("notebook run w").says("| A | init | 1 | 1 | 0 |");
+    workspace.line("notebook run w").says("failing now: 1 of 2").says("| A › init |");
     workspace.line("notebook new t --template test-failure -p test=init").exits(0);
     workspace.line("notebook run t").exits(2).says("2 tests are named init").says("A › init");
     workspace.run(&["notebook", "run", "t", "-p", "test=A › init"]).exits(0);

@@ -168,7 +168,7 @@ fn the_demo_shows_three_signals_at_one_commit_and_asking_again_changes_nothing()
     let workspace = Workspace::new();
     workspace.line("demo").exits(0).says("simulated");
     let agreeing = "SELECT list(signal ORDER BY signal) AS signals FROM findings
-                    WHERE change = 'regression' AND tags['data'] = 'simulated' GROUP BY at_commit HAVING count(*) > 1";
+                    WHERE change = 'regression' AND tags['data'] = 'simulated' GROUP BY at_commit HAVING count(DISTINCT signal) > 1";
     assert_eq!(workspace.sql(agreeing), json!([{"signals": ["benchmark", "profile", "test"]}]));
     assert_eq!(
         workspace.sql("SELECT subject FROM findings WHERE change = 'unstable' AND signal = 'test'"),

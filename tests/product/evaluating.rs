@@ -46,8 +46,8 @@ fn a_random_cell_has_one_result_for_its_readers_its_exports_its_pins_and_its_bun
         total_of(&workspace.line(&format!("notebook run notes{more}")).exits(0).out)
     };
     let first = total(&workspace, "");
-    workspace.line("notebook export notes --to tables").exits(0);
-    assert_eq!(workspace.read("tables/tot.csv"), format!("total\r\n{first}\r\n"));
+    workspace.line("notebook export notes --to out").exits(0);
+    assert_eq!(workspace.read("out/tot.csv"), format!("total\r\n{first}\r\n"));
     workspace.line("notebook pack notes").exits(0);
     let bundle = workspace.root().join("notes.driftbook");
     reader.run(&["notebook", "unpack", bundle.to_str().unwrap()]).exits(0);

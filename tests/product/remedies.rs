@@ -29,7 +29,7 @@ const NOT_ADVICE: [&str; 12] = [
 
 /// These name a flag that was given, and advise none.
 const RECORDS: [&str; 4] =
-    ["\"--commit {}\"", "\"--label {label}\"", "\"doctor --forget-lost\"", "so --fail-on has"];
+    ["\"--commit {}\"", "\"--label {label}\"", "\"doctor --forget-lost\"", "so --fail-on cannot"];
 
 /// Each line of the libraries' code, after its file. A string that goes on over several lines is on one.
 fn lines(path: &Path, found: &mut Vec<(String, String)>) {

@@ -44,7 +44,7 @@ export function Overview(): ReactElement {
       )}
       {PARTS.map(([listing, section]) => (
         <HealthCard key={listing.query} listing={listing} top={TOP}>
-          <Button aria-label={`All of ${listing.title}`} onClick={() => showSection(section)}>
+          <Button aria-label={`Show all of ${listing.title}`} onClick={() => showSection(section)}>
             Show all
           </Button>
         </HealthCard>

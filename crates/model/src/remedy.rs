@@ -67,6 +67,9 @@ remedies! {
     ListQueries:
         "`driftbook query list` shows those that there are"
         => "Queries lists those that there are",
+    ListRemoved:
+        "`driftbook notebook list --removed` shows those that were"
+        => "Investigations lists those that were",
     ListCache: "`driftbook cache` lists what is" => "Data lists what is",
     ImportFirst:
         "bring a file in with `driftbook import`, or keep it as a table with `driftbook tables add`"

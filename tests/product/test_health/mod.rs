@@ -81,7 +81,7 @@ fn the_weekly_report_on_the_demo_says_what_broke_what_to_quarantine_whose_it_is_
         "missed its time limit",
         "connection refused",
         "token expires on logout",
-        "@shop/auth",
+        "shop/auth",
         "integration",
         "exports a year of orders",
     ] {

@@ -65,7 +65,7 @@ fn every_place_speaks_when_empty_full_or_damaged_and_the_window_rebuilds_the_sto
     window.press("Demo PR");
     window.shows("Slowdowns");
     window.press("Checkout slowdown");
-    window.shows("median_ms by day");
+    window.shows("Checkout of a large cart");
     window.shows("Supports");
     window.click("//nav[@aria-label='Outline']/button[starts-with(., 'Chart of')]");
     window.screenshot("tour-full-chart");

@@ -84,7 +84,10 @@ impl Filter {
     fn in_words(&self, cell: &Cell) -> String {
         let part = |key: &&str| match self.since {
             Some(since) if *key == "since" => Some(format!("since {}", since.day())),
-            _ => Some(format!("{key} {}", cell.option(key).filter(|own| !own.is_empty())?)),
+            _ => Some(format!(
+                "{key} {}",
+                cell.option(key).filter(|own| !own.is_empty())?.replace(',', " or ")
+            )),
         };
         let parts: Vec<_> = FILTERS.iter().filter_map(part).collect();
         if parts.is_empty() { String::new() } else { format!(" ({})", parts.join(", ")) }

@@ -15,13 +15,18 @@ fn not_understood(fence: impl Display) -> Error {
         .help("check its keys, their values and the file's line ends. A name has no spaces")
 }
 
+/// None for a parameter that was left empty.
+fn setting(name: &str, value: &str) -> Option<String> {
+    (!value.is_empty()).then(|| format!("{name} = {value}"))
+}
+
 /// A cell's line in the footer.
 fn source_row(index: usize, cell: &Cell, result: CellResult) -> Row {
     let CellResult { source, parameters, time, usd, is_pinned, .. } = result;
     let name = cell.name().map_or(format!("{} ({})", index + 1, cell.kind()), String::from);
     let source = source + if is_pinned { ", pinned" } else { "" };
     let parameters: Vec<_> =
-        parameters.iter().map(|(name, value)| format!("{name} = {value}")).collect();
+        parameters.iter().filter_map(|(name, value)| setting(name, value)).collect();
     let cost = if usd > 0.0 { dollars(usd) } else { "free".into() };
     [name, source, parameters.join(", "), time.to_minute(), cost].map(Some).into()
 }
@@ -119,7 +124,7 @@ impl Reading<'_> {
         }
         let values: Vec<_> = parameters
             .iter()
-            .filter_map(|own| Some(format!("{} = {}", own.name, self.shown_value(own)?)))
+            .filter_map(|own| setting(&own.name, &self.shown_value(own)?))
             .collect();
         if !values.is_empty() {
             report.remark(&format!("With {}.", values.join(", ")));

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, path::PathBuf};
 
-use driftbook_model::{Error, Result, Time, Work};
+use driftbook_model::{Error, Remedy, Result, Time, Work};
 use driftbook_notebook::Investigation;
 use serde::Serialize;
 use ts_rs::TS;
@@ -53,8 +53,7 @@ impl Workbench {
     pub fn restore_investigation(&self, name: &str, work: &Work) -> Result<OpenInvestigation> {
         let mut all = self.removed_investigations(work)?.into_iter();
         let removed = all.find(|own| own.name == name || own.id == name).ok_or_else(|| {
-            Error::input(format!("no investigation {name} was removed"))
-                .help("`driftbook notebook list --removed` shows those that were")
+            Error::input(format!("no investigation {name} was removed")).help(Remedy::ListRemoved)
         })?;
         let restored = self.workspace.editing(|| {
             let (mut free, mut number) = (removed.name.clone(), 1);
