@@ -53,9 +53,9 @@ export function TablesPage(): ReactElement {
   return (
     <>
       <FailureNote failure={error ?? uncounted} />
-      <Tables title={title} views={views.filter((view) => !isEmpty(view))} counts={counts} />
       <OwnTablesCard />
       <ParquetCard />
+      <Tables title={title} views={views.filter((view) => !isEmpty(view))} counts={counts} />
       <Tables title="Empty tables" views={views.filter(isEmpty)} />
     </>
   );

@@ -128,8 +128,7 @@ export function FindingsPlace({ item }: { item?: string }): ReactElement {
         )}
         <div className="card-foot inbox-foot">
           <span className="muted grow">
-            {shown.length < all.length && `${shown.length} of `}
-            {count(all.length, "event")}
+            {shown.length < all.length ? `${shown.length} of ${all.length}` : count(all.length, "event")}
           </span>
           {scan}
           <Button

@@ -18,9 +18,10 @@ type Props = {
   onPick: (id: string) => void;
 };
 
-function kind({ signal, metric, triage, recovered }: TriagedFinding): string {
+function kind({ signal, metric, triage, recovered, test }: TriagedFinding): string {
   const what = { benchmark: metric === "time" ? "benchmark" : metric, profile: "function" }[signal as string];
-  return [what ?? signal, recovered && "recovered", triage !== "open" && stateWords(triage).toLowerCase()]
+  const other = test && test.about !== "test" ? "job" : signal;
+  return [what ?? other, recovered && "recovered", triage !== "open" && stateWords(triage).toLowerCase()]
     .filter(Boolean)
     .join(" · ");
 }

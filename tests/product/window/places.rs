@@ -67,7 +67,7 @@ fn every_place_speaks_when_empty_full_or_damaged_and_the_window_rebuilds_the_sto
     window.press("Checkout slowdown");
     window.shows("Checkout of a large cart");
     window.shows("Supports");
-    window.click("//nav[@aria-label='Outline']/button[starts-with(., 'Chart of')]");
+    window.click("//nav[@aria-label='Outline']/button[starts-with(., 'Checkout of a large')]");
     window.screenshot("tour-full-chart");
 
     damage(&workspace, Vec::clear);
