@@ -148,6 +148,11 @@ fn a_prow_job_is_fetched_from_its_bucket_once() {
     let runs = workspace.sql("SELECT job, state, branch, url, items FROM runs WHERE commit_sha IN ('c4', 'c5') ORDER BY started_at");
     let run = |state: &str, day: u32, items: u32| json!({"job": "aws", "state": state, "branch": "main", "url": format!("https://example.com/view/aws/{day}"), "items": items});
     assert_eq!(runs, json!([run("success", 4, 2), run("aborted", 5, 0)]));
+    assert_eq!(
+        workspace
+            .sql("SELECT job, duration_s, queued_s, count(*) AS runs FROM ci_jobs GROUP BY ALL"),
+        json!([{"job": "aws", "duration_s": 600.0, "queued_s": null, "runs": 7}])
+    );
 }
 
 pub fn import_nightly(workspace: &Workspace, days: std::ops::Range<u64>, mended: u64) {

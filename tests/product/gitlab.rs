@@ -71,6 +71,9 @@ fn artifacts_and_test_reports_arrive_with_their_job_and_commit_and_only_once() {
     );
     assert_eq!(workspace.value("SELECT min(message) FROM test_cases"), "wanted \"a\" <b>\nat 3");
     workspace.line("runs").exits(0).says("Change 2");
+    let timed = "SELECT list(concat_ws(' ', job, duration_s, queued_s, runner) ORDER BY job)
+                 FROM ci_jobs WHERE commit_sha LIKE '%02'";
+    assert_eq!(workspace.value(timed), json!(["bench 60.5 2.25 small", "unit 61.5 2.25 small"]));
 
     state.lock().unwrap().pipelines[3].status = "failed";
     workspace.line("fetch gl").exits(0).says("Imported 2 runs. Fetched before: 3 pipelines");

@@ -160,9 +160,11 @@ pub fn prow_run(
 ) -> Vec<(String, String)> {
     let build = 1_900_000_000_000_000_000 + day;
     let described = json!({"spec": {"job": job, "extra_refs": [{"base_ref": "main", "base_sha": format!("c{day}")}]}, "status": {"state": "pending", "build_id": build.to_string(), "url": format!("https://example.com/view/{job}/{day}")}});
+    let start = 1_777_593_600 + day * 86_400;
+    let finished = result.map(|result| json!({"result": result, "timestamp": start + 600}));
     let files = [
-        ("started.json", Some(json!({"timestamp": 1_777_593_600 + day * 86_400}).to_string())),
-        ("finished.json", result.map(|result| json!({"result": result}).to_string())),
+        ("started.json", Some(json!({"timestamp": start}).to_string())),
+        ("finished.json", finished.map(|finished| finished.to_string())),
         ("prowjob.json", Some(described.to_string())),
         ("artifacts/junit_operator.xml", Some(junit(&[("a step", false)]))),
         ("artifacts/e2e/finished.json", Some(r#"{"result": "SUCCESS"}"#.into())),

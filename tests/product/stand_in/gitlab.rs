@@ -52,6 +52,7 @@ fn job(pipeline: usize, index: usize, job: &Job) -> Value {
         .then(|| json!({"file_type": "junit", "filename": "junit.xml.gz", "size": 90}));
     json!({"id": id, "name": job.name, "status": job.status, "web_url": format!("https://example.com/jobs/{id}"),
         "started_at": (job.status != "manual").then(|| format!("2026-05-{pipeline:02}T12:{index:02}:00.000+02:00")),
+        "duration": 60.5 + index as f64, "queued_duration": 2.25, "runner": {"description": "small"},
         "artifacts": Vec::from_iter(archive.chain(report)), "artifacts_expire_at": job.has_expired.then_some("2026-05-30T00:00:00.000Z"),
         "commit": {"id": format!("{pipeline:040}"), "title": format!("Change {pipeline}"), "author_name": "Test Author", "created_at": "2026-05-01T09:00:00.000Z"}})
 }
