@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 
 use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde_json::Value;
 
 use crate::{
     Content, Fault, Format, Parsed,
     call_tree::CallTree,
-    json::{self, dangling, items},
+    json::{self, Part, dangling},
 };
 
 pub const FORMAT: Format = Format {
@@ -22,6 +22,16 @@ pub const FORMAT: Format = Format {
     },
     parse,
 };
+
+/// A profile's nodes and its lists of numbers. A trace has each list in several pieces.
+#[derive(Default)]
+pub struct Lists<'a> {
+    pub nodes: Vec<Part<'a>>,
+    pub samples: Vec<Part<'a>>,
+    pub deltas: Vec<Part<'a>>,
+    /// An old file's, in place of the deltas.
+    pub timestamps: Option<Part<'a>>,
+}
 
 /// An anonymous function is told from others by where it is.
 fn name(frame: &Value) -> String {
@@ -36,56 +46,66 @@ fn name(frame: &Value) -> String {
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let file = json::parse(content)?;
+    let document = json::open(content)?;
+    let file = document.root().fields();
+    let lists = Lists {
+        // An old file nests its nodes under `head`.
+        nodes: (file.get("nodes").items())
+            .chain(Some(file.get("head")).filter(|head| !head.is_null()))
+            .collect(),
+        samples: vec![file.get("samples")],
+        deltas: vec![file.get("timeDeltas")],
+        timestamps: Some(file.get("timestamps")),
+    };
     let mut profile = ProfileBuilder::new(vec![
         SampleType::new("time", "microseconds"),
         SampleType::new("samples", "count"),
     ]);
-    add_samples(&file, &mut CallTree::default(), &mut profile, 0)?;
+    add_samples(lists, &mut CallTree::default(), &mut profile, 0)?;
     Ok(Parsed::single(Measurements::Profile(profile.finish(0)), None, Vec::new()))
 }
 
 /// The microseconds go to the sample type at `position`, and the count to the next.
 pub fn add_samples(
-    file: &Value,
+    Lists { mut nodes, samples, deltas, timestamps }: Lists,
     tree: &mut CallTree,
     profile: &mut ProfileBuilder,
     position: usize,
 ) -> Result<(), Fault> {
     let (mut functions, mut parents) = (HashMap::new(), HashMap::new());
-    // An old file nests its nodes under `head`.
-    let mut nodes: Vec<_> = items(&file["nodes"]).iter().chain(file.get("head")).collect();
-    while let Some(node) = nodes.pop() {
-        let name = name(node.get("callFrame").unwrap_or(node));
-        functions.insert(&node["id"], (name != "(root)").then(|| profile.function(&name)));
-        parents.extend(node.get("parent").map(|parent| (&node["id"], parent)));
-        for child in items(&node["children"]) {
-            parents.insert(child.get("id").unwrap_or(child), &node["id"]);
+    while let Some(node) = nodes.pop().map(Part::fields) {
+        let (id, frame) = (node.get("id"), node.get("callFrame"));
+        let name = name(&if frame.is_null() { node.without(&["children"]) } else { frame.value() });
+        functions.insert(id, (name != "(root)").then(|| profile.function(&name)));
+        parents.extend(Some((id, node.get("parent"))).filter(|(_, parent)| !parent.is_null()));
+        for child in node.get("children").items() {
+            parents.insert(if child.is_object() { child.field("id") } else { child }, id);
             nodes.extend(child.is_object().then_some(child));
         }
     }
 
-    let samples = items(&file["samples"]);
     let mut clock = 0.0;
-    let accumulated = items(&file["timeDeltas"]).iter().map(|delta| {
+    let accumulated = deltas.into_iter().flat_map(Part::values).map(|delta| {
         clock += delta.as_f64().unwrap_or(0.0);
         clock
     });
-    let times: Vec<_> =
-        accumulated.chain(items(&file["timestamps"]).iter().filter_map(Value::as_f64)).collect();
-    if samples.is_empty() || times.len() != samples.len() {
-        return Err(Fault::new(format!(
-            "it has {} samples and {} times",
-            samples.len(),
-            times.len()
-        )));
+    let stamped = timestamps.into_iter().flat_map(Part::values).filter_map(|own| own.as_f64());
+    let (mut times, mut ids) = (accumulated.chain(stamped), IndexSet::new());
+    let samples = samples.into_iter().flat_map(Part::items);
+    let count = samples.clone().count();
+    let mut timed = Vec::with_capacity(count);
+    for ((number, id), time) in (0u32..).zip(samples).zip(times.by_ref()) {
+        timed.push((time, number, ids.insert_full(id).0 as u32));
+    }
+    let time_count = timed.len() + times.count();
+    if count == 0 || time_count != count {
+        return Err(Fault::new(format!("it has {count} samples and {time_count} times")));
     }
     // A delta can be negative, so samples are put in order before each is given the time up to the next.
-    let mut timed: Vec<_> = times.into_iter().zip(samples).collect();
-    timed.sort_by(|one, other| one.0.total_cmp(&other.0));
-    let mut leaves = IndexMap::<&Value, [f64; 2]>::new();
-    for (position, &(time, leaf)) in timed.iter().enumerate() {
-        let [spent, count] = leaves.entry(leaf).or_default();
+    timed.sort_unstable_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
+    let mut leaves = IndexMap::<Part, [f64; 2]>::new();
+    for (position, &(time, _, leaf)) in timed.iter().enumerate() {
+        let [spent, count] = leaves.entry(ids[leaf as usize]).or_default();
         *spent += timed.get(position + 1).map_or(0.0, |next| next.0 - time);
         *count += 1.0;
     }
@@ -100,15 +120,15 @@ pub fn add_samples(
             return Err(Fault::new(format!("node {leaf} is its own ancestor, or is not there")));
         }
         for id in path.into_iter().rev() {
-            let caller = parents.get(id).and_then(|parent| *placed.get(parent)?);
-            let function = functions.get(id).ok_or_else(|| dangling("node", id))?;
+            let caller = parents.get(&id).and_then(|parent| *placed.get(parent)?);
+            let function = functions.get(&id).ok_or_else(|| dangling("node", id))?;
             placed.insert(id, function.map(|function| tree.add(caller, function)).or(caller));
         }
-        tree.admit(placed[leaf])?;
+        tree.admit(placed[&leaf])?;
     }
     for (leaf, values) in leaves {
         let values = [vec![0.0; position], values.into()].concat();
-        profile.add(&tree.stack(placed[leaf]), Tags::new(), &values);
+        profile.add(&tree.stack(placed[&leaf]), Tags::new(), &values);
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use crate::{
     Content, Fault, Format, Parsed,
     call_tree::CallTree,
-    json::{self, dangling, index, items},
+    json::{self, Fields, Part, dangling, index, items},
 };
 
 pub const FORMAT: Format = Format {
@@ -20,31 +20,51 @@ pub const FORMAT: Format = Format {
     parse,
 };
 
+/// The columns that are read, by table. The strings are a table of one column without a name.
+const COLUMNS: [(&str, &[&str]); 5] = [
+    ("stackTable", &["frame", "prefix", "prefixOffset"]),
+    ("frameTable", &["func", "address"]),
+    ("funcTable", &["name", "resource"]),
+    ("resourceTable", &["lib"]),
+    ("stringArray", &[""]),
+];
+
+type Columns<'a> = HashMap<&'static str, HashMap<&'static str, Vec<Part<'a>>>>;
+
+/// Of the tables that a thread or `shared` has.
+fn columns<'a>(owner: &Fields<'a>) -> Columns<'a> {
+    let table = |(name, wanted): (&'static str, &[&'static str])| {
+        let table = Some(owner.get(name)).filter(|own| !own.is_null())?;
+        let fields = table.fields();
+        let column = |key: &str| if key.is_empty() { table } else { fields.get(key) };
+        Some((name, wanted.iter().map(|key| (*key, column(key).items().collect())).collect()))
+    };
+    COLUMNS.into_iter().filter_map(table).collect()
+}
+
 /// One thread's tables. Later versions move them, one after another, to `shared`.
 struct Tables<'a> {
-    file: &'a Value,
-    thread: &'a Value,
+    own: Columns<'a>,
+    shared: &'a Columns<'a>,
+    libraries: &'a Value,
     /// samply's `.syms.json`.
     symbols: &'a Value,
 }
 
 impl Tables<'_> {
-    fn table(&self, name: &str) -> &Value {
-        self.thread.get(name).unwrap_or(&self.file["shared"][name])
-    }
-
-    fn cell(&self, table: &str, column: &str, row: &Value) -> Result<&Value, Fault> {
+    fn cell(&self, table: &str, column: &str, row: &Value) -> Result<Value, Fault> {
+        let columns = self.own.get(table).or(self.shared.get(table));
         index(row)
-            .and_then(|row| self.table(table)[column].get(row))
+            .and_then(|row| Some(columns?.get(column)?.get(row)?.value()))
             .ok_or_else(|| dangling(&format!("{table}'s row"), row))
     }
 
     fn caller(&self, stack: &Value) -> Result<Value, Fault> {
         let caller = match self.cell("stackTable", "prefixOffset", stack) {
             Ok(offset) => index(stack)
-                .zip(index(offset).filter(|offset| *offset > 0))
+                .zip(index(&offset).filter(|offset| *offset > 0))
                 .map(|(own, offset)| own.wrapping_sub(offset)),
-            Err(_) => index(self.cell("stackTable", "prefix", stack)?),
+            Err(_) => index(&self.cell("stackTable", "prefix", stack)?),
         };
         // A caller comes before its callee, which also rules out a circle.
         if caller >= index(stack) {
@@ -54,21 +74,22 @@ impl Tables<'_> {
         }
     }
 
-    fn name(&self, frame: &Value) -> Result<&str, Fault> {
+    fn name(&self, frame: &Value) -> Result<String, Fault> {
         let function = self.cell("frameTable", "func", frame)?;
-        let name = self.cell("funcTable", "name", function)?;
-        let written = index(name)
-            .and_then(|name| self.table("stringArray")[name].as_str())
-            .ok_or_else(|| dangling("string", name))?;
-        Ok(self.symbol(frame, function).filter(|_| written.starts_with("0x")).unwrap_or(written))
+        let name = self.cell("funcTable", "name", &function)?;
+        let Ok(Value::String(written)) = self.cell("stringArray", "", &name) else {
+            return Err(dangling("string", name));
+        };
+        let symbol = written.starts_with("0x").then(|| self.symbol(frame, &function));
+        Ok(symbol.flatten().map_or(written, String::from))
     }
 
     fn symbol(&self, frame: &Value, function: &Value) -> Option<&str> {
         let address = self.cell("frameTable", "address", frame).ok()?.as_u64()?;
         let library = self
-            .cell("resourceTable", "lib", self.cell("funcTable", "resource", function).ok()?)
+            .cell("resourceTable", "lib", &self.cell("funcTable", "resource", function).ok()?)
             .ok()?;
-        let library = &self.file["libs"][index(library)?]["debugName"];
+        let library = &self.libraries[index(&library)?]["debugName"];
         let table = &items(&self.symbols["data"])
             .iter()
             .find(|own| own["debug_name"] == *library)?["symbol_table"];
@@ -83,19 +104,22 @@ impl Tables<'_> {
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let file = json::parse(content)?;
+    let document = json::open(content)?;
+    let file = document.root().fields();
+    let (meta, libraries) = (file.value("meta"), file.value("libs"));
     let symbols = content.symbols.map(|bytes| json::parse(&Content::new(bytes))).transpose();
     let symbols = symbols
         .map_err(|fault| Fault::new(fault.in_file("the .syms.json beside it")))?
         .unwrap_or_default();
-    let kind = |thread: &Value| match thread["samples"]["weightType"].as_str() {
+    let kind = |thread: &Fields| match thread.get("samples").field("weightType").value().as_str() {
         Some("tracing-ms") => SampleType::new("time", "milliseconds"),
         Some("bytes") => SampleType::new("allocations", "bytes"),
         _ => SampleType::new("samples", "count"),
     };
-    let (threads, mut types) = (items(&file["threads"]), Vec::new());
-    for kind in threads.iter().map(kind) {
-        types.extend((!types.contains(&kind)).then_some(kind));
+    let threads: Vec<_> = file.get("threads").items().map(Part::fields).collect();
+    let (kinds, mut types) = (Vec::from_iter(threads.iter().map(kind)), Vec::new());
+    for kind in &kinds {
+        types.extend((!types.contains(kind)).then(|| kind.clone()));
     }
     if types.is_empty() {
         return Err(Fault::new("it holds no thread"));
@@ -103,48 +127,54 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
 
     let mut profile = ProfileBuilder::new(types.clone());
     let (mut tree, mut weights) = (CallTree::default(), IndexMap::<_, f64>::new());
+    let shared = &columns(&file.get("shared").fields());
     for (number, thread) in threads.iter().enumerate() {
-        let (tables, samples) =
-            (Tables { file: &file, thread, symbols: &symbols }, &thread["samples"]);
+        let tables =
+            Tables { own: columns(thread), shared, libraries: &libraries, symbols: &symbols };
+        let samples = thread.get("samples").fields();
+        let [mut cpu_times, mut own_weights] =
+            ["threadCPUDelta", "weight"].map(|key| samples.get(key).values());
         let (mut functions, mut placed) = (HashMap::new(), HashMap::new());
-        for (row, leaf) in items(&samples["stack"]).iter().enumerate() {
-            let (mut path, mut at) = (Vec::new(), leaf.clone());
+        for mut at in samples.get("stack").values() {
+            let mut path = Vec::new();
             while !at.is_null() && !placed.contains_key(&index(&at)) {
                 let frame = tables.cell("stackTable", "frame", &at)?;
-                if !functions.contains_key(frame) {
-                    functions.insert(frame, profile.function(tables.name(frame)?));
+                if !functions.contains_key(&index(&frame)) {
+                    functions.insert(index(&frame), profile.function(&tables.name(&frame)?));
                 }
-                path.push((index(&at), functions[frame]));
+                path.push((index(&at), functions[&index(&frame)]));
                 at = tables.caller(&at)?;
             }
             let mut node = placed.get(&index(&at)).copied();
             for (stack, function) in path.into_iter().rev() {
                 node = Some(*placed.entry(stack).or_insert(tree.add(node, function)));
             }
-            let key = (number, node, samples["threadCPUDelta"][row] == 0);
+            let key = (number, node, cpu_times.next().is_some_and(|own| own == 0));
             if !weights.contains_key(&key) {
                 tree.admit(node)?;
             }
-            *weights.entry(key).or_default() += samples["weight"][row].as_f64().unwrap_or(1.0);
+            *weights.entry(key).or_default() +=
+                own_weights.next().and_then(|own| own.as_f64()).unwrap_or(1.0);
         }
     }
     for ((number, leaf, is_idle), weight) in weights {
-        let (thread, own) = (&threads[number], kind(&threads[number]));
-        let labels: Tags = (thread["name"].as_str().map(|name| ("thread".into(), name.into())))
-            .into_iter()
-            .chain(is_idle.then(|| ("idle".into(), "true".into())))
-            .collect();
+        let (thread, own) = (&threads[number], &kinds[number]);
+        let labels: Tags =
+            (thread.value("name").as_str().map(|name| ("thread".into(), name.into())))
+                .into_iter()
+                .chain(is_idle.then(|| ("idle".into(), "true".into())))
+                .collect();
         let values: Vec<_> =
-            types.iter().map(|kind| if *kind == own { weight } else { 0.0 }).collect();
+            types.iter().map(|kind| if kind == own { weight } else { 0.0 }).collect();
         profile.add(&tree.stack(leaf), labels, &values);
     }
     // samply on Linux counts from the machine's start, which is no date.
-    let time = file["meta"]["startTime"]
+    let time = meta["startTime"]
         .as_f64()
         .filter(|millis| *millis > 1e12)
         .and_then(|millis| Time::from_micros((millis * 1e3) as i64));
     Ok(Parsed::single(Measurements::Profile(profile.finish(0)), time, Vec::new())
-        .on_machine(&machine(&file["meta"])))
+        .on_machine(&machine(&meta)))
 }
 
 fn machine(meta: &Value) -> Machine {

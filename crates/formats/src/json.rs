@@ -1,9 +1,11 @@
 //! What the JSON formats share.
 
 mod documents;
+mod part;
 
-pub use documents::{check_size, documents, has_keys, lines, parse, parse_text, starts};
+pub use documents::{check_size, documents, has_keys, lines, open, open_from, parse, starts};
 use driftbook_model::Time;
+pub use part::{Document, Fields, Part};
 use serde_json::Value;
 
 use crate::Fault;
@@ -70,6 +72,6 @@ pub fn in_brackets(words: &[&str], parameters: &Value) -> String {
     crate::benchmarks::in_brackets(words, pairs)
 }
 
-pub fn dangling(what: &str, reference: &Value) -> Fault {
+pub fn dangling(what: &str, reference: impl std::fmt::Display) -> Fault {
     Fault::new(format!("it refers to {what} {reference}, which is not there"))
 }

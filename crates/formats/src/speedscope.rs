@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::{
     Content, Fault, Format, Parsed,
     call_tree::CallTree,
-    json::{self, dangling, index, items},
+    json::{self, Fields, Part, dangling, index, items},
     limits::check_sample_types,
     open_frames::OpenFrames,
 };
@@ -29,9 +29,10 @@ pub const FORMAT: Format = Format {
 };
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let file = json::parse(content)?;
-    let profiles = items(&file["profiles"]);
-    let unit = |profile: &Value| profile["unit"].as_str().unwrap_or("none").to_owned();
+    let document = json::open(content)?;
+    let file = document.root().fields();
+    let profiles: Vec<_> = file.get("profiles").items().map(Part::fields).collect();
+    let unit = |profile: &Fields| profile.value("unit").as_str().unwrap_or("none").to_owned();
     let units: IndexSet<_> = profiles.iter().map(unit).collect();
     if units.is_empty() {
         return Err(Fault::new("it holds no profile"));
@@ -40,16 +41,19 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     let name = |unit: &str| if unit.ends_with("seconds") { "time" } else { "weight" };
     let mut types: Vec<_> = units.iter().map(|unit| SampleType::new(name(unit), unit)).collect();
     // Only a sampler that gives each sample the same weight has kept its count.
-    let is_counted = |profile: &Value| {
-        profile["type"] == "sampled"
-            && items(&profile["weights"]).windows(2).all(|pair| pair[0] == pair[1])
+    let is_counted = |profile: &Fields| {
+        let mut weights = profile.get("weights").values();
+        let first = weights.next();
+        profile.value("type") == "sampled" && weights.all(|own| Some(own) == first)
     };
     let has_counts = profiles.iter().all(is_counted);
     types.extend(has_counts.then(|| SampleType::new("samples", "count")));
 
     let (width, mut builder) = (types.len(), ProfileBuilder::new(types));
-    let frames: Vec<_> = items(&file["shared"]["frames"])
-        .iter()
+    let frames: Vec<_> = file
+        .get("shared")
+        .field("frames")
+        .values()
         .map(|frame| builder.function(frame["name"].as_str().unwrap_or("[unknown]")))
         .collect();
     let frame = |reference: &Value| {
@@ -58,37 +62,39 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             .ok_or_else(|| dangling("frame", reference))
     };
     let (mut tree, mut out_of_order) = (CallTree::default(), 0);
-    for (number, profile) in (1..).zip(profiles) {
+    for (number, profile) in (1..).zip(&profiles) {
         let fault = |cause: &str| Fault::at(format_args!("profile {number}"), cause);
-        let labels: Tags = profile["name"]
+        let labels: Tags = profile
+            .value("name")
             .as_str()
             .map(|name| ("thread".into(), name.into()))
             .into_iter()
             .collect();
+        let position = units.get_index_of(&unit(profile)).unwrap_or(0);
         let mut add = |stack: &[u32], weight: f64| {
             let mut values = vec![0.0; width];
             values[width - 1] = f64::from(u8::from(has_counts));
-            values[units.get_index_of(&unit(profile)).unwrap_or(0)] = weight;
+            values[position] = weight;
             builder.add(stack, labels.clone(), &values);
         };
-        if profile["type"] == "sampled" {
-            let (samples, weights) = (items(&profile["samples"]), items(&profile["weights"]));
-            if samples.len() != weights.len() {
+        if profile.value("type") == "sampled" {
+            let [samples, weights] = ["samples", "weights"].map(|key| profile.get(key));
+            let lengths = [samples, weights].map(|list| list.items().count());
+            if lengths[0] != lengths[1] {
                 return Err(fault(&format!(
                     "it has {} samples and {} weights",
-                    samples.len(),
-                    weights.len()
+                    lengths[0], lengths[1]
                 )));
             }
-            for (sample, weight) in samples.iter().zip(weights) {
+            for (sample, weight) in samples.values().zip(weights.values()) {
                 add(
-                    &items(sample).iter().map(frame).collect::<Result<Vec<_>, _>>()?,
+                    &items(&sample).iter().map(frame).collect::<Result<Vec<_>, _>>()?,
                     weight.as_f64().ok_or_else(|| fault("a weight is no number"))?,
                 );
             }
             continue;
         }
-        let events = profile["events"].as_array();
+        let events = Some(profile.get("events")).filter(|own| own.is_list());
         let events = events.ok_or_else(|| fault("it is neither sampled nor evented"))?;
         let mut open = OpenFrames::new(&mut tree);
         out_of_order += replay(events, &mut open, frame, fault)?;
@@ -112,21 +118,21 @@ fn tick(times: &[f64]) -> f64 {
 
 /// The file's order says what is within what. Gives how many events were out of order.
 fn replay(
-    events: &[Value],
+    events: Part,
     frames: &mut OpenFrames,
     frame: impl Fn(&Value) -> Result<u32, Fault>,
     fault: impl Fn(&str) -> Fault,
 ) -> Result<usize, Fault> {
-    let time = |event: &Value| {
+    let time = |event: Value| {
         let at = &event["at"];
         at.as_f64().ok_or_else(|| fault(&format!("an event's time, {at}, is no number")))
     };
-    let times = events.iter().map(time).collect::<Result<Vec<_>, _>>()?;
+    let times = events.values().map(time).collect::<Result<Vec<_>, _>>()?;
     let not_open = |at: f64| fault(&format!("the event at {at} closes a frame that is not open"));
     let (tick, mut out_of_order, mut reopened) = (tick(&times), 0, 0);
     // The frames that closed before they opened, and when.
     let mut closed_early = IndexMap::new();
-    for (event, at) in events.iter().zip(times) {
+    for (event, at) in events.values().zip(times) {
         if at < frames.now() - tick {
             return Err(fault(&format!("the event at {at} comes after one at {}", frames.now())));
         }

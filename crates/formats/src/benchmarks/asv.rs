@@ -87,14 +87,16 @@ fn add(results: &mut Results, file: &Value, name: &str, entry: &Value) -> Result
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let (file, mut results) = (json::parse(content)?, Results::default());
-    for (name, entry) in json::entries(&file["results"]) {
-        add(&mut results, &file, name, entry)?;
+    let (document, mut results) = (json::open(content)?, Results::default());
+    let fields = document.root().fields();
+    let (file, entries) = (fields.without(&["results", "profiles"]), fields.get("results"));
+    for (name, entry) in entries.fields().iter() {
+        add(&mut results, &file, name, &entry.value())?;
     }
     let Some(mut run) = results.take_run() else {
         // A commit that did not build is an ordinary part of a history.
         let warnings = vec!["every benchmark failed or was skipped, so it gives no run".into()];
-        return match file["results"].is_object() {
+        return match entries.is_object() {
             true => Ok(Parsed { runs: Vec::new(), warnings }),
             false => Err(Fault::new("it has no results")),
         };

@@ -32,21 +32,26 @@ fn recognise(content: &Content) -> Match {
     {
         return Match::No;
     }
-    let Ok(file) = json::parse(content) else {
+    let Ok(document) = json::open(content) else {
         return Match::when(
             content.text().contains("\"lower_value\"") || content.text().contains("\"latency\""),
         );
     };
-    let fits = |(_, measures): (_, &Value)| {
+    let fits = |measures: &Value| {
         let is_measure = |(_, statistics): (_, &Value)| {
             STATISTICS.iter().any(|name| statistics[name].is_number())
                 && json::entries(statistics).all(|(_, value)| value.is_number() || value.is_null())
         };
         json::entries(measures).next().is_some() && json::entries(measures).all(is_measure)
     };
-    let fitting: Vec<_> = json::entries(&file)
+    let fitting: Vec<_> = (document.root().fields().iter())
         .map(|(_, benchmark)| {
-            benchmark != &Value::Array(Vec::new()) && variants(benchmark).into_iter().all(fits)
+            // Any JSON comes here, and the bulk of most is one long list.
+            let first = benchmark.items().next();
+            if benchmark.is_list() && first.is_none_or(|own| own.field("measures").is_null()) {
+                return false;
+            }
+            variants(&benchmark.value()).into_iter().all(|(_, measures)| fits(measures))
         })
         .collect();
     match fitting.iter().filter(|fits| **fits).count() {
@@ -57,9 +62,9 @@ fn recognise(content: &Content) -> Match {
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let (file, mut results) = (json::parse(content)?, Results::default());
-    for (name, benchmark) in json::entries(&file) {
-        for (parameters, measures) in variants(benchmark) {
+    let (document, mut results) = (json::open(content)?, Results::default());
+    for (name, benchmark) in document.root().fields().iter() {
+        for (parameters, measures) in variants(&benchmark.value()) {
             let benchmark = named(&format!("{name}{}", json::in_brackets(&[], parameters)));
             for (measure, statistics) in json::entries(measures) {
                 let metric = match measure.to_lowercase().replace(' ', "-").as_str() {

@@ -93,18 +93,19 @@ fn name(bench: &Value, varied: &HashSet<&str>) -> Option<String> {
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
     let text = content.text().trim_end().trim_end_matches(';');
-    // Blanks take the prefix's place, so that an error's column is the file's.
     let start = if text.trim_start().starts_with(PREFIX) {
         text.find('=').map_or(0, |sign| sign + 1)
     } else {
         0
     };
-    let file =
-        json::parse_text(&(text[..start].replace(|letter| letter != '\n', " ") + &text[start..]))?;
-    let repository = file["repoUrl"].as_str().and_then(|url| url.splitn(4, '/').nth(3));
+    let document = json::open_from(text, start)?;
+    let file = document.root().fields();
+    let url = file.value("repoUrl");
+    let repository = url.as_str().and_then(|url| url.splitn(4, '/').nth(3));
     let (mut results, mut runs) = (Results::default(), Vec::new());
-    for (suite, entries) in json::entries(&file["entries"]) {
-        for (index, entry) in json::items(entries).iter().enumerate() {
+    for (suite, entries) in file.get("entries").fields().iter() {
+        for (index, entry) in entries.values().enumerate() {
+            let entry = &entry;
             let fault =
                 |cause: &str| Fault::at(format_args!("run {} of {suite:?}", index + 1), cause);
             let (tool, varied) = (entry["tool"].as_str().unwrap_or_default(), varied_names(entry));

@@ -16,6 +16,9 @@ pub const FORMAT: Format = Format {
     parse,
 };
 
+/// The fields of a result that say nothing of its name.
+const LARGE: [&str; 4] = ["Statistics", "Memory", "Measurements", "Metrics"];
+
 /// A method, run with some parameters under one job.
 pub(super) struct Case<'a> {
     /// With its namespace.
@@ -89,11 +92,13 @@ fn case((index, row): (usize, &Value)) -> Result<Case<'_>, Fault> {
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let (file, mut results) = (json::parse(content)?, Results::default());
-    let rows = json::items(&file["Benchmarks"]);
-    let cases = rows.iter().enumerate().map(case).collect::<Result<Vec<_>, _>>()?;
+    let (document, mut results) = (json::open(content)?, Results::default());
+    let file = document.root().fields();
+    let rows = file.get("Benchmarks");
+    let titles = rows.items().map(|row| row.fields().without(&LARGE)).collect::<Vec<_>>();
+    let cases = titles.iter().enumerate().map(case).collect::<Result<Vec<_>, _>>()?;
     let time = Metric::of_unit("ns");
-    for (index, (row, benchmark)) in rows.iter().zip(names(&cases, &mut results)).enumerate() {
+    for (index, (row, benchmark)) in rows.values().zip(names(&cases, &mut results)).enumerate() {
         let statistics = &row["Statistics"];
         let samples = json::numbers(&statistics["OriginalValues"]).filter(|all| !all.is_empty());
         match (samples, json::number(&statistics["Mean"])) {
@@ -113,7 +118,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             results.summary(&benchmark, &Metric::of_unit("B/op"), bytes);
         }
     }
-    let host = &file["HostEnvironmentInfo"];
+    let host = file.value("HostEnvironmentInfo");
     results.finish(|run| {
         let system = host["OsVersion"].as_str().and_then(|name| name.split(' ').next());
         run.machine = Machine {

@@ -157,7 +157,11 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             }
         })?;
     let (mut results, mut rows) = (Results::default(), Vec::new());
-    for (index, row) in files.iter().flat_map(|file| json::items(&file["benchmarks"])).enumerate() {
+    let roots = files.iter().map(json::Document::root);
+    let files = roots.flat_map(|root| root.items().chain(root.is_object().then_some(root)));
+    let files: Vec<_> = files.map(json::Part::fields).collect();
+    for (index, row) in files.iter().flat_map(|file| file.get("benchmarks").values()).enumerate() {
+        let row = &row;
         let (name, aggregate) = identity(row, json::text(row, "name", "benchmarks", index)?);
         if row["error_occurred"] == true || row["skipped"] == true {
             results.leave_out(&named(name), FAILED);
@@ -168,7 +172,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         }
     }
     add(&mut results, rows);
-    let context = files.first().map_or(&Value::Null, |file| &file["context"]);
+    let context = files.first().map(|file| file.value("context")).unwrap_or_default();
     results.finish(|run| {
         // Old versions print the month first, which is left unread.
         run.metadata.time = context["date"].as_str().and_then(|date| date.parse().ok());

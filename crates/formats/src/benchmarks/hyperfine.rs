@@ -16,16 +16,16 @@ pub const FORMAT: Format = Format {
 };
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let (file, mut results, seconds) =
-        (json::parse(content)?, Results::default(), Metric::of_unit("s"));
-    let all = json::items(&file["results"]);
+    let (document, mut results, seconds) =
+        (json::open(content)?, Results::default(), Metric::of_unit("s"));
+    let all = document.root().field("results");
     let mut variants = HashMap::<_, HashSet<_>>::new();
-    for result in all {
-        variants.entry(&result["command"]).or_default().insert(&result["parameters"]);
+    for result in all.items().map(json::Part::fields) {
+        variants.entry(result.value("command")).or_default().insert(result.value("parameters"));
     }
-    for (index, result) in all.iter().enumerate() {
+    for (index, result) in all.values().enumerate() {
         let fault = |cause: &str| Fault::at(format_args!("results[{index}]"), cause);
-        let mut benchmark = named(json::text(result, "command", "results", index)?);
+        let mut benchmark = named(json::text(&result, "command", "results", index)?);
         // A parameter that only a setup command uses does not show in the command.
         if variants[&result["command"]].len() > 1 {
             benchmark.name += &json::in_brackets(&[], &result["parameters"]);

@@ -93,10 +93,10 @@ fn add(
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let (file, mut results) = (json::parse(content)?, Results::default());
-    for (index, result) in json::items(&file).iter().enumerate() {
+    let (document, mut results) = (json::open(content)?, Results::default());
+    for (index, result) in document.root().values().enumerate() {
         let [name, mode] =
-            ["benchmark", "mode"].map(|key| json::text(result, key, "result", index));
+            ["benchmark", "mode"].map(|key| json::text(&result, key, "result", index));
         let threads = result["threads"].as_u64().unwrap_or(1).to_string();
         let parameters = json::entries(&result["params"])
             .map(|(name, value)| (name, json::word(value).unwrap_or_default()));
@@ -114,5 +114,6 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             })?;
         }
     }
-    results.finish(|run| tag_jdk(run, file[0]["jdkVersion"].as_str()))
+    let first = document.root().values().next().unwrap_or_default();
+    results.finish(|run| tag_jdk(run, first["jdkVersion"].as_str()))
 }

@@ -70,14 +70,15 @@ fn figures<'a>(name: &str, metric: &'a Value) -> Vec<(Metric, &'a Value)> {
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let (file, mut results) = (json::parse(content)?, Results::default());
-    for (name, metric) in json::entries(&file["metrics"]) {
+    let (document, mut results) = (json::open(content)?, Results::default());
+    let file = document.root().fields();
+    for (name, metric) in file.get("metrics").fields().iter() {
         let whole = name.split('{').next().unwrap_or(name);
         // The number of virtual users is the test's setting.
         if ["vus", "vus_max"].contains(&whole) {
             continue;
         }
-        for (metric, value) in figures(whole, metric) {
+        for (metric, value) in figures(whole, &metric.value()) {
             let value =
                 json::number(value).ok_or_else(|| Fault::at(name, "a value is not a number"))?;
             results.summary(&named(name), &metric, value);

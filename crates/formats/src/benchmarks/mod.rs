@@ -29,7 +29,11 @@ pub mod pytest;
 pub mod timing;
 pub mod vitest;
 
-use std::{collections::HashMap, fmt::Display, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    fmt::Display,
+    sync::Arc,
+};
 
 use driftbook_model::{Benchmark, Measure, Measurements, Series, units::count};
 use indexmap::IndexMap;
@@ -40,6 +44,8 @@ use crate::{Content, Fault, Match, Parsed, ParsedRun, units::Metric};
 #[derive(Default)]
 pub(crate) struct Results {
     series: IndexMap<Arc<Measure>, Series>,
+    /// The runs of a history share theirs.
+    measures: HashSet<Arc<Measure>>,
     /// For each reason, the first benchmark that was left out for it, and how many were.
     left_out: IndexMap<&'static str, (String, usize)>,
     /// How often each name has been given to [`Self::numbered`].
@@ -129,10 +135,15 @@ impl Results {
             self.leave_out(benchmark, "whose value is not a finite number");
         }
         if !values.is_empty() {
-            let measure = Arc::new(metric.of(benchmark));
+            let measure = metric.of(benchmark);
+            let measure = self.measures.get(&measure).cloned().unwrap_or_else(|| {
+                let new = Arc::new(measure);
+                self.measures.insert(new.clone());
+                new
+            });
             let series = self.series.entry(measure.clone()).or_insert_with(|| Series {
                 higher_is_better: metric.higher_is_better,
-                ..Series::new(measure, Vec::new())
+                ..Series::new(measure, Vec::with_capacity(values.len()))
             });
             series.is_summary |= is_summary;
             series.values.extend(values);

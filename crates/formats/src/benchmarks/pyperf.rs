@@ -24,8 +24,11 @@ fn metadata<'a>(file: &'a Value, benchmark: &'a Value, key: &str) -> &'a Value {
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let (file, mut results) = (json::parse(content)?, Results::default());
-    for (index, result) in json::items(&file["benchmarks"]).iter().enumerate() {
+    let (document, mut results) = (json::open(content)?, Results::default());
+    let fields = document.root().fields();
+    let (file, benchmarks) = (fields.without(&["benchmarks"]), fields.get("benchmarks"));
+    for (index, result) in benchmarks.values().enumerate() {
+        let result = &result;
         let fault = |cause: &str| Fault::at(format_args!("benchmarks[{index}]"), cause);
         let name = json::word(metadata(&file, result, "name"));
         let benchmark = named(&name.ok_or_else(|| fault("it has no name"))?);
@@ -43,7 +46,8 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             results.samples(&benchmark, &metric, values);
         }
     }
-    let of_run = |key| metadata(&file, &file["benchmarks"][0], key);
+    let first = benchmarks.values().next().unwrap_or_default();
+    let of_run = |key| metadata(&file, &first, key);
     results.finish(|run| {
         run.metadata.time = json::time(of_run("date"));
         run.metadata.commit = json::word(of_run("commit_id"));

@@ -17,11 +17,12 @@ pub const FORMAT: Format = Format {
 };
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let (file, mut results, seconds) =
-        (json::parse(content)?, Results::default(), Metric::of_unit("s"));
-    for (index, result) in json::items(&file["benchmarks"]).iter().enumerate() {
+    let (document, mut results, seconds) =
+        (json::open(content)?, Results::default(), Metric::of_unit("s"));
+    let file = document.root().fields();
+    for (index, result) in file.get("benchmarks").values().enumerate() {
         let (benchmark, stats) =
-            (named(json::text(result, "fullname", "benchmarks", index)?), &result["stats"]);
+            (named(json::text(&result, "fullname", "benchmarks", index)?), &result["stats"]);
         match json::numbers(&stats["data"])
             .filter(|data| !data.is_empty() && Some(data.len()) == json::index(&stats["rounds"]))
         {
@@ -38,14 +39,14 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             }
         }
     }
-    let (machine, commit) = (&file["machine_info"], &file["commit_info"]);
+    let (machine, commit) = (file.value("machine_info"), file.value("commit_info"));
     let mut parsed = results.finish(|run| {
         // Outside a repository the id is "unversioned" or "unknown", and off a branch that is "(detached head)".
         run.metadata.commit = json::word(&commit["id"]).filter(|id| !id.starts_with("un"));
         run.metadata.branch =
             json::word(&commit["branch"]).filter(|branch| !branch.starts_with('('));
         run.metadata.commit_time = json::time(&commit["time"]);
-        run.metadata.time = json::time(&file["datetime"]);
+        run.metadata.time = json::time(&file.value("datetime"));
         run.machine = Machine {
             // Old versions call it `brand`.
             cpu: (["brand_raw", "brand"].iter())

@@ -17,13 +17,18 @@ pub const FORMAT: Format = Format {
 };
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let (file, mut results) = (json::parse(content)?, Results::default());
+    let (document, mut results) = (json::open(content)?, Results::default());
+    let file = document.root().fields();
     // A group's name starts with its file, from the project's root.
-    let groups = (json::items(&file["files"]).iter().flat_map(|own| json::items(&own["groups"])))
-        .map(|group| (group["fullName"].as_str().unwrap_or_default(), &group["benchmarks"]));
-    for (group, benchmarks) in groups.chain(json::entries(&file["testResults"])) {
-        for (index, result) in json::items(benchmarks).iter().enumerate() {
-            let name = json::text(result, "name", group, index)?;
+    let groups = file.get("files").items().flat_map(|own| own.field("groups").items());
+    let groups = groups.map(json::Part::fields).map(|group| {
+        (group.value("fullName").as_str().unwrap_or_default().to_owned(), group.get("benchmarks"))
+    });
+    let reported = file.get("testResults").fields();
+    for (group, benchmarks) in groups.chain(reported.iter().map(|(name, own)| (name.into(), own))) {
+        for (index, result) in benchmarks.items().enumerate() {
+            let result = result.fields().without(&["samples"]);
+            let name = json::text(&result, "name", &group, index)?;
             let name = if group.is_empty() { name.into() } else { format!("{group} > {name}") };
             let benchmark = results.numbered(named(&name));
             // Its median is a multiple of the timer's tick, which hides changes in a fast benchmark.

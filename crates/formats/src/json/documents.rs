@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::Document;
 use crate::{Content, Fault, Match, limits::past};
 
 /// That of `serde_json`.
@@ -36,15 +37,20 @@ fn after_other_output(text: &str) -> Option<usize> {
 }
 
 /// The one document of a file. Other output may surround an object.
-pub fn parse(content: &Content) -> Result<Value, Fault> {
+pub fn open<'a>(content: &'a Content) -> Result<Document<'a>, Fault> {
     let text = content.text();
-    let Some(start) = after_other_output(text) else { return parse_text(text) };
+    let Some(start) = after_other_output(text) else { return open_from(text, 0) };
     check_size(text)?;
     match first_document(&text[start..]) {
         Ok((document, false)) => Ok(document),
         Ok((_, true)) => Err(Fault::new("it holds more than one JSON document").help("split it")),
-        Err(cause) => Err(damaged(lines_before(text, start) + cause.line(), &cause)),
+        Err(cause) => Err(damaged_after(&text[..start], &cause)),
     }
+}
+
+/// For a file that is always small.
+pub fn parse(content: &Content) -> Result<Value, Fault> {
+    Ok(open(content)?.root().value())
 }
 
 /// Where each object starts that has one of these as its first key.
@@ -56,10 +62,12 @@ pub fn starts<'a>(text: &'a str, keys: &'a [&str]) -> impl Iterator<Item = usize
 }
 
 /// The objects that one or more programs printed among other output, known by their first keys.
-pub fn documents(content: &Content, first_keys: &[&str]) -> Result<Vec<Value>, Fault> {
+pub fn documents<'a>(
+    content: &'a Content,
+    first_keys: &[&str],
+) -> Result<Vec<Document<'a>>, Fault> {
     let text = content.text();
-    let whole = match parse_text(text) {
-        Ok(Value::Array(all)) => return Ok(all),
+    let whole = match open_from(text, 0) {
         Ok(document) => return Ok(vec![document]),
         Err(fault) => fault,
     };
@@ -67,44 +75,37 @@ pub fn documents(content: &Content, first_keys: &[&str]) -> Result<Vec<Value>, F
     let bounds: Vec<_> = starts(text, first_keys).chain([text.len()]).collect();
     let document = |pair: &[usize]| match first_document(&text[pair[0]..pair[1]]) {
         Ok((document, _)) => Ok(document),
-        Err(cause) => Err(damaged(lines_before(text, pair[0]) + cause.line(), &cause)),
+        Err(cause) => Err(damaged_after(&text[..pair[0]], &cause)),
     };
     if bounds.len() == 1 { Err(whole) } else { bounds.windows(2).map(document).collect() }
 }
 
-fn lines_before(text: &str, offset: usize) -> usize {
-    text[..offset].matches('\n').count()
-}
-
 /// The value that `text` starts with, and whether another object follows it.
-fn first_document(text: &str) -> serde_json::Result<(Value, bool)> {
-    leniently(text, |text| {
-        let mut values = serde_json::Deserializer::from_str(text).into_iter();
-        let first = values.next().transpose()?.unwrap_or_default();
-        let rest = &text[values.byte_offset()..];
-        Ok((first, rest.lines().any(|line| line.starts_with('{'))))
+fn first_document(text: &str) -> serde_json::Result<(Document<'_>, bool)> {
+    fn first(text: &str) -> serde_json::Result<(Document<'_>, bool)> {
+        let (document, rest) = Document::first_of(text)?;
+        Ok((document, rest.lines().any(|line| line.starts_with('{'))))
+    }
+    first(text).or_else(|cause| {
+        let mended = mended(text, cause)?;
+        first(&mended).map(|(document, has_more)| (document.into_owned(), has_more))
     })
 }
 
-pub fn parse_text(text: &str) -> Result<Value, Fault> {
+/// The document that fills `text` from `start` on.
+pub fn open_from(text: &str, start: usize) -> Result<Document<'_>, Fault> {
+    let (before, text) = text.split_at(start);
     check_size(text)?;
-    parse_leniently(text).map_err(|cause| damaged(cause.line(), &cause))
+    let document = Document::of(text).or_else(|cause| Document::of_owned(mended(text, cause)?));
+    document.map_err(|cause| damaged_after(before, &cause))
 }
 
-fn parse_leniently(text: &str) -> serde_json::Result<Value> {
-    leniently(text, |text| serde_json::from_str(text))
-}
-
-fn leniently<T>(text: &str, read: fn(&str) -> serde_json::Result<T>) -> serde_json::Result<T> {
-    read(text).or_else(|cause| {
-        if is_too_deep(&cause)
-            || cause.is_eof()
-            || !NON_FINITE.iter().any(|word| text.contains(word))
-        {
-            return Err(cause);
-        }
-        read(&quoting_non_finite(text))
-    })
+/// The text to try again with, where it failed for a number that is not finite.
+fn mended(text: &str, cause: serde_json::Error) -> serde_json::Result<String> {
+    if is_too_deep(&cause) || cause.is_eof() || !NON_FINITE.iter().any(|word| text.contains(word)) {
+        return Err(cause);
+    }
+    Ok(quoting_non_finite(text))
 }
 
 /// Counts the values without parsing them: each follows a comma or an opening bracket.
@@ -135,8 +136,15 @@ fn is_too_deep(cause: &serde_json::Error) -> bool {
     cause.to_string().starts_with("recursion limit")
 }
 
-fn damaged(line: usize, cause: &serde_json::Error) -> Fault {
-    let (text, place) = (cause.to_string(), format!("line {line}, column {}", cause.column()));
+/// `before` is the part of the file that precedes the JSON.
+fn damaged_after(before: &str, cause: &serde_json::Error) -> Fault {
+    let on_same_line = before.rsplit('\n').next().filter(|_| cause.line() == 1);
+    let column = on_same_line.map_or(0, str::len) + cause.column();
+    damaged(before.matches('\n').count() + cause.line(), column, cause)
+}
+
+fn damaged(line: usize, column: usize, cause: &serde_json::Error) -> Fault {
+    let (text, place) = (cause.to_string(), format!("line {line}, column {column}"));
     if is_too_deep(cause) {
         return Fault::at(place, past("the JSON is nested deeper", MAX_NESTING, "levels").cause);
     }
@@ -155,12 +163,14 @@ pub fn lines<'a>(content: &'a Content) -> impl Iterator<Item = Result<(usize, Va
         content.lines().filter(|(_, line)| line.starts_with("{\"") || line.starts_with("{ \""));
     objects.map(|(number, line)| {
         check_size(line)?;
-        Ok((number, parse_leniently(line).map_err(|cause| damaged(number, &cause))?))
+        let object =
+            serde_json::from_str(line).or_else(|cause| serde_json::from_str(&mended(line, cause)?));
+        Ok((number, object.map_err(|cause| damaged(number, cause.column(), &cause))?))
     })
 }
 
 fn quoting_non_finite(text: &str) -> String {
-    let (mut quoted, mut rest) = (String::with_capacity(text.len()), text);
+    let (mut quoted, mut rest) = (String::with_capacity(text.len() + text.len() / 16), text);
     let (mut in_string, mut is_escaped) = (false, false);
     while let Some(letter) = rest.chars().next() {
         let sign = usize::from(letter == '-');

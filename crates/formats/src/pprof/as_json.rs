@@ -23,9 +23,14 @@ fn all<T>(value: &Value, read: impl Fn(&Value) -> T) -> Vec<T> {
     json::items(value).iter().map(read).collect()
 }
 
+fn each<T>(list: json::Part, read: impl Fn(&Value) -> T) -> Vec<T> {
+    list.values().map(|item| read(&item)).collect()
+}
+
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let file = json::parse(content)?;
-    let it = file.pointer("/pprof/profile").unwrap_or(&file);
+    let document = json::open(content)?;
+    let wrapped = document.root().field("pprof").field("profile");
+    let file = if wrapped.is_null() { document.root() } else { wrapped }.fields();
     let label = |it: &Value| Label {
         key: number(&it["key"]),
         text: number(&it["str"]),
@@ -33,31 +38,31 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
     };
     let line = |it: &Value| Line { function: number(&it["functionId"]) };
     super::read(&Profile {
-        sample_types: all(&it["sampleType"], |it| ValueType {
+        sample_types: each(file.get("sampleType"), |it| ValueType {
             name: number(&it["type"]),
             unit: number(&it["unit"]),
         }),
-        samples: all(&it["sample"], |it| Sample {
+        samples: each(file.get("sample"), |it| Sample {
             locations: all(&it["locationId"], number),
             values: all(&it["value"], number),
             labels: all(&it["label"], label),
         }),
-        mappings: all(&it["mapping"], |it| Mapping {
+        mappings: each(file.get("mapping"), |it| Mapping {
             id: number(&it["id"]),
             filename: number(&it["filename"]),
         }),
-        locations: all(&it["location"], |it| Location {
+        locations: each(file.get("location"), |it| Location {
             id: number(&it["id"]),
             mapping: number(&it["mappingId"]),
             lines: all(&it["line"], line),
         }),
-        functions: all(&it["function"], |it| Function {
+        functions: each(file.get("function"), |it| Function {
             id: number(&it["id"]),
             name: number(&it["name"]),
             system_name: number(&it["systemName"]),
         }),
-        strings: all(&it["stringTable"], |text| text.as_str().unwrap_or_default().into()),
-        time_nanos: number(&it["timeNanos"]),
-        default_sample_type: number(&it["defaultSampleType"]),
+        strings: each(file.get("stringTable"), |text| text.as_str().unwrap_or_default().into()),
+        time_nanos: number(&file.value("timeNanos")),
+        default_sample_type: number(&file.value("defaultSampleType")),
     })
 }

@@ -69,11 +69,11 @@ impl Grid {
             if most_rows == usize::MAX {
                 json::check_size(text)?;
             }
-            let objects = json::lines(content).take(most_rows).collect::<Result<_, _>>()?;
-            from_objects("line", objects).map(Some)
+            from_objects("line", || json::lines(content).take(most_rows)).map(Some)
         } else if text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{')) {
-            let Value::Array(objects) = json::parse(content)? else { return Err(no_header()) };
-            from_objects("record", (1..).zip(objects).take(most_rows).collect()).map(Some)
+            let document = json::open(content)?;
+            let objects = || (1..).zip(document.root().values()).take(most_rows).map(Ok);
+            from_objects("record", objects).map(Some)
         } else {
             Ok(None)
         }
@@ -160,26 +160,37 @@ pub fn no_header() -> Fault {
         .help("a table starts with a row such as: time,commit,benchmark,value")
 }
 
-fn from_objects(noun: &'static str, objects: Vec<(usize, Value)>) -> Result<Grid, Fault> {
+/// The objects are read twice, for the names and then for the cells, so that only one is held at a time.
+fn from_objects<Objects: Iterator<Item = Result<(usize, Value), Fault>>>(
+    noun: &'static str,
+    objects: impl Fn() -> Objects,
+) -> Result<Grid, Fault> {
     // An object within a row, such as its tags, gives a column for each of its own keys.
     fn flattened(object: &Value) -> impl Iterator<Item = (&str, &Value)> {
         json::entries(object).flat_map(|(key, value)| {
             json::entries(value).chain((!value.is_object()).then_some((key, value)))
         })
     }
-    let names: IndexSet<_> =
-        objects.iter().flat_map(|(_, object)| flattened(object)).map(|(key, _)| key).collect();
-    check_cells(objects.len().saturating_mul(names.len()))?;
-    let mut grid = Grid::new(noun, names.iter().map(|name| name.to_string()).collect());
-    for (number, object) in &objects {
+    let mut names = IndexSet::<String>::new();
+    for (rows, object) in (1..).zip(objects()) {
+        for (key, _) in flattened(&object?.1) {
+            if !names.contains(key) {
+                names.insert(key.into());
+            }
+        }
+        check_cells(names.len().saturating_mul(rows))?;
+    }
+    let mut grid = Grid::new(noun, names.iter().cloned().collect());
+    for object in objects() {
+        let (number, object) = object?;
         let mut cells = vec![String::new(); names.len()];
-        for (key, value) in flattened(object).filter(|(_, value)| !value.is_null()) {
+        for (key, value) in flattened(&object).filter(|(_, value)| !value.is_null()) {
             if let Some(column) = names.get_index_of(key) {
                 cells[column] = json::word(value)
                     .unwrap_or_else(|| value.as_str().map_or(value.to_string(), String::from));
             }
         }
-        grid.push(*number, cells)?;
+        grid.push(number, cells)?;
     }
     Ok(grid)
 }

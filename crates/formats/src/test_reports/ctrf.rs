@@ -17,11 +17,11 @@ pub const FORMAT: Format = Format {
 };
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let (file, mut cases) = (json::parse(content)?, Cases::default());
-    let results = &file["results"];
-    let tests =
-        results["tests"].as_array().ok_or_else(|| Fault::new("it has no list results.tests"))?;
-    for (index, test) in tests.iter().enumerate() {
+    let (document, mut cases) = (json::open(content)?, Cases::default());
+    let fields = document.root().field("results").fields();
+    let results = fields.without(&["tests"]);
+    for (index, test) in fields.list("tests", "results.tests")?.values().enumerate() {
+        let test = &test;
         let [name, status] = ["name", "status"].map(|key| json::text(test, key, "tests", index));
         let status = match status?.to_lowercase().as_str() {
             "passed" => Status::Passed,

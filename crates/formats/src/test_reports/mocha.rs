@@ -26,14 +26,13 @@ const LISTS: [(&str, Status); 3] =
     [("passes", Status::Passed), ("failures", Status::Failed), ("pending", Status::Skipped)];
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let (file, mut cases) = (json::parse(content)?, Cases::default());
-    cases.start.note(file["stats"]["start"].as_str().unwrap_or_default());
+    let (document, mut cases) = (json::open(content)?, Cases::default());
+    let file = document.root().fields();
+    cases.start.note(file.value("stats")["start"].as_str().unwrap_or_default());
     for (list, status) in LISTS {
-        let tests =
-            file[list].as_array().ok_or_else(|| Fault::new(format!("it has no list {list}")))?;
-        for (index, test) in tests.iter().enumerate() {
+        for (index, test) in file.list(list, list)?.values().enumerate() {
             let [title, whole] =
-                ["title", "fullTitle"].map(|key| json::text(test, key, list, index));
+                ["title", "fullTitle"].map(|key| json::text(&test, key, list, index));
             let (title, whole) = (title?, whole?);
             let [message, trace] =
                 ["message", "stack"].map(|key| test["err"][key].as_str().unwrap_or_default());

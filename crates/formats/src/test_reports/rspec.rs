@@ -17,12 +17,12 @@ pub const FORMAT: Format = Format {
 };
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let (file, mut cases) = (json::parse(content)?, Cases::default());
-    let examples =
-        file["examples"].as_array().ok_or_else(|| Fault::new("it has no list examples"))?;
-    for (index, example) in examples.iter().enumerate() {
+    let (document, mut cases) = (json::open(content)?, Cases::default());
+    let fields = document.root().fields();
+    let file = fields.without(&["examples"]);
+    for (index, example) in fields.list("examples", "examples")?.values().enumerate() {
         let [name, status, path] = ["full_description", "status", "file_path"]
-            .map(|key| json::text(example, key, "examples", index));
+            .map(|key| json::text(&example, key, "examples", index));
         let status = match status? {
             "passed" => Status::Passed,
             "failed" => Status::Failed,

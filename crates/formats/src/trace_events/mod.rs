@@ -2,18 +2,18 @@
 
 mod spans;
 
-use std::collections::HashMap;
+use std::{borrow::Cow, collections::HashMap};
 
 use driftbook_model::{Measurements, ProfileBuilder, SampleType, Signal, Tags, units::count};
 use indexmap::IndexMap;
-use serde_json::{Value, json};
+use serde_json::Value;
 use spans::{Event, Flaws, Phase};
 
 use crate::{
     Content, Fault, Format, HEAD_BYTES, Match, Parsed,
     call_tree::CallTree,
-    cpuprofile,
-    json::{self, items},
+    cpuprofile::{self, Lists},
+    json::{self, Part},
     open_frames::OpenFrames,
 };
 
@@ -37,13 +37,12 @@ fn recognise(content: &Content) -> Match {
 }
 
 /// The format lets a bare list end without its bracket, so that a tracer need not outlive its program.
-fn document(content: &Content) -> Result<Value, Fault> {
-    let text = content.text().trim_end();
+fn closed(text: &str) -> Cow<'_, str> {
     let unclosed = text.strip_suffix(']').unwrap_or(text).trim_end();
     if text.trim_start().starts_with('[') && (unclosed.ends_with(',') || text.ends_with('}')) {
-        return json::parse_text(&format!("{}]", unclosed.trim_end_matches(',')));
+        return [unclosed.trim_end_matches(','), "]"].concat().into();
     }
-    json::parse_text(text)
+    text.into()
 }
 
 /// Clang ends its trace with a sum for each name, drawn as a span on a thread of its own.
@@ -53,40 +52,43 @@ fn is_clangs_sum(event: &Value) -> bool {
 }
 
 /// V8's samples, each profile in the shape of a `.cpuprofile`.
-fn cpu_profiles(events: &[Value]) -> Vec<Value> {
-    let mut profiles = IndexMap::<_, [Vec<&Value>; 3]>::new();
-    for (number, event) in events.iter().enumerate() {
-        let (data, profile) = (&event["args"]["data"], &event["args"]["data"]["cpuProfile"]);
-        let (whole, deltas) = match event["name"].as_str() {
-            Some("ProfileChunk") => (None, &data["timeDeltas"]),
-            Some("CpuProfile") => (Some(number), &profile["timeDeltas"]),
+fn cpu_profiles(events: Part) -> Vec<Lists> {
+    let mut profiles = IndexMap::<_, Lists>::new();
+    for (number, event) in events.items().enumerate() {
+        if !event.mentions("cpuProfile") && !event.mentions("timeDeltas") {
+            continue;
+        }
+        let event = event.fields();
+        let data = event.get("args").field("data").fields();
+        let profile = data.get("cpuProfile").fields();
+        let (whole, deltas) = match event.value("name").as_str() {
+            Some("ProfileChunk") => (None, data.get("timeDeltas")),
+            Some("CpuProfile") => (Some(number), profile.get("timeDeltas")),
             _ => continue,
         };
-        let lists = profiles.entry((whole, &event["pid"], &event["id"])).or_default();
-        for (list, more) in lists.iter_mut().zip([&profile["nodes"], &profile["samples"], deltas]) {
-            list.extend(items(more));
-        }
+        let lists = profiles.entry((whole, event.get("pid"), event.get("id"))).or_default();
+        lists.nodes.extend(profile.get("nodes").items());
+        lists.samples.push(profile.get("samples"));
+        lists.deltas.push(deltas);
     }
-    let sampled = profiles.into_values().filter(|[_, samples, _]| !samples.is_empty());
-    sampled
-        .map(|[nodes, samples, deltas]| json!({"nodes": nodes, "samples": samples, "timeDeltas": deltas}))
-        .collect()
+    let has_samples = |lists: &Lists| lists.samples.iter().any(|own| own.items().next().is_some());
+    profiles.into_values().filter(has_samples).collect()
 }
 
 /// A process's id and a thread's.
-type ThreadId<'a> = [&'a Value; 2];
+type ThreadId = [Value; 2];
 
 #[derive(Default)]
-struct Threads<'a> {
-    events: IndexMap<ThreadId<'a>, Vec<Event>>,
-    names: HashMap<ThreadId<'a>, String>,
+struct Threads {
+    events: IndexMap<ThreadId, Vec<Event>>,
+    names: HashMap<ThreadId, String>,
     end: Option<f64>,
     asynchronous: usize,
 }
 
-impl<'a> Threads<'a> {
-    fn add(&mut self, event: &'a Value, profile: &mut ProfileBuilder) -> Result<(), Fault> {
-        let thread = [&event["pid"], &event["tid"]];
+impl Threads {
+    fn add(&mut self, event: &Value, profile: &mut ProfileBuilder) -> Result<(), Fault> {
+        let thread = [event["pid"].clone(), event["tid"].clone()];
         let number = |key: &str| {
             json::finite(&event[key]).ok_or_else(|| Fault::new(format!("its {key} is no number")))
         };
@@ -128,8 +130,10 @@ fn warnings(flaws: &Flaws, asynchronous: usize) -> Vec<String> {
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
-    let file = document(content)?;
-    let events = items(file.get("traceEvents").unwrap_or(&file));
+    let text = closed(content.text().trim_end());
+    let document = json::open_from(&text, 0)?;
+    let file = document.root();
+    let events = if file.is_list() { file } else { file.field("traceEvents") };
     let sampled = cpu_profiles(events);
     let types = [("wall", "microseconds"), ("cpu", "microseconds"), ("cpu", "samples")];
     let types = types.iter().take(if sampled.is_empty() { 1 } else { types.len() });
@@ -137,8 +141,8 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         ProfileBuilder::new(types.map(|(name, unit)| SampleType::new(name, unit)).collect());
 
     let mut threads = Threads::default();
-    for (number, event) in (1..).zip(events) {
-        let added = threads.add(event, &mut profile);
+    for (number, event) in (1..).zip(events.values()) {
+        let added = threads.add(&event, &mut profile);
         added.map_err(|fault| fault.placed(format_args!("event {number}")))?;
     }
     let (mut tree, mut flaws) = (CallTree::default(), Flaws::default());
@@ -149,10 +153,11 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
         spans::replay(events, threads.end.unwrap_or_default(), &mut frames, &mut flaws)?;
         frames.finish(|stack, time| profile.add(stack, labels.clone(), &[time]));
     }
-    for samples in &sampled {
+    let has_samples = !sampled.is_empty();
+    for samples in sampled {
         cpuprofile::add_samples(samples, &mut tree, &mut profile, 1)?;
     }
-    let profile = profile.finish(usize::from(!sampled.is_empty()));
+    let profile = profile.finish(usize::from(has_samples));
     if profile.samples.is_empty() {
         return Err(Fault::new("it holds no span that took time on a thread, and no CPU samples"));
     }
