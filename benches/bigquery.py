@@ -1,8 +1,8 @@
 """A stand-in for BigQuery on loopback. It answers any query with pages that were rendered before.
 
-usage: bigquery.py FOLDER gzip|identity
+usage: bigquery.py FOLDER gzip|identity SECONDS
 
-It prints its port, and serves until its standard input closes.
+Each page of rows starts after so many seconds. It prints its port, and serves until its standard input closes.
 """
 
 import gzip
@@ -47,11 +47,12 @@ def write_pages(folder: Path, rows: int) -> None:
     tests = [f"[sig-{test % 20}] behaviour number {test}" for test in range(10_000)]
     jobs = [f"periodic-e2e-{job}" for job in range(50)]
     schema = {"fields": [{"name": name, "type": kind, "mode": "NULLABLE"} for name, kind in COLUMNS.items()]}
+    reference = {"projectId": "payer", "jobId": "job", "location": "US"}
+    about = {"jobReference": reference, "jobComplete": True, "schema": schema, "totalRows": str(rows)}
+    (folder / "head.json").write_text(json.dumps(about))
     for start in range(0, rows, PAGE_ROWS):
         end = min(start + PAGE_ROWS, rows)
-        head = {"jobComplete": True, "schema": schema, "totalRows": str(rows)} | (
-            {"pageToken": str(end)} if end < rows else {}
-        )
+        head = about | ({"pageToken": str(end)} if end < rows else {})
         lines = ",".join(
             f'{{"f":[{{"v":"{row}"}},{{"v":"{test}"}},{{"v":"{job}"}},{{"v":"{1_777_593_600 + row}000000"}},'
             f'{{"v":"{60 * rng.random():.3f}"}},{{"v":"{"true" if rng.random() < 0.98 else "false"}"}}]}}'
@@ -84,8 +85,8 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
-    def __init__(self, folder: Path, encoding: str, link: Link, *arguments: Any) -> None:
-        self.folder, self.encoding, self.link = folder, encoding, link
+    def __init__(self, folder: Path, encoding: str, delay: float, link: Link, *arguments: Any) -> None:
+        self.folder, self.encoding, self.delay, self.link = folder, encoding, delay, link
         super().__init__(*arguments)
 
     def reply(self, status: int, body: bytes, encoding: str = "identity") -> None:
@@ -106,9 +107,10 @@ class Handler(BaseHTTPRequestHandler):
         )
 
     def do_POST(self) -> None:
-        reference = json.loads(self.rfile.read(int(self.headers["Content-Length"]))).get("jobReference", {})
+        asked = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         job = {
-            "jobReference": reference | {"location": "US"},
+            "jobReference": asked.get("jobReference", {}) | {"location": "US"},
+            "configuration": asked["configuration"],
             "status": {"state": "DONE"},
             "statistics": {"query": STATISTICS},
         }
@@ -120,23 +122,26 @@ class Handler(BaseHTTPRequestHandler):
         page = page_file(self.folder, int(query.get("pageToken", query.get("startIndex", 0))), self.encoding)
         if "/tables/" in url.path:
             self.reply(200, b'{"type": "TABLE"}')
+        elif "/queries/" in url.path and query.get("maxResults") == "0":
+            self.reply(200, (self.folder / "head.json").read_bytes())
         elif "/queries/" not in url.path or not page.is_file() or int(query.get("maxResults", PAGE_ROWS)) < PAGE_ROWS:
             self.refuse(f"the stand-in has only whole pages of {PAGE_ROWS} rows, and not {self.path}")
         elif self.encoding == "gzip" and "gzip" not in self.headers.get("Accept-Encoding", ""):
             self.refuse("the peer takes gzip, and this client does not")
         else:
+            time.sleep(self.delay)
             self.reply(200, page.read_bytes(), self.encoding)
 
     def log_message(self, format: str, *arguments: Any) -> None:
         """Silent, since standard error is the reader's."""
 
 
-def main(folder: Path, encoding: str) -> None:
-    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, folder, encoding, Link()))
+def main(folder: Path, encoding: str, delay: float) -> None:
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, folder, encoding, delay, Link()))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     print(server.server_port, flush=True)
     sys.stdin.read()
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2])
+    main(Path(sys.argv[1]), sys.argv[2], float(sys.argv[3]))

@@ -30,12 +30,12 @@ class Found(NamedTuple):
     seconds: float
 
 
-def by_driftbook(driftbook: str, series: Series) -> Found:
-    """Only the scan is timed. It includes reading the store and saving the findings."""
+def by_driftbook(driftbook: str, series: Series, unit: str = "") -> Found:
+    """Only the scan is timed, with reading the store and saving the findings. With a unit of time, it models the machines."""
     with tempfile.TemporaryDirectory() as workspace:
         with open(table := Path(workspace) / "history.csv", "w", newline="") as file:
             writer = csv.writer(file)
-            writer.writerow(["time", "commit", *series])
+            writer.writerow(["time", "commit", *(name + unit for name in series)])
             for run in range(max(map(len, series.values()))):
                 values = (own[run] if run < len(own) else None for own in series.values())
                 writer.writerow([1_600_000_000 + 3600 * run, run, *values])
@@ -104,7 +104,7 @@ def main(driftbook: str, shared: Path, scale: float) -> None:
     count = max(round(10_000 * scale), 1)
     series = {f"b{index}": own.values for index, own in enumerate(histories(1, count, 1000))}
     sample = dict(list(series.items())[:TIMED_FOR_OTAVA])
-    own, peer = by_driftbook(driftbook, series).seconds / count, by_otava(sample).seconds / len(sample)
+    own, peer = by_driftbook(driftbook, series, " (ms)").seconds / count, by_otava(sample).seconds / len(sample)
     print(f"| {count:,} of 1,000 runs, time for each | {own * 1e3:.2f} ms: {peer / own:.0f} times faster | {peer * 1e3:.0f} ms |")
 
 

@@ -22,15 +22,44 @@ def compare(bench: Bench, workspace: Path, base: str | Path, new: str | Path) ->
     return cost
 
 
+def folded_pair(bench: Bench, size: int) -> tuple[Path, Path]:
+    pair = bench.data(
+        f"folded-{size}", lambda to: folded.write_pair(to / "base.folded", to / "new.folded", size, SLOWER)
+    )
+    return pair / "base.folded", pair / "new.folded"
+
+
+def pprof_pair(bench: Bench, stacks: int) -> tuple[Path, Path]:
+    pair = bench.data(
+        f"pprof-{stacks}", lambda to: pprof.write_pair(to / "base.pb.gz", to / "new.pb.gz", stacks, SLOWER)
+    )
+    return pair / "base.pb.gz", pair / "new.pb.gz"
+
+
+def growth(bench: Bench, workload: str, pair: Callable[[Bench, int], tuple[Path, Path]], size: int) -> Row:
+    def at(size: int) -> Cost:
+        base, new = pair(bench, size)
+        return bench.measure(lambda workspace: compare(bench, workspace, base, new))
+
+    return beside(workload, at(10 * size), "a tenth of the size", at(size), Target(12))
+
+
+def folded_growth(bench: Bench) -> Row:
+    size = bench.scaled(100_000_000)
+    return growth(bench, f"Compare two folded profiles of {size / 1e5:,g} MB", folded_pair, size)
+
+
+def pprof_growth(bench: Bench) -> Row:
+    stacks = bench.scaled(200_000)
+    return growth(bench, f"Compare two pprof profiles of {10 * stacks:,} distinct stacks", pprof_pair, stacks)
+
+
 def beside_inferno(bench: Bench, action: str, ours: Callable[[Path, Path, Path], Cost]) -> Row:
     inferno = shutil.which("inferno-diff-folded", path=os.pathsep.join([*os.get_exec_path(), str(INFERNO_FOLDER)]))
     if bench.has_peers and not inferno:
         raise Skipped("`cargo install inferno`")
     size = bench.scaled(100_000_000)
-    pair = bench.data(
-        f"folded-{size}", lambda to: folded.write_pair(to / "base.folded", to / "new.folded", size, SLOWER)
-    )
-    base, new = pair / "base.folded", pair / "new.folded"
+    base, new = folded_pair(bench, size)
     return beside(
         f"{action} two folded profiles of {size / 1e6:,g} MB",
         bench.measure(lambda workspace: ours(workspace, base, new)),
@@ -58,10 +87,7 @@ def pprof_files(bench: Bench) -> Row:
     if bench.has_peers and not shutil.which("go"):
         raise Skipped("install Go, whose pprof is the peer")
     stacks = bench.scaled(200_000)
-    pair = bench.data(
-        f"pprof-{stacks}", lambda to: pprof.write_pair(to / "base.pb.gz", to / "new.pb.gz", stacks, SLOWER)
-    )
-    base, new = pair / "base.pb.gz", pair / "new.pb.gz"
+    base, new = pprof_pair(bench, stacks)
     return beside(
         f"Compare two pprof profiles of {stacks:,} distinct stacks",
         bench.measure(lambda workspace: compare(bench, workspace, base, new)),

@@ -64,5 +64,22 @@ def download(port: str, *paths: str) -> None:
     print(size)
 
 
+def load_json(file: str) -> None:
+    import json
+
+    json.loads(Path(file).read_text().partition("=")[2])
+
+
+def google_client(port: str, query: str) -> None:
+    """Google's own client, over REST. Prints how many rows came."""
+    from google.auth.credentials import AnonymousCredentials
+    from google.cloud import bigquery
+
+    options = {"api_endpoint": f"http://127.0.0.1:{port}"}
+    client = bigquery.Client("payer", AnonymousCredentials(), client_options=options)
+    print(client.query(query).result().to_arrow(create_bqstorage_client=False).num_rows)
+
+
 if __name__ == "__main__":
-    {"junit": junit, "as-text": as_text, "count": count, "copy": copy, "download": download}[sys.argv[1]](*sys.argv[2:])
+    peers = [junit, as_text, count, copy, download, load_json, google_client]
+    {peer.__name__.replace("_", "-"): peer for peer in peers}[sys.argv[1]](*sys.argv[2:])

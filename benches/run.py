@@ -14,6 +14,7 @@ import comparing
 import exporting
 import importing
 import scanning
+import series_store
 import sharing
 import showing
 from bench import Bench, Skipped
@@ -22,13 +23,22 @@ from timing import Failed
 
 WORKLOADS: dict[str, Callable[[Bench], Row]] = {
     "junit": importing.junit,
+    "data-js": importing.data_js,
+    "wide-table": importing.wide_table,
     "scan": scanning.full_scan,
+    "scan-again": scanning.unchanged,
     "rescan": scanning.rescan,
+    "series-again": series_store.unchanged,
+    "series-rescan": series_store.after_a_run,
+    "gate": series_store.gate,
+    "names": series_store.list_of_names,
     "folded": comparing.folded_files,
     "folded-stored": comparing.folded_stored,
     "pprof": comparing.pprof_files,
-    "remote": caching.compressed,
-    "remote-plain": caching.plain,
+    "folded-growth": comparing.folded_growth,
+    "pprof-growth": comparing.pprof_growth,
+    "remote": caching.beside_googles_client,
+    "remote-plain": caching.beside_a_download,
     "pull": sharing.pull,
     "csv": exporting.csv,
     "findings": scanning.findings_list,

@@ -42,6 +42,19 @@ def full_scan(bench: Bench) -> Row:
     )
 
 
+def unchanged(bench: Bench) -> Row:
+    store = LargeStore(bench)
+    with tempfile.TemporaryDirectory() as scanned:
+        store.scan_into(Path(scanned))
+        return beside(
+            "Scan them again, with nothing new",
+            bench.measure(lambda scratch: scan_copy(store, Path(scanned), scratch)[0]),
+            "the first scan",
+            bench.measure_peer(lambda scratch: scan_copy(store, store.unscanned(), scratch)[0]),
+            Target(1 / 10),
+        )
+
+
 def rescan(bench: Bench) -> Row:
     store = LargeStore(bench)
     answers: list[Levels] = []

@@ -20,10 +20,12 @@ class Row(NamedTuple):
 class Target(NamedTuple):
     """`ratio` is the most that our time over the peer's may be."""
 
-    ratio: float
+    ratio: float | None
     megabytes: float | None = None
 
     def __str__(self) -> str:
+        if self.ratio is None:
+            return f"under {self.megabytes:g} MB"
         time = f"{1 / self.ratio:g} times faster" if self.ratio < 1 else f"at most {self.ratio:g} times"
         return f"{time}, under {self.megabytes:g} MB" if self.megabytes else time
 
@@ -38,9 +40,8 @@ def beside(workload: str, ours: Cost, peer_name: str, peer: Cost | None, target:
     if peer is None:
         return Row(workload, str(ours), peer_name, "not run", "", str(target), verdict(fits, None))
     ratio = ours.seconds / peer.seconds
-    return Row(
-        workload, str(ours), peer_name, str(peer), f"{ratio:.3f}", str(target), verdict(fits, ratio <= target.ratio)
-    )
+    is_fast = target.ratio is None or ratio <= target.ratio
+    return Row(workload, str(ours), peer_name, str(peer), f"{ratio:.3f}", str(target), verdict(fits, is_fast))
 
 
 def line(row: Row) -> str:

@@ -143,7 +143,7 @@ need_conda_program() {
 
 need_bench_tools() {
   need_test_tools
-  need_python_tools peers duckdb==1.5.5 junitparser pyarrow apache-otava==0.8.0 scipy
+  need_python_tools peers duckdb==1.5.5 junitparser pyarrow apache-otava==0.8.0 scipy google-cloud-bigquery
   if has_apt && ! command -v go >/dev/null; then apt_install golang-go; fi
   [[ -x .deps/inferno/bin/inferno-diff-folded ]] || cargo install inferno --version 0.12.8 --locked \
     --no-default-features --features cli,multithreaded --bin inferno-diff-folded --root .deps/inferno
