@@ -25,7 +25,7 @@ fn history(costs: &[&str]) -> (Workspace, Vec<String>) {
 }
 
 /// Of ten commits, the one with the index 6 is 20% slower.
-fn one_step() -> (Workspace, Vec<String>) {
+pub fn one_step() -> (Workspace, Vec<String>) {
     history(&[&["6000"; 6][..], &["7200"; 4]].concat())
 }
 
