@@ -72,6 +72,10 @@ impl Searched {
         Ok(Self(SearchKind::ALL.into_iter().filter_map(digest).collect()))
     }
 
+    pub fn inputs(&self, kind: SearchKind) -> Option<&str> {
+        self.0.get(&kind).map(String::as_str)
+    }
+
     /// The kinds whose stored findings are of other runs, settings or decisions than these.
     pub fn stale(&self, session: &Session, workspace: &Workspace) -> Result<Vec<SearchKind>> {
         let (last, loose) = (

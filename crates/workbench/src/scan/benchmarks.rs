@@ -185,26 +185,26 @@ pub(super) fn scan(search: &Search, found: &mut Found) -> Result<()> {
         findings.iter_mut().map(|(finding, _)| finding),
     );
     let short = lengths.iter().filter(|length| **length < MIN_RUNS).count();
-    found.searched.push(format!("{} benchmark series", lengths.len() - short));
-    found.notes.extend((short > 0).then(|| {
+    found.summary.searched.push(format!("{} benchmark series", lengths.len() - short));
+    found.summary.notes.extend((short > 0).then(|| {
         format!(
             "Not searched: {} with fewer than {MIN_RUNS} runs on one branch, job and set of tags.",
             count(short, "benchmark metric")
         )
     }));
-    found.notes.extend(mixed.first().map(|first| {
+    found.summary.notes.extend(mixed.first().map(|first| {
         format!(
             "Results of one commit lie far apart in {} series, such as {first}, which can hide a step. \
              If they are from several machines or settings, import each with a --tag of its own.",
             mixed.len()
         )
     }));
-    found.notes.extend(split.first().map(|first| match split.len() - 1 {
+    found.summary.notes.extend(split.first().map(|first| match split.len() - 1 {
         0 => first.clone(),
-        more => format!("{first} So it is with {}.", count(more, "other benchmark")),
+        more => format!("{first} The same applies to {}.", count(more, "other benchmark")),
     }));
-    found.is_any_searched |= lengths.len() > short;
-    found.notes.extend(series_note(&runs));
+    found.summary.is_any_searched |= lengths.len() > short;
+    found.summary.notes.extend(series_note(&runs));
     found.earlier.pass_on_ids(&mut findings);
     found.add(Scope::Benchmarks, findings);
     Ok(())

@@ -78,6 +78,7 @@ pub(super) fn scan(
         found.add(Scope::Reports, own);
     }
     found
+        .summary
         .searched
         .extend((!runs.is_empty()).then(|| count(runs.len(), "imported ClickHouse report")));
     Ok(())

@@ -6,13 +6,17 @@ mod filters;
 mod processors;
 mod profiles;
 mod relatives;
+mod remembered;
 mod rules;
 mod saving;
 mod series;
 mod test_results;
 mod test_times;
 
-use std::collections::{BTreeSet, HashSet};
+use std::{
+    collections::{BTreeSet, HashSet},
+    mem,
+};
 
 use driftbook_analysis::{events::join_bisections, history::ScanConfig};
 use driftbook_model::{
@@ -21,6 +25,7 @@ use driftbook_model::{
 };
 use driftbook_store::Session;
 pub(crate) use relatives::{Pasts, is_published};
+use remembered::{Inputs, Summary};
 use saving::Found;
 pub(crate) use saving::{earlier_findings, regroup_stored};
 use serde::{Deserialize, Serialize};
@@ -130,7 +135,7 @@ pub struct Scanned {
 }
 
 /// A test that fails or flakes at times, and no more than it did.
-#[derive(Clone, Debug, Serialize, TS)]
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
 pub struct AlwaysFlaky {
     pub subject: String,
     /// Of its results.
@@ -148,19 +153,23 @@ struct Search<'a> {
 }
 
 impl Workbench {
-    /// Also gives the ids of the findings that the request covers.
+    /// A signal that has nothing new is not searched again. `runs` are all that are stored.
     fn search(
         &self,
         request: &ScanRequest,
         session: &Session,
+        (searched, runs): (&Searched, &[RunInfo]),
         work: &Work,
-    ) -> Result<(Found, HashSet<String>)> {
+    ) -> Result<Found> {
         let settings = self.workspace.settings()?;
         let series = settings.series.clone();
         let (thresholds, rules) = request.thresholds.with_rules(settings)?;
         let stored = session.findings()?;
         let earlier = earlier_findings(&stored, &self.workspace)?;
-        let mut found = Found { stored, earlier, since: request.since, ..Found::default() };
+        let inputs = Inputs::of(request, searched, runs, &self.workspace)?;
+        let stale = searched.stale(session, &self.workspace)?;
+        let mut unchanged = inputs.unchanged(session, &stored, &stale)?;
+        let mut found = Found { stored, earlier, inputs, since: request.since, ..Found::default() };
         let search = Search {
             session,
             request,
@@ -169,28 +178,30 @@ impl Workbench {
             work,
         };
         type Scan = fn(&Search, &mut Found) -> Result<()>;
-        let scans: [(Signal, Scan); 4] = [
-            (Signal::Benchmark, clickhouse::scan),
+        let scans: [(Signal, Scan); 3] = [
             (Signal::Benchmark, benchmarks::scan),
             (Signal::Profile, profiles::scan),
             (Signal::Test, test_results::scan),
         ];
-        let mut wanted = scans.iter().filter(|(signal, _)| request.searches(*signal));
-        session.cancellable(work, || wanted.try_for_each(|(_, scan)| scan(&search, &mut found)))?;
-
-        let (mut ids, mut muted) = (HashSet::new(), 0);
-        for (_, findings) in &mut found.batches {
-            muted += findings.extract_if(.., |(finding, _)| rules.mutes(finding)).count();
-            findings.retain(|(finding, _)| ids.insert(finding.id.clone()));
-        }
-        let others = found.carried.iter().chain(&found.in_part);
-        ids.extend(
-            others.filter(|own| found.covers(own) && !rules.mutes(own)).map(|own| own.id.clone()),
-        );
-        found
-            .notes
-            .extend((muted > 0).then(|| format!("Muted by a rule: {}.", count(muted, "finding"))));
-        Ok((found, ids))
+        let mut all = Summary::default();
+        session.cancellable(work, || {
+            if request.searches(Signal::Benchmark) {
+                all = found.summarised(&rules, |found| clickhouse::scan(&search, found))?;
+            }
+            for (signal, scan) in scans.into_iter().filter(|own| request.searches(own.0)) {
+                if let Some(summary) = unchanged.remove(&signal) {
+                    all.add(summary);
+                } else {
+                    let summary = found.summarised(&rules, |found| scan(&search, found))?;
+                    all.add(summary.clone());
+                    found.fresh.insert(signal, summary);
+                }
+            }
+            Ok(())
+        })?;
+        let muted = (all.muted > 0).then(|| count(all.muted, "finding"));
+        all.notes.extend(muted.map(|findings| format!("Muted by a rule: {findings}.")));
+        Ok(Found { summary: all, ..found })
     }
 
     /// Gives all stored findings, worst first.
@@ -243,7 +254,9 @@ impl Workbench {
                     base_tags,
                     ..ScanRequest::default()
                 };
-                let (found, _) = self.search(&request, &self.index.read(work)?, work)?;
+                let session = self.index.read(work)?;
+                let found = self.search(&request, &session, (&searched, &session.runs()?), work)?;
+                drop(session);
                 self.save_found(
                     &found,
                     &searched,
@@ -301,22 +314,27 @@ impl Workbench {
             }
         }
         let searched = Searched::now(&session, &self.workspace)?;
-        let (mut found, ids) = self.search(request, &session, work)?;
-        drop(session);
+        let mut found = self.search(request, &session, (&searched, &runs), work)?;
+        let Summary { ids, searched: subjects, is_any_searched, mut notes, always_flaky, .. } =
+            mem::take(&mut found.summary);
         if found.lacks_base {
             return Err(Error::input("no run of tests has the base's tags").help(Remedy::ListTags));
         }
-        found.notes.splice(0..0, order::doubts(runs.iter().filter(|run| request.admits(run))));
+        notes.splice(0..0, order::doubts(runs.iter().filter(|run| request.admits(run))));
 
         let mut findings = if let Some(until) = request.until {
-            found.notes.push(format!(
+            notes.push(format!(
                 "This is how things stood at {}. Nothing was saved, and the inbox is as it was.",
                 until.to_minute()
             ));
             found.unsaved(&runs)
+        } else if found.is_known() {
+            mem::take(&mut found.stored).into_iter().map(|own| own.finding).collect()
         } else {
+            drop(session);
             let mut saved = self.save_found(&found, &searched, &kinds, work)?;
-            found.notes.extend(found.taken_away(&saved));
+            session = self.index.read(work)?;
+            notes.extend(found.taken_away(&saved));
             for own in &found.in_part {
                 for one in saved.iter_mut().filter(|one| one.id == own.id) {
                     let Finding { group, group_range, commit_details, .. } = one.clone();
@@ -325,16 +343,17 @@ impl Workbench {
             }
             saved
         };
+        let ids: HashSet<_> = ids.into_iter().collect();
         findings.retain(|finding| ids.contains(&finding.id));
         let recovered = findings.iter().filter(|finding| finding.recovered).count();
         let recovered =
             if recovered > 0 { format!(" Recovered since: {recovered}.") } else { String::new() };
-        let summary = match found.searched.is_empty() {
+        let summary = match subjects.is_empty() {
             true => "There is no history to scan: import several runs of a branch first.".into(),
             false => format!(
                 "Found {} in {}.{recovered}",
                 count(findings.len(), "change"),
-                found.searched.join(", ")
+                subjects.join(", ")
             ),
         };
         // A report's row is a comparison that someone else made.
@@ -343,9 +362,10 @@ impl Workbench {
             .flat_map(|(_, own)| own.iter().map(|(finding, _)| &finding.id))
             .collect();
         let own: Vec<_> = findings.iter().map(|own| (own, !of_reports.contains(&own.id))).collect();
-        let ids = earlier_ids(&self.index.read(work)?)?;
+        let (ids, bisections) = (earlier_ids(&session)?, bisections(&session)?);
+        drop(session);
         let mut events = self.events_of(&own, &runs, &ids)?;
-        join_bisections(&mut events, &own, &bisections(&self.index.read(work)?)?);
+        join_bisections(&mut events, &own, &bisections);
         let known = self.annotations()?;
         let findings =
             findings.into_iter().map(|finding| TriagedFinding::new(finding, &known)).collect();
@@ -353,12 +373,11 @@ impl Workbench {
             events,
             findings,
             summary,
-            notes: found.notes,
+            notes,
             gaps: Vec::from_iter(
-                (!found.is_any_searched)
-                    .then(|| "No series has enough runs to be searched.".into()),
+                (!is_any_searched).then(|| "No series has enough runs to be searched.".into()),
             ),
-            always_flaky: found.always_flaky,
+            always_flaky,
         })
     }
 }

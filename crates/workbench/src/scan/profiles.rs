@@ -24,8 +24,11 @@ pub(super) fn scan(
             && (request.is_of_all_runs() || scanned.contains(&stored.finding.at.run_id))
     });
     all.retain(|_, runs| runs.len() > 1);
-    found.is_any_searched |= !all.is_empty();
-    found.searched.extend((!all.is_empty()).then(|| count(all.len(), "set") + " of profiles"));
+    found.summary.is_any_searched |= !all.is_empty();
+    found
+        .summary
+        .searched
+        .extend((!all.is_empty()).then(|| count(all.len(), "set") + " of profiles"));
     let mut findings = Vec::new();
     for ((SeriesKey(place), format), infos) in all {
         work.doing("Following functions across commits");

@@ -1,12 +1,15 @@
 //! What a search has found, and what that does to the stored findings.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    mem,
+};
 
-use driftbook_analysis::{Earlier, EarlierFindings, regroup};
-use driftbook_model::{Chart, Finding, Result, RunInfo, Scope, Time, units::count};
+use driftbook_analysis::{Earlier, EarlierFindings, Rules, regroup};
+use driftbook_model::{Chart, Finding, Result, RunInfo, Scope, Signal, Time, units::count};
 use driftbook_store::{Session, StoredFinding};
 
-use super::AlwaysFlaky;
+use super::remembered::{Inputs, Summary};
 use crate::{events, index::Transaction, workspace::Workspace};
 
 #[derive(Default)]
@@ -20,12 +23,11 @@ pub(super) struct Found {
     pub removed: Vec<String>,
     /// As a scan of some runs sees them. The inbox keeps what the scan of all runs made of them.
     pub in_part: Vec<Finding>,
-    /// As `12 tests`.
-    pub searched: Vec<String>,
-    /// Some series had enough runs to show a change.
-    pub is_any_searched: bool,
-    pub notes: Vec<String>,
-    pub always_flaky: Vec<AlwaysFlaky>,
+    /// Of the search that is going on, and in the end of all of them.
+    pub summary: Summary,
+    /// Of each signal that was searched, and not only remembered.
+    pub fresh: BTreeMap<Signal, Summary>,
+    pub inputs: Inputs,
     /// No run of tests has the tags that were given for the base.
     pub lacks_base: bool,
 }
@@ -94,6 +96,32 @@ impl Found {
         self.batches.push((scope, findings));
     }
 
+    /// Runs one search, takes out what is muted or made twice, and gives what it said.
+    pub fn summarised(
+        &mut self,
+        rules: &Rules,
+        search: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Summary> {
+        let (batches, carried, in_part) =
+            (self.batches.len(), self.carried.len(), self.in_part.len());
+        search(self)?;
+        let (mut summary, mut ids) = (mem::take(&mut self.summary), BTreeSet::new());
+        for (_, findings) in &mut self.batches[batches..] {
+            summary.muted += findings.extract_if(.., |(finding, _)| rules.mutes(finding)).count();
+            findings.retain(|(finding, _)| ids.insert(finding.id.clone()));
+        }
+        let others = self.carried[carried..].iter().chain(&self.in_part[in_part..]);
+        ids.extend(
+            others.filter(|own| self.covers(own) && !rules.mutes(own)).map(|own| own.id.clone()),
+        );
+        Ok(Summary { ids: ids.into_iter().collect(), ..summary })
+    }
+
+    /// Whether saving it would change nothing.
+    pub fn is_known(&self) -> bool {
+        self.fresh.is_empty() && self.batches.is_empty() && self.removed.is_empty()
+    }
+
     /// Gives all stored findings, worst first.
     pub fn save(&self, transaction: &mut Transaction) -> Result<Vec<Finding>> {
         let session = transaction.session;
@@ -103,6 +131,7 @@ impl Found {
             .iter()
             .try_for_each(|(scope, findings)| session.add_findings(scope, findings))?;
         let findings = regroup_stored(session)?;
+        self.inputs.remember(session, &findings, &self.fresh)?;
 
         // A test's finding stays when its runs have left the windows, so no later search could make it again.
         let removed: HashSet<_> = self.removed.iter().collect();

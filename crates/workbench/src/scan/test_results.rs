@@ -176,22 +176,22 @@ pub(super) fn scan(
         if !search.always_failing.is_empty() && request.base_tags.is_empty() {
             flags = other_base(windows, &runs).or(flags);
         }
-        found.always_flaky.extend(search.always_flaky.iter().map(|(subject, percent)| {
+        found.summary.always_flaky.extend(search.always_flaky.iter().map(|(subject, percent)| {
             AlwaysFlaky { subject: subject.clone(), percent: *percent, tags: windows.line.clone() }
         }));
         let line: Vec<_> =
             windows.line.iter().map(|(key, value)| format!(" {key}={value}")).collect();
-        found.notes.push(format!(
+        found.summary.notes.push(format!(
             "Tests{}{}: {}.",
             if line.is_empty() { "" } else { " of" },
             line.concat(),
             windows.describe()
         ));
     }
-    found.is_any_searched |= !tests.is_empty();
-    found.searched.extend((!tests.is_empty()).then(|| count(tests.len(), "test")));
-    found.notes.extend(always_failing_note(&always_failing, flags));
-    let flaky: HashSet<_> = found.always_flaky.iter().map(|test| &test.subject).collect();
+    found.summary.is_any_searched |= !tests.is_empty();
+    found.summary.searched.extend((!tests.is_empty()).then(|| count(tests.len(), "test")));
+    found.summary.notes.extend(always_failing_note(&always_failing, flags));
+    let flaky: HashSet<_> = found.summary.always_flaky.iter().map(|test| &test.subject).collect();
     let admitted =
         |runs: &[&RunInfo]| without_repeats(runs).iter().filter(|run| request.admits(run)).count();
     let remarks = [
@@ -201,7 +201,7 @@ pub(super) fn scan(
         (admitted(&pulls), "Left out as pull requests, unless --job names them", "run"),
         (unused, "Too few on their branch to search", "test run"),
     ];
-    found.notes.extend(
+    found.summary.notes.extend(
         remarks
             .into_iter()
             .filter(|(number, ..)| *number > 0)
