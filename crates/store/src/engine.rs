@@ -80,9 +80,11 @@ impl Engine {
         self.run("USE memory; DETACH DATABASE IF EXISTS store")
     }
 
-    /// A build of DuckDB without time zones lacks the setting, and is in UTC already.
+    /// A build of DuckDB without time zones is in UTC already, but lacks the functions that give today's date.
     pub fn use_utc(&self) {
-        self.execute_batch("SET TimeZone = 'UTC'").ok();
+        if self.execute_batch("SET TimeZone = 'UTC'").is_err() {
+            self.execute_batch(include_str!("engine/today.sql")).ok();
+        }
     }
 
     pub fn run(&self, sql: &str) -> Result<()> {
