@@ -93,6 +93,7 @@ fn a_team_goes_from_an_empty_history_through_a_regression_and_a_decision_to_a_gr
     let maintainer = clone(team.origin.path());
     maintainer.git(&["checkout", "-B", "main"]);
     maintainer.line("init --ci github").exits(0).says(".github/workflows/driftbook.yml");
+    assert!(maintainer.read("driftbook.toml").contains(r#"ignore_tags = ["cpu"]"#));
     push(&maintainer, "code", "0");
     let author = clone(team.origin.path());
     author.git(&["checkout", "-b", "check"]);

@@ -25,7 +25,7 @@ fn a_folder_is_read_by_content_and_a_broken_file_stops_no_other() {
         .exits(2)
         .says("in/broken.xml, line 3")
         .says("Imported 3 runs.")
-        .says("Skipped as no result: 2 files.");
+        .says("Skipped, with no results in them: 2 files.");
     let stored = workspace.sql("SELECT source, format FROM runs ORDER BY source");
     assert_eq!(column(&stored, "source"), json!(["a.xml", "c", "deep/b.txt"]));
     assert_eq!(column(&stored, "format"), json!(["go", "folded", "junit"]));

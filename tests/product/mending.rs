@@ -76,7 +76,7 @@ fn a_damaged_store_is_rebuilt_as_it_was_and_kept_aside() {
             round + 1
         );
     }
-    workspace.line("doctor --check").exits(0).says("The store is whole");
+    workspace.line("doctor --check").exits(0).says("No damage found");
 }
 
 #[test]

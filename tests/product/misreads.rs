@@ -84,7 +84,7 @@ fn a_named_archive_must_hold_a_result() {
         workspace.line("import in/job.zip").exits(status).says(said);
     }
     workspace.write("in/job.zip", zipped(&[notes()]));
-    workspace.line("import in").exits(0).says("Skipped as no result: 1 file.");
+    workspace.line("import in").exits(0).says("Skipped, with no results in them: 1 file.");
 }
 
 #[test]

@@ -157,6 +157,6 @@ fn deep_json_and_ranges_of_timestamps_arrive_as_they_are() {
 fn a_missing_project_names_the_one_that_openshift_bills() {
     let workspace = Workspace::new();
     for line in ["source add bigquery ci", "query run ci/most-failing-tests"] {
-        workspace.line(line).exits(2).says("own people bill openshift-gce-devel");
+        workspace.line(line).exits(2).says("developers use openshift-gce-devel");
     }
 }

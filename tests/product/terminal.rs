@@ -68,7 +68,7 @@ fn a_long_list_of_series_is_cut_for_a_reader_and_whole_for_a_program() {
     let lines = (0..150).map(|number| format!("BenchmarkCase{number} 1 5 ns/op\n"));
     workspace.write("bench.txt", lines.collect::<String>());
     workspace.line("import bench.txt --branch main --commit 9f3c1ab").exits(0);
-    let page = workspace.line("trend").says("the first 100 of 150 series");
+    let page = workspace.line("trend").says("at least 50 more");
     assert_eq!(page.out.matches("Case").count(), 100);
     assert_eq!(workspace.line("trend --format csv").out.matches("Case").count(), 150);
 }

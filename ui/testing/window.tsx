@@ -15,13 +15,13 @@ export function openWindow(route, operations) {
     "changes",
     "cached_results",
     "mirrored",
-    "series",
     "suites",
     "rules",
   ];
   const rust = backend({
     ...Object.fromEntries(lists.map((name) => [name, none])),
     inbox: () => inbox(),
+    first_series: () => ({ entries: [], unlisted: 0 }),
     history_remote: () => null,
     ...operations,
   });

@@ -1,10 +1,10 @@
 import type { ReactElement } from "react";
-import type { SeriesEntry, TrendOf } from "../api/types";
+import type { SeriesEntry, SeriesPage, TrendOf } from "../api/types";
 import { ListItem } from "../controls/ListItem";
 import { useLongNames } from "../controls/LongName";
 import { capitalised, count, tagged } from "../controls/words";
 
-const MAX_LISTED = 300;
+export const LISTED = 300;
 
 export function selector({ signal, subject, metric, place }: TrendOf): TrendOf {
   return { signal, subject, metric, place };
@@ -22,10 +22,12 @@ function detail({ metric, variant, runs, rule }: SeriesEntry): string {
   return facts.filter(Boolean).join(" · ");
 }
 
-type Props = { entries: SeriesEntry[]; selected?: string; onPick: (of: TrendOf) => void };
+type Props = { page?: SeriesPage; selected?: string; onPick: (of: TrendOf) => void };
 
-export function SeriesList({ entries, selected, onPick }: Props): ReactElement {
-  const listed = entries.slice(0, MAX_LISTED);
+export function SeriesList({ page, selected, onPick }: Props): ReactElement {
+  const { entries = [], unlisted = 0 } = page ?? {};
+  const listed = entries.slice(0, LISTED);
+  const more = entries.length - listed.length + unlisted;
   const named = useLongNames(listed.map(({ title }) => title));
   return (
     <>
@@ -39,9 +41,9 @@ export function SeriesList({ entries, selected, onPick }: Props): ReactElement {
           onSelect={() => onPick(selector(entry))}
         />
       ))}
-      {entries.length > MAX_LISTED && (
+      {more > 0 && (
         <p className="card-body muted">
-          The first {MAX_LISTED} of {entries.length.toLocaleString("en")}. Type a name to find another.
+          There are at least {more.toLocaleString("en")} more. Type a name to find one.
         </p>
       )}
     </>

@@ -6,7 +6,7 @@ import { Input } from "../controls/Input";
 import { useSettled } from "../controls/settled";
 import { tagged } from "../controls/words";
 import type { CellProps } from "../investigations/cellProps";
-import { keyOf, SeriesList } from "./SeriesList";
+import { keyOf, LISTED, SeriesList } from "./SeriesList";
 import { TrendView } from "./TrendView";
 
 export function TrendCell({ cell, resolved, onChange }: CellProps<"trend">): ReactElement {
@@ -15,7 +15,7 @@ export function TrendCell({ cell, resolved, onChange }: CellProps<"trend">): Rea
   const [typed, setTyped] = useState("");
   const [search] = useSettled(typed);
   const isPicking = isChanging || cell.of.subject === "";
-  const { data: entries, error } = useRead("series", { search }, { enabled: isPicking });
+  const { data: page, error } = useRead("first_series", { search, most: LISTED }, { enabled: isPicking });
   return (
     <section className="card" aria-label="Trend">
       <div className="card-head">
@@ -33,9 +33,9 @@ export function TrendCell({ cell, resolved, onChange }: CellProps<"trend">): Rea
       {isPicking ? (
         <div className="short-list">
           <FailureNote failure={error} />
-          {entries?.length === 0 && <p className="card-body muted">No stored benchmark or test fits.</p>}
+          {page?.entries.length === 0 && <p className="card-body muted">No stored benchmark or test fits.</p>}
           <SeriesList
-            entries={entries ?? []}
+            page={page}
             onPick={(picked) => {
               setChanging(false);
               onChange({ ...cell, of: picked });

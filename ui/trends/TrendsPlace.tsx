@@ -11,7 +11,7 @@ import { useSettled } from "../controls/settled";
 import { tagged } from "../controls/words";
 import { forgetItem, go } from "../shell/route";
 import { RulesCard } from "./RulesCard";
-import { keyOf, SeriesList, selector } from "./SeriesList";
+import { keyOf, LISTED, SeriesList, selector } from "./SeriesList";
 import { SuitePane } from "./SuitePane";
 import { TrendView } from "./TrendView";
 
@@ -19,7 +19,8 @@ import { TrendView } from "./TrendView";
 export function TrendsPlace({ item }: { item?: string }): ReactElement {
   const [typed, setTyped] = useKept("trends/search", "");
   const [search] = useSettled(typed);
-  const { data: entries, error, isPlaceholderData } = useRead("series", { search });
+  const { data: page, error, isPlaceholderData } = useRead("first_series", { search, most: LISTED });
+  const entries = page?.entries;
   const { data: suites, isPending } = useRead("suites", {});
   const create = useAction("add_investigation", ({ name }) => go({ place: "investigations", item: name }));
   if (entries?.length === 0 && typed === "" && !isPlaceholderData && search === "") {
@@ -66,7 +67,7 @@ export function TrendsPlace({ item }: { item?: string }): ReactElement {
             />
           )}
           <SeriesList
-            entries={entries ?? []}
+            page={page}
             selected={of && keyOf(of)}
             onPick={(own) => go({ place: "trends", item: keyOf(own) })}
           />

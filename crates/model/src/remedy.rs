@@ -83,7 +83,7 @@ remedies! {
     AddBigQuery:
         "add one with `driftbook source add bigquery NAME --project PROJECT`. OpenShift's own \
          people bill {}"
-        => "add one in Sources. OpenShift's own people bill the project {}",
+        => "add one in Sources. OpenShift's developers use the project {}",
     AddDashboard:
         "add it again with `driftbook source add perf-ci {} --url {}`"
         => "add it again in Sources, under the name {}",
@@ -117,8 +117,8 @@ remedies! {
     GiveRepository: "give it as --repo OWNER/NAME" => "write it as owner/name",
     GiveAddress: "give it with --url" => "fill in the address",
     GiveProject:
-        "give it with --project. OpenShift's own people bill openshift-gce-devel"
-        => "fill in the project. OpenShift's own people bill openshift-gce-devel",
+        "give it with --project. OpenShift's developers use openshift-gce-devel"
+        => "fill in the project. OpenShift's developers use openshift-gce-devel",
     NarrowFetch:
         "narrow it with --since, --until or --branch"
         => "narrow it to fewer days, or to a branch",

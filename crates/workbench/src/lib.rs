@@ -114,7 +114,7 @@ pub use syncing::{Age, AgeKind, SyncOptions, SyncReport, SyncState, SyncStatus, 
 pub use tables::TableEntry;
 pub use test_health::HealthRows;
 pub use thresholds::ThresholdOverrides;
-pub use trends::SeriesEntry;
+pub use trends::{SeriesEntry, SeriesPage};
 pub use triaged::TriagedFinding;
 pub use workspace::{
     quarantine::QuarantineEntry,

@@ -10,6 +10,7 @@ use driftbook_model::{
     Error, Remedy, Result, RunInfo, RunRole, Signal, Tags, TestName, TestTrend, Time, Trend,
     TrendOf, Work,
 };
+use driftbook_store::StoredMeasure;
 use serde::Serialize;
 use ts_rs::TS;
 
@@ -35,6 +36,15 @@ pub struct SeriesEntry {
     pub rule: Option<Rule>,
 }
 
+/// The start of the list of series.
+#[derive(Clone, Debug, Serialize, TS)]
+#[non_exhaustive]
+pub struct SeriesPage {
+    pub entries: Vec<SeriesEntry>,
+    /// How many more benchmark metrics and tests there are.
+    pub unlisted: usize,
+}
+
 fn is_found(name: &str, search: &str) -> bool {
     let name = name.to_lowercase();
     search.to_lowercase().split_whitespace().all(|word| name.contains(word))
@@ -56,6 +66,11 @@ fn unknown(of: &TrendOf) -> Error {
 impl Workbench {
     /// The benchmarks' series and the tests whose names have every word of `search`.
     pub fn series(&self, search: &str, work: &Work) -> Result<Vec<SeriesEntry>> {
+        Ok(self.first_series(search, usize::MAX, work)?.entries)
+    }
+
+    /// Those of [`Self::series`] that belong to the first `most` benchmark metrics and tests.
+    pub fn first_series(&self, search: &str, most: usize, work: &Work) -> Result<SeriesPage> {
         let (Settings { rules, series, thresholds, .. }, session) =
             (self.workspace.settings()?, self.index.read(work)?);
         let (runs, measures) =
@@ -75,12 +90,13 @@ impl Workbench {
                 },
             ));
         }
-        let measures: Vec<_> = measures
-            .iter()
-            .filter(|stored| {
-                is_found(&format!("{} {}", stored.measure.benchmark, stored.measure.metric), search)
-            })
-            .collect();
+        let mut measures = Vec::from_iter(&measures);
+        measures.retain(|StoredMeasure { measure, .. }| {
+            search.is_empty()
+                || is_found(&format!("{} {}", measure.benchmark, measure.metric), search)
+        });
+        let found = measures.len();
+        measures.truncate(most);
         for places in session
             .series(&measures, &runs.keys, &runs.place_of)?
             .chunk_by(|one, other| one[0] == other[0])
@@ -118,15 +134,18 @@ impl Workbench {
             .map(|name| (name.to_string(), name.title()))
             .filter(|(subject, _)| is_found(subject, search))
             .collect();
-        entries.extend(tests.into_iter().map(|(subject, title)| SeriesEntry {
-            of: TrendOf { signal: Signal::Test, subject, metric: None, place: Tags::new() },
-            title,
-            variant: Tags::new(),
-            runs: None,
-            last_run: None,
-            rule: None,
+        let unlisted = (found + tests.len()).saturating_sub(most);
+        entries.extend(tests.into_iter().take(most - measures.len()).map(|(subject, title)| {
+            SeriesEntry {
+                of: TrendOf { signal: Signal::Test, subject, metric: None, place: Tags::new() },
+                title,
+                variant: Tags::new(),
+                runs: None,
+                last_run: None,
+                rule: None,
+            }
         }));
-        Ok(entries)
+        Ok(SeriesPage { entries, unlisted })
     }
 
     /// Without a metric it is `time`, where there is that. The place need only tell the series from the others.

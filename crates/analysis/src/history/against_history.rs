@@ -140,7 +140,7 @@ fn unsettled(label: &str, trials: &[&Trial]) -> Option<String> {
     let history = &trial.studied.history;
     let more = match left.count() {
         0 => String::new(),
-        more => format!(" So it is with {}.", count(more, "other metric")),
+        more => format!(" The same applies to {}.", count(more, "other metric")),
     };
     Some(format!(
         "The newest runs in {label} have left their usual level: {} {} is at {} since {}, and was {}.{more} \

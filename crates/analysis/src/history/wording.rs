@@ -221,7 +221,7 @@ impl Studied<'_> {
             ),
             _ if own.is_return => (
                 FindingKind::Step,
-                "It is back to normal after some odd runs.",
+                "Some recent runs were unusual, but it is back to normal.",
                 "Nothing, unless those runs should be removed.",
             ),
             _ if self.history.is_within_one_commit(own) => (

@@ -49,7 +49,7 @@ impl Measure {
         let exit = self.judging.print(&report, context);
         if workbench.is_users_own() {
             let root = workbench.root().display();
-            out.note(format!("That is in your own workspace, {root}."));
+            out.note(format!("It was saved in your personal workspace, {root}."));
         }
         exit
     }

@@ -65,7 +65,7 @@ impl ReviewPr {
                 out.line(report.into_text())
             }
             Format::Table => print(review, out).inspect(|()| {
-                out.note(format!("It is the investigation {}. For the evidence: driftbook findings show ID, or --format md", reviewed.investigation));
+                out.note(format!("Saved as the investigation {}. For the evidence: driftbook findings show ID, or --format md", reviewed.investigation));
             }),
         };
         review.missing.iter().for_each(|what| out.note(format!("missing: {what}")));

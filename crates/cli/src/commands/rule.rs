@@ -39,10 +39,10 @@ impl SetRule {
     pub fn run(self, Context { workbench, work, out }: &Context) -> Result<()> {
         if let Some((new, old)) = self.pattern.as_deref().zip(self.was.as_deref()) {
             workbench.set_renamed(old, Some(new).filter(|_| !self.remove), work)?;
-            let words = if self.remove { "no longer goes" } else { "now goes" };
+            let words = if self.remove { "no longer" } else { "now" };
             return out.outcome(
                 &json!({ "name": new, "was": old }),
-                format!("{new} {words} on with the history of {old}."),
+                format!("{new} {words} continues the history of {old}."),
             );
         }
         if let Some(pattern) = &self.pattern {
@@ -64,7 +64,7 @@ impl SetRule {
                 mute: self.mute.or(old.mute),
             };
             workbench.set_rule(pattern, &rule, work)?;
-            out.note("It holds from the next scan or comparison on.");
+            out.note("The next scan or comparison will use it.");
         }
         let record = |(pattern, Rule { metric, min_effect, critical_effect, better, mute })| json!({ "pattern": pattern, "metric": metric, "min_effect": min_effect, "critical_effect": critical_effect, "better": better, "mute": mute });
         let rules: Vec<_> = workbench.rules(work)?.into_iter().map(record).collect();

@@ -177,7 +177,7 @@ pub fn offering_stale(error: Error) -> Error {
         return error;
     }
     let other = error.help.iter().map(|help| format!("\n help: {help}")).collect::<String>();
-    error.help(format!("an answer for earlier days is held: add --allow-stale to take it{other}"))
+    error.help(format!("an answer for earlier days is cached: add --allow-stale to use it{other}"))
 }
 
 fn print(answer: &Answer, Context { workbench, work, out }: &Context) -> Result<()> {

@@ -70,7 +70,12 @@ impl ShowTrend {
             (of.place, of.metric, of.search) = (place, self.metric, self.name);
             return write_heat_map(of, to, context);
         }
-        let mut entries = workbench.series(self.name.as_deref().unwrap_or_default(), work)?;
+        let shown = if out.format == Format::Table { LISTED_SERIES } else { usize::MAX };
+        // A list that is narrowed here needs all of its entries first.
+        let is_whole = self.name.is_none() && self.metric.is_none() && place.is_empty();
+        let most = if is_whole { shown } else { usize::MAX };
+        let page = workbench.first_series(self.name.as_deref().unwrap_or_default(), most, work)?;
+        let mut entries = page.entries;
         entries.retain(|SeriesEntry { of, .. }| {
             (self.metric.is_none() || of.metric == self.metric)
                 && (of.signal == Signal::Test
@@ -84,7 +89,6 @@ impl ShowTrend {
             }
         }
         let ([only], Some(_)) = (&entries[..], &self.name) else {
-            let shown = if out.format == Format::Table { LISTED_SERIES } else { usize::MAX };
             let table = words(
                 ["signal", "subject", "metric", "where", "runs"],
                 entries.iter().take(shown).map(|entry| {
@@ -104,10 +108,11 @@ impl ShowTrend {
                 &table,
                 "No series yet. Try: driftbook import FILE --commit HASH --branch main",
             )?;
-            if entries.len() > shown {
+            let more = entries.len().saturating_sub(shown) + page.unlisted;
+            if more > 0 {
                 out.note(format!(
-                    "These are the first {shown} of {} series. Give words of a name to narrow the list, or --format csv for all of it.",
-                    number(entries.len() as f64)
+                    "There are at least {} more. Give words of a name to narrow the list, or --format csv for all of it.",
+                    number(more as f64)
                 ));
             }
             return Ok(());

@@ -14,7 +14,7 @@ operations! {
     approve_recipe(recipe: Recipe) -> ();
     save_recipe(name: String, recipe: Recipe) -> ();
     scan(request: ScanRequest) -> Scanned;
-    series(search: String) -> Vec<SeriesEntry>;
+    first_series(search: String, most: usize) -> SeriesPage;
     trend(of: TrendOf) -> Trend;
     suites() -> Vec<SuiteEntry>;
     heat_map(of: HeatMapOf) -> HeatMap;

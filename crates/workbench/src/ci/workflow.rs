@@ -97,6 +97,16 @@ impl Workbench {
                 })
             })?;
         }
+        // Otherwise a job fails whenever a hosted runner has a processor that the branch has not met.
+        if self.workspace.settings()?.series.ignore_tags.is_empty() {
+            self.workspace.editing(|| {
+                files::edit_toml::<Settings>(&self.root().join(settings::FILE), |document| {
+                    document.entry("series").or_insert(toml_edit::table())["ignore_tags"] =
+                        toml_edit::value(toml_edit::Array::from_iter(["cpu"]));
+                })
+            })?;
+            next_steps.push("Check `ignore_tags` in driftbook.toml. It now lets all processor models share a series, as hosted runners need.".into());
+        }
         next_steps.push("Commit it, with driftbook.toml.".into());
         Ok(Workflow { path, next_steps })
     }

@@ -69,7 +69,7 @@ impl ImportReport {
             (self.replaced.len(), "Replaced an earlier version", "run"),
             (self.already_stored.len(), "Already stored", "run"),
             (self.amended.len(), "Metadata updated", "run"),
-            (skipped.len(), "Skipped as no result", "file"),
+            (skipped.len(), "Skipped, with no results in them", "file"),
             (broken.len(), "Could not be read", "file"),
         ];
         let others = others.into_iter().filter(|(number, ..)| *number > 0);

@@ -159,7 +159,7 @@ impl Workbench {
             .help(Remedy::RefillArchive));
         }
         let runs = count(self.index.read(work)?.run_ids()?.len(), "run");
-        Ok(format!("The store is whole, with {runs}, and so is the archive."))
+        Ok(format!("No damage found in the store or the archive. The store has {runs}."))
     }
 
     fn give_up(&self, lacking: Lacking, work: &Work) -> Result<()> {

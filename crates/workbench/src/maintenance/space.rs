@@ -21,7 +21,7 @@ const PARTS: [(&[&str], &str, &str); 9] = [
     (&["originals/", "results/mirrored-"], "downloads", "cache rm --downloads"),
     (&["results/"], "cached answers", "cache rm"),
     (&["trash/", "unsaved/"], "deleted and unsaved investigations", "delete the files"),
-    (&[""], "ledger and the rest", "nothing"),
+    (&[""], "ledger and other files", "nothing"),
 ];
 
 #[derive(Clone, Debug, Serialize, TS)]

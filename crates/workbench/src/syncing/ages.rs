@@ -86,6 +86,7 @@ fn warning(items: &[Age]) -> Option<String> {
     old.sort_by_key(|own| own.updated_at);
     let named = old.iter().take(MAX_NAMED).map(|own| match own.updated_at {
         Some(time) => format!("{} was last synced {}", own.name, time.age()),
+        None if own.kind == AgeKind::History => "the shared history has never been pulled".into(),
         None => format!("{} has never been synced", own.name),
     });
     let more = (old.len() > MAX_NAMED).then(|| format!("and {} more", old.len() - MAX_NAMED));
@@ -138,7 +139,8 @@ impl Workbench {
         }
         age.updated_at = times.iter().copied().min().flatten();
         age.is_old = !notes.is_empty() || !times.is_empty() && is_old(age.updated_at);
-        let is_local = times.is_empty().then(|| "It asks no source, so it is always ready.".into());
+        let is_local =
+            times.is_empty().then(|| "It reads only local data, so it needs no sync.".into());
         age.note = notes.into_iter().next().or(is_local);
         Ok(())
     }
