@@ -95,7 +95,7 @@ lint() {
   npx biome ci --error-on-warnings
   npx tsc --project ui
   need_python_tools lint ruff==0.14.0 mypy==1.18.2
-  local python=(scripts benches/{real_noise,series_store,sharing}.py)
+  local python=(scripts benches/{json_formats,real_noise,series_store,sharing}.py)
   .deps/lint/bin/ruff check --no-cache "${python[@]}"
   .deps/lint/bin/mypy --strict --ignore-missing-imports --cache-dir "$target/mypy" "${python[@]}"
   cargo clippy --locked --workspace --all-targets -- --deny warnings

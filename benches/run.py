@@ -13,6 +13,7 @@ import caching
 import comparing
 import exporting
 import importing
+import json_formats
 import scanning
 import series_store
 import sharing
@@ -24,6 +25,7 @@ from timing import Failed
 WORKLOADS: dict[str, Callable[[Bench], Row]] = {
     "junit": importing.junit,
     "data-js": importing.data_js,
+    "json": json_formats.memory,
     "wide-table": importing.wide_table,
     "scan": scanning.full_scan,
     "scan-again": scanning.unchanged,

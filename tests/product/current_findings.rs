@@ -25,7 +25,7 @@ fn told(workspace: &Workspace) -> Value {
 }
 
 /// A folder for each of 30 commits, in which a benchmark, a function and a test all get worse on day 20.
-fn with_three_signals() -> Workspace {
+pub fn with_three_signals() -> Workspace {
     let workspace = Workspace::new();
     for day in 0..30 {
         let folder = format!("r/2026-05-{:02}-{}", day + 1, hash(day));

@@ -50,6 +50,7 @@ mod querying;
 mod readable_reports;
 mod remedies;
 mod reporting;
+mod rescanning;
 mod reviewing;
 mod reviewing_again;
 mod roles;

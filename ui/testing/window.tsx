@@ -9,15 +9,7 @@ const none = () => [];
 
 /** The whole window at `route`, on an empty workspace but for what `operations` answer. */
 export function openWindow(route, operations) {
-  const lists = [
-    "investigations",
-    "runs",
-    "changes",
-    "cached_results",
-    "mirrored",
-    "suites",
-    "rules",
-  ];
+  const lists = ["investigations", "runs", "changes", "cached_results", "mirrored", "suites", "rules"];
   const rust = backend({
     ...Object.fromEntries(lists.map((name) => [name, none])),
     inbox: () => inbox(),

@@ -31,10 +31,12 @@ function open(subject = "parse") {
   const rust = openWindow(
     { place: "trends", item: keyOf(of(subject)) },
     {
-      series: ({ search }) =>
-        ["parse", "sort"]
+      first_series: ({ search }) => ({
+        unlisted: 0,
+        entries: ["parse", "sort"]
           .filter((name) => name.includes(search))
           .map((title) => ({ ...of(title), title, variant: {} })),
+      }),
       trend: (request) => ({
         ...request,
         unit: "s",

@@ -1,6 +1,6 @@
 //! The Firefox Profiler's processed format, which samply writes too.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, hash_map::Entry};
 
 use driftbook_model::{Machine, Measurements, ProfileBuilder, SampleType, Signal, Tags, Time};
 use indexmap::IndexMap;
@@ -139,10 +139,11 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
             let mut path = Vec::new();
             while !at.is_null() && !placed.contains_key(&index(&at)) {
                 let frame = tables.cell("stackTable", "frame", &at)?;
-                if !functions.contains_key(&index(&frame)) {
-                    functions.insert(index(&frame), profile.function(&tables.name(&frame)?));
-                }
-                path.push((index(&at), functions[&index(&frame)]));
+                let function = match functions.entry(index(&frame)) {
+                    Entry::Occupied(known) => *known.get(),
+                    Entry::Vacant(new) => *new.insert(profile.function(&tables.name(&frame)?)),
+                };
+                path.push((index(&at), function));
                 at = tables.caller(&at)?;
             }
             let mut node = placed.get(&index(&at)).copied();

@@ -66,11 +66,11 @@ fn unknown(of: &TrendOf) -> Error {
 impl Workbench {
     /// The benchmarks' series and the tests whose names have every word of `search`.
     pub fn series(&self, search: &str, work: &Work) -> Result<Vec<SeriesEntry>> {
-        Ok(self.first_series(search, usize::MAX, work)?.entries)
+        Ok(self.first_series(search, &usize::MAX, work)?.entries)
     }
 
     /// Those of [`Self::series`] that belong to the first `most` benchmark metrics and tests.
-    pub fn first_series(&self, search: &str, most: usize, work: &Work) -> Result<SeriesPage> {
+    pub fn first_series(&self, search: &str, &most: &usize, work: &Work) -> Result<SeriesPage> {
         let (Settings { rules, series, thresholds, .. }, session) =
             (self.workspace.settings()?, self.index.read(work)?);
         let (runs, measures) =

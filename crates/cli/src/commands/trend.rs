@@ -74,7 +74,7 @@ impl ShowTrend {
         // A list that is narrowed here needs all of its entries first.
         let is_whole = self.name.is_none() && self.metric.is_none() && place.is_empty();
         let most = if is_whole { shown } else { usize::MAX };
-        let page = workbench.first_series(self.name.as_deref().unwrap_or_default(), most, work)?;
+        let page = workbench.first_series(self.name.as_deref().unwrap_or_default(), &most, work)?;
         let mut entries = page.entries;
         entries.retain(|SeriesEntry { of, .. }| {
             (self.metric.is_none() || of.metric == self.metric)

@@ -104,6 +104,10 @@ struct Case {
 
 impl Case {
     fn of(status: Status) -> Self {
+        Self::at(Origin::default(), status)
+    }
+
+    fn at(origin: Origin, status: Status) -> Self {
         Self {
             status,
             failed_before: false,
@@ -112,7 +116,7 @@ impl Case {
             written_time: String::new(),
             message: None,
             details: None,
-            origin: Origin::default(),
+            origin,
             line: None,
             properties: Tags::new(),
         }
@@ -202,7 +206,11 @@ impl Cases {
         self.tell_namesakes_apart();
         let mut places = vec![None; self.names.len()];
         let mut names: Vec<_> = self.names.into_iter().map(Some).collect();
-        let (mut tests, mut projects, mut cases) = (Vec::new(), Projects::default(), Vec::new());
+        let (mut tests, mut projects, mut cases) = (
+            Vec::with_capacity(names.len()),
+            Projects::default(),
+            Vec::with_capacity(self.records.len()),
+        );
         for (name, repeats, case) in self.records {
             let test = *places[name].get_or_insert(tests.len());
             if let Some(name) = names[name].take() {

@@ -14,13 +14,21 @@ use super::MAX_SUITE_BYTES;
 const NESTING: char = '\u{1f}';
 
 /// What else a report says of where a test is. Each part may be empty.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Origin {
     /// The browser or platform, as a Playwright project.
     pub project: Arc<str>,
     /// The suites around it, from the outermost.
     pub suites: Arc<str>,
     pub file: Arc<str>,
+}
+
+impl Default for Origin {
+    /// `Arc::default` is one value for the whole process, and threads that count its references slow each other.
+    fn default() -> Self {
+        let none: Arc<str> = "".into();
+        Self { project: none.clone(), suites: none.clone(), file: none }
+    }
 }
 
 /// Many tests may come to hold it, so it is bounded.
@@ -40,9 +48,12 @@ impl Origin {
 
     /// .NET names the compiled assembly, where no test is written.
     pub fn source_file(self) -> Option<Arc<str>> {
+        if self.file.is_empty() {
+            return None;
+        }
         let ending = self.file.rsplit('.').next().unwrap_or_default();
         let is_assembly = ["dll", "exe"].iter().any(|own| own.eq_ignore_ascii_case(ending));
-        (!self.file.is_empty() && !is_assembly).then_some(self.file)
+        (!is_assembly).then_some(self.file)
     }
 
     pub fn within(&self, suite: &str) -> Self {

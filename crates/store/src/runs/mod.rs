@@ -131,9 +131,12 @@ impl Session {
         sql: &str,
         parameters: impl Params,
     ) -> Result<Vec<(RunKey, RunInfo)>> {
-        let mut runs = self
-            .engine
-            .all(sql, parameters, |row| Ok((RunKey(row.get("run_key")?), info(row)?)))?;
+        let mut columns = None::<Columns>;
+        let mut runs = self.engine.all(sql, parameters, |row| {
+            let at = columns
+                .get_or_insert_with(|| row.as_ref().column_names().into_iter().zip(0..).collect());
+            Ok((RunKey(row.get(at["run_key"])?), info(row, at)?))
+        })?;
         if runs.iter().any(|(_, run)| run.commit_sha.is_some()) {
             let timeline = self.timeline()?;
             runs.iter_mut().for_each(|(_, run)| timeline.place(run));
@@ -240,30 +243,33 @@ pub(crate) fn timestamp(time: Time) -> Value {
     Value::Timestamp(TimeUnit::Microsecond, time.micros())
 }
 
-fn info(row: &Row) -> duckdb::Result<RunInfo> {
-    let text = |column| row.get::<_, String>(column);
-    let time = |column| {
-        Ok::<_, duckdb::Error>(row.get::<_, Option<i64>>(column)?.and_then(Time::from_micros))
+/// The position of each column. DuckDB's client would search for a name again in each row.
+type Columns = HashMap<String, usize>;
+
+fn info(row: &Row, at: &Columns) -> duckdb::Result<RunInfo> {
+    let text = |column: &str| row.get::<_, String>(at[column]);
+    let time = |column: &str| {
+        Ok::<_, duckdb::Error>(row.get::<_, Option<i64>>(at[column])?.and_then(Time::from_micros))
     };
     Ok(RunInfo {
-        run_id: RunId(row.get("run_id")?),
+        run_id: RunId(row.get(at["run_id"])?),
         signal: text("signal")?.parse().map_err(unreadable)?,
-        format: row.get("format")?,
-        source: row.get("source")?,
-        label: row.get("label")?,
-        commit_sha: row.get("commit_sha")?,
+        format: row.get(at["format"])?,
+        source: row.get(at["source"])?,
+        label: row.get(at["label"])?,
+        commit_sha: row.get(at["commit_sha"])?,
         commit_time: time("commit_time")?,
-        branch: row.get("branch")?,
+        branch: row.get(at["branch"])?,
         started_at: time("started_at")?.ok_or(FromSqlError::InvalidType)?,
-        job: row.get("job")?,
-        url: row.get("url")?,
+        job: row.get(at["job"])?,
+        url: row.get(at["url"])?,
         state: row
-            .get::<_, Option<String>>("state")?
+            .get::<_, Option<String>>(at["state"])?
             .map(|state| state.parse())
             .transpose()
             .map_err(unreadable)?,
         tags: serde_json::from_str(&text("tags")?).map_err(unreadable)?,
-        items: row.get("items")?,
+        items: row.get(at["items"])?,
         missing_files: serde_json::from_str(&text("missing_files")?).map_err(unreadable)?,
         commit: None,
         machine: serde_json::from_str(&text("machine")?).map_err(unreadable)?,

@@ -15,12 +15,13 @@ use driftbook_store::Session;
 use super::{
     CompareRequest,
     former_names::{in_stored_names, series_of},
+    recent::recent_runs,
     sides::Sides,
     test_record,
 };
 use crate::{
     reading::PULL_REQUEST_TAG,
-    scan::{BenchmarkRuns, has_tags, is_published},
+    scan::{has_tags, is_published},
     selection::Selection,
 };
 
@@ -196,11 +197,9 @@ pub(super) fn compare(
         .and(&base.label)
         .and_all(new.runs.iter().map(|run| &run.info.run_id.0))
         .id();
-    let (runs, measures) = (
-        BenchmarkRuns::of(session, picked.1, |run| history.contains(&run.run_id))?,
-        session.measures()?,
-    );
-    let stored = session.series(&Vec::from_iter(&measures), &runs.keys, &runs.place_of)?;
+    let measures = session.measures()?;
+    let measured = series_of(new).map(|series| &*series.measure).collect();
+    let (runs, stored) = recent_runs(session, picked.1, &history, &measures, &measured)?;
     let stored: Vec<_> = stored
         .into_iter()
         .map(|[measure, .., last]| (&measures[measure].measure, &runs.infos[last]))

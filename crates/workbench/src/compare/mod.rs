@@ -7,6 +7,7 @@ mod history;
 mod in_full;
 mod measured;
 mod proposed;
+mod recent;
 mod saved;
 mod sides;
 mod test_record;

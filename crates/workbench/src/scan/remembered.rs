@@ -1,6 +1,6 @@
 //! What the last scan of each signal said, so that a signal with nothing new is not searched again.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet};
 
 use driftbook_model::{Digest, Finding, Result, RunInfo, Signal};
 use driftbook_store::{Session, StoredFinding};
@@ -88,7 +88,7 @@ impl Inputs {
         stored: &[StoredFinding],
         stale: &[SearchKind],
     ) -> Result<BTreeMap<Signal, Summary>> {
-        let stale: HashSet<_> = (stale.iter())
+        let stale: BTreeSet<_> = (stale.iter())
             .filter(|kind| **kind != SearchKind::TestSelections)
             .filter_map(|kind| kind.signal())
             .collect();

@@ -40,7 +40,16 @@ impl BenchmarkRuns {
         settings: &SeriesSettings,
         admits: impl Fn(&RunInfo) -> bool,
     ) -> Result<Self> {
-        let mut all = session.keyed_runs(Signal::Benchmark)?;
+        Self::among(session.keyed_runs(Signal::Benchmark)?, session, settings, admits)
+    }
+
+    /// `all` are the store's runs of benchmarks.
+    pub fn among(
+        mut all: Vec<(RunKey, RunInfo)>,
+        session: &Session,
+        settings: &SeriesSettings,
+        admits: impl Fn(&RunInfo) -> bool,
+    ) -> Result<Self> {
         all.retain(|(_, run)| run.role != RunRole::ComparisonSide);
         let (mut runs, mut known) =
             (Self { settings: settings.clone(), ..Self::default() }, HashMap::new());

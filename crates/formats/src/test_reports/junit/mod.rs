@@ -211,8 +211,7 @@ impl Report {
         let case = Case {
             written_time: time.into(),
             line: line.trim().parse().ok(),
-            origin: self.suite().origin.clone().with_file(&file),
-            ..Case::of(said.unwrap_or(Status::Passed))
+            ..Case::at(self.suite().origin.clone().with_file(&file), said.unwrap_or(Status::Passed))
         };
         self.begin_case(&class, &name, Repeats::of_case(&name, &status), case);
         Ok(Open::Case)
@@ -296,8 +295,10 @@ impl Report {
                     true => Status::Skipped,
                     false => open.status.unwrap_or(case.status),
                 };
-                let said = Case::traced(case.status, [&*open.message], &open.text);
-                (case.message, case.details) = (case.message.or(said.message), said.details);
+                if !open.message.is_empty() || !open.text.is_empty() {
+                    let said = Case::traced(case.status, [&*open.message], &open.text);
+                    (case.message, case.details) = (case.message.or(said.message), said.details);
+                }
                 self.cases.add(open.name, open.repeats, case);
             }
             Some(Open::Property(name, value)) => {
