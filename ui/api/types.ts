@@ -1434,7 +1434,7 @@ export type Remark = { level: Level, check: string, message: string, fix: string
  */
 position: number | null, };
 
-export type Remedy = "give_parameter" | "choose_where" | "agree" | "agree_to_more" | "raise_budget" | "see_ledger" | "override_checks" | "shrink_result" | "try_mirror" | "fill_mirror" | "price_cell" | "list_queries" | "list_cache" | "import_first" | "list_sources" | "add_source" | "add_big_query" | "add_dashboard" | "choose_source" | "sign_in" | "sign_in_to_google" | "sign_in_to_git_hub" | "sign_in_to_git_lab" | "sign_in_to_bucket" | "renew_secret" | "trust_host" | "move_credentials" | "give_git_lab_project" | "give_repository" | "give_address" | "give_project" | "narrow_fetch" | "give_job" | "give_selector" | "choose_fetch" | "ask_instead" | "review_instead" | "ask_or_review" | "make_review" | "try_artifacts" | "approve_request" | "list_requests" | "list_formats" | "choose_decimal" | "mend_number" | "choose_date_order" | "mend_time" | "name_value_if_any" | "name_values" | "name_value" | "name_key" | "separate_runs" | "choose_role" | "choose_column" | "list_imports" | "undo_pulled" | "list_runs" | "import_with" | "accept_machine" | "choose_tags" | "list_tags" | "list_details" | "list_other_tags" | "order_effects" | "list_series" | "list_events" | "list_findings" | "give_finding_or_range" | "give_commits" | "choose_benchmark" | "name_output" | "raise_timeout" | "list_recipes" | "approve_recipe" | "list_investigations" | "pack" | "name_workspace" | "make_room" | "check_workspace" | "rebuild_store" | "close_or_rebuild" | "refill_archive" | "forget_lost";
+export type Remedy = "give_parameter" | "choose_where" | "agree" | "agree_to_more" | "raise_budget" | "see_ledger" | "override_checks" | "shrink_result" | "try_mirror" | "fill_mirror" | "price_cell" | "list_queries" | "list_removed" | "list_cache" | "import_first" | "list_sources" | "add_source" | "add_big_query" | "add_dashboard" | "choose_source" | "sign_in" | "sign_in_to_google" | "sign_in_to_git_hub" | "sign_in_to_git_lab" | "sign_in_to_bucket" | "renew_secret" | "trust_host" | "move_credentials" | "give_git_lab_project" | "give_repository" | "give_address" | "give_project" | "narrow_fetch" | "give_job" | "give_selector" | "choose_fetch" | "ask_instead" | "review_instead" | "ask_or_review" | "make_review" | "try_artifacts" | "approve_request" | "list_requests" | "list_formats" | "choose_decimal" | "mend_number" | "choose_date_order" | "mend_time" | "name_value_if_any" | "name_values" | "name_value" | "name_key" | "separate_runs" | "choose_role" | "choose_column" | "list_imports" | "undo_pulled" | "list_runs" | "import_with" | "accept_machine" | "choose_tags" | "list_tags" | "list_details" | "list_other_tags" | "order_effects" | "list_series" | "list_events" | "list_findings" | "give_finding_or_range" | "give_commits" | "choose_benchmark" | "name_output" | "raise_timeout" | "list_recipes" | "approve_recipe" | "list_investigations" | "pack" | "name_workspace" | "make_room" | "check_workspace" | "rebuild_store" | "close_or_rebuild" | "refill_archive" | "forget_lost";
 
 export type Remembered = { "kind": "fetch", source: string, options: Record<string, unknown>, } | { "kind": "import", url: string, format: string | null, details: RunDetails, table: TableOptions, } | { "kind": "query", name: string, on: string | null, parameters: Array<[string, string]>, } | { "kind": "investigation", name: string, parameters: Array<[string, string]>, };
 
@@ -1659,6 +1659,12 @@ signal: Signal, subject: string, metric: string | null,
  * The branch, the job and the tags that its runs have.
  */
 place: { [key in string]: string }, };
+
+export type SeriesPage = { entries: Array<SeriesEntry>, 
+/**
+ * How many more benchmark metrics and tests there are.
+ */
+unlisted: number, };
 
 export type ServiceKind = "bigquery" | "clickhouse" | "perf-ci" | "zstack" | "pyroscope" | "github" | "gitlab" | "prow";
 
@@ -2114,7 +2120,7 @@ export type Operations = {
   approve_recipe: { request: { recipe: Recipe }, reply: null },
   save_recipe: { request: { name: string, recipe: Recipe }, reply: null },
   scan: { request: { request: ScanRequest }, reply: Scanned },
-  series: { request: { search: string }, reply: Array<SeriesEntry> },
+  first_series: { request: { search: string, most: number }, reply: SeriesPage },
   trend: { request: { of: TrendOf }, reply: Trend },
   suites: { request: Record<string, never>, reply: Array<SuiteEntry> },
   heat_map: { request: { of: HeatMapOf }, reply: HeatMap },

@@ -120,6 +120,7 @@ fn a_file_that_is_being_saved_is_the_old_one_or_the_new() {
     let workspace = Workspace::new();
     let parts = ["Words. ".repeat(100_000) + "\n\n", cell("sql name=a", "SELECT 42 AS n")];
     write_notes(&workspace, &parts);
+    assert_eq!(workspace.count_runs(), 0);
     let (old, pin) = (workspace.read("investigations/notes.md"), ["notebook", "pin", "notes"]);
     for (_, share) in moments() {
         let blocks = (1200.0 * share) as u32;

@@ -3,10 +3,10 @@
 pub mod as_json;
 mod message;
 
-use std::{cell::RefCell, collections::HashMap};
+use std::cell::RefCell;
 
 use driftbook_model::{
-    Measurements, ProfileBuilder, SYMBOL_ADVICE, SampleType, Signal, Tags, Time,
+    Measurements, NumberedMap, ProfileBuilder, SYMBOL_ADVICE, SampleType, Signal, Tags, Time,
 };
 use message::{Function, Line, Location, Mapping, Profile, Sample, ValueType};
 use prost::{
@@ -87,7 +87,7 @@ fn parse(content: &Content) -> Result<Parsed, Fault> {
 
 /// A location stands for all the functions inlined there, each time that it is used.
 fn check_stacks(profile: &Profile) -> Result<(), Fault> {
-    let depths: HashMap<_, _> = profile
+    let depths: NumberedMap<_, _> = profile
         .locations
         .iter()
         .map(|location| (location.id, location.lines.len().max(1)))
@@ -182,10 +182,10 @@ fn missing(what: &str, id: u64) -> Fault {
 /// Turns locations into frames, each once. Ids are not positions.
 struct Frames<'a> {
     strings: &'a Strings<'a>,
-    filenames: HashMap<u64, u64>,
-    locations: HashMap<u64, &'a Location>,
-    functions: HashMap<u64, &'a Function>,
-    resolved: HashMap<u64, Vec<u32>>,
+    filenames: NumberedMap<u64, u64>,
+    locations: NumberedMap<u64, &'a Location>,
+    functions: NumberedMap<u64, &'a Function>,
+    resolved: NumberedMap<u64, Vec<u32>>,
     unsymbolised: usize,
 }
 
@@ -200,7 +200,7 @@ impl<'a> Frames<'a> {
                 .collect(),
             locations: profile.locations.iter().map(|location| (location.id, location)).collect(),
             functions: profile.functions.iter().map(|function| (function.id, function)).collect(),
-            resolved: HashMap::new(),
+            resolved: NumberedMap::default(),
             unsymbolised: 0,
         }
     }
