@@ -37,6 +37,7 @@ class LargeStore:
         self.names = [f"[sig-{test % 20}] behaviour number {test}" for test in range(self.tests)]
         self.passes = [f'<testcase name="{name}"/>' for name in self.names]
         self.broken = list(range(7, self.tests, self.tests // 10))
+        self.event_title = f"{len(self.broken)} tests began to fail"
 
     def write_run(self, folder: Path, job: int, day: int) -> None:
         """A tenth of the tests are flaky, and are tried again when they fail. Ten others break for good."""

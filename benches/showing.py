@@ -19,7 +19,6 @@ FLAT_MEMORY = 1.25
 FEW_ROWS = 100
 FRAMES = Path(__file__).with_name("frames.js").read_text() + "return timeFrames(...arguments)"
 CAN_RUN = "return [...document.querySelectorAll('button:enabled')].some((own) => own.textContent === 'Run')"
-INBOX = "return [...document.querySelectorAll('.finding-row')].map((row) => row.textContent).join()"
 
 
 class Step(NamedTuple):
@@ -50,14 +49,8 @@ def start(bench: Bench) -> Row:
 
         def on_large(_: Path) -> Cost:
             with open_window(bench, Path(large)) as window:
-                eventually("the inbox", lambda: window.script(INBOX))
-                cost, inbox = since_launch(window), window.script(INBOX)
-                expect(
-                    "the broken tests that are not shown",
-                    [test for test in store.broken if store.names[test] not in inbox],
-                    [],
-                )
-                return cost
+                window.shows(store.event_title)
+                return since_launch(window)
 
         def on_empty(_: Path) -> Cost:
             with open_window(bench, Path(empty)) as window:

@@ -76,7 +76,8 @@ fn edit_lines(text: &str, edit: impl Fn(&str) -> Cow<'_, str>) -> String {
 }
 
 fn has_controls(text: &str) -> bool {
-    text.contains('\x1b') || memchr::memmem::find(text.as_bytes(), b"^[[").is_some()
+    memchr::memchr(0x1b, text.as_bytes()).is_some()
+        || memchr::memmem::find(text.as_bytes(), b"^[[").is_some()
 }
 
 pub fn without_controls(line: &str) -> Cow<'_, str> {

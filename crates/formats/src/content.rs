@@ -36,6 +36,11 @@ impl<'a> Content<'a> {
         })
     }
 
+    /// Many formats look for a mark in every file, and this is several times as fast as `str::contains`.
+    pub fn mentions(&self, mark: &str) -> bool {
+        memchr::memmem::find(self.text().as_bytes(), mark.as_bytes()).is_some()
+    }
+
     /// Trimmed lines with their numbers from 1, whichever line ending the file has.
     pub fn lines(&self) -> impl Iterator<Item = (usize, &str)> {
         let text = self.text();

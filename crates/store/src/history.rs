@@ -1,7 +1,5 @@
 //! Benchmarks across runs, for a scan or a trend.
 
-use std::collections::HashMap;
-
 use driftbook_model::{Benchmark, Measure, Result, RunInfo, Signal};
 use duckdb::arrow::{
     array::AsArray,
@@ -10,8 +8,8 @@ use duckdb::arrow::{
 
 use crate::{
     Session,
-    columns::integers,
-    engine::{OrFail, json},
+    columns::{integers, positions},
+    engine::OrFail,
 };
 
 /// Stands for a run within one session.
@@ -65,27 +63,35 @@ impl Session {
         self.engine.append_to(["temp", "main", "chosen"], [columns])
     }
 
+    /// Makes `measured` a table of these measures, with the position of each. DuckDB cannot tell the length of a
+    /// list that is a parameter, and would then build its hash table of the samples.
+    fn choose_measures(&self, measures: &[&StoredMeasure]) -> Result<()> {
+        self.engine
+            .run("CREATE OR REPLACE TEMP TABLE measured (measure_key INTEGER, nth INTEGER)")?;
+        let columns = vec![integers(measures.iter().map(|own| own.key)), positions(measures.len())];
+        self.engine.append_to(["temp", "main", "measured"], [columns])
+    }
+
     /// For each measure, its samples in these runs.
     pub fn samples(&self, measures: &[&StoredMeasure], runs: &[RunKey]) -> Result<Vec<Samples>> {
         self.choose(runs, 0..)?;
-        let places: HashMap<_, _> =
-            measures.iter().enumerate().map(|(place, measure)| (measure.key, place)).collect();
-        let sql = "SELECT measure_key, position, value, higher_is_better FROM internal.samples JOIN chosen USING (run_key)
-                   WHERE measure_key IN (SELECT unnest(?::JSON::INTEGER[]))";
+        self.choose_measures(measures)?;
+        let sql = "SELECT nth, position, value, higher_is_better
+                   FROM internal.samples JOIN chosen USING (run_key) JOIN measured USING (measure_key)";
         let mut all: Vec<_> =
             measures.iter().map(|measure| Vec::with_capacity(measure.samples)).collect();
         let mut statement = self.engine.prepare(sql).or_fail()?;
-        for batch in statement.query_arrow([json(&Vec::from_iter(places.keys()))?]).or_fail()? {
-            let [keys, positions] =
+        for batch in statement.query_arrow([]).or_fail()? {
+            let [places, positions] =
                 [0, 1].map(|column| batch.column(column).as_primitive::<Int32Type>().values());
             let (values, directions) = (
                 batch.column(2).as_primitive::<Float64Type>().values(),
                 batch.column(3).as_boolean(),
             );
-            for (((key, position), value), direction) in
-                keys.iter().zip(positions).zip(values).zip(directions)
+            for (((place, position), value), direction) in
+                places.iter().zip(positions).zip(values).zip(directions)
             {
-                all[places[key]].push((*position as u32, direction, *value));
+                all[*place as usize].push((*position as u32, direction, *value));
             }
         }
         Ok(all)
@@ -99,12 +105,10 @@ impl Session {
         places: &[usize],
     ) -> Result<Vec<[usize; 4]>> {
         self.choose(runs, places.iter().map(|place| *place as i32))?;
-        let sql = "SELECT nth - 1, part, count(*), max(position) FROM internal.samples JOIN chosen USING (run_key)
-                   JOIN unnest(?::JSON::INTEGER[]) WITH ORDINALITY AS wanted(measure_key, nth) USING (measure_key)
+        self.choose_measures(measures)?;
+        let sql = "SELECT nth, part, count(*), max(position)
+                   FROM internal.samples JOIN chosen USING (run_key) JOIN measured USING (measure_key)
                    WHERE sample_index = 0 GROUP BY ALL ORDER BY ALL";
-        let keys: Vec<_> = measures.iter().map(|measure| measure.key).collect();
-        self.engine.all(sql, [json(&keys)?], |row| {
-            Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?])
-        })
+        self.engine.all(sql, [], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?]))
     }
 }

@@ -33,9 +33,7 @@ fn recognise(content: &Content) -> Match {
         return Match::No;
     }
     let Ok(document) = json::open(content) else {
-        return Match::when(
-            content.text().contains("\"lower_value\"") || content.text().contains("\"latency\""),
-        );
+        return Match::when(content.mentions("\"lower_value\"") || content.mentions("\"latency\""));
     };
     let fits = |measures: &Value| {
         let is_measure = |(_, statistics): (_, &Value)| {

@@ -15,7 +15,7 @@ pub const FORMAT: Format = Format {
     signal: Signal::Benchmark,
     recognise: |content| {
         let text = content.text();
-        if !text.contains("<BenchmarkResults ") || !text.contains("<Catch") {
+        if !content.mentions("<BenchmarkResults ") || !text.contains("<Catch") {
             Match::No
         } else if text.trim_start().starts_with('<') {
             Match::Certain

@@ -16,9 +16,7 @@ pub const FORMAT: Format = Format {
                 && line.contains("\"benchmark-complete\"")
                 && line.contains("\"reason\"")
         };
-        Match::when(
-            content.text().contains("benchmark-complete") && content.lines().any(is_message),
-        )
+        Match::when(content.mentions("benchmark-complete") && content.lines().any(is_message))
     },
     parse,
 };

@@ -116,7 +116,7 @@ fn recognise(content: &Content) -> Match {
         .max(json::has_keys(content, &["context", "mhz_per_cpu"]));
     // Source code and documents quote it too, but seldom from the start of a line and unfenced.
     let is_printed = || {
-        text.contains("\"real_time\"")
+        content.mentions("\"real_time\"")
             && !text.contains("```")
             && json::starts(text, &["context"]).any(|at| text[..at].ends_with(['\n', '\r']))
     };

@@ -13,7 +13,7 @@ pub const FORMAT: Format = Format {
     signal: Signal::Benchmark,
     recognise: |content| {
         Match::when(
-            content.text().contains("bench:")
+            content.mentions("bench:")
                 && content.lines().any(|(_, line)| test_line(line).is_some())
                 && content.lines().any(|(_, line)| {
                     figures(test_line(line).map_or(line, |(_, rest)| rest)).is_some()

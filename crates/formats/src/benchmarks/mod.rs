@@ -71,7 +71,7 @@ pub(crate) fn in_brackets(
 
 /// How well a log fits a format whose results have `mark` in them. A README that quotes some is no result.
 fn fit_of_log(content: &Content, mark: &str, is_result: impl Fn(&str) -> bool) -> Match {
-    if !content.text().contains(mark) || !content.lines().any(|(_, line)| is_result(line)) {
+    if !content.mentions(mark) || !content.lines().any(|(_, line)| is_result(line)) {
         Match::No
     } else if content.lines().any(|(_, line)| line.starts_with("```")) {
         Match::Possible

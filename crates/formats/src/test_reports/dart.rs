@@ -20,7 +20,7 @@ pub const FORMAT: Format = Format {
                 && line.contains("\"runnerVersion\"")
         };
         Match::when(
-            content.text().contains("\"runnerVersion\"")
+            content.mentions("\"runnerVersion\"")
                 && content.lines().any(|(_, line)| is_start(line)),
         )
     },

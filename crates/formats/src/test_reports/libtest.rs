@@ -28,7 +28,7 @@ pub const FORMAT: Format = Format {
         };
         // Cargo may first print any number of lines.
         Match::when(
-            content.text().contains("\"event\"") && content.lines().any(|(_, line)| is_event(line)),
+            content.mentions("\"event\"") && content.lines().any(|(_, line)| is_event(line)),
         )
     },
     parse,

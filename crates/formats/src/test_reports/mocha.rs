@@ -15,7 +15,7 @@ pub const FORMAT: Format = Format {
     ) {
         Match::No => Match::No,
         // Mochawesome's report starts alike, and goes on differently.
-        _ if content.text().contains("\"passPercent\"") => Match::No,
+        _ if content.mentions("\"passPercent\"") => Match::No,
         fit => fit,
     },
     parse,

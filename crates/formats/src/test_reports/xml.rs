@@ -43,7 +43,7 @@ pub fn fit(content: &Content, roots: &[&str]) -> Match {
 pub fn fit_with(content: &Content, roots: &[&str], marks: &[&str]) -> Match {
     match fit(content, roots) {
         Match::No => Match::No,
-        fit if marks.iter().any(|mark| content.text().contains(mark)) => fit,
+        fit if marks.iter().any(|mark| content.mentions(mark)) => fit,
         _ => Match::No,
     }
 }

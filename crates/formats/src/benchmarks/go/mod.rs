@@ -18,7 +18,7 @@ const MACHINE_KEYS: [&str; 3] = ["goos", "goarch", "cpu"];
 
 fn recognise(content: &Content) -> Match {
     let is_result = |(_, line)| matches!(line, Line::Result { .. } | Line::Damaged(_));
-    Match::when(content.text().contains("Benchmark") && lines::read(content.lines()).any(is_result))
+    Match::when(content.mentions("Benchmark") && lines::read(content.lines()).any(is_result))
 }
 
 fn parse(content: &Content) -> Result<Parsed, Fault> {
