@@ -101,7 +101,7 @@ def main(driftbook: str, shared: Path, scale: float) -> None:
         scores = [on_labels(found, shared, folder) for found in (by_driftbook(driftbook, series), by_otava(series))]
         print(f"| {name} | {' | '.join(scores)} |", flush=True)
 
-    count = max(round(10_000 * scale), 1)
+    count = max(round(5000 * scale), 1)
     series = {f"b{index}": own.values for index, own in enumerate(histories(1, count, 1000))}
     sample = dict(list(series.items())[:TIMED_FOR_OTAVA])
     own, peer = by_driftbook(driftbook, series, " (ms)").seconds / count, by_otava(sample).seconds / len(sample)

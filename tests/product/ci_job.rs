@@ -139,7 +139,7 @@ fn a_team_goes_from_an_empty_history_through_a_regression_and_a_decision_to_a_gr
     Ran::from(shell.output().unwrap()).exits(0);
     push(&author, "check", "slow, and decided");
     team.job("check", 1320).exits(0);
-    assert!(team.forge.comment().contains("### No open regression; 1 decided on"));
+    assert!(team.forge.comment().contains("### No open regression; 1 already triaged"));
     team.job("check", 2000).exits(1).says("well beyond what triage/");
     assert_eq!(team.history(&author), history);
 
@@ -209,7 +209,7 @@ fn a_merge_request_on_gitlab_keeps_one_note_and_a_decision_made_with_triage_outl
     on_gitlab(&mut workspace, &forge);
     measure(&workspace, 1310, 11);
     workspace.line(CI).exits(0);
-    assert!(forge.comment().contains("1 decided on"));
+    assert!(forge.comment().contains("1 already triaged"));
 }
 
 #[test]

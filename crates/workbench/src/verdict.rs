@@ -41,7 +41,7 @@ fn verdict(
         Some(least) if number(&|one| one.fails(least)) > 0 => format!("Failed: {regressions}"),
         Some(least) => format!("{regressions}, but none is {least}"),
     }];
-    parts.extend((decided > 0).then(|| format!("{decided} decided on")));
+    parts.extend((decided > 0).then(|| format!("{decided} already triaged")));
     parts.extend((quarantined > 0).then(|| format!("{quarantined} in quarantine")));
     parts.extend((unsettled > 0).then(|| format!("{} not settled", count(unsettled, "change"))));
     parts.join("; ")
@@ -126,10 +126,7 @@ impl Workbench {
                 fail_on,
                 (!scanned.gaps.is_empty()).then_some("Too little history to search"),
             ),
-            sides: format!(
-                "This is the stored history, each run against those before it. {}",
-                scanned.summary
-            ),
+            sides: format!("Searched the stored history. {}", scanned.summary),
             notes: scanned.notes.clone(),
             events: reported(&scanned.events, &scanned.findings),
             paths: self.own_paths(),

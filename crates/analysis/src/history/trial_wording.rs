@@ -158,7 +158,7 @@ impl Trial<'_> {
     fn evidence(&self, context: &Context, facts: &HistoryFacts) -> Vec<Evidence> {
         let history = &self.studied.history;
         let (moved, least) = (change_text(self.size()), number(self.studied.thresholds.min_effect));
-        let size = format!("It is {moved} from the level; the minimum effect is {least}%");
+        let size = format!("It is {moved} from the usual value; the minimum effect is {least}%");
         let mut evidence = vec![
             Evidence::supports("effect_size", size),
             self.significance(context),
@@ -187,7 +187,7 @@ impl Trial<'_> {
             None => (
                 Change::Inconclusive,
                 "The history is too short to know its noise.",
-                "Import more runs of the branch, or compare two runs with their samples.",
+                "Wait until the history has 5 runs, or compare two runs with their samples.",
             ),
             _ if self.is_cleared() => {
                 (Change::Noise, "A rerun measured it as normal.", "Nothing to do.")

@@ -105,7 +105,7 @@ impl Workbench {
                         toml_edit::value(toml_edit::Array::from_iter(["cpu"]));
                 })
             })?;
-            next_steps.push("Check `ignore_tags` in driftbook.toml. It now lets all processor models share a series, as hosted runners need.".into());
+            next_steps.push("If your runners never change, remove `ignore_tags` from driftbook.toml. It lets all processor models share one history.".into());
         }
         next_steps.push("Commit it, with driftbook.toml.".into());
         Ok(Workflow { path, next_steps })
