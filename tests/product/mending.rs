@@ -195,7 +195,7 @@ fn downloads_are_freed_by_age_or_source_after_a_yes_and_the_store_keeps_their_da
     damage(&workspace, Vec::clear);
     workspace.line("doctor").exits(5).says("lacks 8 parts of the mirror");
     workspace.line("doctor --forget-lost").exits(0);
-    workspace.line("doctor --check").exits(0).says("with 1 run");
+    workspace.line("doctor --check").exits(0).says("has 1 run");
 }
 
 #[test]
@@ -231,8 +231,13 @@ fn a_read_only_workspace_is_read_and_says_why_it_cannot_be_written() {
     };
     chmod("a-w");
     let read = run("findings --all --format json");
-    let refused =
-        ["import history.csv --label again", "scan", "notebook new x", "sql VALUES(1)"].map(run);
+    let refused = [
+        "import history.csv --label again",
+        "scan --min-effect 3",
+        "notebook new x",
+        "sql VALUES(1)",
+    ]
+    .map(run);
     chmod("u+w");
     assert_eq!(read.exits(0).json(), before[2]);
     for ran in refused {

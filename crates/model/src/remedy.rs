@@ -81,8 +81,8 @@ remedies! {
         => "Sources lists those that there are",
     AddSource: "add one with `driftbook source add {} NAME`" => "add one in Sources",
     AddBigQuery:
-        "add one with `driftbook source add bigquery NAME --project PROJECT`. OpenShift's own \
-         people bill {}"
+        "add one with `driftbook source add bigquery NAME --project PROJECT`. OpenShift's \
+         developers use {}"
         => "add one in Sources. OpenShift's developers use the project {}",
     AddDashboard:
         "add it again with `driftbook source add perf-ci {} --url {}`"

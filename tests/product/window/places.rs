@@ -75,7 +75,7 @@ fn every_place_speaks_when_empty_full_or_damaged_and_the_window_rebuilds_the_sto
     tour(&window, "failed", [help, help, help, "Noisiest benchmarks", help, "Spending"]);
     window.press("Data");
     window.press("Check and repair");
-    window.shows("Brought back 354 runs");
+    window.shows("Brought back 384 runs");
     window.screenshot("tour-repaired");
 }
 

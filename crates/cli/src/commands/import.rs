@@ -162,7 +162,7 @@ pub fn print(report: &ImportReport, out: &Output) -> Result<Exit> {
     }
     for run in report.imported.iter().filter(|run| !run.missing_files.is_empty()) {
         let lacking = count(run.missing_files.len(), "file");
-        out.note(format!("warning: run {} is incomplete because it lacks {lacking}; fix that, then repeat the import", run.run_id));
+        out.note(format!("warning: run {} is partial because it lacks {lacking}; fix that, then repeat the import", run.run_id));
     }
 
     if !report.replaced.is_empty() || !report.amended.is_empty() {

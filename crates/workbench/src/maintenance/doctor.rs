@@ -89,7 +89,7 @@ impl Workbench {
     fn check_catalog(&self, work: &Work) -> Result<String> {
         let help = "nothing else holds the ledger: restore the file from a backup, or move it away to start an empty one";
         match self.workspace.catalog(work).and_then(|catalog| catalog.damage()) {
-            Ok(None) => Ok("The catalog, with the ledger, is whole.".into()),
+            Ok(None) => Ok("No damage found in the catalog or its ledger.".into()),
             Ok(Some(damage)) => {
                 Err(Error::other(format!("catalog.sqlite is damaged: {damage}")).help(help))
             }
