@@ -10,15 +10,11 @@ use crate::{
     samples::{encode, folded, go, hash, junit, noon},
     scanning::{history, with_history},
     stand_in::ci_services::zipped,
-    workspace::{Workspace, column},
+    workspace::{Workspace, column, files},
 };
 
 fn archived(workspace: &Workspace, folder: &str) -> Vec<PathBuf> {
-    fn files(folder: PathBuf) -> Vec<PathBuf> {
-        let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-        paths.flat_map(|path| if path.is_dir() { files(path) } else { vec![path] }).collect()
-    }
-    files(workspace.root().join(".driftbook/archive").join(folder))
+    files(&workspace.root().join(".driftbook/archive").join(folder))
 }
 
 #[test]

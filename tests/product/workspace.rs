@@ -218,3 +218,9 @@ impl Workspace {
 pub fn column(records: &Value, field: &str) -> Value {
     records.as_array().unwrap().iter().map(|record| record[field].clone()).collect()
 }
+
+/// Every file in a folder and below it.
+pub fn files(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+}

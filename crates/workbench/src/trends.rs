@@ -197,7 +197,7 @@ impl Workbench {
         // Where only the unit changed, the newer series is the one that goes on.
         histories.sort_by_key(|history| Reverse(history.runs.last().map(|run| run.order())));
         histories.dedup_by(|one, other| one.selector() == other.selector());
-        let earlier = earlier_findings(&session.findings()?, &self.workspace)?;
+        let earlier = earlier_findings(&session.findings()?, self.workspace.decided_findings()?);
         match &histories[..] {
             [] => Err(unknown(of)),
             [only] => {

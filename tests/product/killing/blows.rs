@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, files};
 
 const KINDS_OF_WORK: u32 = 8;
 const SIGXFSZ: i32 = 25;
@@ -76,11 +76,6 @@ impl Killer {
     pub fn has_landed(self) {
         assert!(self.landed > 0, "no kill landed during a write");
     }
-}
-
-pub fn files(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
 }
 
 /// The kernel kills it as a file reaches so many blocks of 512 bytes. That file must be under `folder`.

@@ -18,7 +18,7 @@ use crate::{
     mirroring::daily_failures,
     stand_in::bigquery::{BigQuery, DOLLAR},
     syncing::site,
-    workspace::{Workspace, column},
+    workspace::{Workspace, column, files},
 };
 
 fn timed(workspace: &Workspace, arguments: &[&str]) -> Duration {
@@ -216,7 +216,7 @@ fn a_bisection_that_was_killed_in_its_journal_or_while_it_saved_names_the_same_c
     killer.kill(&workspace, &bisect, Duration::from_millis(80));
     killer.has_landed();
 
-    let journals = blows::files(&workspace.root().join(".driftbook/bisecting"));
+    let journals = files(&workspace.root().join(".driftbook/bisecting"));
     let [journal] = &journals[..] else { panic!("{journals:?}") };
     let lines = fs::read(journal).unwrap();
     fs::write(journal, &lines[..lines.len() - 10]).unwrap();

@@ -4,8 +4,8 @@ use std::{fs, path::Path};
 
 use serde_json::{Value, json};
 
-use super::{beside, content, files, import};
-use crate::workspace::Workspace;
+use super::{beside, content, import};
+use crate::workspace::{Workspace, files};
 
 /// Adds a file under the name that its content gives it, and gives its id.
 fn add(remote: &str, folder: &str, value: &Value) -> String {

@@ -3,10 +3,7 @@
 mod branches;
 mod distrust;
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{fs, path::Path};
 
 use serde_json::{Value, json};
 
@@ -15,7 +12,7 @@ use crate::{
     samples::{encode, go, hash},
     scanning::history,
     stand_in::{Reply, serve},
-    workspace::{Ran, Workspace, column},
+    workspace::{Ran, Workspace, column, files},
 };
 
 /// A folder beside the workspace, where nothing is yet.
@@ -28,11 +25,6 @@ pub fn import(workspace: &Workspace, day: usize, options: &str) -> String {
     workspace.write(format!("{day}.txt"), encode(day, 100));
     let line = format!("import {day}.txt --commit {} {options}", hash(day));
     workspace.json(line.trim())["change"].as_str().unwrap().into()
-}
-
-fn files(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
 }
 
 fn content(path: &Path) -> String {

@@ -6,13 +6,7 @@ use driftbook_git::Repository;
 use driftbook_model::{Error, Result, Work};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Workbench,
-    workspace::{
-        files,
-        settings::{self, Settings},
-    },
-};
+use crate::{Workbench, workspace::files};
 
 const REMOTE: &str = "origin#driftbook-history";
 
@@ -90,21 +84,13 @@ impl Workbench {
             )));
         }
         if self.history_remote(work)?.is_none() {
-            self.workspace.editing(|| {
-                files::edit_toml::<Settings>(&self.root().join(settings::FILE), |document| {
-                    document.entry("history").or_insert(toml_edit::table())["remote"] =
-                        toml_edit::value(REMOTE);
-                })
-            })?;
+            let remote = toml_edit::value(REMOTE);
+            self.workspace.edit_settings("history", |own| drop(own.insert("remote", remote)))?;
         }
         // Otherwise a job fails whenever a hosted runner has a processor that the branch has not met.
         if self.workspace.settings()?.series.ignore_tags.is_empty() {
-            self.workspace.editing(|| {
-                files::edit_toml::<Settings>(&self.root().join(settings::FILE), |document| {
-                    document.entry("series").or_insert(toml_edit::table())["ignore_tags"] =
-                        toml_edit::value(toml_edit::Array::from_iter(["cpu"]));
-                })
-            })?;
+            let tags = toml_edit::value(toml_edit::Array::from_iter(["cpu"]));
+            self.workspace.edit_settings("series", |own| drop(own.insert("ignore_tags", tags)))?;
             next_steps.push("If your runners never change, remove `ignore_tags` from driftbook.toml. It lets all processor models share one history.".into());
         }
         next_steps.push("Commit it, with driftbook.toml.".into());

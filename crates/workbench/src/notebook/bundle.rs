@@ -13,7 +13,7 @@ use driftbook_model::{Error, IoContext, Remedy, Result, Work};
 use driftbook_notebook::{Cell, Investigation};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
-use zip::{CompressionMethod, ZipArchive, ZipWriter, result::ZipError, write::SimpleFileOptions};
+use zip::{CompressionMethod, ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use super::{
     CellResult, Shown,
@@ -60,27 +60,29 @@ impl Bundle<'_> {
             .help(Remedy::Pack)
     }
 
+    /// A file of more than `most` bytes is refused.
+    fn read<T>(
+        &mut self,
+        name: &str,
+        most: u64,
+        read: impl FnOnce(&mut dyn Read) -> io::Result<T>,
+    ) -> Result<T> {
+        let content = match self.archive.by_name(name) {
+            Ok(file) if file.size() > most => Err(io::Error::other("it is too large")),
+            file => file.map_err(io::Error::other).and_then(|file| read(&mut file.take(most))),
+        };
+        content.map_err(|cause| self.damaged(format!("{name}: {cause}")))
+    }
+
     /// None where it has no such file.
     fn text(&mut self, name: &str) -> Result<Option<String>> {
-        let text = match self.archive.by_name(name) {
-            Err(ZipError::FileNotFound) => return Ok(None),
-            Ok(file) if file.size() > MAX_TEXT_BYTES => Err(io::Error::other("it is too large")),
-            file => file
-                .map_err(io::Error::other)
-                .and_then(|file| io::read_to_string(file.take(MAX_TEXT_BYTES))),
-        };
-        text.map(Some).map_err(|cause| self.damaged(format!("{name}: {cause}")))
+        let found = self.archive.index_for_name(name);
+        found.map(|_| self.read(name, MAX_TEXT_BYTES, |file| io::read_to_string(file))).transpose()
     }
 
     fn own_table(&mut self, table: &BundledTable) -> Result<Vec<u8>> {
         let (name, mut bytes) = (format!("tables/{}", table.file), Vec::new());
-        let read = match self.archive.by_name(&name) {
-            Ok(file) if file.size() > MAX_BYTES => Err(io::Error::other("it is too large")),
-            file => file
-                .map_err(io::Error::other)
-                .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes)),
-        };
-        read.map(|_| bytes).map_err(|cause| self.damaged(format!("{name}: {cause}")))
+        self.read(&name, MAX_BYTES, |file| file.read_to_end(&mut bytes)).map(|_| bytes)
     }
 
     fn needed(&mut self, name: &str) -> Result<String> {

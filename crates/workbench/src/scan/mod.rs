@@ -165,8 +165,9 @@ impl Workbench {
         let series = settings.series.clone();
         let (thresholds, rules) = request.thresholds.with_rules(settings)?;
         let stored = session.findings()?;
-        let earlier = earlier_findings(&stored, &self.workspace)?;
-        let inputs = Inputs::of(request, searched, runs, &self.workspace)?;
+        let decided = Vec::from_iter(self.workspace.decided_findings()?);
+        let inputs = Inputs::of(request, searched, runs, &decided);
+        let earlier = earlier_findings(&stored, decided);
         let stale = searched.stale(session, &self.workspace)?;
         let mut unchanged = inputs.unchanged(session, &stored, &stale)?;
         let mut found = Found { stored, earlier, inputs, since: request.since, ..Found::default() };

@@ -2,15 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use driftbook_analysis::Earlier;
 use driftbook_model::{Digest, Finding, Result, RunInfo, Signal};
 use driftbook_store::{Session, StoredFinding};
 use serde::{Deserialize, Serialize};
 
 use super::{AlwaysFlaky, ScanRequest};
-use crate::{
-    index::{SearchKind, Searched},
-    workspace::Workspace,
-};
+use crate::index::{SearchKind, Searched};
 
 const KEY: &str = "last scans";
 
@@ -63,9 +61,8 @@ impl Inputs {
         request: &ScanRequest,
         searched: &Searched,
         runs: &[RunInfo],
-        workspace: &Workspace,
-    ) -> Result<Self> {
-        let decided = Vec::from_iter(workspace.decided_findings()?);
+        decided: &[Earlier],
+    ) -> Self {
         let options = (request.recent_days, request.base_days, request.thresholds, decided);
         let options = Digest::of("scan").and(format!("{options:?}"));
         let digest = |kind: SearchKind| {
@@ -78,7 +75,7 @@ impl Inputs {
                 options.clone().and(searched.inputs(kind).unwrap_or_default()).and(order).id(),
             ))
         };
-        Ok(Self(request.completes().into_iter().filter_map(digest).collect()))
+        Self(request.completes().into_iter().filter_map(digest).collect())
     }
 
     /// What the last scans said of the signals that have nothing new. `stale` kinds have to be searched anyway.

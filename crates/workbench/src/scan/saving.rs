@@ -10,7 +10,7 @@ use driftbook_model::{Chart, Finding, Result, RunInfo, Scope, Signal, Time, unit
 use driftbook_store::{Session, StoredFinding};
 
 use super::remembered::{Inputs, Summary};
-use crate::{events, index::Transaction, workspace::Workspace};
+use crate::{events, index::Transaction};
 
 #[derive(Default)]
 pub(super) struct Found {
@@ -35,8 +35,8 @@ pub(super) struct Found {
 /// The stored findings and the decisions, whose ids new findings take over.
 pub(crate) fn earlier_findings(
     stored: &[StoredFinding],
-    workspace: &Workspace,
-) -> Result<EarlierFindings> {
+    decided: impl IntoIterator<Item = Earlier>,
+) -> EarlierFindings {
     let of_history = stored.iter().filter(|stored| stored.scope.is_of_history());
     let earlier = of_history.map(|StoredFinding { finding, .. }| Earlier {
         id: finding.id.clone(),
@@ -44,7 +44,7 @@ pub(crate) fn earlier_findings(
         start: None,
         is_decided: false,
     });
-    Ok(earlier.chain(workspace.decided_findings()?).collect())
+    earlier.chain(decided).collect()
 }
 
 /// Brings the groups of all stored findings up to date, and gives the findings, worst first.
